@@ -1,0 +1,28 @@
+// Adds up the population, or with DIGEST set, the digest of src/grid/digest.rs.
+// Declared from Rust: DIGEST and WORDS_EACH.
+
+// The population's low and high halves, or the digest's two sums.
+@group(0) @binding(5) var<storage, read_write> totals: array<atomic<u32>, 2>;
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    // Invocations take turns through their workgroup's words, so that neighbours read together.
+    let invocation = invocation_number(id);
+    let first = (invocation / WORKGROUP) * WORKGROUP * WORDS_EACH + invocation % WORKGROUP;
+    let end = min(first + WORKGROUP * WORDS_EACH, slice.rows * ROW_WORDS);
+
+    var sum = vec2(0u);
+    for (var word = first; word < end; word += WORKGROUP) {
+        let cells = current[slice.first_row * ROW_WORDS + word];
+        if !DIGEST {
+            sum.x += countOneBits(cells);
+        } else if cells != 0u {
+            sum += threefry(vec2(cells, 0u), vec2(word % ROW_WORDS, slice.grid_row + word / ROW_WORDS));
+        }
+    }
+    if any(sum != vec2(0u)) {
+        let before = atomicAdd(&totals[0], sum.x);
+        let carry = u32(!DIGEST && before + sum.x < before);
+        atomicAdd(&totals[1], sum.y + carry);
+    }
+}

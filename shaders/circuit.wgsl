@@ -1,0 +1,105 @@
+// DEPTH generations of one rule in a single pass, 32 cells to an instruction.
+//
+// An invocation owns a strip of STRIP_WORDS words by STRIP_ROWS rows, and walks down it. Each row
+// that it loads goes through DEPTH stages, one a generation, and a stage remembers only what it
+// needs of the two rows before. So everything stays in registers, with no barriers.
+//
+// A Row is the strip's words and then one halo word, read as a ring. The halo's low half is the 16
+// cells east of the strip, and its high half the 16 cells to the west. The false seam in its
+// middle spoils one more cell on each side with every generation, which is why DEPTH is at most 16.
+//
+// Generated from the rule and the shape: those three constants, REPEAT, load_row, advance and
+// store_row.
+
+alias Row = array<u32, STRIP_WORDS + 1u>;
+
+const STRIPS_ACROSS: u32 = (ROW_WORDS + STRIP_WORDS - 1u) / STRIP_WORDS;
+// A torus whose rows end inside a word has to be stitched together bit by bit.
+const STITCHED: bool = TORUS && LAST_WORD_CELLS < 32u;
+const TAIL: u32 = LAST_WORD_CELLS % 32u;
+const SPARE: u32 = 32u - LAST_WORD_CELLS;
+
+// Each cell's neighbour, given the word beside it. Hardware does either as one funnel shift.
+fn west_of(before: u32, word: u32) -> u32 {
+    return (word << 1u) | (before >> 31u);
+}
+
+fn east_of(word: u32, after: u32) -> u32 {
+    return (word >> 1u) | (after << 31u);
+}
+
+// The 32 cells that follow a row's end on a torus. REPEAT tiles a row that is narrower than that.
+fn first_cells(start: u32) -> u32 {
+    return current[start] * REPEAT;
+}
+
+// A word of the row at `start`. On a torus, the row goes on for 16 cells past its end.
+fn load_word(start: u32, column: u32) -> u32 {
+    let word = current[start + select(column, 0u, column >= ROW_WORDS)];
+    if STITCHED {
+        let joined = word | select(0u, first_cells(start) << TAIL, column == ROW_WORDS - 1u);
+        return select(joined, first_cells(start) >> SPARE, column >= ROW_WORDS);
+    }
+    return word;
+}
+
+// A word whose high half is the 16 cells before word `column`.
+fn load_west(start: u32, column: u32) -> u32 {
+    let word = current[start + select(column, ROW_WORDS, column == 0u) - 1u];
+    if STITCHED && ROW_WORDS == 1u {
+        return (first_cells(start) >> ((WIDTH - 16u % WIDTH) % WIDTH % 32u)) << 16u;
+    } else if STITCHED {
+        let earlier = current[start + (max(ROW_WORDS, 2u) - 2u)];
+        return select(word, (word << SPARE) | (earlier >> TAIL), column == 0u);
+    }
+    return word;
+}
+
+fn halo(west: u32, east: u32) -> u32 {
+    return (west & 0xffff0000u) | (east & 0xffffu);
+}
+
+fn load_halo(start: u32, column: u32) -> u32 {
+    return halo(load_west(start, column), load_word(start, column + STRIP_WORDS));
+}
+
+// With dead edges, every stage clears what lies outside the grid, using these and cells_mask.
+fn halo_mask(column: u32) -> u32 {
+    return halo(select(0xffffffffu, 0u, column == 0u), cells_mask(column + STRIP_WORDS));
+}
+
+fn row_mask(y: u32) -> u32 {
+    return select(0u, 0xffffffffu, y < slice.stored_rows);
+}
+
+fn store_word(start: u32, column: u32, word: u32) {
+    if ROW_WORDS % STRIP_WORDS == 0u || column < ROW_WORDS {
+        next[start + column] = word & cells_mask(column);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    let strip = invocation_number(id);
+    let column = (strip % STRIPS_ACROSS) * STRIP_WORDS;
+    let rows_above = (strip / STRIPS_ACROSS) * STRIP_ROWS;
+    if rows_above >= slice.rows {
+        return;
+    }
+    let top = slice.first_row + rows_above;
+    let steps = min(STRIP_ROWS, slice.rows - rows_above) + 2u * DEPTH;
+
+    // Above a dead edge, y underflows and row_mask rejects it.
+    var y = top - DEPTH;
+    if TORUS {
+        y = (top + slice.stored_rows - DEPTH % slice.stored_rows) % slice.stored_rows;
+    }
+    for (var step = 0u; step < steps; step++) {
+        let row = advance(load_row(min(y, slice.stored_rows - 1u) * ROW_WORDS, column), column, y);
+        // A stage needs two rows before its first result.
+        if step >= 2u * DEPTH {
+            store_row((top + step - 2u * DEPTH) * ROW_WORDS, column, row);
+        }
+        y = select(y + 1u, 0u, TORUS && y + 1u == slice.stored_rows);
+    }
+}

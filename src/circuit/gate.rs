@@ -1,0 +1,73 @@
+//! Three-input gates, and their shortest spellings in two-input operations.
+
+use std::sync::LazyLock;
+
+/// A function of (a, b, c). Its output is bit `4a + 2b + c`, as in LOP3 and `vpternlog`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate(pub u8);
+
+/// The last operation in a gate's shortest formula. Operands are simpler gates.
+#[derive(Clone, Copy, Debug)]
+pub enum Formula {
+    Zero,
+    /// a, b or c.
+    Operand(usize),
+    Not(Gate),
+    And(Gate, Gate),
+    AndNot(Gate, Gate),
+    Or(Gate, Gate),
+    Xor(Gate, Gate),
+}
+
+impl Gate {
+    /// The sum bit of a full adder.
+    pub const PARITY: Self = Self(0x96);
+    /// The carry bit of a full adder.
+    pub const MAJORITY: Self = Self(0xe8);
+    /// `a ^ b`.
+    pub const DIFFERENT: Self = Self(0x3c);
+
+    pub fn output(self, [a, b, c]: [bool; 3]) -> bool {
+        self.0 >> (4 * u8::from(a) + 2 * u8::from(b) + u8::from(c)) & 1 == 1
+    }
+
+    /// What the gate costs where there are only two-input operations.
+    pub fn operations(self) -> u8 {
+        FORMULAS[usize::from(self.0)].0
+    }
+
+    pub fn formula(self) -> Formula {
+        FORMULAS[usize::from(self.0)].1
+    }
+}
+
+/// Every gate's cost and formula, found by combining cheaper gates until nothing improves.
+static FORMULAS: LazyLock<[(u8, Formula); 256]> = LazyLock::new(|| {
+    const UNKNOWN: u8 = 100;
+    let mut best = [(UNKNOWN, Formula::Zero); 256];
+    best[0] = (0, Formula::Zero);
+    for (operand, table) in [0xf0, 0xcc, 0xaa].into_iter().enumerate() {
+        best[table] = (0, Formula::Operand(operand));
+    }
+    let mut improved = true;
+    while std::mem::take(&mut improved) {
+        for (x, y) in (0..=u8::MAX).flat_map(|x| (0..=u8::MAX).map(move |y| (x, y))) {
+            let (first, second) = (Gate(x), Gate(y));
+            let alone = best[usize::from(x)].0 + 1;
+            let together = alone + best[usize::from(y)].0;
+            for (table, cost, formula) in [
+                (!x, alone, Formula::Not(first)),
+                (x & y, together, Formula::And(first, second)),
+                (x | y, together, Formula::Or(first, second)),
+                (x ^ y, together, Formula::Xor(first, second)),
+                (x & !y, together, Formula::AndNot(first, second)),
+            ] {
+                if cost < best[usize::from(table)].0 {
+                    best[usize::from(table)] = (cost, formula);
+                    improved = true;
+                }
+            }
+        }
+    }
+    best
+});

@@ -1,0 +1,143 @@
+//! The search for a small circuit.
+//!
+//! A table is split on one signal after another, and a multiplexer joins the halves. Each part has
+//! to be right only on its own neighbourhoods, so before splitting further the search looks for a
+//! single gate, over any three signals built so far, that happens to fit. That usually succeeds
+//! once a part is down to 16 neighbourhoods. Several seeds and orders are tried, and the smallest
+//! result wins. The effort is a fixed count of tries, so the result does not depend on the machine.
+
+use rayon::prelude::*;
+
+use super::network::{CELLS, Network};
+use super::seeds::{self, Seed};
+use super::truth::Truth;
+use super::{Circuit, Gate, Node};
+use crate::grid::threefry::threefry;
+use crate::rule::{ENTRIES, Rule};
+
+pub fn smallest(rule: &Rule) -> Circuit {
+    let plan: &[(fn() -> Seed, u32)] = if *rule == Rule::life() {
+        &[(seeds::sum_of_eight, 1)]
+    } else if rule.counts().is_some() {
+        &[(seeds::sum_of_eight, 40), (seeds::sum_of_nine, 40)]
+    } else {
+        &[(seeds::sum_of_eight, 3), (seeds::sum_of_nine, 2), (seeds::mirrored, 4), (seeds::plain, 6)]
+    };
+    let tries: Vec<(fn() -> Seed, u32)> =
+        plan.iter().flat_map(|&(seed, orders)| (0..orders).map(move |order| (seed, order))).collect();
+    let circuits: Vec<Circuit> = tries.par_iter().map(|&(seed, order)| attempt(rule, seed(), order)).collect();
+    circuits.into_iter().min_by_key(cost).unwrap_or_else(|| attempt(rule, seeds::plain(), 0))
+}
+
+/// Fewest gates first, then fewest two-input operations, then fewest registers.
+fn cost(circuit: &Circuit) -> (usize, u32, usize) {
+    let operations = circuit.nodes.iter().map(|node| match node {
+        Node::Gate(gate, _) => u32::from(gate.operations()),
+        _ => 0,
+    });
+    (circuit.gates(), operations.sum(), circuit.delays())
+}
+
+/// One try, in the seed's own order of splits if `order` is 0 and in a shuffled one otherwise.
+fn attempt(rule: &Rule, Seed { mut network, mut splits }: Seed, order: u32) -> Circuit {
+    let mut cells: Vec<usize> = CELLS.concat();
+    if order > 0 {
+        for signals in [&mut splits, &mut cells] {
+            signals.sort_by_key(|&signal| threefry([order, 0], [signal as u32, 0]));
+        }
+    }
+    splits.extend(cells);
+    let target = Truth(rule.words());
+    let mut output = build(&mut network, target, Truth::ALWAYS, &splits);
+    if network.truths()[output] != target {
+        // The result is the complement, or the table is a constant.
+        let only = [output; 3];
+        output = network.gate(fit(&network, only, target, Truth::ALWAYS).unwrap_or(Gate(0)), only);
+    }
+    network.finish(output)
+}
+
+/// A signal that determines `target` wherever `care` holds. The gate that uses it sorts out
+/// whether it is the target, its complement, or irrelevant because the target is constant there.
+fn build(network: &mut Network, target: Truth, care: Truth, splits: &[usize]) -> usize {
+    let truths = network.truths();
+    let determines = |truth: &Truth| [*truth, !*truth].iter().all(|&side| is_constant(target, care & side));
+    if let Some(signal) = truths.iter().position(determines) {
+        return signal;
+    }
+    if let Some((gate, operands)) = single_gate(network, target, care) {
+        return network.gate(gate, operands);
+    }
+    // The cells are among the splits, and two neighbourhoods always differ in some cell.
+    let next = splits.iter().position(|&signal| !is_constant(truths[signal], care)).unwrap_or_default();
+    let (selector, side) = (splits[next], truths[splits[next]]);
+    let [low, high] = [care & !side, care & side].map(|part| {
+        if is_constant(target, part) { selector } else { build(network, target, part, &splits[next + 1..]) }
+    });
+    let operands = [selector, low, high];
+    let gate = fit(network, operands, target, care).unwrap_or(Gate(0));
+    network.gate(gate, operands)
+}
+
+fn is_constant(truth: Truth, care: Truth) -> bool {
+    (truth & care).is_never() || (!truth & care).is_never()
+}
+
+/// The cheapest gate over `operands` that equals `target` wherever `care` holds.
+fn fit(network: &Network, operands: [usize; 3], target: Truth, care: Truth) -> Option<Gate> {
+    let truths = operands.map(|operand| network.truths()[operand]);
+    let (mut ones, mut zeros): (u8, u8) = (0, 0);
+    for combination in 0..8 {
+        let cases = Truth::minterm(combination, truths) & care;
+        ones |= u8::from(!(cases & target).is_never()) << combination;
+        zeros |= u8::from(!(cases & !target).is_never()) << combination;
+        if ones & zeros != 0 {
+            return None;
+        }
+    }
+    let candidates = (0..=u8::MAX).filter(|table| table & ones == ones && table & zeros == 0);
+    candidates.map(Gate).min_by_key(|gate| gate.operations())
+}
+
+/// Looks through every three signals for one gate that does the job.
+fn single_gate(network: &Network, target: Truth, care: Truth) -> Option<(Gate, [usize; 3])> {
+    // Up to 64 neighbourhoods, packed in a word, rule out nearly every candidate.
+    let sample = sample(target, care);
+    let pack = |truth: &Truth| sample.iter().fold(0, |word: u64, &index| word << 1 | u64::from(truth.get(index)));
+    let (ones, zeros) = (pack(&target), pack(&!target));
+    let mut signals: Vec<(usize, u64)> = Vec::new();
+    let mut seen: Vec<Truth> = Vec::new();
+    for (signal, &truth) in network.truths().iter().enumerate() {
+        if !is_constant(truth, care) && !seen.contains(&(truth & care)) {
+            seen.extend([truth & care, !truth & care]);
+            signals.push((signal, pack(&truth)));
+        }
+    }
+    for (last, &(c, third)) in signals.iter().enumerate() {
+        for (middle, &(b, second)) in signals[..last].iter().enumerate() {
+            let quarters = [second & third, second & !third, !second & third, !second & !third];
+            let separates = |first: u64, quarter: u64| {
+                let (ones, zeros) = (ones & quarter, zeros & quarter);
+                let cut = first & (ones | zeros);
+                ones == 0 || zeros == 0 || cut == ones || cut == zeros
+            };
+            for &(a, first) in &signals[..=middle] {
+                if quarters.iter().all(|&quarter| separates(first, quarter))
+                    && let Some(gate) = fit(network, [a, b, c], target, care)
+                {
+                    return Some((gate, [a, b, c]));
+                }
+            }
+        }
+    }
+    None
+}
+
+/// Up to 64 of the neighbourhoods in `care`, with both of the target's values well represented.
+fn sample(target: Truth, care: Truth) -> Vec<u16> {
+    let quota = if care.count() <= 64 { 64 } else { 32 };
+    // An odd multiplier visits every index, in an order that mixes all the cells.
+    let scattered = (0..ENTRIES).map(|step| step.wrapping_mul(197) % ENTRIES);
+    let of = |part: Truth| scattered.clone().filter(move |&index| part.get(index)).take(quota);
+    of(care & target).chain(of(care & !target)).collect()
+}

@@ -1,0 +1,71 @@
+//! A signal's value on each of the 512 neighbourhoods.
+
+use std::array;
+use std::ops::{BitAnd, BitOr, Not};
+
+use super::Gate;
+use crate::rule::Rule;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Truth(pub [u64; 8]);
+
+impl Truth {
+    pub const ALWAYS: Self = Self([u64::MAX; 8]);
+
+    /// The value of one cell, given as its bit of the index.
+    pub fn cell(cell: u16) -> Self {
+        Self(Rule::from_fn(|index| index & cell != 0).words())
+    }
+
+    pub fn get(&self, index: u16) -> bool {
+        self.0[usize::from(index / 64)] >> (index % 64) & 1 == 1
+    }
+
+    pub fn is_never(self) -> bool {
+        self.0 == [0; 8]
+    }
+
+    pub fn count(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    /// The same function, of the rows one higher. It must ignore the top row.
+    pub fn delayed(self) -> Self {
+        Self(Rule::from_fn(|index| self.get(index >> 3)).words())
+    }
+
+    /// Where three operands have the values of `combination`, which is `4a + 2b + c`.
+    pub fn minterm(combination: u8, [a, b, c]: [Self; 3]) -> Self {
+        let literal = |operand: Self, bit: u8| if combination & bit != 0 { operand } else { !operand };
+        literal(a, 4) & literal(b, 2) & literal(c, 1)
+    }
+
+    pub fn of_gate(gate: Gate, operands: [Self; 3]) -> Self {
+        let combinations = (0..8).filter(|combination| gate.0 >> combination & 1 == 1);
+        combinations.fold(!Self::ALWAYS, |truth, combination| truth | Self::minterm(combination, operands))
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}
+
+impl BitAnd for Truth {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitOr for Truth {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}

@@ -1,0 +1,208 @@
+//! The command line, declared. Checks that need more than one argument live with their commands.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
+
+use crate::engine::{Kernel, Processor};
+use crate::format::Scale;
+use crate::grid::{Edges, Region, Size, Soup};
+
+const EXAMPLES: &str = "\
+Examples:
+  lifegrid                                     a Life soup, full screen
+  lifegrid gosper-gun --windowed               a built-in pattern in a window
+  lifegrid run acorn -n 5206 -o acorn.rle      a headless run
+  lifegrid rule                                the named rules";
+
+/// Conway's Life and every other two-state rule on the 3x3 neighbourhood, on the GPU or the CPU
+#[derive(Parser)]
+#[command(name = "lifegrid", version, args_conflicts_with_subcommands = true, max_term_width = 100, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Animate a pattern or a soup in a full-screen window (the default)
+    View(ViewArgs),
+    /// Run without a window, and write the result
+    Run(Box<RunArgs>),
+    /// Explain a rule, or list the named ones
+    Rule(RuleArgs),
+    /// List the GPU adapters, their limits, and the CPU's SIMD level
+    Devices,
+    /// Measure every engine and kernel on this machine, in about a minute
+    Bench(BenchArgs),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct WorldArgs {
+    /// A pattern file, `-` for standard input, a built-in name such as glider, or an apgcode [default: a random soup]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub pattern: Option<PathBuf>,
+    /// A name, a rule string or a rule file [default: the pattern's, else life]
+    #[arg(long, value_name = "R", help_heading = "World", value_hint = ValueHint::FilePath)]
+    pub rule: Option<String>,
+    /// Width x height, or one number for a square [default: to suit the pattern; for a soup, 1024 or the screen]
+    #[arg(long, value_name = "WxH", help_heading = "World", allow_hyphen_values = true)]
+    pub size: Option<Size>,
+    /// Wrap around, or have dead cells outside [default: the rule's :T or :P, else torus]
+    #[arg(long, help_heading = "World", ignore_case = true, value_parser = one_of([("torus", Edges::Torus), ("dead", Edges::Dead)]))]
+    pub edges: Option<Edges>,
+    /// The soup's seed [default: a fresh one, which is printed]
+    #[arg(long, value_name = "S", help_heading = "World", allow_negative_numbers = true, value_parser = count)]
+    pub seed: Option<u64>,
+    /// The share of the soup's cells that are alive, from 0 to 1 [default: 0.5]
+    #[arg(long, value_name = "P", help_heading = "World", allow_negative_numbers = true, value_parser = density)]
+    pub density: Option<f64>,
+    /// What steps the grid; auto takes a hardware GPU where the grid fits, else the CPU
+    #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
+    #[arg(value_parser = one_of([("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)]))]
+    pub engine: Processor,
+    /// The GPU kernel; naming one implies --engine gpu
+    #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
+    #[arg(value_parser = one_of([("auto", Kernel::Auto), ("table", Kernel::Table), ("circuit", Kernel::Circuit)]))]
+    pub kernel: Kernel,
+    /// Part of a name that `lifegrid devices` lists; implies --engine gpu [default: the fastest]
+    #[arg(long, value_name = "NAME", help_heading = "Engine")]
+    pub adapter: Option<String>,
+    /// The CPU engine's threads [default: all cores]
+    #[arg(long, value_name = "N", help_heading = "Engine", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct ViewArgs {
+    /// Open an ordinary window instead of filling the screen
+    #[arg(long)]
+    pub windowed: bool,
+    /// Start paused
+    #[arg(long)]
+    pub paused: bool,
+    #[command(flatten)]
+    pub world: WorldArgs,
+}
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("length").required(true)))]
+pub struct RunArgs {
+    /// Generations to run; 0 only converts
+    #[arg(short = 'n', long, value_name = "N", group = "length", allow_negative_numbers = true, value_parser = count)]
+    pub generations: Option<u64>,
+    /// Run until generation G, wherever the pattern or snapshot starts
+    #[arg(long, value_name = "G", group = "length", allow_negative_numbers = true, value_parser = count)]
+    pub to_generation: Option<u64>,
+    /// Stop early when the whole grid repeats, and report the period
+    #[arg(long)]
+    pub until_stable: bool,
+    /// Recompute sampled regions on another path as the run goes, and fail on a difference
+    #[arg(long)]
+    pub verify: bool,
+    /// Share the grid among the processes of an MPI job; start it with mpirun or srun
+    #[arg(long)]
+    pub mpi: bool,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Write the result: .rle .cells .lif .mc .txt .csv .pbm .png .lgrid, with .gz or not; .gif for an animation; `-` prints 0s and 1s. May be repeated
+    #[arg(short, long = "output", value_name = "FILE", help_heading = "Output")]
+    pub outputs: Vec<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    /// Record generation, population and density; a resumed run continues the file
+    #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
+    pub stats: Option<PathBuf>,
+    /// Draw the population over time
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    pub plot: Option<PathBuf>,
+    /// Generations between samples for --stats, --plot and a .gif [default: 1]
+    #[arg(long, value_name = "K", help_heading = "Output", value_parser = positive_count)]
+    pub every: Option<u64>,
+    /// Pixels a cell in a .png or .gif, such as 4, or 1/8 to shade by density [default: 1 if that is reasonable]
+    #[arg(long, help_heading = "Output")]
+    pub scale: Option<Scale>,
+    /// The part of the grid in a .png or .gif, from its top left corner [default: all of it]
+    #[arg(long, value_name = "X,Y,WxH", help_heading = "Output", allow_hyphen_values = true)]
+    pub region: Option<Region>,
+    /// Keep a snapshot here to resume from: periodically, at the end, and on Ctrl-C or SIGTERM
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub checkpoint: Option<PathBuf>,
+    /// Time between checkpoints, such as 30s or 1h30m [default: 10m]
+    #[arg(long, value_name = "TIME", help_heading = "Output", requires = "checkpoint", value_parser = duration)]
+    pub checkpoint_every: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct RuleArgs {
+    /// A name, a rule string or a rule file [default: list the named rules]
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub rule: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// The grid to measure on
+    #[arg(long, value_name = "WxH", default_value = "6144")]
+    pub size: Size,
+    /// Part of a name that `lifegrid devices` lists [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// Parses one of a few words, so that the library's types need know nothing of clap.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T> {
+    let chosen = move |word: String| choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).unwrap_or(&choices[0]).1;
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(chosen)
+}
+
+/// A whole number, which may be written `1_000_000` or `1e6`.
+fn count(text: &str) -> Result<u64, String> {
+    let text = text.replace('_', "");
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    let value = || digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?);
+    value().ok_or_else(|| "expected a whole number from 0 to 2^64 - 1".into())
+}
+
+fn positive_count(text: &str) -> Result<u64, String> {
+    count(text).ok().filter(|&count| count > 0).ok_or_else(|| "expected a whole number, 1 or more".into())
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 4096).ok_or_else(|| "expected a number from 1 to 4096".into())
+}
+
+fn density(text: &str) -> Result<f64, String> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+    let soup = number.parse::<f64>().ok().and_then(|number| Soup::new(0, number / scale).ok());
+    soup.map(Soup::density).ok_or_else(|| "expected a number from 0 to 1, such as 0.35, or a percentage, such as 35%".into())
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    humantime::parse_duration(text).map_err(|error| format!("{error}; write a time such as 30s, 10m or 1h30m"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_declarations_are_consistent() {
+        <super::Cli as clap::CommandFactory>::command().debug_assert();
+    }
+}

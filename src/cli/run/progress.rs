@@ -1,0 +1,32 @@
+//! The progress bar, which appears only on a terminal and only for a run that takes a while.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::simulation::Simulation;
+use crate::text;
+
+const TEMPLATE: &str = "{wide_bar} {human_pos}/{human_len} generations, {msg} cells/s, {eta} left";
+const QUIET_START: Duration = Duration::from_millis(300);
+
+pub struct Progress {
+    bar: ProgressBar,
+    first_generation: u64,
+    started: Instant,
+}
+
+impl Progress {
+    pub fn new(simulation: &Simulation, target: u64) -> Self {
+        let style = ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(target - simulation.generation()).with_style(style).with_finish(ProgressFinish::AndClear);
+        Self { bar, first_generation: simulation.generation(), started: Instant::now() }
+    }
+
+    pub fn show(&self, simulation: &Simulation) {
+        if !self.bar.is_hidden() && self.started.elapsed() > QUIET_START {
+            self.bar.set_message(text::si(super::summary::rate(simulation)));
+            self.bar.set_position(simulation.generation() - self.first_generation);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Which tiles the next pass has to compute.
+//!
+//! A pass is a function of the cells within its depth of a tile. If none of them changed in the
+//! last pass of the same depth, this pass would change nothing either, whatever the rule, and both
+//! buffers already hold the answer. An even depth lets period-2 debris and B0's flashing
+//! background count as unchanged.
+
+use std::ops::Range;
+
+use super::tiles::{Layout, TILE_WIDTH, Tile};
+use crate::grid::Edges;
+
+/// Which borders of a changed tile had a change within a pass's reach of them.
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub west: bool,
+    pub east: bool,
+    pub north: bool,
+    pub south: bool,
+}
+
+pub struct Activity {
+    layout: Layout,
+    /// Tiles to compute in the next pass.
+    awake: Vec<bool>,
+    /// Tiles that have ever held a live cell. The others are zero in both buffers.
+    occupied: Vec<bool>,
+    /// The depth for which `awake` holds, or none after a change from outside.
+    depth: Option<u32>,
+}
+
+impl Activity {
+    pub fn new(layout: Layout, occupied: bool) -> Self {
+        Self { layout, awake: vec![false; layout.count()], occupied: vec![occupied; layout.count()], depth: None }
+    }
+
+    pub fn is_occupied(&self, number: usize) -> bool {
+        self.occupied[number]
+    }
+
+    /// Notes that a tile was written from outside.
+    pub fn occupy(&mut self, number: usize) {
+        self.occupied[number] = true;
+        self.forget();
+    }
+
+    /// Notes that the last pass says nothing about the next.
+    pub fn forget(&mut self) {
+        self.depth = None;
+    }
+
+    /// The tiles for a pass of `depth`, in order. `births_from_nothing` is B0.
+    pub fn begin_pass(&mut self, depth: u32, births_from_nothing: bool) -> Vec<usize> {
+        if self.depth.replace(depth) != Some(depth) {
+            self.awake.fill(births_from_nothing);
+            for number in 0..self.layout.count() {
+                if self.occupied[number] {
+                    self.record(number, Change { west: true, east: true, north: true, south: true });
+                }
+            }
+        }
+        let tiles = self.awake.iter().enumerate().filter_map(|(number, &awake)| awake.then_some(number)).collect();
+        self.awake.fill(false);
+        tiles
+    }
+
+    /// Wakes a changed tile, and every tile that the change can reach in a pass.
+    pub fn record(&mut self, number: usize, change: Change) {
+        self.occupied[number] = true;
+        let Layout { domain, tile_rows, across, .. } = self.layout;
+        let Tile { words, rows, .. } = self.layout.tile(number);
+        let columns = words.start as u32 * 32..domain.size.width().min(words.end as u32 * 32);
+        let reach = |changed: bool| if changed { self.depth.unwrap_or_default() } else { 0 };
+        let columns = widen(columns, [change.west, change.east].map(reach), domain.size.width(), domain.edges);
+        let rows = widen(rows, [change.north, change.south].map(reach), domain.size.height(), domain.edges);
+        let columns = columns.map(|cells| tiles_of(cells, TILE_WIDTH));
+        for band in rows.into_iter().flat_map(|cells| tiles_of(cells, tile_rows)) {
+            for tiles in columns.clone() {
+                self.awake[band * across..][tiles].fill(true);
+            }
+        }
+    }
+}
+
+/// `cells` with margins on an axis of `length`: the part inside, and the parts that wrap around.
+fn widen(cells: Range<u32>, [before, after]: [u32; 2], length: u32, edges: Edges) -> [Range<u32>; 3] {
+    let inside = cells.start.saturating_sub(before)..length.min(cells.end + after);
+    if edges == Edges::Dead {
+        return [inside, 0..0, 0..0];
+    }
+    let (under, over) = (before.saturating_sub(cells.start), (cells.end + after).saturating_sub(length));
+    [inside, length.saturating_sub(under)..length, 0..over.min(length)]
+}
+
+fn tiles_of(cells: Range<u32>, tile_length: u32) -> Range<usize> {
+    if cells.is_empty() { 0..0 } else { (cells.start / tile_length) as usize..cells.end.div_ceil(tile_length) as usize }
+}

@@ -1,0 +1,240 @@
+//! The CPU engine: bit-sliced tiles, 32 generations a pass, on every core, skipping what is settled.
+
+mod activity;
+mod kernels;
+mod pass;
+pub mod simd;
+mod tiles;
+
+use std::num::NonZeroUsize;
+use std::ops::Range;
+
+use activity::{Activity, Change};
+use fearless_simd::{Level, dispatch};
+use kernels::CpuKernel;
+use pass::{DEPTH, Pass, Scratch};
+use rayon::prelude::*;
+use tiles::{Layout, TILE_ROWS, TILE_WORDS, Tile};
+
+use super::{Description, Domain, Engine};
+use crate::error::{Error, Result};
+use crate::grid::{Digest, ReadRows, Size, Soup, WriteRows, bands, bits};
+use crate::memory;
+use crate::rule::Rule;
+
+#[derive(Clone, Default)]
+pub struct CpuOptions {
+    /// All cores, if not given.
+    pub threads: Option<NonZeroUsize>,
+    /// One of [`simd::levels`], in place of the best.
+    pub simd: Option<(&'static str, Level)>,
+    /// A lower limit on a tile's rows.
+    pub tile_rows: Option<u32>,
+    /// Computes every tile in every pass, to measure what skipping costs.
+    pub never_skip: bool,
+}
+
+pub struct CpuEngine {
+    layout: Layout,
+    current: Vec<u32>,
+    next: Vec<u32>,
+    kernel: CpuKernel,
+    /// Whether empty space comes alive, and so cannot be passed over.
+    births_from_nothing: bool,
+    activity: Activity,
+    never_skip: bool,
+    /// Each tile's totals, until it changes.
+    populations: Vec<Option<u32>>,
+    digests: Vec<Option<Digest>>,
+    simd: (&'static str, Level),
+    pool: rayon::ThreadPool,
+}
+
+impl CpuEngine {
+    pub fn new(domain: Domain, rule: &Rule, options: &CpuOptions) -> Result<Self> {
+        let what = format!("a {} grid", domain.size);
+        memory::require(domain.size.words() * 8, &what)?;
+        let layout = Layout::new(domain, options.tile_rows.unwrap_or(TILE_ROWS));
+        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        Ok(Self {
+            layout,
+            current: memory::zeroed_words(domain.size.words(), &what)?,
+            next: memory::zeroed_words(domain.size.words(), &what)?,
+            kernel: CpuKernel::new(rule),
+            births_from_nothing: rule.entry(0),
+            activity: Activity::new(layout, false),
+            never_skip: options.never_skip,
+            populations: vec![Some(0); layout.count()],
+            digests: vec![Some(Digest::default()); layout.count()],
+            simd: options.simd.map_or_else(simd::preferred, Ok)?,
+            pool: pool.map_err(|error| Error::device(format!("cannot start {threads} threads: {error}")))?,
+        })
+    }
+
+    /// Brings a cache of each tile's totals up to date.
+    fn tally<T: Send>(&self, cache: &mut [Option<T>], total: impl Fn(&Tile, &[u32]) -> T + Sync) {
+        let stale = cache.par_iter_mut().with_min_len(16).enumerate().filter(|(_, known)| known.is_none());
+        self.pool.install(|| {
+            stale.for_each(|(number, known)| {
+                let tile = self.layout.tile(number);
+                *known = Some(total(&tile, &self.current[tile.span()]));
+            });
+        });
+    }
+}
+
+impl Engine for CpuEngine {
+    fn describe(&self) -> Description {
+        let threads = self.pool.current_num_threads();
+        let hardware = format!("{}, {threads} thread{}", self.simd.0, if threads == 1 { "" } else { "s" });
+        Description { engine: "cpu", kernel: self.kernel.name(), hardware, is_software_adapter: false }
+    }
+
+    fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        (self.kernel, self.births_from_nothing) = (CpuKernel::new(rule), rule.entry(0));
+        self.activity.forget();
+        Ok(())
+    }
+
+    fn step(&mut self, mut generations: u64) -> Result<()> {
+        let Self { layout, current, next, kernel, activity, populations, digests, .. } = self;
+        let (level, births_from_nothing, never_skip) = (self.simd.1, self.births_from_nothing, self.never_skip);
+        self.pool.install(|| {
+            let mut own_scratch = Scratch::new();
+            while generations > 0 {
+                let depth = generations.min(DEPTH.into()) as u32;
+                let awake = if never_skip { (0..layout.count()).collect() } else { activity.begin_pass(depth, births_from_nothing) };
+                if awake.is_empty() {
+                    // Nothing will ever change at this depth again.
+                    generations %= u64::from(depth);
+                    continue;
+                }
+                let pass = Pass { layout, kernel, current, depth };
+                let run = |scratch: &mut Box<Scratch>, (tile, next): (Tile, &mut [u32])| {
+                    dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
+                };
+                let tiles = layout.split(next, awake.iter().copied());
+                let changes: Vec<Option<Change>> = if tiles.len() == 1 {
+                    tiles.into_iter().map(|tile| run(&mut own_scratch, tile)).collect()
+                } else {
+                    tiles.into_par_iter().with_max_len(64).map_init(Scratch::new, run).collect()
+                };
+                for (number, change) in awake.into_iter().zip(changes) {
+                    if let Some(change) = change {
+                        activity.record(number, change);
+                        (populations[number], digests[number]) = (None, None);
+                    }
+                }
+                std::mem::swap(current, next);
+                generations -= u64::from(depth);
+            }
+        });
+        Ok(())
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        let (layout, level, empty) = (self.layout, self.simd.1, soup.threshold() == 0);
+        // Untouched memory costs nothing, so clearing leaves it untouched.
+        let numbers: Vec<usize> = (0..layout.count()).filter(|&number| !empty || self.activity.is_occupied(number)).collect();
+        let current = layout.split(&mut self.current, numbers.iter().copied());
+        let next = layout.split(&mut self.next, numbers.iter().copied());
+        self.pool.install(|| {
+            current.into_par_iter().zip(next).for_each(|((tile, cells), (_, copy))| {
+                dispatch!(level, _simd => fill_tile(soup, layout.domain, &tile, cells));
+                copy.copy_from_slice(cells);
+            });
+        });
+        self.activity = Activity::new(layout, !empty);
+        self.populations.fill(empty.then_some(0));
+        self.digests.fill(empty.then(Digest::default));
+        Ok(())
+    }
+
+    fn population(&mut self) -> Result<u64> {
+        let mut cache = std::mem::take(&mut self.populations);
+        self.tally(&mut cache, |_, cells| dispatch!(self.simd.1, _simd => bits::population(cells) as u32));
+        self.populations = cache;
+        Ok(self.populations.iter().flatten().map(|&count| u64::from(count)).sum())
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        let (mut cache, first_row) = (std::mem::take(&mut self.digests), self.layout.domain.first_row);
+        self.tally(&mut cache, |tile, cells| dispatch!(self.simd.1, _simd => digest_tile(tile, first_row, cells)));
+        self.digests = cache;
+        Ok(self.digests.iter().flatten().fold(Digest::default(), |sum, &part| sum.plus(part)))
+    }
+
+    fn seams(&self) -> Vec<u32> {
+        (1..self.layout.bands as u32).map(|band| band * self.layout.tile_rows).collect()
+    }
+}
+
+#[inline(always)]
+fn fill_tile(soup: Soup, domain: Domain, tile: &Tile, cells: &mut [u32]) {
+    let words = tile.words.len();
+    let last_mask = if tile.words.end == domain.size.row_words() { domain.size.last_word_mask() } else { u32::MAX };
+    for (y, row) in tile.rows.clone().zip(cells.chunks_exact_mut(words)) {
+        row.copy_from_slice(&soup.words(tile.words.start as u32, domain.first_row + y)[..words]);
+        row[words - 1] &= last_mask;
+    }
+}
+
+#[inline(always)]
+fn digest_tile(tile: &Tile, first_row: u32, cells: &[u32]) -> Digest {
+    // Each word's place comes from a table, so that the loop has no rows in it and vectorises.
+    const ROWS: usize = 16;
+    let words = tile.words.len();
+    let (mut columns, mut rows) = ([0; ROWS * TILE_WORDS], [0; ROWS * TILE_WORDS]);
+    for index in 0..ROWS * words {
+        (columns[index], rows[index]) = ((tile.words.start + index % words) as u32, (index / words) as u32);
+    }
+    let mut sum = Digest::default();
+    for (top, block) in (first_row + tile.rows.start..).step_by(ROWS).zip(cells.chunks(ROWS * words)) {
+        if !bits::is_empty(block) {
+            for ((&word, &column), &row) in block.iter().zip(&columns).zip(&rows) {
+                sum = sum.plus(Digest::of_word(word, column, top + row));
+            }
+        }
+    }
+    sum
+}
+
+impl ReadRows for CpuEngine {
+    fn size(&self) -> Size {
+        self.layout.domain.size
+    }
+
+    fn read(&mut self, rows: Range<u32>, words: Range<usize>, out: &mut [u32]) -> Result<()> {
+        out.fill(0);
+        for number in self.layout.covering(&words, &rows).filter(|&number| self.activity.is_occupied(number)) {
+            let tile = self.layout.tile(number);
+            let shared = bands::overlap(&tile.words, &words).unwrap_or_default();
+            for y in bands::overlap(&tile.rows, &rows).unwrap_or_default() {
+                let target = (y - rows.start) as usize * words.len() + shared.start - words.start;
+                out[target..][..shared.len()].copy_from_slice(&self.current[tile.position(shared.start, y)..][..shared.len()]);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl WriteRows for CpuEngine {
+    fn write(&mut self, first_row: u32, words: &[u32]) -> Result<()> {
+        let row_words = self.size().row_words();
+        let rows = first_row..first_row + (words.len() / row_words) as u32;
+        for number in self.layout.covering(&(0..row_words), &rows) {
+            let tile = self.layout.tile(number);
+            let shared = bands::overlap(&tile.rows, &rows).unwrap_or_default();
+            let source = |y: u32| &words[(y - first_row) as usize * row_words..][tile.words.clone()];
+            if self.activity.is_occupied(number) || !shared.clone().all(|y| bits::is_empty(source(y))) {
+                for y in shared {
+                    self.current[tile.position(tile.words.start, y)..][..tile.words.len()].copy_from_slice(source(y));
+                }
+                self.activity.occupy(number);
+                (self.populations[number], self.digests[number]) = (None, None);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! One tile through one pass: gather it with its halos, step it in the L1 cache, write it back.
+//!
+//! A generation overwrites each cell's north-west neighbour, so the tile drifts one cell up and
+//! left each time. That needs no second buffer, and only one neighbouring word for each shift.
+
+use fearless_simd::Simd;
+
+use super::activity::Change;
+use super::kernels::{CpuKernel, SCRATCH_WORDS};
+use super::tiles::{Layout, TILE_ROWS, TILE_WORDS, Tile};
+use crate::grid::Edges;
+
+/// The most generations in a pass: as many as a halo word has cells.
+pub const DEPTH: u32 = 32;
+
+type Row = [u32; SCRATCH_WORDS];
+
+/// A tile with its halos, and a spare row for the last row's neighbouring word.
+#[repr(align(64))]
+pub struct Scratch([Row; (TILE_ROWS + 2 * DEPTH + 1) as usize]);
+
+impl Scratch {
+    pub fn new() -> Box<Self> {
+        Box::new(Self([[0; SCRATCH_WORDS]; _]))
+    }
+}
+
+/// Everything that the tiles of a pass share.
+pub struct Pass<'a> {
+    pub layout: &'a Layout,
+    pub kernel: &'a CpuKernel,
+    pub current: &'a [u32],
+    pub depth: u32,
+}
+
+impl Pass<'_> {
+    /// Writes `tile`, `depth` generations on, to `next`, and says how it changed.
+    #[inline(always)]
+    pub fn run<S: Simd>(&self, simd: S, tile: &Tile, next: &mut [u32], scratch: &mut Scratch) -> Option<Change> {
+        let rows = tile.rows.len() + 2 * self.depth as usize;
+        self.gather(tile, &mut scratch.0[..rows]);
+        for generation in 1..=self.depth {
+            let rows = rows - 2 * generation as usize;
+            self.kernel.step(simd, scratch.0[..rows + 3].as_flattened_mut(), tile.words.len() + 2);
+            if self.layout.domain.edges == Edges::Dead {
+                self.clear_border(tile, &mut scratch.0[..rows], generation);
+            }
+        }
+        self.scatter(tile, &scratch.0, next);
+        compare(&self.current[tile.span()], next, tile.words.len(), self.depth as usize)
+    }
+
+    #[inline(always)]
+    fn gather(&self, tile: &Tile, mut scratch: &mut [Row]) {
+        let domain = self.layout.domain;
+        let mut y = i64::from(tile.rows.start) - i64::from(self.depth);
+        while !scratch.is_empty() {
+            // The longest stretch of rows that lie together in one band.
+            let source = domain.edges.resolve(y, domain.size.height());
+            let source = source.map(|y| (y, self.layout.tile(self.layout.number(tile.words.start, y))));
+            let count = source.as_ref().map_or(1, |(y, source)| (source.rows.end - y) as usize).min(scratch.len());
+            let (rows, rest) = scratch.split_at_mut(count);
+            match source {
+                Some((y, source)) => self.gather_rows(&source, y, rows),
+                None => rows.fill([0; SCRATCH_WORDS]),
+            }
+            (scratch, y) = (rest, y + count as i64);
+        }
+    }
+
+    /// Fills `rows` from `source`, starting at row `y`, and from the cells on either side of it.
+    #[inline(always)]
+    fn gather_rows(&self, source: &Tile, y: u32, rows: &mut [Row]) {
+        let (width, words) = (i64::from(self.layout.domain.size.width()), source.words.len());
+        let own = &self.current[source.position(source.words.start, y)..];
+        if words == TILE_WORDS {
+            for (row, own) in rows.iter_mut().zip(own.as_chunks::<TILE_WORDS>().0) {
+                *row = [0; SCRATCH_WORDS];
+                row[1..=TILE_WORDS].copy_from_slice(own);
+            }
+        } else {
+            for (row, own) in rows.iter_mut().zip(own.chunks_exact(words)) {
+                *row = [0; SCRATCH_WORDS];
+                row[1..=words].copy_from_slice(own);
+            }
+        }
+        let (left, right) = (source.words.start as i64 * 32, width.min(source.words.end as i64 * 32));
+        for (mut x, end) in [(left - 32, left), (right, right + 32)] {
+            // A halo comes in pieces, where it wraps or straddles words. Most are one whole word.
+            while x < end
+                && let Some(from) = self.layout.domain.edges.resolve(x, width as u32)
+            {
+                let to = (x - left + 32) as u32;
+                let count = (32 - from % 32).min(32 - to % 32).min((end - x) as u32).min(width as u32 - from);
+                let holder = self.layout.tile(self.layout.number(from as usize / 32, y));
+                let column = self.current[holder.position(from as usize / 32, y)..].chunks(holder.words.len());
+                for (row, word) in rows.iter_mut().zip(column) {
+                    row[to as usize / 32 % SCRATCH_WORDS] |= (word[0] >> (from % 32) & u32::MAX >> (32 - count)) << (to % 32);
+                }
+                x += i64::from(count);
+            }
+        }
+    }
+
+    /// Kills the ring of cells just outside the grid. What lies further out cannot get past it.
+    #[inline(always)]
+    fn clear_border(&self, tile: &Tile, rows: &mut [Row], generation: u32) {
+        let size = self.layout.domain.size;
+        let left = tile.words.start as i64 * 32 - 32 + i64::from(generation);
+        let top = i64::from(tile.rows.start) - i64::from(self.depth - generation);
+        for y in [-1, i64::from(size.height())] {
+            if let Some(row) = usize::try_from(y - top).ok().and_then(|row| rows.get_mut(row)) {
+                *row = [0; SCRATCH_WORDS];
+            }
+        }
+        for x in [-1, i64::from(size.width())] {
+            if let Some(bit) = usize::try_from(x - left).ok().filter(|&bit| bit < SCRATCH_WORDS * 32) {
+                rows.iter_mut().for_each(|row| row[bit / 32] &= !(1 << (bit % 32)));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn scatter(&self, tile: &Tile, scratch: &[Row], next: &mut [u32]) {
+        let (size, words) = (self.layout.domain.size, tile.words.len());
+        if self.depth == DEPTH && words == TILE_WORDS {
+            for (target, row) in next.as_chunks_mut::<TILE_WORDS>().0.iter_mut().zip(scratch) {
+                target.copy_from_slice(&row[..TILE_WORDS]);
+            }
+        } else {
+            // A shorter pass has not drifted a whole word.
+            let shift = DEPTH - self.depth;
+            for (target, row) in next.chunks_exact_mut(words).zip(scratch) {
+                let mut aligned = [0; TILE_WORDS];
+                for (word, aligned) in aligned.iter_mut().enumerate() {
+                    *aligned = row[word] >> shift | row[word + 1] << 1 << (31 - shift);
+                }
+                target.copy_from_slice(&aligned[..words]);
+            }
+        }
+        if tile.words.end == size.row_words() {
+            next.chunks_exact_mut(words).for_each(|row| row[words - 1] &= size.last_word_mask());
+        }
+    }
+}
+
+/// Each test stops at its first difference, so a busy tile costs almost nothing.
+#[inline(always)]
+fn compare(old: &[u32], new: &[u32], words: usize, depth: usize) -> Option<Change> {
+    if old == new {
+        return None;
+    }
+    let column_differs = |word: usize| old[word..].iter().zip(&new[word..]).step_by(words).any(|(old, new)| old != new);
+    let margin = (depth * words).min(old.len());
+    let bottom = old.len() - margin;
+    Some(Change {
+        west: column_differs(0),
+        // The last word of a row may hold a single cell, which brings the one before within reach.
+        east: column_differs(words - 1) || column_differs(words.saturating_sub(2)),
+        north: old[..margin] != new[..margin],
+        south: old[bottom..] != new[bottom..],
+    })
+}

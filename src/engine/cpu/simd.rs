@@ -1,0 +1,65 @@
+//! SIMD levels, and the one operation that differs between them.
+
+use fearless_simd::{Level, Simd};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// The widest vector of words that a level has.
+pub type Vector<S> = <S as Simd>::u32s;
+
+/// The levels that this CPU has, by name, best first.
+pub fn levels() -> Vec<(&'static str, Level)> {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let known = [
+        best.as_avx512().map(|token| ("AVX-512", token.level())),
+        best.as_avx2().map(|token| ("AVX2", token.level())),
+        best.as_sse4_2().map(|token| ("SSE4.2", token.level())),
+        best.as_sse2().map(|token| ("SSE2", token.level())),
+    ];
+    #[cfg(target_arch = "aarch64")]
+    let known = [best.as_neon().map(|token| ("NEON", token.level()))];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+    let known = [None];
+    let levels: Vec<(&str, Level)> = known.into_iter().flatten().collect();
+    if levels.is_empty() { vec![("no SIMD", best)] } else { levels }
+}
+
+/// The best level, or the one that `LIFEGRID_SIMD` names.
+pub fn preferred() -> Result<(&'static str, Level)> {
+    let levels = levels();
+    let wanted = std::env::var("LIFEGRID_SIMD").unwrap_or_default();
+    let key = |name: &str| name.to_ascii_lowercase().replace(['-', '.'], "");
+    levels.iter().copied().find(|(name, _)| wanted.is_empty() || key(name) == key(&wanted)).ok_or_else(|| {
+        let names: Vec<&str> = levels.iter().map(|(name, _)| *name).collect();
+        Error::argument(format!("LIFEGRID_SIMD is {}, and this CPU has {}", text::quoted(&wanted), names.join(", ")))
+    })
+}
+
+/// A three-input gate: one instruction where there is one, and otherwise `spelled_out`, which must
+/// be the same function. The compiler drops whichever is not used.
+#[inline(always)]
+pub fn gate<S: Simd, const TABLE: i32>(simd: S, operands: [Vector<S>; 3], spelled_out: Vector<S>) -> Vector<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Level::Avx512(token) = simd.level() {
+        use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
+
+        use fearless_simd::prelude::*;
+        use fearless_simd::u32x16;
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn ternary<const TABLE: i32>(token: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+                _mm512_ternarylogic_epi32::<TABLE>(a, b, c)
+            }
+        );
+        let a = u32x16::from_slice(token, operands[0].as_slice());
+        let b = u32x16::from_slice(token, operands[1].as_slice());
+        let c = u32x16::from_slice(token, operands[2].as_slice());
+        let result: u32x16<_> = ternary::<TABLE>(token, a.into(), b.into(), c.into()).simd_into(token);
+        return Vector::<S>::from_slice(simd, result.as_slice());
+    }
+    _ = (simd, operands);
+    spelled_out
+}

@@ -1,0 +1,86 @@
+//! How the CPU engine lays a grid out: bands of tiles, each tile in one piece of memory.
+
+use std::ops::Range;
+
+use crate::engine::Domain;
+
+/// Words across a tile. With a halo word on each side, a row is one 512-bit vector.
+pub const TILE_WORDS: usize = 14;
+pub const TILE_WIDTH: u32 = TILE_WORDS as u32 * 32;
+/// The most rows in a tile. With its halos, a tile stays in a 32 KiB L1 cache.
+pub const TILE_ROWS: u32 = 384;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    pub domain: Domain,
+    pub tile_rows: u32,
+    /// Tiles in a band.
+    pub across: usize,
+    pub bands: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tile {
+    /// The words of a grid row that it holds.
+    pub words: Range<usize>,
+    pub rows: Range<u32>,
+    /// Where it starts in a generation's buffer.
+    pub offset: usize,
+}
+
+impl Layout {
+    pub fn new(domain: Domain, most_rows: u32) -> Self {
+        let height = domain.size.height();
+        let tile_rows = height.div_ceil(height.div_ceil(most_rows.clamp(1, TILE_ROWS)));
+        let across = domain.size.row_words().div_ceil(TILE_WORDS);
+        Self { domain, tile_rows, across, bands: height.div_ceil(tile_rows) as usize }
+    }
+
+    pub fn count(&self) -> usize {
+        self.across * self.bands
+    }
+
+    /// The number of the tile that holds word `word` of row `y`.
+    pub fn number(&self, word: usize, y: u32) -> usize {
+        (y / self.tile_rows) as usize * self.across + word / TILE_WORDS
+    }
+
+    /// Tiles are numbered in reading order, which is also their order in memory.
+    pub fn tile(&self, number: usize) -> Tile {
+        let (size, row_words) = (self.domain.size, self.domain.size.row_words());
+        let (left, top) = (number % self.across * TILE_WORDS, (number / self.across) as u32 * self.tile_rows);
+        let rows = top..size.height().min(top + self.tile_rows);
+        Tile { words: left..row_words.min(left + TILE_WORDS), offset: top as usize * row_words + left * rows.len(), rows }
+    }
+
+    /// The numbers of the tiles that hold any of `words` of `rows`.
+    pub fn covering(&self, words: &Range<usize>, rows: &Range<u32>) -> impl Iterator<Item = usize> + use<> {
+        let (across, columns) = (self.across, words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS));
+        let bands = (rows.start / self.tile_rows) as usize..rows.end.div_ceil(self.tile_rows) as usize;
+        bands.flat_map(move |band| columns.clone().map(move |column| band * across + column))
+    }
+
+    /// Cuts the tiles with these ascending `numbers` out of a generation's buffer.
+    pub fn split<'a>(&self, mut buffer: &'a mut [u32], numbers: impl Iterator<Item = usize>) -> Vec<(Tile, &'a mut [u32])> {
+        let mut consumed: usize = 0;
+        let cut = |number: usize| {
+            let tile = self.tile(number);
+            let (cells, rest) = std::mem::take(&mut buffer)[tile.offset - consumed..].split_at_mut(tile.span().len());
+            (buffer, consumed) = (rest, tile.span().end);
+            (tile, cells)
+        };
+        numbers.map(cut).collect()
+    }
+}
+
+impl Tile {
+    /// Where the tile lies in a generation's buffer.
+    pub fn span(&self) -> Range<usize> {
+        self.offset..self.offset + self.words.len() * self.rows.len()
+    }
+
+    /// Where word `word` of grid row `y` lies in a generation's buffer.
+    pub fn position(&self, word: usize, y: u32) -> usize {
+        self.offset + (y - self.rows.start) as usize * self.words.len() + (word - self.words.start)
+    }
+}

@@ -1,0 +1,79 @@
+//! The shape of the circuit kernel's work, and reasoned defaults for each class of device.
+
+use std::fmt::{self, Display};
+
+use super::plan::Plan;
+use crate::circuit::Circuit;
+use crate::gpu::DeviceClass;
+
+/// The halo word covers this many generations.
+pub const MAX_DEPTH: u32 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// Words across a strip, not counting its halo word.
+    pub words: u32,
+    /// Rows down a strip, not counting its halos. Far below lavapipe's limit on loop iterations.
+    pub rows: u32,
+    /// Generations in a pass: a power of two.
+    pub depth: u32,
+    pub workgroup: u32,
+}
+
+impl Shape {
+    /// The shape to use without measuring.
+    pub fn default_for(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Self {
+        Self::candidates(class, circuit, plan)[0]
+    }
+
+    /// Shapes that are worth timing, the default first.
+    ///
+    /// A strip holds `delays x (words + 1) x depth` registers. For Life's 6 delays, the discrete
+    /// default of 4 words by 4 generations takes 120, which leaves room for 12 warps on an NVIDIA
+    /// multiprocessor, and the integrated one takes 48, within Intel's 128 at SIMD8. A software
+    /// adapter spills to its L1 cache cheaply and pays dearly for loads, so it goes deep.
+    /// A large circuit is limited by arithmetic at any depth, so it stays shallow and compiles fast.
+    pub fn candidates(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Vec<Self> {
+        let sizes: &[(u32, u32, u32)] = match (class, circuit.gates() <= 24) {
+            (DeviceClass::Discrete, true) => &[(4, 4, 64), (3, 8, 64), (7, 4, 64), (3, 4, 128), (1, 16, 64), (4, 2, 128)],
+            (DeviceClass::Discrete, false) => &[(4, 1, 64), (4, 2, 64), (7, 1, 64), (2, 2, 128)],
+            (DeviceClass::Integrated, true) => &[(3, 2, 64), (3, 4, 64), (4, 4, 32), (1, 8, 64), (3, 8, 32)],
+            (DeviceClass::Integrated, false) => &[(3, 1, 64), (3, 2, 32), (2, 1, 64)],
+            (DeviceClass::Software, true) => &[(6, 16, 16), (4, 16, 16), (6, 8, 16), (3, 16, 32)],
+            (DeviceClass::Software, false) => &[(4, 4, 16), (4, 2, 16), (6, 2, 16)],
+        };
+        // Tall strips waste the least on halos, but there have to be enough to fill the device.
+        let strips_wanted: u32 = match class {
+            DeviceClass::Discrete => 32_768,
+            DeviceClass::Integrated => 4096,
+            DeviceClass::Software => 256,
+        };
+        let row_words = plan.domain.size.row_words() as u32;
+        let slice_rows = plan.slices.iter().map(|(_, slice)| slice.rows).max().unwrap_or(1);
+        let fitted = |&(words, depth, workgroup): &(u32, u32, u32), taller: u32| {
+            let (words, depth) = (words.min(row_words), 1 << depth.min(plan.depth).ilog2());
+            let strips_down = strips_wanted.div_ceil(row_words.div_ceil(words) * taller);
+            let rows = slice_rows.div_ceil(strips_down).clamp(4 * depth, 512);
+            Self { words, rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), depth, workgroup }
+        };
+        let mut shapes: Vec<Self> = Vec::new();
+        for shape in sizes.iter().map(|size| fitted(size, 1)).chain(sizes[..2].iter().map(|size| fitted(size, 4))) {
+            if !shapes.contains(&shape) {
+                shapes.push(shape);
+            }
+        }
+        shapes
+    }
+
+    /// The depth of the next pass towards `generations`. Powers of two keep the pipelines few.
+    pub fn next_depth(self, generations: u64) -> u32 {
+        1 << generations.min(self.depth.into()).ilog2()
+    }
+}
+
+impl Display for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { words, rows, depth, workgroup } = self;
+        write!(formatter, "{words} words x {rows} rows, depth {depth}, workgroup {workgroup}")
+    }
+}

@@ -1,0 +1,109 @@
+//! A grid's buffers on the device, and the bindings through which every shader sees them.
+
+use wgpu::{BindGroup, BindGroupLayout, Buffer};
+
+use super::plan::{Plan, Slice};
+use super::programs::{Program, Share, SoupRecipe};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::resources::{self, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM_AT_OFFSET};
+use crate::gpu::{DeviceClass, Gpu};
+use crate::rule::ENTRIES;
+use crate::{memory, text};
+
+/// A compiled [`Program`].
+#[derive(Clone)]
+pub struct Pipeline {
+    pub inner: wgpu::ComputePipeline,
+    pub share: Share,
+}
+
+/// Clones share the buffers.
+#[derive(Clone)]
+pub struct Storage {
+    pub gpu: Gpu,
+    pub plan: Plan,
+    /// For each band, its two generations.
+    pub cells: Vec<[Buffer; 2]>,
+    /// For each band, the bindings that read its first buffer and those that read its second.
+    pub bindings: Vec<[BindGroup; 2]>,
+    pub table: Buffer,
+    pub recipe: Buffer,
+    pub totals: Buffer,
+    layout: BindGroupLayout,
+}
+
+impl Storage {
+    pub fn new(gpu: &Gpu, plan: Plan) -> Result<Self> {
+        let (what, needed) = (format!("a {} grid", plan.domain.size), plan.bytes());
+        match gpu.limits.memory_bytes {
+            Some(available) if needed > available => return Err(memory::shortage(&what, needed, available, "GPU memory")),
+            // These draw on the host's memory, and would be killed rather than refused.
+            _ if gpu.class() != DeviceClass::Discrete => memory::require(needed, &what)?,
+            _ => {}
+        }
+        let mut cells: Vec<[Buffer; 2]> = Vec::new();
+        for band in &plan.bands {
+            let bytes = u64::from(band.stored_rows) * plan.row_bytes();
+            match gpu.scoped(|| [0, 1].map(|_| gpu.storage_buffer("cells", bytes))) {
+                Ok(pair) => cells.push(pair),
+                Err(error) if error.kind() == ErrorKind::Memory => {
+                    let granted: u64 = cells.iter().flatten().map(Buffer::size).sum();
+                    let [needed, granted] = [needed, granted].map(text::bytes);
+                    return Err(Error::memory(format!("{what} needs {needed} of GPU memory, which ran out after {granted}")));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        gpu.scoped(|| Self::bind(gpu, plan, cells))
+    }
+
+    fn bind(gpu: &Gpu, plan: Plan, cells: Vec<[Buffer; 2]>) -> Self {
+        // The slice after the last is empty, for warming a pipeline up.
+        let empty = Slice { stored_rows: 1, ..Slice::default() };
+        let slice_bytes = resources::spaced(plan.slices.iter().map(|&(_, slice)| slice).chain([empty]));
+        let slices = gpu.uniform_buffer("slices", slice_bytes.len());
+        gpu.queue.write_buffer(&slices, 0, &slice_bytes);
+        let table = gpu.uniform_buffer("table", usize::from(ENTRIES) * 4);
+        let recipe = gpu.uniform_buffer("soup", size_of::<SoupRecipe>());
+        let totals = gpu.storage_buffer("totals", 8);
+        let kinds = [UNIFORM_AT_OFFSET, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM, READ_WRITE];
+        let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &kinds);
+        let group = |current: &Buffer, next: &Buffer| {
+            let [current, next, table, recipe, totals] = [current, next, &table, &recipe, &totals].map(Buffer::as_entire_binding);
+            gpu.bind(&layout, [resources::window_on(&slices, size_of::<Slice>()), current, next, table, recipe, totals])
+        };
+        let bindings = cells.iter().map(|[first, second]| [group(first, second), group(second, first)]).collect();
+        Self { gpu: gpu.clone(), plan, cells, bindings, table, recipe, totals, layout }
+    }
+
+    /// Compiles a program and runs it on nothing, since some drivers finish compiling only then.
+    pub fn compile(&self, program: &Program) -> Result<Pipeline> {
+        let inner = self.gpu.scoped(|| self.gpu.compute_pipeline(program.label, &program.source, &self.layout))?;
+        let mut encoder = self.gpu.encoder();
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+        pass.set_pipeline(&inner);
+        pass.set_bind_group(0, &self.bindings[0][0], &[self.plan.slices.len() as u32 * resources::UNIFORM_STRIDE]);
+        pass.dispatch_workgroups(1, 1, 1);
+        drop(pass);
+        self.gpu.run(encoder)?;
+        Ok(Pipeline { inner, share: program.share })
+    }
+
+    /// Copies each band's outermost `depth` rows into its neighbours' halos.
+    pub fn exchange_halos(&self, encoder: &mut wgpu::CommandEncoder, side: usize, depth: u32) {
+        let bands = &self.plan.bands;
+        let own_end = |band: usize| bands[band].first_row + bands[band].rows.len() as u32;
+        let mut copy = |from: usize, from_row: u32, to: usize, to_row: u32| {
+            let [source, target, bytes] = [from_row, to_row, depth].map(|rows| u64::from(rows) * self.plan.row_bytes());
+            encoder.copy_buffer_to_buffer(&self.cells[from][side], source, &self.cells[to][side], target, bytes);
+        };
+        for (number, band) in bands.iter().enumerate() {
+            if let Some(above) = band.above {
+                copy(above, own_end(above) - depth, number, band.first_row - depth);
+            }
+            if let Some(below) = band.below {
+                copy(below, bands[below].first_row, number, own_end(number));
+            }
+        }
+    }
+}

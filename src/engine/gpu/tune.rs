@@ -1,0 +1,107 @@
+//! Timing shapes of the circuit kernel on the real adapter, and remembering the winner.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::plan::Plan;
+use super::shape::Shape;
+use super::storage::Storage;
+use super::{CircuitKernel, GpuEngine, GpuOptions};
+use crate::circuit::Circuit;
+use crate::engine::{Domain, Engine, FULL_PASS, Kernel};
+use crate::error::Result;
+use crate::format::AtomicFile;
+use crate::gpu::DeviceClass;
+use crate::grid::{Size, Soup};
+use crate::rule::Rule;
+
+const SHORTEST_TIMING: Duration = Duration::from_millis(100);
+
+/// The shape for a run of `generations`: remembered, measured now, or the default.
+pub fn choose_shape(storage: &Storage, rule: &Rule, circuit: &Circuit, generations: u64, options: &GpuOptions) -> Shape {
+    let Storage { gpu, plan, .. } = storage;
+    if let Some(shape) = options.shape {
+        return Shape { depth: shape.next_depth(plan.depth.into()), ..shape };
+    }
+    let candidates = Shape::candidates(gpu.class(), circuit, plan);
+    // A cache can only pick among today's candidates, so a stale or damaged one does no harm.
+    let key = cache_key(storage, circuit);
+    let mut cache = read_cache();
+    let remembered = cache.get(&key).and_then(Value::as_str);
+    if let Some(&shape) = candidates.iter().find(|shape| Some(&*shape.to_string()) == remembered) {
+        return shape;
+    }
+    // About a minute of Life on each class of device. Tuning takes several seconds.
+    let worth_tuning: f64 = match gpu.class() {
+        DeviceClass::Discrete => 3e14,
+        DeviceClass::Integrated => 3e13,
+        DeviceClass::Software => 3e12,
+    };
+    let work = plan.domain.size.cells() as f64 * generations as f64 * circuit.gates() as f64 / 8.0;
+    if candidates.len() > 1
+        && (work >= worth_tuning || options.always_tune)
+        && let Ok(Some(winner)) = fastest(storage, rule, circuit, &candidates)
+    {
+        cache.insert(key, winner.to_string().into());
+        _ = write_cache(cache);
+        return winner;
+    }
+    candidates[0]
+}
+
+/// The fastest of the shapes that agree with the table kernel, on a scratch grid of one dispatch.
+fn fastest(storage: &Storage, rule: &Rule, circuit: &Circuit, candidates: &[Shape]) -> Result<Option<Shape>> {
+    let Plan { domain, slices, .. } = &storage.plan;
+    let domain = Domain { size: Size::new(domain.size.width(), slices[0].1.rows)?, ..*domain };
+    let soup = Soup::new(1, 0.5)?;
+    let mut scratch = GpuEngine::new(&storage.gpu, domain, rule, Kernel::Table, &GpuOptions::default())?;
+    scratch.fill(soup)?;
+    scratch.step(FULL_PASS)?;
+    let expected = scratch.digest()?;
+
+    let mut rate_of = |shape: Shape| -> Result<Option<f64>> {
+        scratch.install(CircuitKernel::new(*rule, circuit.clone(), shape));
+        scratch.fill(soup)?;
+        scratch.step(FULL_PASS)?;
+        if scratch.digest()? != expected {
+            return Ok(None);
+        }
+        let mut generations = FULL_PASS;
+        loop {
+            let start = Instant::now();
+            scratch.step(generations)?;
+            if start.elapsed() >= SHORTEST_TIMING {
+                return Ok(Some(generations as f64 / start.elapsed().as_secs_f64()));
+            }
+            generations *= 2;
+        }
+    };
+    // A shape that the driver cannot compile is out of the race too.
+    let rates = candidates.iter().filter_map(|&shape| Some((shape, rate_of(shape).ok()??)));
+    Ok(rates.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(shape, _)| shape))
+}
+
+fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
+    let (info, domain) = (&gpu.info, plan.domain);
+    let gates = circuit.gates().next_power_of_two();
+    format!("{}, {} {}, {} {}, up to {gates} gates", gpu.label(), info.driver, info.driver_info, domain.size, domain.edges)
+}
+
+fn cache_path() -> Option<PathBuf> {
+    let folder = std::env::var_os("LIFEGRID_CACHE_DIR").map(PathBuf::from);
+    Some(folder.or_else(|| Some(dirs::cache_dir()?.join("lifegrid")))?.join("shapes.json"))
+}
+
+fn read_cache() -> Map<String, Value> {
+    cache_path().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok()).unwrap_or_default()
+}
+
+fn write_cache(cache: Map<String, Value>) -> Option<()> {
+    let path = cache_path()?;
+    std::fs::create_dir_all(path.parent()?).ok()?;
+    let mut file = AtomicFile::create(&path).ok()?;
+    serde_json::to_writer_pretty(&mut file, &cache).ok()?;
+    file.commit().ok()
+}

@@ -1,0 +1,86 @@
+//! What a file says besides its cells.
+
+use super::Credits;
+use super::scanner::Scanner;
+use crate::error::{Located, Result};
+use crate::grid::Soup;
+use crate::rule::{self, RuleSpec};
+use crate::text;
+
+/// Where a grid came from. It passes from the input to every output.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Provenance {
+    pub credits: Credits,
+    pub soup: Option<Soup>,
+    /// The last generation in which the grid's margin lets it stand in for the unbounded plane.
+    pub plane_until: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub provenance: Provenance,
+    /// A rule that cannot be used is an error only if nothing overrides it.
+    pub rule: Option<Result<RuleSpec>>,
+    pub rule_lines: u32,
+    pub is_life_history: bool,
+    pub generation: u64,
+    /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
+    pub position: Option<(i64, i64)>,
+    /// The width and height that the file lays out or declares, dead cells included.
+    pub frame: (u64, u64),
+    /// Whether the frame is a whole grid, as a board or a picture is.
+    pub is_grid: bool,
+    /// Whether a B0 rule's cells are stored as Golly stores them.
+    pub follows_golly: bool,
+    pub notes: Vec<String>,
+}
+
+impl Header {
+    pub fn add_comment(&mut self, scanner: &Scanner, comment: &str) -> Result<()> {
+        self.provenance.credits.add(comment).map_err(|error| scanner.error(error.to_string()))
+    }
+
+    /// Adds what follows a `#`.
+    pub fn add_tagged_comment(&mut self, scanner: &Scanner, line: &str) -> Result<()> {
+        self.provenance.credits.add_tagged(line).map_err(|error| scanner.error(error.to_string()))
+    }
+
+    pub fn set_rule(&mut self, scanner: &Scanner, text: &str) -> Result<()> {
+        // Parsing a rule is slow next to reading a line, so a file may not ask for it without end.
+        self.rule_lines += 1;
+        if self.rule_lines > 100 {
+            return Err(scanner.error("the file gives its rule more than 100 times"));
+        }
+        self.is_life_history = rule::is_life_history(text);
+        self.rule = Some(RuleSpec::parse(text).at(format_args!("line {}", scanner.line())));
+        Ok(())
+    }
+
+    pub fn set_generation(&mut self, scanner: &Scanner, text: &str) -> Result<()> {
+        let problem = || scanner.error(format!("{} is not a generation from 0 to 2^64 - 1", text::quoted(text)));
+        self.generation = text.trim().replace(',', "").parse().map_err(|_| problem())?;
+        Ok(())
+    }
+
+    /// Whether a cell in `state` is alive.
+    pub fn is_alive(&self, state: u32) -> Result<bool, String> {
+        match (state, &self.rule) {
+            (0 | 1, _) => Ok(state == 1),
+            (2..=5, _) if self.is_life_history => Ok(state % 2 == 1),
+            (6, _) if self.is_life_history => Err("LifeHistory's state 6 kills its neighbours, which two states cannot express".into()),
+            (_, Some(Err(rule))) => Err(format!("a cell is in state {state}, and lifegrid runs two states ({rule})")),
+            _ => Err(format!("a cell is in state {state}, and lifegrid runs two states")),
+        }
+    }
+}
+
+/// Coordinates stay below this, so that sums of a few cannot overflow.
+pub const FARTHEST: i64 = 1 << 60;
+
+/// Two coordinates, separated by spaces, a comma or a semicolon, and perhaps in brackets.
+pub fn parse_point(text: &str) -> Option<(i64, i64)> {
+    let mut parts = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).filter(|part| !part.is_empty());
+    let mut coordinate = || parts.next()?.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value));
+    let point = (coordinate()?, coordinate()?);
+    parts.next().is_none().then_some(point)
+}

@@ -1,0 +1,120 @@
+//! PNG pictures. Dark is alive.
+
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
+
+use png::{BitDepth, ColorType};
+
+use super::header::Header;
+use super::raster::{self, Framing, Raster, Scale, check_pixels};
+use super::sink::Sink;
+use super::write::Document;
+use crate::error::{Error, Result};
+use crate::grid::{Size, for_each_row};
+
+pub const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// The most that decoding holds at once: a row, or the whole of an interlaced picture.
+const MOST_BYTES: usize = 256 << 20;
+/// Viewers manage a picture up to this side and this area. A larger grid is shaded to fit 4096.
+const COMFORTABLE_SIDE: u32 = 65_535;
+const COMFORTABLE_PIXELS: u64 = 1 << 28;
+
+/// The decoder asks for `Seek`, and never uses it.
+struct Unseekable(Box<dyn BufRead>);
+
+impl Read for Unseekable {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl BufRead for Unseekable {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        self.0.fill_buf()
+    }
+
+    fn consume(&mut self, count: usize) {
+        self.0.consume(count);
+    }
+}
+
+impl Seek for Unseekable {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S) -> Result<()> {
+    let damaged = |error: png::DecodingError| Error::pattern(format!("the PNG cannot be read: {error}"));
+    let mut decoder = png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MOST_BYTES });
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    decoder.set_ignore_text_chunk(true);
+    decoder.set_ignore_iccp_chunk(true);
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    let size = check_pixels(width.into(), height.into())?;
+    (header.frame, header.is_grid) = ((width.into(), height.into()), true);
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    if S::MEASURES {
+        return Ok(());
+    }
+    let channels = reader.output_color_type().0.samples();
+    let mut send = |y: u32, pixels: &[u8]| {
+        let word = |pixels: &[u8]| (0..).zip(pixels.chunks_exact(channels)).map(|(x, pixel)| u32::from(is_dark(pixel)) << x).sum();
+        sink.row(y.into(), &pixels.chunks(32 * channels).map(word).collect::<Vec<u32>>())
+    };
+    if reader.info().interlaced {
+        let too_large = || Error::pattern(format!("an interlaced PNG of {size} is past the limit of 256 MiB; save it without interlacing"));
+        let mut frame = vec![0; reader.output_buffer_size().filter(|&bytes| bytes <= MOST_BYTES).ok_or_else(too_large)?];
+        reader.next_frame(&mut frame).map_err(damaged)?;
+        (0..).zip(frame.chunks_exact(width as usize * channels)).try_for_each(|(y, row)| send(y, row))?;
+    } else {
+        for y in 0..height {
+            let row = reader.next_row().map_err(damaged)?.ok_or_else(|| Error::pattern("the PNG is cut short"))?;
+            send(y, row.data())?;
+        }
+    }
+    reader.finish().map_err(damaged)
+}
+
+/// Whether a pixel is darker than mid-grey when it is laid over white.
+fn is_dark(pixel: &[u8]) -> bool {
+    let channel = |index: usize| u32::from(pixel[index]);
+    let grey = if pixel.len() < 3 { channel(0) } else { (299 * channel(0) + 587 * channel(1) + 114 * channel(2)) / 1000 };
+    let opacity = if pixel.len().is_multiple_of(2) { channel(pixel.len() - 1) } else { 255 };
+    (255 - grey) * opacity >= 128 * 255
+}
+
+/// What a picture of a grid will show.
+pub fn raster(framing: Framing, grid: Size) -> Result<Raster> {
+    framing.raster(grid, 1 << 27, |size| {
+        let comfortable = size.cells() <= COMFORTABLE_PIXELS && size.width().max(size.height()) <= COMFORTABLE_SIDE;
+        if comfortable { Scale::ONE } else { Scale::shrinking(size, 4096) }
+    })
+}
+
+pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
+    let failed = |error: png::EncodingError| match error {
+        png::EncodingError::IoError(error) => Error::from(error),
+        other => Error::from(io::Error::other(other)),
+    };
+    let raster = raster(document.framing, document.cells.size())?;
+    let Raster { region, scale, pixels } = raster;
+    let mut encoder = png::Encoder::new(out, pixels.width(), pixels.height());
+    encoder.set_color(ColorType::Grayscale);
+    encoder.set_depth(if scale.cells == 1 { BitDepth::One } else { BitDepth::Eight });
+    let mut writer = encoder.write_header().map_err(failed)?;
+    let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
+    if scale == Scale::ONE && region.x.is_multiple_of(32) {
+        for_each_row(document.cells, region.rows(), region.words(), |_, row| {
+            let white_for_dead: Vec<u8> = raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
+            Ok(stream.write_all(&white_for_dead)?)
+        })?;
+    } else if scale.cells == 1 {
+        let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum();
+        raster.for_each_row(document.cells, |greys| Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?))?;
+    } else {
+        raster.for_each_row(document.cells, |greys| Ok(stream.write_all(greys)?))?;
+    }
+    stream.finish().map_err(failed)?;
+    writer.finish().map_err(failed)
+}

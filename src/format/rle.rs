@@ -1,0 +1,254 @@
+//! Run-length encoded patterns, with Golly's `#CXRLE` extension.
+
+use std::io::{self, Write};
+
+use super::header::{Header, parse_point};
+use super::scanner::{Scanner, is_space};
+use super::sink::Sink;
+use super::sniff::Identity;
+use super::write::{Document, Excerpt};
+use crate::error::Result;
+use crate::grid::{Size, bits};
+use crate::text;
+
+const LINE_LENGTH: usize = 70;
+const LONGEST: u64 = Size::MAX_SIDE as u64;
+
+/// Whether a line starts as `x = 3` does.
+pub fn is_header(line: &str) -> bool {
+    let value = line.strip_prefix(['x', 'X']).and_then(|rest| rest.trim_start().strip_prefix('='));
+    value.is_some_and(|value| !value.trim_start().starts_with(['[', '{', '(']) && !value.contains('['))
+}
+
+pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
+    header.follows_golly = true;
+    identity.read_preamble(scanner, header, read_comment)?;
+    scanner.skip_whitespace()?;
+    if is_header(&text::decode(scanner.peek_line(256)?)) {
+        let line = scanner.take_line()?;
+        read_header(scanner, header, &line)?;
+    }
+    let mut cursor = Cursor::new(header);
+    loop {
+        let bytes = scanner.available()?;
+        let at_end = bytes.is_empty();
+        let (taken, stop) = cursor.decode(bytes, sink)?;
+        scanner.consume(taken);
+        match stop {
+            None if at_end => break,
+            None => {}
+            Some(Stop::End) => return read_trailer(scanner, header),
+            Some(Stop::Comment) => {
+                let line = scanner.take_line()?;
+                read_comment(scanner, header, &format!("#{line}"))?;
+            }
+            Some(Stop::Letter(letter)) => {
+                let next = scanner.peek()?;
+                cursor.letter(letter, next, header).map_err(|cause| scanner.error(cause))?;
+                scanner.back();
+            }
+            Some(Stop::TooLarge) => return Err(scanner.error(format!("the counts go past the limit of {} cells a side", text::grouped(LONGEST)))),
+        }
+    }
+    if cursor.count > 0 {
+        return Err(scanner.error("the file ends in the middle of a run"));
+    }
+    if cursor.y + 1 < header.frame.1 {
+        let (found, declared) = (cursor.y + 1, header.frame.1);
+        header.notes.push(format!("there is no closing `!`, and only {found} of {declared} rows: the file may be cut short"));
+    }
+    Ok(())
+}
+
+fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()> {
+    let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
+    match (tag.to_ascii_lowercase().as_str(), parse_point(rest)) {
+        _ if line.starts_with('!') => header.add_comment(scanner, line[1..].trim_start())?,
+        ("cxrle", _) => {
+            let compact: String = rest.to_ascii_lowercase().split_whitespace().collect();
+            let value = |key: &str| Some(compact.split_once(key)?.1.split(char::is_alphabetic).next()?.trim_end_matches(','));
+            if let Some(position) = value("pos=") {
+                let problem = || scanner.error(format!("{} is not a position within 2^60 of the origin", text::quoted(position)));
+                header.position = Some(parse_point(position).ok_or_else(problem)?);
+            }
+            value("gen=").map(|generation| header.set_generation(scanner, generation)).transpose()?;
+        }
+        ("p" | "r", Some(position)) => header.position = header.position.or(Some(position)),
+        ("r", None) if !rest.is_empty() && (tag == "r" || !rest.contains(' ')) => header.set_rule(scanner, rest)?,
+        _ => header.add_tagged_comment(scanner, &line[1..])?,
+    }
+    Ok(())
+}
+
+/// `x = 3, y = 3, rule = B3/S23:T64,48`. The rule runs to the end, since it may hold a comma.
+fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()> {
+    let malformed = || scanner.error(format!("{} is not a header like `x = 3, y = 3, rule = B3/S23`", text::quoted(line)));
+    let lower = line.to_ascii_lowercase();
+    let sizes = lower.split("rule").next().unwrap_or_default();
+    if let Some(rule) = line.get(sizes.len() + "rule".len()..) {
+        let rule = rule.trim_start().strip_prefix('=').ok_or_else(malformed)?.trim().trim_end_matches([',', ';']);
+        if !rule.is_empty() {
+            header.set_rule(scanner, rule)?;
+        }
+    }
+    let sizes: String = sizes.chars().filter(|&c| !c.is_whitespace() && c != ',' && c != ';').collect();
+    let (width, height) = sizes.trim_start_matches("x=").split_once("y=").ok_or_else(malformed)?;
+    header.frame = (width.parse().map_err(|_| malformed())?, height.parse().map_err(|_| malformed())?);
+    Ok(())
+}
+
+/// Whatever follows the `!` is comment.
+fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
+    while let Some(line) = scanner.next_line()? {
+        if is_header(&line) {
+            header.notes.push(format!("a second pattern starts on line {}; only the first is read", scanner.line()));
+            break;
+        }
+        match line.strip_prefix('#') {
+            Some(tagged) => header.add_tagged_comment(scanner, tagged)?,
+            None => header.add_comment(scanner, &line)?,
+        }
+    }
+    scanner.finish()
+}
+
+/// Why the inner loop has handed back control.
+enum Stop {
+    End,
+    Comment,
+    /// A byte that has no meaning yet.
+    Letter(u8),
+    TooLarge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Meaning {
+    Unknown,
+    Dead,
+    Alive,
+    Digit,
+    Space,
+}
+
+struct Cursor {
+    x: u64,
+    y: u64,
+    count: u64,
+    meanings: [Meaning; 256],
+}
+
+impl Cursor {
+    fn new(header: &Header) -> Self {
+        let meanings = std::array::from_fn(|byte| match byte as u8 {
+            b'0'..=b'9' => Meaning::Digit,
+            b'b' | b'.' => Meaning::Dead,
+            b'o' => Meaning::Alive,
+            b'B' if header.is_life_history => Meaning::Dead,
+            byte if is_space(byte) => Meaning::Space,
+            _ => Meaning::Unknown,
+        });
+        Self { x: 0, y: 0, count: 0, meanings }
+    }
+
+    /// Decodes as much of `bytes` as it can, and returns how many it took.
+    fn decode(&mut self, bytes: &[u8], sink: &mut impl Sink) -> Result<(usize, Option<Stop>)> {
+        for (taken, &byte) in (1..).zip(bytes) {
+            match self.meanings[usize::from(byte)] {
+                Meaning::Digit => self.count = self.count * 10 + u64::from(byte - b'0'),
+                Meaning::Space => {}
+                Meaning::Dead => self.x += std::mem::take(&mut self.count).max(1),
+                Meaning::Alive => {
+                    let length = std::mem::take(&mut self.count).max(1);
+                    sink.run(self.x as i64, self.y as i64, length)?;
+                    self.x += length;
+                    // These are cells only until a state's letter follows them.
+                    if matches!(byte, b'x' | b'y') {
+                        self.meanings[usize::from(byte)] = Meaning::Unknown;
+                    }
+                }
+                Meaning::Unknown => match byte {
+                    b'$' => (self.x, self.y) = (0, self.y + std::mem::take(&mut self.count).max(1)),
+                    b'!' => return Ok((taken, Some(Stop::End))),
+                    b'#' => return Ok((taken, Some(Stop::Comment))),
+                    _ => return Ok((taken, Some(Stop::Letter(byte)))),
+                },
+            }
+            if self.count.max(self.x).max(self.y) > LONGEST {
+                return Ok((taken, Some(Stop::TooLarge)));
+            }
+        }
+        Ok((bytes.len(), None))
+    }
+
+    /// Gives an unusual letter its meaning.
+    fn letter(&mut self, letter: u8, next: Option<u8>, header: &Header) -> Result<(), String> {
+        let state_of = |letter: u8| u32::from(letter.to_ascii_uppercase() - b'A') + 1;
+        let has_met = |letter: u8| self.meanings[usize::from(letter)] != Meaning::Unknown;
+        // `B` and `O` are states 2 and 15, unless a two-state pattern was typed in capitals.
+        let in_capitals = !has_met(b'A') && !matches!(header.rule, Some(Err(_)));
+        let alive = match (letter, next) {
+            (b'p'..=b'y', Some(next @ b'A'..=b'X')) => header.is_alive(u32::from(letter - b'o') * 24 + state_of(next))?,
+            (b'x' | b'y', _) => true,
+            (b'B', _) if in_capitals => false,
+            (b'O' | b'X' | b'Y', _) if in_capitals => true,
+            (b'A', _) if has_met(b'B') && !header.is_life_history => header.is_alive(2)?,
+            (b'A'..=b'X' | b'a', _) => header.is_alive(state_of(letter))?,
+            (b'c'..=b'f', _) if header.is_life_history => header.is_alive(state_of(letter))?,
+            _ => return Err(format!("{} is not RLE, which has counts, `b`, `o`, `$` and `!`", text::quoted_byte(letter))),
+        };
+        self.meanings[usize::from(letter)] = if alive { Meaning::Alive } else { Meaning::Dead };
+        Ok(())
+    }
+}
+
+pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
+    let excerpt = Excerpt::as_golly_stores(document)?;
+    let Excerpt { width, height, position: (x, y), .. } = excerpt;
+    // Golly looks for this on the first line only.
+    writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
+    out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;
+    writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_for_golly())?;
+    let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
+    let mut last_row: u32 = 0;
+    excerpt.for_each_row(document, |y, left, row| {
+        let mut x = left;
+        for run in bits::runs(row) {
+            lines.token(y - std::mem::replace(&mut last_row, y), b'$')?;
+            lines.token(run.start - x, b'b')?;
+            lines.token(run.len() as u32, b'o')?;
+            x = run.end;
+        }
+        Ok(())
+    })?;
+    lines.token(1, b'!')?;
+    lines.text.push(b'\n');
+    Ok(lines.out.write_all(&lines.text)?)
+}
+
+/// Fills lines with tokens, splitting none.
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    text: Vec<u8>,
+    line_start: usize,
+}
+
+impl Lines<'_> {
+    #[inline]
+    fn token(&mut self, count: u32, symbol: u8) -> io::Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        let digits = if count == 1 { 0 } else { count.ilog10() + 1 };
+        if self.text.len() - self.line_start + digits as usize >= LINE_LENGTH {
+            self.text.push(b'\n');
+            if self.text.len() >= 1 << 16 {
+                self.out.write_all(&self.text)?;
+                self.text.clear();
+            }
+            self.line_start = self.text.len();
+        }
+        self.text.extend((0..digits).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8));
+        self.text.push(symbol);
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! The bytes of a pattern, which can be read from the start any number of times.
+
+use std::fs::File;
+use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{gzip, sniff};
+use crate::error::{Error, Result};
+
+/// Anything up to this is simply held in memory.
+const SMALL: u64 = 16 << 20;
+
+#[derive(Clone)]
+pub enum Source {
+    Memory(Arc<[u8]>),
+    /// Held open, so that it is the same file even after its name is given to another.
+    File(Arc<Mutex<File>>),
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::pattern("it is a folder, not a pattern file"));
+        }
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() && metadata.len() > SMALL { Ok(Self::File(Arc::new(Mutex::new(file)))) } else { Self::spool(file) }
+    }
+
+    /// Keeps a stream that can be read only once: in memory, or in a temporary file if it is long.
+    pub fn spool(mut input: impl Read) -> Result<Self> {
+        let mut start: Vec<u8> = Vec::new();
+        if input.by_ref().take(SMALL + 1).read_to_end(&mut start)? as u64 <= SMALL {
+            return Ok(Self::Memory(start.into()));
+        }
+        let mut file = tempfile::tempfile()?;
+        file.write_all(&start)?;
+        // An endless stream of something else must not fill the disk.
+        sniff::identify(&Self::Memory(start.into()))?;
+        io::copy(&mut input, &mut file)?;
+        Ok(Self::File(Arc::new(Mutex::new(file))))
+    }
+
+    /// The bytes from the start, decompressed.
+    pub fn bytes(&self) -> io::Result<Box<dyn BufRead>> {
+        gzip::expanded(match self {
+            Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
+            Self::File(file) => Box::new(SharedFile { file: Arc::clone(file), position: 0 }),
+        })
+    }
+}
+
+struct SharedFile {
+    file: Arc<Mutex<File>>,
+    position: u64,
+}
+
+impl Read for SharedFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.position))?;
+        file.read(buffer).inspect(|&count| self.position += count as u64)
+    }
+}

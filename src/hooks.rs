@@ -1,0 +1,119 @@
+//! What the project's own tests need beyond the API. Built only with the `test-hooks` feature.
+
+use crate::circuit::Circuit;
+use crate::engine::Domain;
+use crate::engine::cpu::simd;
+use crate::engine::gpu::plan::Plan;
+pub use crate::engine::gpu::shape::Shape;
+use crate::engine::gpu::{codegen, programs};
+pub use crate::gpu::Limits;
+use crate::gpu::{DeviceClass, Gpu, adapters};
+use crate::grid::bits;
+use crate::{Edges, Result, Rule, Simulation, SimulationBuilder, Size};
+
+const CLASSES: [DeviceClass; 3] = [DeviceClass::Discrete, DeviceClass::Integrated, DeviceClass::Software];
+
+/// A device that many tests share, since opening one is slow.
+#[derive(Clone)]
+pub struct Device(pub(crate) Gpu);
+
+impl Device {
+    pub fn open() -> Result<Self> {
+        Gpu::open(&adapters::choose(None, 0)?).map(Self)
+    }
+
+    /// The same device, made to seem smaller.
+    pub fn limited(&self, change: impl FnOnce(&mut Limits)) -> Self {
+        let mut device = self.clone();
+        change(&mut device.0.limits);
+        device
+    }
+
+    /// Loses the device, as a driver reset would.
+    pub fn destroy(&self) {
+        self.0.device.destroy();
+    }
+}
+
+/// Settings that users do not have.
+pub trait Forced {
+    fn on_device(self, device: &Device) -> Self;
+    fn shape(self, shape: Shape) -> Self;
+    fn simd_level(self, name: &str) -> Self;
+    fn tile_rows(self, rows: u32) -> Self;
+    fn never_skip(self) -> Self;
+}
+
+impl Forced for SimulationBuilder {
+    fn on_device(mut self, device: &Device) -> Self {
+        self.engine.device = Some(device.0.clone());
+        self
+    }
+
+    fn shape(mut self, shape: Shape) -> Self {
+        self.engine.gpu.shape = Some(shape);
+        self
+    }
+
+    fn simd_level(mut self, name: &str) -> Self {
+        self.engine.cpu.simd = simd::levels().into_iter().find(|level| level.0 == name);
+        self
+    }
+
+    fn tile_rows(mut self, rows: u32) -> Self {
+        self.engine.cpu.tile_rows = Some(rows);
+        self
+    }
+
+    fn never_skip(mut self) -> Self {
+        self.engine.cpu.never_skip = true;
+        self
+    }
+}
+
+pub fn simd_levels() -> Vec<&'static str> {
+    simd::levels().into_iter().map(|(name, _)| name).collect()
+}
+
+pub fn band_count(simulation: &Simulation) -> usize {
+    simulation.engine.seams().len() + 1
+}
+
+fn plan(size: Size, edges: Edges) -> Result<Plan> {
+    let limits = Limits { binding_bytes: 128 << 20, groups_per_dimension: 65_535, cells_per_dispatch: 1 << 30, memory_bytes: None };
+    Plan::new(Domain { size, edges, first_row: 0 }, &limits)
+}
+
+/// For discrete, integrated and software adapters: the shapes that tuning tries, the default
+/// first, each with its instructions for 32 kept cell updates.
+pub fn candidate_shapes(rule: &Rule, size: Size) -> Result<[Vec<(Shape, f64)>; 3]> {
+    let (circuit, plan) = (Circuit::compile(rule)?, plan(size, Edges::Torus)?);
+    let with_count = |shape: Shape| (shape, codegen::instructions_per_word(&circuit, shape));
+    Ok(CLASSES.map(|class| Shape::candidates(class, &circuit, &plan).into_iter().map(with_count).collect()))
+}
+
+/// The label and the source of every shader, as assembled for a rule and a grid.
+pub fn shader_sources(rule: &Rule, size: Size, edges: Edges) -> Result<Vec<(&'static str, String)>> {
+    let (circuit, plan) = (Circuit::compile(rule)?, plan(size, edges)?);
+    let fixed = [programs::table(&plan), programs::soup(&plan), programs::census(&plan, false), programs::census(&plan, true)];
+    let circuits = CLASSES.map(|class| programs::circuit(&plan, &circuit, Shape::default_for(class, &circuit, &plan)));
+    Ok(fixed.into_iter().chain(circuits).map(|program| (program.label, program.source)).collect())
+}
+
+/// Injects the fault that the environment asks for, once past generation `LIFEGRID_TEST_FAULT_AT`.
+/// `LIFEGRID_TEST_FAULT` is `X,Y` to flip a cell, or `lose-device`.
+pub(crate) fn sabotage(simulation: &mut Simulation) -> Result<()> {
+    let Ok(fault) = std::env::var("LIFEGRID_TEST_FAULT") else { return Ok(()) };
+    if simulation.generation() < std::env::var("LIFEGRID_TEST_FAULT_AT").map_or(0, |at| at.parse().unwrap_or_default()) {
+        return Ok(());
+    }
+    if let Some((Ok(x), Ok(y))) = fault.split_once(',').map(|(x, y)| (x.parse::<u32>(), y.parse::<u32>())) {
+        let mut row = simulation.engine.read_vec(y..y + 1)?;
+        let flipped = !bits::get(&row, x);
+        bits::set(&mut row, x, flipped);
+        simulation.engine.write(y, &row)?;
+    } else if let Some(engine) = simulation.engine.as_gpu() {
+        engine.gpu().device.destroy();
+    }
+    Ok(())
+}

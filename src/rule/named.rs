@@ -1,0 +1,93 @@
+//! The rules that ship in `rules/`.
+
+use std::sync::LazyLock;
+
+use super::{Rule, counts, file};
+
+macro_rules! rule_files {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../rules/", $name, ".txt")))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = &rule_files![
+    "life", "highlife", "day-and-night", "seeds", "replicator", "maze", "anneal", "coral", "diamoeba", "morley",
+    "2x2", "life-without-death", "tlife", "north-south", "wind", "pinwheel",
+];
+
+/// Other names in common use.
+const ALIASES: [(&str, &str); 6] = [
+    ("conway", "life"),
+    ("conwayslife", "life"),
+    ("gameoflife", "life"),
+    ("daynight", "dayandnight"),
+    ("move", "morley"),
+    ("flakes", "lifewithoutdeath"),
+];
+
+/// A built-in rule, with what its file says about it.
+pub struct NamedRule {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub about: String,
+    /// The soup that shows the rule at its best.
+    pub seed: u64,
+    pub density: f64,
+    pub rule: Rule,
+}
+
+/// A file's comments are a title, a description, and `Try: --seed S --density P`.
+fn read(name: &'static str, contents: &'static str) -> Option<NamedRule> {
+    let comments: Vec<&str> = contents.lines().filter_map(|line| line.strip_prefix('#')).map(str::trim).collect();
+    let (last, above) = comments.split_last()?;
+    let (seed, density) = last.split_once("--seed ")?.1.split_once(" --density ")?;
+    // The general parser looks names up here, so it cannot be used to fill this list.
+    let body: String = contents.lines().filter(|line| !line.starts_with('#')).collect();
+    let rule = file::table_from_digits(&body, &[]).or_else(|_| counts::parse(&body.to_ascii_lowercase())).ok()?;
+    let about = above[1..].join(" ").trim().to_owned();
+    Some(NamedRule { name, title: above[0], about, seed: seed.parse().ok()?, density: density.parse().ok()?, rule })
+}
+
+pub fn all() -> &'static [NamedRule] {
+    static RULES: LazyLock<Vec<NamedRule>> =
+        LazyLock::new(|| FILES.iter().filter_map(|&(name, contents)| read(name, contents)).collect());
+    &RULES
+}
+
+/// Looks a name up, whatever its case, spacing and hyphens.
+pub fn find(name: &str) -> Option<&'static NamedRule> {
+    let key = |name: &str| name.to_ascii_lowercase().replace('&', "and").replace([' ', '-', '_', '\''], "");
+    let wanted = key(name);
+    let wanted = ALIASES.iter().find(|(alias, _)| *alias == wanted).map_or(&*wanted, |(_, name)| name);
+    all().iter().find(|named| key(named.name) == wanted)
+}
+
+/// The built-in rule with this table.
+pub fn identify(rule: &Rule) -> Option<&'static NamedRule> {
+    all().iter().find(|named| named.rule == *rule)
+}
+
+/// The notation, after the rule's title if it has one.
+pub fn label(rule: &Rule) -> String {
+    identify(rule).map_or_else(|| rule.to_string(), |named| format!("{} ({rule})", named.title))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_shipped_file_is_listed_and_opens_as_an_ordinary_rule_file() {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("rules");
+        assert_eq!(std::fs::read_dir(&folder).unwrap().count(), all().len());
+        for named in all() {
+            assert_eq!(Rule::open(folder.join(format!("{}.txt", named.name))).unwrap(), named.rule);
+            assert!(named.about.len() > 40, "{} does not say what to expect", named.name);
+        }
+    }
+
+    #[test]
+    fn at_least_three_shipped_rules_are_beyond_counts() {
+        assert!(all().iter().filter(|named| named.rule.to_string().starts_with("MAP")).count() >= 3);
+    }
+}

@@ -1,0 +1,66 @@
+//! Telling the notations apart, and choosing one to print.
+
+use super::{CENTRE, Rule, RuleSpec, counts, file, map, named, suffix};
+use crate::error::{Error, Result};
+use crate::text;
+
+pub fn parse(text: &str) -> Result<RuleSpec> {
+    let compact: String = text.split_whitespace().collect();
+    let (body, grid) = compact.split_once(':').map_or((&*compact, None), |(body, grid)| (body, Some(grid)));
+    let spec = parse_body(body).and_then(|rule| Ok(RuleSpec { rule, grid: grid.map_or(Ok(None), suffix::parse)? }));
+    spec.map_err(|cause| Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim()))))
+}
+
+fn parse_body(body: &str) -> Result<Rule, String> {
+    if body.is_empty() {
+        return Err("it is empty".into());
+    }
+    if let Some(named) = named::find(body) {
+        return Ok(named.rule);
+    }
+    if super::is_life_history(body) {
+        return Ok(Rule::life());
+    }
+    let lower = body.to_ascii_lowercase();
+    let number_after = |letter: char| lower.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    if lower.starts_with("map") {
+        map::parse(&body[3..])
+    } else if let Some(number) = number_after('w') {
+        parse_wolfram(number)
+    } else if number_after('r').is_some() || lower.split(',').count() == 5 {
+        Err("Larger than Life rules have a wider neighbourhood or more states; lifegrid runs two states on 3x3".into())
+    } else if number_after('g').is_some() {
+        Err(counts::GENERATIONS.into())
+    } else if body.len() > 18 && body.bytes().all(|byte| matches!(byte, b'0' | b'1')) {
+        file::table_from_digits(body, &[])
+    } else if counts::looks_like(&lower) {
+        counts::parse(&lower)
+    } else {
+        Err("it is neither a two-state rule string, such as B3/S23, nor a name that `lifegrid rule` lists; \
+             rules with more states, such as WireWorld or any @RULE table, are not supported"
+            .into())
+    }
+}
+
+fn parse_wolfram(number: &str) -> Result<Rule, String> {
+    match number.parse::<u8>() {
+        Ok(number) if number % 2 == 0 => Ok(wolfram(number)),
+        _ => Err("a W rule's number is even, from 0 to 254".into()),
+    }
+}
+
+/// Live cells stay, and a dead cell follows the three cells above it.
+fn wolfram(number: u8) -> Rule {
+    Rule::from_fn(|index| index & CENTRE != 0 || number >> (index >> 6) & 1 == 1)
+}
+
+fn print_wolfram(rule: &Rule) -> Option<String> {
+    let number: u8 = (1..8).map(|above| u8::from(rule.entry(above << 6)) << above).sum();
+    (wolfram(number) == *rule).then(|| format!("W{number}"))
+}
+
+/// The shortest notation that a person can read, or else the shortest MAP string.
+pub fn print(rule: &Rule) -> String {
+    let readable = counts::spellings(rule).chain(print_wolfram(rule));
+    readable.min_by_key(String::len).unwrap_or_else(|| map::print_shortest(rule))
+}
