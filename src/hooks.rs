@@ -11,7 +11,8 @@ use crate::gpu::{DeviceClass, Gpu, adapters};
 use crate::grid::bits;
 use crate::{Edges, Result, Rule, Simulation, SimulationBuilder, Size};
 
-const CLASSES: [DeviceClass; 3] = [DeviceClass::Discrete, DeviceClass::Integrated, DeviceClass::Software];
+const CLASSES: [DeviceClass; 3] =
+    [DeviceClass::Discrete, DeviceClass::Integrated, DeviceClass::Software];
 
 /// A device that many tests share, since opening one is slow.
 #[derive(Clone)]
@@ -80,7 +81,12 @@ pub fn band_count(simulation: &Simulation) -> usize {
 }
 
 fn plan(size: Size, edges: Edges) -> Result<Plan> {
-    let limits = Limits { binding_bytes: 128 << 20, groups_per_dimension: 65_535, cells_per_dispatch: 1 << 30, memory_bytes: None };
+    let limits = Limits {
+        binding_bytes: 128 << 20,
+        groups_per_dimension: 65_535,
+        cells_per_dispatch: 1 << 30,
+        memory_bytes: None,
+    };
     Plan::new(Domain { size, edges, first_row: 0 }, &limits)
 }
 
@@ -89,14 +95,27 @@ fn plan(size: Size, edges: Edges) -> Result<Plan> {
 pub fn candidate_shapes(rule: &Rule, size: Size) -> Result<[Vec<(Shape, f64)>; 3]> {
     let (circuit, plan) = (Circuit::compile(rule)?, plan(size, Edges::Torus)?);
     let with_count = |shape: Shape| (shape, codegen::instructions_per_word(&circuit, shape));
-    Ok(CLASSES.map(|class| Shape::candidates(class, &circuit, &plan).into_iter().map(with_count).collect()))
+    Ok(CLASSES.map(|class| {
+        Shape::candidates(class, &circuit, &plan).into_iter().map(with_count).collect()
+    }))
 }
 
 /// The label and the source of every shader, as assembled for a rule and a grid.
-pub fn shader_sources(rule: &Rule, size: Size, edges: Edges) -> Result<Vec<(&'static str, String)>> {
+pub fn shader_sources(
+    rule: &Rule,
+    size: Size,
+    edges: Edges,
+) -> Result<Vec<(&'static str, String)>> {
     let (circuit, plan) = (Circuit::compile(rule)?, plan(size, edges)?);
-    let fixed = [programs::table(&plan), programs::soup(&plan), programs::census(&plan, false), programs::census(&plan, true)];
-    let circuits = CLASSES.map(|class| programs::circuit(&plan, &circuit, Shape::default_for(class, &circuit, &plan)));
+    let fixed = [
+        programs::table(&plan),
+        programs::soup(&plan),
+        programs::census(&plan, false),
+        programs::census(&plan, true),
+    ];
+    let circuits = CLASSES.map(|class| {
+        programs::circuit(&plan, &circuit, Shape::default_for(class, &circuit, &plan))
+    });
     Ok(fixed.into_iter().chain(circuits).map(|program| (program.label, program.source)).collect())
 }
 
@@ -104,10 +123,14 @@ pub fn shader_sources(rule: &Rule, size: Size, edges: Edges) -> Result<Vec<(&'st
 /// `LIFEGRID_TEST_FAULT` is `X,Y` to flip a cell, or `lose-device`.
 pub(crate) fn sabotage(simulation: &mut Simulation) -> Result<()> {
     let Ok(fault) = std::env::var("LIFEGRID_TEST_FAULT") else { return Ok(()) };
-    if simulation.generation() < std::env::var("LIFEGRID_TEST_FAULT_AT").map_or(0, |at| at.parse().unwrap_or_default()) {
+    if simulation.generation()
+        < std::env::var("LIFEGRID_TEST_FAULT_AT").map_or(0, |at| at.parse().unwrap_or_default())
+    {
         return Ok(());
     }
-    if let Some((Ok(x), Ok(y))) = fault.split_once(',').map(|(x, y)| (x.parse::<u32>(), y.parse::<u32>())) {
+    if let Some((Ok(x), Ok(y))) =
+        fault.split_once(',').map(|(x, y)| (x.parse::<u32>(), y.parse::<u32>()))
+    {
         let mut row = simulation.engine.read_vec(y..y + 1)?;
         let flipped = !bits::get(&row, x);
         bits::set(&mut row, x, flipped);

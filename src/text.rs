@@ -46,7 +46,11 @@ pub fn quoted(text: &str) -> String {
 
 /// A byte as an error message should name it.
 pub fn quoted_byte(byte: u8) -> String {
-    if byte.is_ascii_graphic() { format!("`{}`", char::from(byte)) } else { format!("byte {byte:#04x}") }
+    if byte.is_ascii_graphic() {
+        format!("`{}`", char::from(byte))
+    } else {
+        format!("byte {byte:#04x}")
+    }
 }
 
 /// `1234567` as `1,234,567`.

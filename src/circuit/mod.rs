@@ -73,7 +73,9 @@ impl Circuit {
                     Node::Centre => row & 2 != 0,
                     Node::East => row & 1 != 0,
                     Node::Delay(source) => previous[source],
-                    Node::Gate(gate, operands) => gate.output(operands.map(|operand| values[operand])),
+                    Node::Gate(gate, operands) => {
+                        gate.output(operands.map(|operand| values[operand]))
+                    }
                 });
             }
             previous = values;
@@ -101,7 +103,8 @@ mod tests {
     #[test]
     fn outer_totalistic_tables_get_the_adder() {
         for case in 0..60 {
-            let [birth, survival] = threefry([1, 0], [case, 0]).map(|bits| (bits % 512) as u16);
+            let [birth, survival] =
+                threefry::<u32>([1, 0], [case, 0]).map(|bits| (bits % 512) as u16);
             let rule = Rule::from_counts(Counts { birth, survival });
             assert!(gates(&rule.map_string()) <= 13, "{rule}");
         }
@@ -109,7 +112,8 @@ mod tests {
 
     #[test]
     fn constants_and_single_cells_compile() {
-        let single_cells = (0..9).flat_map(|bit| [0, 1].map(|value| Rule::from_fn(|index| index >> bit & 1 == value)));
+        let single_cells = (0..9)
+            .flat_map(|bit| [0, 1].map(|value| Rule::from_fn(|index| index >> bit & 1 == value)));
         for rule in single_cells.chain([false, true].map(|value| Rule::from_fn(|_| value))) {
             assert!(Circuit::compile(&rule).unwrap().gates() <= 1, "{rule}");
         }
@@ -118,7 +122,8 @@ mod tests {
     #[test]
     fn random_tables_compile_to_the_same_small_circuit_every_time() {
         for case in 0..3 {
-            let rule = Rule::from_fn(|index| threefry([2, case], [index.into(), 0])[0] & 1 == 1);
+            let rule =
+                Rule::from_fn(|index| threefry([2, case], [u32::from(index), 0])[0] & 1 == 1);
             let circuit = Circuit::compile(&rule).unwrap();
             assert!(circuit.gates() <= 80, "{} gates", circuit.gates());
             assert_eq!(circuit, Circuit::compile(&rule).unwrap());

@@ -49,7 +49,9 @@ impl Network {
         let signal = self.nodes.len();
         let age = match node {
             Node::Delay(source) => self.ages[source] + 1,
-            Node::Gate(_, operands) => operands.iter().fold(0, |age, &operand| self.ages[operand].max(age)),
+            Node::Gate(_, operands) => {
+                operands.iter().fold(0, |age, &operand| self.ages[operand].max(age))
+            }
             _ => 0,
         };
         self.ages.push(age);
@@ -68,7 +70,9 @@ impl Network {
         for signal in (0..=output).rev() {
             match self.nodes[signal] {
                 Node::Delay(source) if used[signal] => used[source] = true,
-                Node::Gate(_, operands) if used[signal] => operands.iter().for_each(|&operand| used[operand] = true),
+                Node::Gate(_, operands) if used[signal] => {
+                    operands.iter().for_each(|&operand| used[operand] = true)
+                }
                 _ => {}
             }
         }

@@ -21,11 +21,19 @@ pub fn smallest(rule: &Rule) -> Circuit {
     } else if rule.counts().is_some() {
         &[(seeds::sum_of_eight, 40), (seeds::sum_of_nine, 40)]
     } else {
-        &[(seeds::sum_of_eight, 3), (seeds::sum_of_nine, 2), (seeds::mirrored, 4), (seeds::plain, 6)]
+        &[
+            (seeds::sum_of_eight, 3),
+            (seeds::sum_of_nine, 2),
+            (seeds::mirrored, 4),
+            (seeds::plain, 6),
+        ]
     };
-    let tries: Vec<(fn() -> Seed, u32)> =
-        plan.iter().flat_map(|&(seed, orders)| (0..orders).map(move |order| (seed, order))).collect();
-    let circuits: Vec<Circuit> = tries.par_iter().map(|&(seed, order)| attempt(rule, seed(), order)).collect();
+    let tries: Vec<(fn() -> Seed, u32)> = plan
+        .iter()
+        .flat_map(|&(seed, orders)| (0..orders).map(move |order| (seed, order)))
+        .collect();
+    let circuits: Vec<Circuit> =
+        tries.par_iter().map(|&(seed, order)| attempt(rule, seed(), order)).collect();
     circuits.into_iter().min_by_key(cost).unwrap_or_else(|| attempt(rule, seeds::plain(), 0))
 }
 
@@ -61,7 +69,8 @@ fn attempt(rule: &Rule, Seed { mut network, mut splits }: Seed, order: u32) -> C
 /// whether it is the target, its complement, or irrelevant because the target is constant there.
 fn build(network: &mut Network, target: Truth, care: Truth, splits: &[usize]) -> usize {
     let truths = network.truths();
-    let determines = |truth: &Truth| [*truth, !*truth].iter().all(|&side| is_constant(target, care & side));
+    let determines =
+        |truth: &Truth| [*truth, !*truth].iter().all(|&side| is_constant(target, care & side));
     if let Some(signal) = truths.iter().position(determines) {
         return signal;
     }
@@ -69,10 +78,15 @@ fn build(network: &mut Network, target: Truth, care: Truth, splits: &[usize]) ->
         return network.gate(gate, operands);
     }
     // The cells are among the splits, and two neighbourhoods always differ in some cell.
-    let next = splits.iter().position(|&signal| !is_constant(truths[signal], care)).unwrap_or_default();
+    let next =
+        splits.iter().position(|&signal| !is_constant(truths[signal], care)).unwrap_or_default();
     let (selector, side) = (splits[next], truths[splits[next]]);
     let [low, high] = [care & !side, care & side].map(|part| {
-        if is_constant(target, part) { selector } else { build(network, target, part, &splits[next + 1..]) }
+        if is_constant(target, part) {
+            selector
+        } else {
+            build(network, target, part, &splits[next + 1..])
+        }
     });
     let operands = [selector, low, high];
     let gate = fit(network, operands, target, care).unwrap_or(Gate(0));
@@ -103,7 +117,9 @@ fn fit(network: &Network, operands: [usize; 3], target: Truth, care: Truth) -> O
 fn single_gate(network: &Network, target: Truth, care: Truth) -> Option<(Gate, [usize; 3])> {
     // Up to 64 neighbourhoods, packed in a word, rule out nearly every candidate.
     let sample = sample(target, care);
-    let pack = |truth: &Truth| sample.iter().fold(0, |word: u64, &index| word << 1 | u64::from(truth.get(index)));
+    let pack = |truth: &Truth| {
+        sample.iter().fold(0, |word: u64, &index| word << 1 | u64::from(truth.get(index)))
+    };
     let (ones, zeros) = (pack(&target), pack(&!target));
     let mut signals: Vec<(usize, u64)> = Vec::new();
     let mut seen: Vec<Truth> = Vec::new();

@@ -51,7 +51,8 @@ pub fn sum_of_eight() -> Seed {
     let [ones_below, twos_below] = row_sum(&mut network);
     let [ones_above, twos_above] = [ones_below, twos_below].map(|bit| network.delayed(bit, 2));
     let [west, _, east] = CELLS[1];
-    let [ones, carry] = [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, [west, east, ones_above]));
+    let [ones, carry] =
+        [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, [west, east, ones_above]));
     let pairs = [carry, twos_above, twos_below];
     let tests = [
         network.gate(life::ONE_PAIR, pairs),

@@ -36,13 +36,15 @@ impl Truth {
 
     /// Where three operands have the values of `combination`, which is `4a + 2b + c`.
     pub fn minterm(combination: u8, [a, b, c]: [Self; 3]) -> Self {
-        let literal = |operand: Self, bit: u8| if combination & bit != 0 { operand } else { !operand };
+        let literal =
+            |operand: Self, bit: u8| if combination & bit != 0 { operand } else { !operand };
         literal(a, 4) & literal(b, 2) & literal(c, 1)
     }
 
     pub fn of_gate(gate: Gate, operands: [Self; 3]) -> Self {
         let combinations = (0..8).filter(|combination| gate.0 >> combination & 1 == 1);
-        combinations.fold(!Self::ALWAYS, |truth, combination| truth | Self::minterm(combination, operands))
+        combinations
+            .fold(!Self::ALWAYS, |truth, combination| truth | Self::minterm(combination, operands))
     }
 }
 

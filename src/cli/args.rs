@@ -168,8 +168,12 @@ pub struct BenchArgs {
 }
 
 /// Parses one of a few words, so that the library's types need know nothing of clap.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T> {
-    let chosen = move |word: String| choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).unwrap_or(&choices[0]).1;
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    let chosen = move |word: String| {
+        choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).unwrap_or(&choices[0]).1
+    };
     PossibleValuesParser::new(choices.map(|(name, _)| name)).map(chosen)
 }
 
@@ -177,26 +181,36 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(choices: [(&'static s
 fn count(text: &str) -> Result<u64, String> {
     let text = text.replace('_', "");
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let value = || digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?);
+    let value =
+        || digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?);
     value().ok_or_else(|| "expected a whole number from 0 to 2^64 - 1".into())
 }
 
 fn positive_count(text: &str) -> Result<u64, String> {
-    count(text).ok().filter(|&count| count > 0).ok_or_else(|| "expected a whole number, 1 or more".into())
+    count(text)
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or_else(|| "expected a whole number, 1 or more".into())
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, String> {
-    text.parse().ok().filter(|threads: &NonZeroUsize| threads.get() <= 4096).ok_or_else(|| "expected a number from 1 to 4096".into())
+    text.parse()
+        .ok()
+        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
+        .ok_or_else(|| "expected a number from 1 to 4096".into())
 }
 
 fn density(text: &str) -> Result<f64, String> {
     let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
     let soup = number.parse::<f64>().ok().and_then(|number| Soup::new(0, number / scale).ok());
-    soup.map(Soup::density).ok_or_else(|| "expected a number from 0 to 1, such as 0.35, or a percentage, such as 35%".into())
+    soup.map(Soup::density).ok_or_else(|| {
+        "expected a number from 0 to 1, such as 0.35, or a percentage, such as 35%".into()
+    })
 }
 
 fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text).map_err(|error| format!("{error}; write a time such as 30s, 10m or 1h30m"))
+    humantime::parse_duration(text)
+        .map_err(|error| format!("{error}; write a time such as 30s, 10m or 1h30m"))
 }
 
 #[cfg(test)]

@@ -45,13 +45,26 @@ impl Measurement {
     }
 
     fn as_line(&self) -> String {
-        let range = format!("{} to {}", text::si(self.rates[0]), text::si(self.rates[self.rates.len() - 1]));
+        let range = format!(
+            "{} to {}",
+            text::si(self.rates[0]),
+            text::si(self.rates[self.rates.len() - 1])
+        );
         let detail = match (&self.circuit, self.digest) {
-            (Some((shape, instructions)), _) => format!("{instructions:.1} instructions a word; {shape}"),
+            (Some((shape, instructions)), _) => {
+                format!("{instructions:.1} instructions a word; {shape}")
+            }
             (_, None) => format!("on {}", self.size),
             _ => String::new(),
         };
-        format!("{:11}{:18}{:>8}   {range:19}{detail}", self.class, self.path, text::si(self.median())).trim_end().to_owned()
+        format!(
+            "{:11}{:18}{:>8}   {range:19}{detail}",
+            self.class,
+            self.path,
+            text::si(self.median())
+        )
+        .trim_end()
+        .to_owned()
     }
 
     fn as_json(&self) -> Value {
@@ -74,22 +87,29 @@ impl Measurement {
 
 /// One rule of each class. The random ones are fixed, so that figures can be compared.
 fn classes() -> Result<[(&'static str, Rule); 4]> {
-    let coin = |index: u16| threefry([1, 0], [index.into(), 0])[0] & 1 == 1;
+    let coin = |index: u16| threefry([1, 0], [u32::from(index), 0])[0] & 1 == 1;
     Ok([
         ("life", Rule::life()),
         ("life-like", "B35678/S5678".parse()?),
-        ("isotropic", Rule::from_fn(|index| coin(symmetry::images(index).into_iter().fold(index, u16::min)))),
+        (
+            "isotropic",
+            Rule::from_fn(|index| coin(symmetry::images(index).into_iter().fold(index, u16::min))),
+        ),
         ("random", Rule::from_fn(coin)),
     ])
 }
 
 fn paths(gpu: Option<&Gpu>) -> Vec<(String, SimulationBuilder)> {
     let mut paths: Vec<(String, SimulationBuilder)> = Vec::new();
-    for (name, kernel) in [("gpu table", Kernel::Table), ("gpu circuit", Kernel::Circuit)].into_iter().filter(|_| gpu.is_some()) {
+    for (name, kernel) in [("gpu table", Kernel::Table), ("gpu circuit", Kernel::Circuit)]
+        .into_iter()
+        .filter(|_| gpu.is_some())
+    {
         let mut builder = Simulation::builder().kernel(kernel);
         builder.engine.device = gpu.cloned();
         // On hardware the shapes compile and run quickly, and a long run would be tuned too.
-        builder.engine.gpu.always_tune = gpu.is_some_and(|gpu| gpu.class() != DeviceClass::Software);
+        builder.engine.gpu.always_tune =
+            gpu.is_some_and(|gpu| gpu.class() != DeviceClass::Software);
         paths.push((name.into(), builder));
     }
     let cpu = Simulation::builder().processor(Processor::Cpu);
@@ -101,25 +121,38 @@ fn paths(gpu: Option<&Gpu>) -> Vec<(String, SimulationBuilder)> {
 }
 
 pub fn run(args: &BenchArgs) -> Result<()> {
-    let gpu = match adapters::choose(args.adapter.as_deref(), 0).and_then(|adapter| Gpu::open(&adapter)) {
+    let gpu = match adapters::choose(args.adapter.as_deref(), 0)
+        .and_then(|adapter| Gpu::open(&adapter))
+    {
         Err(error) if args.adapter.is_none() => {
             tell("note", format_args!("only the CPU is measured: {error}"));
             None
         }
         gpu => Some(gpu?),
     };
-    let adapter = gpu.as_ref().map(|gpu| format!("{}, {}, {} {}", gpu.label(), gpu.class(), gpu.info.driver, gpu.info.driver_info));
+    let adapter = gpu.as_ref().map(|gpu| {
+        format!("{}, {}, {} {}", gpu.label(), gpu.class(), gpu.info.driver, gpu.info.driver_info)
+    });
     let cpu = format!("{}, {}", devices::cpu_name(), crate::engine::cpu::simd::preferred()?.0);
     let show = |line: String| if args.json { Ok(()) } else { print(line) };
     let work = format!("a 50% soup on a {} torus; rates are cell updates a second", args.size);
-    show(labelled(&[("cpu", cpu.clone()), ("gpu", adapter.clone().unwrap_or("none".into())), ("work", work)]))?;
+    show(labelled(&[
+        ("cpu", cpu.clone()),
+        ("gpu", adapter.clone().unwrap_or("none".into())),
+        ("work", work),
+    ]))?;
     show(format!("\n{:11}{:18}{:>8}   {}", "rule", "path", "median", "range"))?;
 
     let soup = Soup::new(1, 0.5)?;
     let mut all: Vec<Measurement> = Vec::new();
     for (class, rule) in classes()? {
         for (path, builder) in paths(gpu.as_ref()) {
-            all.push(measure(class, path, builder.rule(rule).size(args.size).soup(soup).build()?, soup)?);
+            all.push(measure(
+                class,
+                path,
+                builder.rule(rule).size(args.size).soup(soup).build()?,
+                soup,
+            )?);
             show(all[all.len() - 1].as_line())?;
         }
     }
@@ -128,15 +161,22 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         all.push(measurement);
     }
 
-    let differ = |a: &Measurement, b: &Measurement| a.class == b.class && a.digest.zip(b.digest).is_some_and(|(a, b)| a != b);
+    let differ = |a: &Measurement, b: &Measurement| {
+        a.class == b.class && a.digest.zip(b.digest).is_some_and(|(a, b)| a != b)
+    };
     let disagreement = all.iter().find_map(|a| Some((a, all.iter().find(|b| differ(a, b))?)));
     if args.json {
         let results: Vec<Value> = all.iter().map(Measurement::as_json).collect();
         let is_software = gpu.as_ref().map(|gpu| gpu.class() == DeviceClass::Software);
-        print(json!({ "cpu": cpu, "adapter": adapter, "software_adapter": is_software, "results": results, "digests_agree": disagreement.is_none() }))?;
+        print(
+            json!({ "cpu": cpu, "adapter": adapter, "software_adapter": is_software, "results": results, "digests_agree": disagreement.is_none() }),
+        )?;
     }
     match disagreement {
-        Some((a, b)) => Err(Error::device(format!("the digests disagree: {} and {} differ on the {} rule", a.path, b.path, a.class))),
+        Some((a, b)) => Err(Error::device(format!(
+            "the digests disagree: {} and {} differ on the {} rule",
+            a.path, b.path, a.class
+        ))),
         None => show("\nThe digests agree on every path.".into()),
     }
 }
@@ -144,27 +184,40 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 /// Takes samples of `rate`, and sorts them.
 fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
     let (start, mut rates): (Instant, Vec<f64>) = (Instant::now(), Vec::new());
-    while rates.len() < FEWEST_SAMPLES || (rates.len() < MOST_SAMPLES && start.elapsed() < SAMPLING) {
+    while rates.len() < FEWEST_SAMPLES || (rates.len() < MOST_SAMPLES && start.elapsed() < SAMPLING)
+    {
         rates.push(rate()?);
     }
     rates.sort_by(f64::total_cmp);
     Ok(rates)
 }
 
-fn measure(class: &'static str, path: String, mut simulation: Simulation, soup: Soup) -> Result<Measurement> {
+fn measure(
+    class: &'static str,
+    path: String,
+    mut simulation: Simulation,
+    soup: Soup,
+) -> Result<Measurement> {
     simulation.advance(FULL_PASS)?;
     let (digest, size) = (Some(simulation.digest()?), simulation.size());
     // A GPU skips nothing, so its rate is the same over any length, and it is given about 0.4 s.
     let passes = 0.4 / simulation.effort().time.as_secs_f64().max(1e-5);
     let gpu = simulation.engine.as_gpu();
-    let generations = if gpu.is_some() { ((passes * FULL_PASS as f64) as u64).next_multiple_of(16).max(16) } else { GENERATIONS };
+    let generations = if gpu.is_some() {
+        ((passes * FULL_PASS as f64) as u64).next_multiple_of(16).max(16)
+    } else {
+        GENERATIONS
+    };
     let kernel = gpu.and_then(|gpu| gpu.circuit());
-    let circuit = kernel.map(|kernel| (kernel.shape.to_string(), codegen::instructions_per_word(&kernel.circuit, kernel.shape)));
+    let circuit = kernel.map(|kernel| {
+        (kernel.shape.to_string(), codegen::instructions_per_word(&kernel.circuit, kernel.shape))
+    });
     let rates = sample(|| {
         simulation.engine.fill(soup)?;
         let before = simulation.effort().time;
         simulation.advance(generations)?;
-        Ok(size.cells() as f64 * generations as f64 / (simulation.effort().time - before).as_secs_f64().max(1e-9))
+        Ok(size.cells() as f64 * generations as f64
+            / (simulation.effort().time - before).as_secs_f64().max(1e-9))
     })?;
     Ok(Measurement { class, path, size, generations, rates, digest, circuit })
 }
@@ -172,7 +225,8 @@ fn measure(class: &'static str, path: String, mut simulation: Simulation, soup: 
 /// Life in bgolly's QuickLife, on the torus and on the unbounded plane, if bgolly is on the PATH.
 fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
     let size = Size::new(size.width().min(GOLLY_SIDE), size.height().min(GOLLY_SIDE))?;
-    let mut simulation = Simulation::builder().processor(Processor::Cpu).size(size).soup(soup).build()?;
+    let mut simulation =
+        Simulation::builder().processor(Processor::Cpu).size(size).soup(soup).build()?;
     let folder = tempfile::tempdir()?;
     let (torus, plane) = (folder.path().join("torus.rle"), folder.path().join("plane.rle"));
     simulation.save(&torus)?;
@@ -184,9 +238,21 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
         return Err(Error::device("bgolly reaches a different population from the same soup"));
     }
     let measure = |(path, file): (&str, &std::path::Path)| {
-        let seconds = || golly::run(file, GENERATIONS).map(|(seconds, _)| seconds).ok_or_else(|| Error::device("bgolly stopped answering"));
+        let seconds = || {
+            golly::run(file, GENERATIONS)
+                .map(|(seconds, _)| seconds)
+                .ok_or_else(|| Error::device("bgolly stopped answering"))
+        };
         let rates = sample(|| Ok(size.cells() as f64 * GENERATIONS as f64 / seconds()?))?;
-        Ok(Measurement { class: "life", path: path.into(), size, generations: GENERATIONS, rates, digest: None, circuit: None })
+        Ok(Measurement {
+            class: "life",
+            path: path.into(),
+            size,
+            generations: GENERATIONS,
+            rates,
+            digest: None,
+            circuit: None,
+        })
     };
     [("bgolly, torus", &*torus), ("bgolly, unbounded", &*plane)].into_iter().map(measure).collect()
 }

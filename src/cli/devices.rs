@@ -19,7 +19,8 @@ pub fn run() -> Result<()> {
     let found = adapters::list(wgpu::Backends::all());
     for adapter in &found {
         let (info, limits) = (adapter.get_info(), adapter.limits());
-        let binding = text::bytes(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
+        let binding =
+            text::bytes(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
         let groups = text::grouped(limits.max_compute_workgroups_per_dimension.into());
         let fields = [
             ("adapter", adapters::label(&info)),
@@ -30,14 +31,27 @@ pub fn run() -> Result<()> {
         print(labelled(&fields) + "\n")?;
     }
     if found.is_empty() {
-        print(labelled(&[("adapter", format!("none; to use a GPU, {}", adapters::DRIVER_ADVICE))]) + "\n")?;
+        print(
+            labelled(&[("adapter", format!("none; to use a GPU, {}", adapters::DRIVER_ADVICE))])
+                + "\n",
+        )?;
     }
-    let hardware = found.first().map(wgpu::Adapter::get_info).filter(|info| DeviceClass::of(info) != DeviceClass::Software);
+    let hardware = found
+        .first()
+        .map(wgpu::Adapter::get_info)
+        .filter(|info| DeviceClass::of(info) != DeviceClass::Software);
     print(labelled(&[
         ("cpu", cpu_name()),
         ("  SIMD", simd::preferred()?.0.into()),
         ("  threads", std::thread::available_parallelism().map_or(1, usize::from).to_string()),
-        ("  memory", memory::available().map_or("unknown".into(), |bytes| format!("{} available", text::bytes(bytes)))),
+        (
+            "  memory",
+            memory::available()
+                .map_or("unknown".into(), |bytes| format!("{} available", text::bytes(bytes))),
+        ),
     ]))?;
-    print(format_args!("\n`lifegrid run` uses {} by default.", hardware.map_or("the CPU".into(), |info| adapters::label(&info))))
+    print(format_args!(
+        "\n`lifegrid run` uses {} by default.",
+        hardware.map_or("the CPU".into(), |info| adapters::label(&info))
+    ))
 }

@@ -27,7 +27,9 @@ pub fn run_command_line() -> ExitCode {
     let cli = Cli::parse();
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
-        Command::View(_) => done(Err(crate::Error::argument("there is no window yet; use `lifegrid run`"))),
+        Command::View(_) => {
+            done(Err(crate::Error::argument("there is no window yet; use `lifegrid run`")))
+        }
         Command::Run(args) => run::run(&args),
         Command::Rule(args) => done(rule::run(&args)),
         Command::Devices => done(devices::run()),
@@ -57,7 +59,11 @@ fn print(line: impl Display) -> Result<()> {
 
 /// Prints a note or an error. File names and drivers' words may be in it, so it is cleaned.
 fn tell(label: &str, message: impl Display) {
-    _ = writeln!(io::stderr(), "{label}: {}", text::printable(&message.to_string().replace('\n', " ")));
+    _ = writeln!(
+        io::stderr(),
+        "{label}: {}",
+        text::printable(&message.to_string().replace('\n', " "))
+    );
 }
 
 /// Lines of a label and a value, with the values aligned and wrapped.
@@ -68,7 +74,8 @@ fn labelled(fields: &[(&str, String)]) -> String {
     for (label, value) in fields {
         let mut line = format!("{label:LABEL_WIDTH$}");
         for word in value.split_inclusive([' ', '\n']) {
-            let full = line.len() > LABEL_WIDTH && line.chars().count() + word.trim_end().len() > LABEL_WIDTH + VALUE_WIDTH;
+            let full = line.len() > LABEL_WIDTH
+                && line.chars().count() + word.trim_end().len() > LABEL_WIDTH + VALUE_WIDTH;
             if full || line.ends_with('\n') {
                 lines.push(std::mem::replace(&mut line, " ".repeat(LABEL_WIDTH)));
             }

@@ -12,7 +12,9 @@ pub fn run(args: &RuleArgs) -> Result<()> {
     match (args.rule.as_deref().map(world::resolve_rule).transpose()?, args.json) {
         (Some(spec), true) => print(as_json(&spec.rule)?),
         (Some(spec), false) => print(explain(spec)?),
-        (None, true) => print(named::all().iter().map(|named| as_json(&named.rule)).collect::<Result<Value>>()?),
+        (None, true) => {
+            print(named::all().iter().map(|named| as_json(&named.rule)).collect::<Result<Value>>()?)
+        }
         (None, false) => print(list()),
     }
 }
@@ -34,9 +36,14 @@ fn list() -> String {
     let line = |named: &named::NamedRule| {
         let notation = named.rule.to_string();
         let notation = if notation.len() > 20 { "(a table)" } else { &notation };
-        format!("{:20}{notation:15}{}.\n", named.name, named.about.split(". ").next().unwrap_or_default().trim_end_matches('.'))
+        format!(
+            "{:20}{notation:15}{}.\n",
+            named.name,
+            named.about.split(". ").next().unwrap_or_default().trim_end_matches('.')
+        )
     };
-    named::all().iter().map(line).collect::<String>() + "\n`lifegrid rule NAME` says more, and `lifegrid --rule NAME` shows it."
+    named::all().iter().map(line).collect::<String>()
+        + "\n`lifegrid rule NAME` says more, and `lifegrid --rule NAME` shows it."
 }
 
 fn explain(spec: RuleSpec) -> Result<String> {
@@ -46,7 +53,13 @@ fn explain(spec: RuleSpec) -> Result<String> {
     if let Some(named) = named::identify(rule) {
         fields.push(("name", format!("{} ({})", named.name, named.title)));
         fields.push(("about", named.about.clone()));
-        fields.push(("try", format!("lifegrid --rule {} --seed {} --density {}", named.name, named.seed, named.density)));
+        fields.push((
+            "try",
+            format!(
+                "lifegrid --rule {} --seed {} --density {}",
+                named.name, named.seed, named.density
+            ),
+        ));
     }
     fields.push(("meaning", meaning(rule)));
     fields.push(("symmetry", symmetry::describe(rule).into()));
@@ -60,18 +73,29 @@ fn explain(spec: RuleSpec) -> Result<String> {
 fn meaning(rule: &Rule) -> String {
     let background = if rule.entry(0) { " Empty space comes alive (B0)." } else { "" };
     let Some(counts) = rule.counts() else {
-        let [births, survivals] = [0, CENTRE].map(|centre| (0..ENTRIES).filter(|&index| index & CENTRE == centre && rule.entry(index)).count());
+        let [births, survivals] = [0, CENTRE].map(|centre| {
+            (0..ENTRIES).filter(|&index| index & CENTRE == centre && rule.entry(index)).count()
+        });
         return format!(
             "Where the neighbours are matters. Of their 256 arrangements, {births} give birth and {survivals} let a cell survive.{background}"
         );
     };
     let phrase = |list: u16, verb: &str| {
-        let numbers: Vec<String> = (0..=8).filter(|count| list >> count & 1 == 1).map(|count: u16| count.to_string()).collect();
+        let numbers: Vec<String> = (0..=8)
+            .filter(|count| list >> count & 1 == 1)
+            .map(|count: u16| count.to_string())
+            .collect();
         match numbers.split_last() {
             None => format!("never {verb}"),
             Some((last, [])) => format!("{verb} with {last} of its neighbours alive"),
-            Some((last, others)) => format!("{verb} with {} or {last} of its neighbours alive", others.join(", ")),
+            Some((last, others)) => {
+                format!("{verb} with {} or {last} of its neighbours alive", others.join(", "))
+            }
         }
     };
-    format!("A dead cell {}. A live cell {}.{background}", phrase(counts.birth, "comes alive"), phrase(counts.survival, "survives"))
+    format!(
+        "A dead cell {}. A live cell {}.{background}",
+        phrase(counts.birth, "comes alive"),
+        phrase(counts.survival, "survives")
+    )
 }

@@ -14,8 +14,11 @@ use crate::simulation::{Simulation, SimulationBuilder};
 impl WorldArgs {
     /// Everything but the cells. A cluster's other ranks need no more than this.
     pub fn engine_builder(&self) -> Result<SimulationBuilder> {
-        if self.engine == Processor::Cpu && (self.kernel != Kernel::Auto || self.adapter.is_some()) {
-            return Err(Error::argument("--kernel and --adapter choose within the GPU engine, so they conflict with --engine cpu"));
+        if self.engine == Processor::Cpu && (self.kernel != Kernel::Auto || self.adapter.is_some())
+        {
+            return Err(Error::argument(
+                "--kernel and --adapter choose within the GPU engine, so they conflict with --engine cpu",
+            ));
         }
         let mut builder = Simulation::builder().processor(self.engine).kernel(self.kernel);
         (builder.size, builder.edges) = (self.size, self.edges);
@@ -39,7 +42,10 @@ impl WorldArgs {
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
             || self.density.is_some_and(|density| Some(density) != soup.map(Soup::density));
         if differs {
-            return Err(Error::argument(format!("--seed and --density make a soup, so they cannot be used with {}", pattern.label())));
+            return Err(Error::argument(format!(
+                "--seed and --density make a soup, so they cannot be used with {}",
+                pattern.label()
+            )));
         }
         Ok(builder.pattern(pattern))
     }
@@ -48,7 +54,9 @@ impl WorldArgs {
 /// A bad rule string is wrong usage. A bad file is a failure.
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
     RuleSpec::resolve(argument).map_err(|error| match error.kind() {
-        crate::ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
+        crate::ErrorKind::Rule if !Path::new(argument).exists() => {
+            Error::argument(error.to_string())
+        }
         _ => error,
     })
 }

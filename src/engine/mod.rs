@@ -37,7 +37,13 @@ pub struct Description {
 impl Display for Description {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let caveat = if self.is_software_adapter { ", a software adapter" } else { "" };
-        write!(formatter, "{}, {} kernel, {}{caveat}", self.engine.to_uppercase(), self.kernel, self.hardware)
+        write!(
+            formatter,
+            "{}, {} kernel, {}{caveat}",
+            self.engine.to_uppercase(),
+            self.kernel,
+            self.hardware
+        )
     }
 }
 

@@ -50,10 +50,17 @@ pub struct EngineOptions {
 }
 
 /// An empty engine. `notes` gains the reason when `Auto` falls back to the CPU.
-pub fn create(domain: Domain, rule: &Rule, options: &EngineOptions, notes: &mut Vec<String>) -> Result<Box<dyn Engine>> {
+pub fn create(
+    domain: Domain,
+    rule: &Rule,
+    options: &EngineOptions,
+    notes: &mut Vec<String>,
+) -> Result<Box<dyn Engine>> {
     let gpu_implied = options.kernel != Kernel::Auto || options.adapter.is_some();
     if options.processor == Processor::Cpu && gpu_implied {
-        return Err(Error::argument("a kernel or an adapter can be chosen only for the GPU engine, not the CPU"));
+        return Err(Error::argument(
+            "a kernel or an adapter can be chosen only for the GPU engine, not the CPU",
+        ));
     }
     #[cfg(feature = "mpi")]
     if options.cluster {
@@ -72,7 +79,9 @@ pub fn create(domain: Domain, rule: &Rule, options: &EngineOptions, notes: &mut 
     }
     if options.processor == Processor::Auto {
         let hardware = || match choose() {
-            Ok(adapter) if DeviceClass::of(&adapter.get_info()) != DeviceClass::Software => Gpu::open(&adapter),
+            Ok(adapter) if DeviceClass::of(&adapter.get_info()) != DeviceClass::Software => {
+                Gpu::open(&adapter)
+            }
             Ok(_) => Err(Error::device("the only GPU adapter is a software one")),
             Err(_) => Err(Error::device("no GPU driver was found")),
         };

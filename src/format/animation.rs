@@ -25,10 +25,12 @@ impl Animation {
     pub fn create(path: &Path, grid: Size, framing: Framing) -> Result<Self> {
         let create = || -> Result<Self> {
             let raster = framing.raster(grid, LONGEST_SIDE, |size| Scale::shrinking(size, 1024))?;
-            let levels: Vec<u8> = if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
+            let levels: Vec<u8> =
+                if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
             let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
             let (width, height) = (raster.pixels.width() as u16, raster.pixels.height() as u16);
-            let mut encoder = gif::Encoder::new(AtomicFile::create(path)?, width, height, &palette).map_err(io::Error::other)?;
+            let mut encoder = gif::Encoder::new(AtomicFile::create(path)?, width, height, &palette)
+                .map_err(io::Error::other)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
             Ok(Self { path: path.to_owned(), encoder, raster, frames: Vec::new() })
         };
@@ -44,7 +46,13 @@ impl Animation {
             Ok(())
         })?;
         let (width, height) = (pixels.width() as u16, pixels.height() as u16);
-        let frame = gif::Frame { width, height, delay: FRAME_DELAY, buffer: indices.into(), ..gif::Frame::default() };
+        let frame = gif::Frame {
+            width,
+            height,
+            delay: FRAME_DELAY,
+            buffer: indices.into(),
+            ..gif::Frame::default()
+        };
         self.frames.push((generation, self.encoder.get_mut().position().unwrap_or_default()));
         self.encoder.write_frame(&frame).map_err(io::Error::other).at(self.path.display())
     }
@@ -58,10 +66,15 @@ impl Animation {
     pub fn rewind(&mut self, generation: u64) -> Result<()> {
         let kept = self.frames.partition_point(|&(frame, _)| frame <= generation);
         let cut = self.frames.drain(kept..).next();
-        cut.map_or(Ok(()), |(_, start)| self.encoder.get_mut().truncate(start)).at(self.path.display())
+        cut.map_or(Ok(()), |(_, start)| self.encoder.get_mut().truncate(start))
+            .at(self.path.display())
     }
 
     pub fn finish(self) -> Result<()> {
-        self.encoder.into_inner().map_err(io::Error::other).and_then(AtomicFile::commit).at(self.path.display())
+        self.encoder
+            .into_inner()
+            .map_err(io::Error::other)
+            .and_then(AtomicFile::commit)
+            .at(self.path.display())
     }
 }

@@ -20,27 +20,50 @@ pub fn looks_like(code: &str) -> bool {
     body(code).is_some_and(|body| !body.contains(['.', ' ']))
 }
 
-pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
-    identity.read_preamble(scanner, header, |scanner, header, line| header.add_tagged_comment(scanner, &line[1..]))?;
+pub fn read(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut impl Sink,
+) -> Result<()> {
+    identity.read_preamble(scanner, header, |scanner, header, line| {
+        header.add_tagged_comment(scanner, &line[1..])
+    })?;
     let code = scanner.next_line()?.unwrap_or_default().to_ascii_lowercase();
     header.add_comment(scanner, &format!("Name: {code}"))?;
-    let mut symbols = body(&code).filter(|body| !body.is_empty()).ok_or_else(|| scanner.error("the apgcode has no cells"))?.chars();
+    let mut symbols = body(&code)
+        .filter(|body| !body.is_empty())
+        .ok_or_else(|| scanner.error("the apgcode has no cells"))?
+        .chars();
     let (mut x, mut top): (i64, i64) = (0, 0);
     while let Some(symbol) = symbols.next() {
         match (symbol, symbol.to_digit(32)) {
             (_, Some(column)) => {
-                (0..STRIP_ROWS).filter(|row| column >> row & 1 == 1).try_for_each(|row| sink.run(x, top + row, 1))?;
+                (0..STRIP_ROWS)
+                    .filter(|row| column >> row & 1 == 1)
+                    .try_for_each(|row| sink.run(x, top + row, 1))?;
                 x += 1;
             }
             ('w', _) => x += 2,
             ('x', _) => x += 3,
             ('y', _) => {
                 let gap = symbols.next().and_then(|digit| digit.to_digit(36));
-                x += 4 + i64::from(gap.ok_or_else(|| scanner.error("a `y` in an apgcode needs a digit or a letter after it"))?);
+                x += 4 + i64::from(gap.ok_or_else(|| {
+                    scanner.error("a `y` in an apgcode needs a digit or a letter after it")
+                })?);
             }
             ('z', _) => (x, top) = (0, top + STRIP_ROWS),
-            ('_', _) => return Err(scanner.error("the apgcode has several layers, and so more than two states")),
-            _ => return Err(scanner.error(format!("{} cannot occur in an apgcode", text::quoted(&symbol.to_string())))),
+            ('_', _) => {
+                return Err(
+                    scanner.error("the apgcode has several layers, and so more than two states")
+                );
+            }
+            _ => {
+                return Err(scanner.error(format!(
+                    "{} cannot occur in an apgcode",
+                    text::quoted(&symbol.to_string())
+                )));
+            }
         }
     }
     match scanner.next_line()? {

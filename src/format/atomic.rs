@@ -22,7 +22,8 @@ impl AtomicFile {
     /// Fails if `path` could not be written, without touching it.
     pub fn check(path: &Path) -> io::Result<()> {
         // Opening a pipe would wait for its reader, and closing it would end its stream.
-        let is_special = fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir());
+        let is_special =
+            fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir());
         if is_special { Ok(()) } else { Self::create(path).map(drop) }
     }
 
@@ -33,11 +34,20 @@ impl AtomicFile {
         match &existing {
             Some(existing) if existing.is_dir() => return Err(io::Error::other("it is a folder")),
             Some(existing) if !existing.is_file() => {
-                return Ok(Self { file: BufWriter::new(File::create(path)?), temporary: None, target });
+                return Ok(Self {
+                    file: BufWriter::new(File::create(path)?),
+                    temporary: None,
+                    target,
+                });
             }
-            Some(existing) if existing.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+            Some(existing) if existing.permissions().readonly() => {
+                return Err(io::Error::other("it is read-only"));
+            }
             None if !folder_of(&target).is_dir() => {
-                return Err(io::Error::other(format!("the folder {} does not exist", folder_of(&target).display())));
+                return Err(io::Error::other(format!(
+                    "the folder {} does not exist",
+                    folder_of(&target).display()
+                )));
             }
             // A name that the system refuses, such as an overlong one, has to fail now.
             None => {
@@ -46,14 +56,21 @@ impl AtomicFile {
             Some(_) => {}
         }
         // Opened as any new file is, so that it gets ordinary permissions.
-        let made = tempfile::Builder::new().prefix(&prefix_of(&target)).suffix(SUFFIX).make_in(folder_of(&target), |path| File::create_new(path));
+        let made = tempfile::Builder::new()
+            .prefix(&prefix_of(&target))
+            .suffix(SUFFIX)
+            .make_in(folder_of(&target), |path| File::create_new(path));
         let (file, temporary) = made?.into_parts();
         // The lock tells `remove_abandoned` that this one is in use. Not every file system has locks.
         _ = file.try_lock();
         if let Some(existing) = existing {
             _ = file.set_permissions(existing.permissions());
         }
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, file), temporary: Some(temporary), target })
+        Ok(Self {
+            file: BufWriter::with_capacity(1 << 16, file),
+            temporary: Some(temporary),
+            target,
+        })
     }
 
     /// Deletes what killed processes left behind while writing `path`.
@@ -62,7 +79,10 @@ impl AtomicFile {
         let prefix = prefix_of(&target).to_string_lossy().into_owned();
         for entry in fs::read_dir(folder_of(&target)).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            if name.starts_with(&prefix) && name.ends_with(SUFFIX) && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok()) {
+            if name.starts_with(&prefix)
+                && name.ends_with(SUFFIX)
+                && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+            {
                 _ = fs::remove_file(entry.path());
             }
         }
@@ -107,6 +127,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn prefix_of(path: &Path) -> OsString {
-    let name: String = path.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
+    let name: String =
+        path.file_name().unwrap_or_default().to_string_lossy().chars().take(50).collect();
     format!(".{name}.").into()
 }

@@ -24,25 +24,45 @@ fn value(token: &str) -> Option<bool> {
     match token.to_ascii_lowercase().as_str() {
         "true" => Some(true),
         "false" => Some(false),
-        number => number.parse::<f64>().ok().filter(|&number| number == 0.0 || number == 1.0).map(|number| number == 1.0),
+        number => number
+            .parse::<f64>()
+            .ok()
+            .filter(|&number| number == 0.0 || number == 1.0)
+            .map(|number| number == 1.0),
     }
 }
 
 /// The length of the `board = np.array(` that a program puts before its brackets.
 fn declaration_length(line: &[u8]) -> usize {
     let value = line.iter().position(|&byte| byte == b'=').map_or(0, |at| at + 1);
-    let name = line[value..].iter().take_while(|byte| byte.is_ascii_alphabetic() || b" ._".contains(byte)).count();
+    let name = line[value..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphabetic() || b" ._".contains(byte))
+        .count();
     let has_name = line.first().is_some_and(u8::is_ascii_alphabetic);
-    if has_name && line.get(value + name).is_some_and(|&byte| OPENERS.contains(&byte.into())) { value + name } else { 0 }
+    if has_name && line.get(value + name).is_some_and(|&byte| OPENERS.contains(&byte.into())) {
+        value + name
+    } else {
+        0
+    }
 }
 
 pub fn looks_like_row(line: &str) -> bool {
     let line = &line[declaration_length(line.as_bytes())..];
     let line = line.split('#').next().unwrap_or_default();
-    let tokens: Vec<&str> = line.split(|c: char| u8::try_from(c).is_ok_and(ends_token)).filter(|token| !token.is_empty()).collect();
+    let tokens: Vec<&str> = line
+        .split(|c: char| u8::try_from(c).is_ok_and(ends_token))
+        .filter(|token| !token.is_empty())
+        .collect();
     // The last token may have been cut off by the length of the glance.
-    let whole = if line.len() > 4000 && tokens.len() > 1 { &tokens[..tokens.len() - 1] } else { &tokens[..] };
-    let is_cells = |token: &&str| token.bytes().all(|byte| matches!(byte, b'0' | b'1')) || value(token).is_some();
+    let whole = if line.len() > 4000 && tokens.len() > 1 {
+        &tokens[..tokens.len() - 1]
+    } else {
+        &tokens[..]
+    };
+    let is_cells = |token: &&str| {
+        token.bytes().all(|byte| matches!(byte, b'0' | b'1')) || value(token).is_some()
+    };
     whole.iter().all(is_cells) && (!tokens.is_empty() || line.starts_with(OPENERS))
 }
 
@@ -76,7 +96,9 @@ impl Rows {
         let mut token: Vec<u8> = Vec::new();
         while let Some(byte) = scanner.next()? {
             match byte {
-                b'0' | b'1' if token.is_empty() && self.cells <= Size::MAX_SIDE.into() => self.push(byte == b'1'),
+                b'0' | b'1' if token.is_empty() && self.cells <= Size::MAX_SIDE.into() => {
+                    self.push(byte == b'1')
+                }
                 _ if ends_token(byte) => {
                     scanner.back();
                     break;
@@ -88,12 +110,19 @@ impl Rows {
         let digits = self.cells - before;
         if !token.is_empty() {
             // The leading digit of a number such as 1.0 has been taken already.
-            let leading = (before..self.cells).take(LONGEST_NUMBER).map(|x| if bits::get(&self.words, x as u32) { '1' } else { '0' });
+            let leading = (before..self.cells)
+                .take(LONGEST_NUMBER)
+                .map(|x| if bits::get(&self.words, x as u32) { '1' } else { '0' });
             let token = leading.collect::<String>() + &text::decode(&token);
             match value(&token) {
                 Some(alive) if digits == 0 => self.push(alive),
                 Some(alive) if digits == 1 && alive == token.starts_with('1') => {}
-                _ => return Err(scanner.error(format!("{} is not a cell; a board holds 0 and 1", text::quoted(&token)))),
+                _ => {
+                    return Err(scanner.error(format!(
+                        "{} is not a cell; a board holds 0 and 1",
+                        text::quoted(&token)
+                    )));
+                }
             }
         }
         self.has_run_of_digits |= digits > 1;
@@ -107,7 +136,9 @@ impl Rows {
 
     fn separate(&mut self, scanner: &Scanner, separator: u8) -> Result<()> {
         if self.tokens > 0 && *self.separator.get_or_insert(separator) != separator {
-            return Err(scanner.error("the row mixes commas and semicolons, so its cells are ambiguous"));
+            return Err(
+                scanner.error("the row mixes commas and semicolons, so its cells are ambiguous")
+            );
         }
         self.open_fields += 1;
         Ok(())
@@ -119,21 +150,34 @@ impl Rows {
             return Ok(());
         }
         if self.has_run_of_digits && self.tokens > 1 {
-            return Err(scanner.error("the row has both separators and digits that run together; a cell is 0 or 1"));
+            return Err(scanner.error(
+                "the row has both separators and digits that run together; a cell is 0 or 1",
+            ));
         }
         let width = *self.width.get_or_insert(self.cells);
         if self.cells != width {
-            return Err(scanner.error(format!("the row has {} cells, and the first row has {width}", self.cells)));
+            return Err(scanner.error(format!(
+                "the row has {} cells, and the first row has {width}",
+                self.cells
+            )));
         }
         sink.row(self.height as i64, &self.words)?;
         self.words.clear();
-        (self.cells, self.tokens, self.has_run_of_digits, self.height) = (0, 0, false, self.height + 1);
+        (self.cells, self.tokens, self.has_run_of_digits, self.height) =
+            (0, 0, false, self.height + 1);
         Ok(())
     }
 }
 
-pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
-    identity.read_preamble(scanner, header, |scanner, header, line| header.add_tagged_comment(scanner, &line[1..]))?;
+pub fn read(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut impl Sink,
+) -> Result<()> {
+    identity.read_preamble(scanner, header, |scanner, header, line| {
+        header.add_tagged_comment(scanner, &line[1..])
+    })?;
     scanner.skip_whitespace()?;
     let declaration = declaration_length(scanner.peek_line(256)?);
     scanner.consume(declaration);
@@ -153,9 +197,17 @@ pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink
             // Inside a row's own brackets, a program may break lines anywhere.
             b'\n' if depth < 2 => rows.end_row(scanner, sink)?,
             // MATLAB's `[1 0; 0 1]`.
-            b';' if depth == 1 && rows.tokens > 1 && rows.separator != Some(b';') => rows.end_row(scanner, sink)?,
+            b';' if depth == 1 && rows.tokens > 1 && rows.separator != Some(b';') => {
+                rows.end_row(scanner, sink)?
+            }
             b',' | b';' => rows.separate(scanner, byte)?,
-            b'\t' if rows.tokens > 0 && rows.separator.is_none() && scanner.peek()? == Some(b'\t') => rows.open_fields += 2,
+            b'\t'
+                if rows.tokens > 0
+                    && rows.separator.is_none()
+                    && scanner.peek()? == Some(b'\t') =>
+            {
+                rows.open_fields += 2
+            }
             b'#' => {
                 let comment = scanner.take_line()?;
                 header.add_tagged_comment(scanner, &comment)?;
@@ -171,7 +223,8 @@ pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink
     if depth > 0 {
         return Err(scanner.error("a bracket is never closed: the board may be cut short"));
     }
-    header.frame = (rows.width.ok_or_else(|| scanner.error("the board has no cells"))?, rows.height);
+    header.frame =
+        (rows.width.ok_or_else(|| scanner.error("the board has no cells"))?, rows.height);
     header.is_grid = true;
     Ok(())
 }
@@ -184,7 +237,12 @@ pub fn write(document: &mut Document<'_>, separator: u8, out: &mut dyn Write) ->
         for start in (0..size.width()).step_by(PIECE as usize) {
             let end = size.width().min(start + PIECE);
             text.clear();
-            text.extend((start..end).flat_map(|x| [b'0' + u8::from(bits::get(row, x)), if x + 1 == size.width() { b'\n' } else { separator }]));
+            text.extend((start..end).flat_map(|x| {
+                [
+                    b'0' + u8::from(bits::get(row, x)),
+                    if x + 1 == size.width() { b'\n' } else { separator },
+                ]
+            }));
             out.write_all(&text)?;
         }
         Ok(())

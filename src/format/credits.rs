@@ -27,7 +27,8 @@ impl Credits {
         let mut rest: &str = &comment;
         if let Some((label, value)) = rest.split_once(':').filter(|_| rest.len() <= LONGEST_LINE) {
             for (wanted, field) in [("name", &mut self.name), ("author", &mut self.author)] {
-                if label.eq_ignore_ascii_case(wanted) && field.is_none() && !value.trim().is_empty() {
+                if label.eq_ignore_ascii_case(wanted) && field.is_none() && !value.trim().is_empty()
+                {
                     *field = Some(value.trim().to_owned());
                     return Ok(());
                 }
@@ -47,17 +48,24 @@ impl Credits {
     pub fn add_tagged(&mut self, line: &str) -> Result<()> {
         let (tag, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
         match tag {
-            "N" | "n" if self.name.is_none() && !rest.trim().is_empty() => self.add(&format!("Name: {rest}")),
+            "N" | "n" if self.name.is_none() && !rest.trim().is_empty() => {
+                self.add(&format!("Name: {rest}"))
+            }
             "O" | "o" => self.add(&format!("Author: {rest}")),
             "" | "C" | "c" | "D" | "d" | "N" | "n" => self.add(rest),
-            _ => self.add(line.strip_prefix(['C', 'D']).filter(|rest| !rest.starts_with(char::is_lowercase)).unwrap_or(line)),
+            _ => self.add(
+                line.strip_prefix(['C', 'D'])
+                    .filter(|rest| !rest.starts_with(char::is_lowercase))
+                    .unwrap_or(line),
+            ),
         }
     }
 
     /// Every line, each after the prefix for its kind.
     pub fn lines(&self, name: &str, author: &str, comment: &str) -> String {
         let labelled = [(name, &self.name), (author, &self.author)];
-        let labelled = labelled.into_iter().filter_map(|(prefix, text)| Some((prefix, text.as_ref()?)));
+        let labelled =
+            labelled.into_iter().filter_map(|(prefix, text)| Some((prefix, text.as_ref()?)));
         let all = labelled.chain(self.comments.iter().map(|text| (comment, text)));
         all.map(|(prefix, text)| format!("{prefix}{text}").trim_end().to_owned() + "\n").collect()
     }

@@ -57,7 +57,9 @@ impl Header {
     }
 
     pub fn set_generation(&mut self, scanner: &Scanner, text: &str) -> Result<()> {
-        let problem = || scanner.error(format!("{} is not a generation from 0 to 2^64 - 1", text::quoted(text)));
+        let problem = || {
+            scanner.error(format!("{} is not a generation from 0 to 2^64 - 1", text::quoted(text)))
+        };
         self.generation = text.trim().replace(',', "").parse().map_err(|_| problem())?;
         Ok(())
     }
@@ -67,8 +69,13 @@ impl Header {
         match (state, &self.rule) {
             (0 | 1, _) => Ok(state == 1),
             (2..=5, _) if self.is_life_history => Ok(state % 2 == 1),
-            (6, _) if self.is_life_history => Err("LifeHistory's state 6 kills its neighbours, which two states cannot express".into()),
-            (_, Some(Err(rule))) => Err(format!("a cell is in state {state}, and lifegrid runs two states ({rule})")),
+            (6, _) if self.is_life_history => {
+                Err("LifeHistory's state 6 kills its neighbours, which two states cannot express"
+                    .into())
+            }
+            (_, Some(Err(rule))) => {
+                Err(format!("a cell is in state {state}, and lifegrid runs two states ({rule})"))
+            }
             _ => Err(format!("a cell is in state {state}, and lifegrid runs two states")),
         }
     }
@@ -79,8 +86,11 @@ pub const FARTHEST: i64 = 1 << 60;
 
 /// Two coordinates, separated by spaces, a comma or a semicolon, and perhaps in brackets.
 pub fn parse_point(text: &str) -> Option<(i64, i64)> {
-    let mut parts = text.split(|c: char| c.is_whitespace() || ",;()[]".contains(c)).filter(|part| !part.is_empty());
-    let mut coordinate = || parts.next()?.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value));
+    let mut parts = text
+        .split(|c: char| c.is_whitespace() || ",;()[]".contains(c))
+        .filter(|part| !part.is_empty());
+    let mut coordinate =
+        || parts.next()?.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value));
     let point = (coordinate()?, coordinate()?);
     parts.next().is_none().then_some(point)
 }

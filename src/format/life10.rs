@@ -13,10 +13,17 @@ use crate::grid::bits;
 use crate::rule::Rule;
 use crate::text;
 
-pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
+pub fn read(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut impl Sink,
+) -> Result<()> {
     header.position = Some((0, 0));
     let mut pen: (i64, i64) = (0, 0);
-    identity.read_preamble(scanner, header, |scanner, header, line| read_directive(scanner, header, line, &mut pen))?;
+    identity.read_preamble(scanner, header, |scanner, header, line| {
+        read_directive(scanner, header, line, &mut pen)
+    })?;
     let mut rows = Rows::default();
     while let Some(byte) = rows.indent(scanner)? {
         match byte {
@@ -40,10 +47,20 @@ pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink
 }
 
 fn point(scanner: &Scanner, text: &str) -> Result<(i64, i64)> {
-    parse_point(text).ok_or_else(|| scanner.error(format!("{} is not two whole coordinates within 2^60 of the origin", text::quoted(text))))
+    parse_point(text).ok_or_else(|| {
+        scanner.error(format!(
+            "{} is not two whole coordinates within 2^60 of the origin",
+            text::quoted(text)
+        ))
+    })
 }
 
-fn read_directive(scanner: &Scanner, header: &mut Header, line: &str, pen: &mut (i64, i64)) -> Result<()> {
+fn read_directive(
+    scanner: &Scanner,
+    header: &mut Header,
+    line: &str,
+    pen: &mut (i64, i64),
+) -> Result<()> {
     let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
     match tag.to_ascii_lowercase().as_str() {
         "life" => {}
@@ -68,6 +85,8 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let (west, north) = excerpt.position;
     excerpt.for_each_row(document, |y, left, row| {
         let mut cells = bits::runs(row).flatten();
-        Ok(cells.try_for_each(|x| writeln!(out, "{} {}", west + i64::from(x - left), north + i64::from(y)))?)
+        Ok(cells.try_for_each(|x| {
+            writeln!(out, "{} {}", west + i64::from(x - left), north + i64::from(y))
+        })?)
     })
 }

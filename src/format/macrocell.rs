@@ -32,16 +32,26 @@ struct Tree {
     nodes: Vec<(u8, Node)>,
 }
 
-pub fn read<S: Sink>(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut S) -> Result<()> {
+pub fn read<S: Sink>(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut S,
+) -> Result<()> {
     header.follows_golly = true;
-    identity.read_preamble(scanner, header, |scanner, header, line| header.add_tagged_comment(scanner, &line[1..]))?;
+    identity.read_preamble(scanner, header, |scanner, header, line| {
+        header.add_tagged_comment(scanner, &line[1..])
+    })?;
     scanner.next_line()?;
     let mut tree = Tree { nodes: vec![(0, Node::Leaf(0))] };
     while let Some(line) = scanner.next_line()? {
         match line.as_bytes() {
             [b'#', b'R' | b'r', b' ' | b'\t', ..] => header.set_rule(scanner, &line[3..])?,
             [b'#', b'G' | b'g', b' ' | b'\t', ..] => header.set_generation(scanner, &line[3..])?,
-            _ if line.starts_with("#FRAME") => return Err(scanner.error("this is a Golly timeline of many frames; save one frame instead")),
+            _ if line.starts_with("#FRAME") => {
+                return Err(scanner
+                    .error("this is a Golly timeline of many frames; save one frame instead"));
+            }
             [b'#', ..] => header.add_tagged_comment(scanner, &line[1..])?,
             _ => tree.add(&line, header).map_err(|cause| scanner.error(cause))?,
         }
@@ -64,33 +74,51 @@ pub fn read<S: Sink>(scanner: &mut Scanner, identity: Identity, header: &mut Hea
 impl Tree {
     fn add(&mut self, line: &str, header: &Header) -> Result<(), String> {
         if self.nodes.len() > MOST_NODES {
-            return Err(format!("there are more nodes than the limit of {}", text::grouped(MOST_NODES as u64)));
+            return Err(format!(
+                "there are more nodes than the limit of {}",
+                text::grouped(MOST_NODES as u64)
+            ));
         }
-        let (level, node) = if line.starts_with(['.', '*', '$']) { (LEAF_LEVEL, parse_leaf(line)?) } else { self.parse_branch(line, header)? };
-        self.nodes.push((level as u8, if node == Node::Branch([0; 4]) { Node::Leaf(0) } else { node }));
+        let (level, node) = if line.starts_with(['.', '*', '$']) {
+            (LEAF_LEVEL, parse_leaf(line)?)
+        } else {
+            self.parse_branch(line, header)?
+        };
+        self.nodes
+            .push((level as u8, if node == Node::Branch([0; 4]) { Node::Leaf(0) } else { node }));
         Ok(())
     }
 
     fn parse_branch(&self, line: &str, header: &Header) -> Result<(u32, Node), String> {
         let numbers: Result<Vec<u32>, _> = line.split_whitespace().map(str::parse).collect();
         let Ok(&[level, nw, ne, sw, se]) = numbers.as_deref() else {
-            return Err(format!("{} is neither a leaf nor `level nw ne sw se`", text::quoted(line)));
+            return Err(format!(
+                "{} is neither a leaf nor `level nw ne sw se`",
+                text::quoted(line)
+            ));
         };
         if !(1..=DEEPEST).contains(&level) {
             return Err(format!("a node's level is from 1 to the limit of {DEEPEST}, not {level}"));
         }
-        let (mut quarters, mut cells, half): ([u32; 4], u64, u64) = ([nw, ne, sw, se], 0, 1 << (level - 1));
+        let (mut quarters, mut cells, half): ([u32; 4], u64, u64) =
+            ([nw, ne, sw, se], 0, 1 << (level - 1));
         for (quarter, number) in (0..).zip(&mut quarters) {
             // Level 1 occurs in files with more states, and holds states instead of node numbers.
             let child = match self.nodes.get(*number as usize) {
                 _ if level == 1 => Node::Leaf(header.is_alive(*number)?.into()),
                 Some(&(below, child)) if *number == 0 || u32::from(below) == level - 1 => child,
-                Some(_) => return Err(format!("node {number} is the wrong size for a quarter of level {level}")),
+                Some(_) => {
+                    return Err(format!(
+                        "node {number} is the wrong size for a quarter of level {level}"
+                    ));
+                }
                 None => return Err(format!("node {number} is used before it is defined")),
             };
             match child {
                 Node::Leaf(0) => *number = 0,
-                Node::Leaf(part) if level <= LEAF_LEVEL => cells |= part << (quarter % 2 * half + quarter / 2 * half * 8),
+                Node::Leaf(part) if level <= LEAF_LEVEL => {
+                    cells |= part << (quarter % 2 * half + quarter / 2 * half * 8)
+                }
                 _ => {}
             }
         }
@@ -107,11 +135,21 @@ impl Tree {
                 Node::Leaf(cells) => {
                     let columns = cells.to_le_bytes().into_iter().fold(0, |any, row| any | row);
                     let x = columns.trailing_zeros().into()..(8 - columns.leading_zeros()).into();
-                    Some(Bounds { x, y: (cells.trailing_zeros() / 8).into()..(8 - cells.leading_zeros() / 8).into() })
+                    Some(Bounds {
+                        x,
+                        y: (cells.trailing_zeros() / 8).into()
+                            ..(8 - cells.leading_zeros() / 8).into(),
+                    })
                 }
                 Node::Branch(quarters) => (0..)
                     .zip(quarters)
-                    .filter_map(|(quarter, child)| Some(all[child as usize].as_ref()?.shifted((quarter % 2 * half, quarter / 2 * half))))
+                    .filter_map(|(quarter, child)| {
+                        Some(
+                            all[child as usize]
+                                .as_ref()?
+                                .shifted((quarter % 2 * half, quarter / 2 * half)),
+                        )
+                    })
                     .reduce(|a, b| a.union(&b)),
             };
             all.push(bounds);
@@ -126,7 +164,9 @@ impl Tree {
             for (y, (x, node)) in (0..8).flat_map(|y| nodes().map(move |node| (y, node))) {
                 if let Node::Leaf(cells) = node {
                     let row = [(cells >> (8 * y)) as u32 & 0xff];
-                    bits::runs(&row).try_for_each(|run| sink.run(x + i64::from(run.start), top + y, run.len() as u64))?;
+                    bits::runs(&row).try_for_each(|run| {
+                        sink.run(x + i64::from(run.start), top + y, run.len() as u64)
+                    })?;
                 }
             }
             return Ok(());
@@ -134,7 +174,9 @@ impl Tree {
         let half = 1_i64 << (level - 1);
         for lower in [0, 1] {
             let halves = nodes().flat_map(|(x, node)| match node {
-                Node::Branch(quarters) => [(x, quarters[2 * lower]), (x + half, quarters[2 * lower + 1])],
+                Node::Branch(quarters) => {
+                    [(x, quarters[2 * lower]), (x + half, quarters[2 * lower + 1])]
+                }
                 Node::Leaf(_) => [(x, 0); 2],
             });
             let children: Vec<(i64, u32)> = halves.filter(|&(_, number)| number != 0).collect();
@@ -168,11 +210,18 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::as_golly_stores(document)?;
     // The root's south-east quarter starts at (0, 1).
     let (x, y) = (excerpt.position.0, excerpt.position.1 - 1);
-    let reach = [-x, -y, x + i64::from(excerpt.width), y + i64::from(excerpt.height)].into_iter().fold(8, i64::max);
+    let reach = [-x, -y, x + i64::from(excerpt.width), y + i64::from(excerpt.height)]
+        .into_iter()
+        .fold(8, i64::max);
     let half = (reach as u64).next_power_of_two();
     let (west, north) = (half.wrapping_add_signed(x), half.wrapping_add_signed(y));
 
-    let mut builder = Builder { out, known: HashMap::new(), count: 0, waiting: vec![None; half.ilog2() as usize + 1] };
+    let mut builder = Builder {
+        out,
+        known: HashMap::new(),
+        count: 0,
+        waiting: vec![None; half.ilog2() as usize + 1],
+    };
     let mut leaves: Vec<u64> = vec![0; (west % 8 + u64::from(excerpt.width)).div_ceil(8) as usize];
     excerpt.for_each_row(document, |row_number, left, row| {
         let y = north + u64::from(row_number);
@@ -181,7 +230,9 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         }
         if y % 8 == 7 || row_number + 1 == excerpt.height {
             let filled = (west / 8..).zip(&mut leaves).filter(|(_, cells)| **cells != 0);
-            let strip = filled.map(|(column, cells)| Ok((column, builder.number(LEAF_LEVEL, Node::Leaf(std::mem::take(cells)))?)));
+            let strip = filled.map(|(column, cells)| {
+                Ok((column, builder.number(LEAF_LEVEL, Node::Leaf(std::mem::take(cells)))?))
+            });
             let strip = strip.collect::<Result<Strip>>()?;
             builder.add_strip(LEAF_LEVEL, y / 8, strip)?;
         }
@@ -208,13 +259,19 @@ impl Builder<'_> {
             return Ok(number);
         }
         if self.count as usize >= MOST_NODES {
-            return Err(crate::Error::argument("the grid has too much detail for a macrocell file; write .lgrid or .rle instead"));
+            return Err(crate::Error::argument(
+                "the grid has too much detail for a macrocell file; write .lgrid or .rle instead",
+            ));
         }
         match node {
             Node::Branch([nw, ne, sw, se]) => writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?,
             Node::Leaf(cells) => {
                 let rows = &cells.to_le_bytes()[..8 - cells.leading_zeros() as usize / 8];
-                let symbols = |&row: &u8| (0..8 - row.leading_zeros()).map(move |x| if row >> x & 1 == 1 { '*' } else { '.' }).chain(['$']);
+                let symbols = |&row: &u8| {
+                    (0..8 - row.leading_zeros())
+                        .map(move |x| if row >> x & 1 == 1 { '*' } else { '.' })
+                        .chain(['$'])
+                };
                 writeln!(self.out, "{}", rows.iter().flat_map(symbols).collect::<String>())?;
             }
         }
@@ -234,8 +291,11 @@ impl Builder<'_> {
         }
         let upper = waiting.take().unwrap_or_default().1;
         let quarters = [(0, upper), (2, strip)].into_iter();
-        let mut quarters: Vec<(u64, u64, u32)> =
-            quarters.flat_map(|(first, strip)| strip.into_iter().map(move |(column, node)| (column / 2, first + column % 2, node))).collect();
+        let mut quarters: Vec<(u64, u64, u32)> = quarters
+            .flat_map(|(first, strip)| {
+                strip.into_iter().map(move |(column, node)| (column / 2, first + column % 2, node))
+            })
+            .collect();
         quarters.sort();
         let mut parents: Strip = Vec::new();
         for family in quarters.chunk_by(|a, b| a.0 == b.0) {

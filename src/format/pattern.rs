@@ -46,9 +46,15 @@ impl Pattern {
 
     /// A built-in pattern such as `glider`, `gosper-gun` or `acorn`, or an apgcode such as `xq4_153`.
     pub fn named(name: &str) -> Result<Self> {
-        let Some(contents) = builtin::find(name).or_else(|| apgcode::looks_like(name).then(|| name.to_owned())) else {
+        let Some(contents) =
+            builtin::find(name).or_else(|| apgcode::looks_like(name).then(|| name.to_owned()))
+        else {
             let names: Vec<&str> = builtin::PATTERNS.iter().map(|pattern| pattern.name).collect();
-            return Err(Error::pattern(format!("{} is not a built-in pattern ({})", text::quoted(name), names.join(", "))));
+            return Err(Error::pattern(format!(
+                "{} is not a built-in pattern ({})",
+                text::quoted(name),
+                names.join(", ")
+            )));
         };
         Self::measure(Ok(Source::Memory(contents.as_bytes().into())), text::printable(name))
     }
@@ -85,7 +91,8 @@ impl Pattern {
             let whole = Bounds { x: 0..header.frame.0 as i64, y: 0..header.frame.1 as i64 };
             let bounds = if header.is_grid { Some(whole) } else { measure.bounds() };
             if let Some(bounds) = &bounds {
-                Size::checked(bounds.width(), bounds.height()).map_err(|error| Error::pattern(format!("it fits no grid: {error}")))?;
+                Size::checked(bounds.width(), bounds.height())
+                    .map_err(|error| Error::pattern(format!("it fits no grid: {error}")))?;
             }
             Ok(Self { source, identity, label: label.clone(), header, bounds, in_order })
         };
@@ -102,7 +109,12 @@ impl Pattern {
     }
 
     /// Writes the rows that have cells into `target`, with `offset` added to their coordinates.
-    pub(crate) fn load(&self, target: &mut dyn WriteRows, offset: (i64, i64), inverted: bool) -> Result<()> {
+    pub(crate) fn load(
+        &self,
+        target: &mut dyn WriteRows,
+        offset: (i64, i64),
+        inverted: bool,
+    ) -> Result<()> {
         let Some(bounds) = &self.bounds else { return Ok(()) };
         let rows = bounds.shifted(offset).y;
         let mut loader = Loader::new(target, offset, inverted, self.in_order);

@@ -20,7 +20,8 @@ pub fn read<S: Sink>(source: &Source, header: &mut Header, sink: &mut S) -> Resu
     }
     let mut scanner = Scanner::new(source)?;
     scanner.skip_whitespace()?;
-    let size = read_header(header, || scanner.next()).map_err(|error| scanner.error(error.to_string()))?;
+    let size =
+        read_header(header, || scanner.next()).map_err(|error| scanner.error(error.to_string()))?;
     read_text(&mut scanner, size, sink)
 }
 
@@ -32,10 +33,15 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
         let byte = next()?.ok_or_else(|| Error::pattern("the picture ends inside its header"))?;
         let field = fields.len() - 1;
         match (&mut comment, byte) {
-            (Some(line), _) if byte != b'\n' && byte != b'\r' && line.len() < 1 << 20 => line.push(byte),
+            (Some(line), _) if byte != b'\n' && byte != b'\r' && line.len() < 1 << 20 => {
+                line.push(byte)
+            }
             (None, b'#') => comment = Some(Vec::new()),
             _ if is_space(byte) || byte == b'\r' => {
-                comment.take().map(|line| header.provenance.credits.add(text::decode(&line).trim())).transpose()?;
+                comment
+                    .take()
+                    .map(|line| header.provenance.credits.add(text::decode(&line).trim()))
+                    .transpose()?;
                 fields.extend((!fields[field].is_empty()).then(String::new));
             }
             (None, _) if fields[field].len() < 20 => fields[field].push(byte.into()),
@@ -43,7 +49,10 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
         }
     }
     let (Ok(width), Ok(height)) = (fields[1].parse(), fields[2].parse()) else {
-        return Err(Error::pattern(format!("{} is not a width and a height", text::quoted(&fields[1..3].join(" ")))));
+        return Err(Error::pattern(format!(
+            "{} is not a width and a height",
+            text::quoted(&fields[1..3].join(" "))
+        )));
     };
     (header.frame, header.is_grid) = ((width, height), true);
     check_pixels(width, height)
@@ -55,15 +64,24 @@ fn read_packed(mut input: impl BufRead, size: Size, sink: &mut impl Sink) -> Res
     for y in 0..size.height() {
         bytes.clear();
         if input.by_ref().take(row_bytes as u64).read_to_end(&mut bytes)? < row_bytes {
-            return Err(Error::pattern(format!("the picture ends after {y} of its {} rows", size.height())));
+            return Err(Error::pattern(format!(
+                "the picture ends after {y} of its {} rows",
+                size.height()
+            )));
         }
         bytes.resize(size.row_words() * 4, 0);
         words.clear();
-        words.extend(bytes.as_chunks::<4>().0.iter().map(|&word| u32::from_be_bytes(word).reverse_bits()));
+        words.extend(
+            bytes.as_chunks::<4>().0.iter().map(|&word| u32::from_be_bytes(word).reverse_bits()),
+        );
         words[size.row_words() - 1] &= size.last_word_mask();
         sink.row(y.into(), &words)?;
     }
-    match input.bytes().find(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace)).transpose()? {
+    match input
+        .bytes()
+        .find(|byte| !byte.as_ref().is_ok_and(u8::is_ascii_whitespace))
+        .transpose()?
+    {
         Some(_) => Err(Error::pattern(format!("there is more data than a {size} picture holds"))),
         None => Ok(()),
     }
@@ -73,7 +91,11 @@ fn read_text(scanner: &mut Scanner, size: Size, sink: &mut impl Sink) -> Result<
     let (width, mut pixels): (u64, u64) = (size.width().into(), 0);
     while let Some(byte) = scanner.next()? {
         match byte {
-            b'0' | b'1' if pixels == size.cells() => return Err(scanner.error(format!("there are more pixels than a {size} picture holds"))),
+            b'0' | b'1' if pixels == size.cells() => {
+                return Err(
+                    scanner.error(format!("there are more pixels than a {size} picture holds"))
+                );
+            }
             b'0' => pixels += 1,
             b'1' => {
                 sink.run((pixels % width) as i64, (pixels / width) as i64, 1)?;
@@ -81,11 +103,17 @@ fn read_text(scanner: &mut Scanner, size: Size, sink: &mut impl Sink) -> Result<
             }
             b'#' => _ = scanner.take_line()?,
             _ if is_space(byte) => {}
-            _ => return Err(scanner.error(format!("{} is not a pixel; a PBM picture holds 0 and 1", text::quoted_byte(byte)))),
+            _ => {
+                return Err(scanner.error(format!(
+                    "{} is not a pixel; a PBM picture holds 0 and 1",
+                    text::quoted_byte(byte)
+                )));
+            }
         }
     }
     if pixels < size.cells() {
-        return Err(scanner.error(format!("the picture ends after {pixels} of its {} pixels", size.cells())));
+        return Err(scanner
+            .error(format!("the picture ends after {pixels} of its {} pixels", size.cells())));
     }
     Ok(())
 }
@@ -93,6 +121,14 @@ fn read_text(scanner: &mut Scanner, size: Size, sink: &mut impl Sink) -> Result<
 /// Writes P4.
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let size = document.cells.size();
-    write!(out, "P4\n{}{} {}\n", document.provenance.credits.labelled_lines("# "), size.width(), size.height())?;
-    for_each_row(document.cells, 0..size.height(), 0..size.row_words(), |_, row| Ok(out.write_all(&raster::packed(row, size.width()))?))
+    write!(
+        out,
+        "P4\n{}{} {}\n",
+        document.provenance.credits.labelled_lines("# "),
+        size.width(),
+        size.height()
+    )?;
+    for_each_row(document.cells, 0..size.height(), 0..size.row_words(), |_, row| {
+        Ok(out.write_all(&raster::packed(row, size.width()))?)
+    })
 }

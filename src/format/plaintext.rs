@@ -12,7 +12,12 @@ use crate::grid::bits;
 use crate::rule::{Rule, RuleSpec};
 use crate::text;
 
-pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
+pub fn read(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut impl Sink,
+) -> Result<()> {
     identity.read_preamble(scanner, header, read_comment)?;
     scanner.skip_while(is_space)?;
     let mut rows = Rows::default();
@@ -37,7 +42,11 @@ pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink
 
 fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()> {
     match line.split_once(':') {
-        Some((label, rule)) if label.eq_ignore_ascii_case("!rule") && RuleSpec::parse(rule).is_ok() => header.set_rule(scanner, rule),
+        Some((label, rule))
+            if label.eq_ignore_ascii_case("!rule") && RuleSpec::parse(rule).is_ok() =>
+        {
+            header.set_rule(scanner, rule)
+        }
         _ if line.starts_with('#') => header.add_tagged_comment(scanner, &line[1..]),
         _ => header.add_comment(scanner, line[1..].strip_prefix(' ').unwrap_or(&line[1..])),
     }
@@ -64,9 +73,16 @@ impl Rows {
     }
 
     /// Reads a row up to its line end, and returns its width.
-    pub fn read(&mut self, scanner: &mut Scanner, left: i64, y: i64, sink: &mut impl Sink) -> Result<u64> {
+    pub fn read(
+        &mut self,
+        scanner: &mut Scanner,
+        left: i64,
+        y: i64,
+        sink: &mut impl Sink,
+    ) -> Result<u64> {
         // The first row's indentation went with the blank lines before it.
-        let mut spaced = self.rows_read > 0 && *self.later_indent.get_or_insert(self.indent) != self.indent;
+        let mut spaced =
+            self.rows_read > 0 && *self.later_indent.get_or_insert(self.indent) != self.indent;
         self.rows_read += 1;
         let (mut width, mut after_gap): (u64, bool) = (0, false);
         let is_mark = |byte: u8| matches!(byte, b'O' | b'o' | b'*' | b'X' | b'x');
@@ -83,12 +99,18 @@ impl Rows {
                 scanner.consume(1);
                 after_gap = true;
                 if !is_space(byte) && !matches!(byte, b',' | b';') {
-                    return Err(scanner.error(format!("{} is not a cell; use `.` for dead and `O` or `*` for alive", text::quoted_byte(byte))));
+                    return Err(scanner.error(format!(
+                        "{} is not a cell; use `.` for dead and `O` or `*` for alive",
+                        text::quoted_byte(byte)
+                    )));
                 }
             }
         }
         if spaced && !self.has_dots && self.doubt.is_none() {
-            self.doubt = Some(scanner.error("spaces here could be dead cells or only layout; write dead cells as `.`"));
+            self.doubt =
+                Some(scanner.error(
+                    "spaces here could be dead cells or only layout; write dead cells as `.`",
+                ));
         }
         Ok(width)
     }

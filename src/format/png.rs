@@ -45,8 +45,10 @@ impl Seek for Unseekable {
 }
 
 pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S) -> Result<()> {
-    let damaged = |error: png::DecodingError| Error::pattern(format!("the PNG cannot be read: {error}"));
-    let mut decoder = png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MOST_BYTES });
+    let damaged =
+        |error: png::DecodingError| Error::pattern(format!("the PNG cannot be read: {error}"));
+    let mut decoder =
+        png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MOST_BYTES });
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -59,17 +61,37 @@ pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S)
     }
     let channels = reader.output_color_type().0.samples();
     let mut send = |y: u32, pixels: &[u8]| {
-        let word = |pixels: &[u8]| (0..).zip(pixels.chunks_exact(channels)).map(|(x, pixel)| u32::from(is_dark(pixel)) << x).sum();
+        let word = |pixels: &[u8]| {
+            (0..)
+                .zip(pixels.chunks_exact(channels))
+                .map(|(x, pixel)| u32::from(is_dark(pixel)) << x)
+                .sum()
+        };
         sink.row(y.into(), &pixels.chunks(32 * channels).map(word).collect::<Vec<u32>>())
     };
     if reader.info().interlaced {
-        let too_large = || Error::pattern(format!("an interlaced PNG of {size} is past the limit of 256 MiB; save it without interlacing"));
-        let mut frame = vec![0; reader.output_buffer_size().filter(|&bytes| bytes <= MOST_BYTES).ok_or_else(too_large)?];
+        let too_large = || {
+            Error::pattern(format!(
+                "an interlaced PNG of {size} is past the limit of 256 MiB; save it without interlacing"
+            ))
+        };
+        let mut frame = vec![
+            0;
+            reader
+                .output_buffer_size()
+                .filter(|&bytes| bytes <= MOST_BYTES)
+                .ok_or_else(too_large)?
+        ];
         reader.next_frame(&mut frame).map_err(damaged)?;
-        (0..).zip(frame.chunks_exact(width as usize * channels)).try_for_each(|(y, row)| send(y, row))?;
+        (0..)
+            .zip(frame.chunks_exact(width as usize * channels))
+            .try_for_each(|(y, row)| send(y, row))?;
     } else {
         for y in 0..height {
-            let row = reader.next_row().map_err(damaged)?.ok_or_else(|| Error::pattern("the PNG is cut short"))?;
+            let row = reader
+                .next_row()
+                .map_err(damaged)?
+                .ok_or_else(|| Error::pattern("the PNG is cut short"))?;
             send(y, row.data())?;
         }
     }
@@ -79,7 +101,11 @@ pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S)
 /// Whether a pixel is darker than mid-grey when it is laid over white.
 fn is_dark(pixel: &[u8]) -> bool {
     let channel = |index: usize| u32::from(pixel[index]);
-    let grey = if pixel.len() < 3 { channel(0) } else { (299 * channel(0) + 587 * channel(1) + 114 * channel(2)) / 1000 };
+    let grey = if pixel.len() < 3 {
+        channel(0)
+    } else {
+        (299 * channel(0) + 587 * channel(1) + 114 * channel(2)) / 1000
+    };
     let opacity = if pixel.len().is_multiple_of(2) { channel(pixel.len() - 1) } else { 255 };
     (255 - grey) * opacity >= 128 * 255
 }
@@ -87,7 +113,8 @@ fn is_dark(pixel: &[u8]) -> bool {
 /// What a picture of a grid will show.
 pub fn raster(framing: Framing, grid: Size) -> Result<Raster> {
     framing.raster(grid, 1 << 27, |size| {
-        let comfortable = size.cells() <= COMFORTABLE_PIXELS && size.width().max(size.height()) <= COMFORTABLE_SIDE;
+        let comfortable = size.cells() <= COMFORTABLE_PIXELS
+            && size.width().max(size.height()) <= COMFORTABLE_SIDE;
         if comfortable { Scale::ONE } else { Scale::shrinking(size, 4096) }
     })
 }
@@ -106,12 +133,15 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
     if scale == Scale::ONE && region.x.is_multiple_of(32) {
         for_each_row(document.cells, region.rows(), region.words(), |_, row| {
-            let white_for_dead: Vec<u8> = raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
+            let white_for_dead: Vec<u8> =
+                raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
             Ok(stream.write_all(&white_for_dead)?)
         })?;
     } else if scale.cells == 1 {
         let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum();
-        raster.for_each_row(document.cells, |greys| Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?))?;
+        raster.for_each_row(document.cells, |greys| {
+            Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?)
+        })?;
     } else {
         raster.for_each_row(document.cells, |greys| Ok(stream.write_all(greys)?))?;
     }

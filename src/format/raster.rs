@@ -12,14 +12,17 @@ const MOST_PIXELS: u64 = 1 << 38;
 
 pub fn check_pixels(width: u64, height: u64) -> Result<Size> {
     if width.saturating_mul(height) > MOST_PIXELS {
-        return Err(Error::pattern(format!("a picture of {width}x{height} is past the limit of 2^38 pixels")));
+        return Err(Error::pattern(format!(
+            "a picture of {width}x{height} is past the limit of 2^38 pixels"
+        )));
     }
     Size::checked(width, height).map_err(|error| Error::pattern(error.to_string()))
 }
 
 /// A row of cells with the first in the top bit of the first byte, as picture formats have them.
 pub fn packed(row: &[u32], width: u32) -> Vec<u8> {
-    let mut bytes: Vec<u8> = row.iter().flat_map(|word| word.reverse_bits().to_be_bytes()).collect();
+    let mut bytes: Vec<u8> =
+        row.iter().flat_map(|word| word.reverse_bits().to_be_bytes()).collect();
     bytes.truncate(width.div_ceil(8) as usize);
     bytes
 }
@@ -42,7 +45,11 @@ impl Scale {
 
 impl Display for Scale {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.cells == 1 { write!(formatter, "{}", self.pixels) } else { write!(formatter, "1/{}", self.cells) }
+        if self.cells == 1 {
+            write!(formatter, "{}", self.pixels)
+        } else {
+            write!(formatter, "1/{}", self.cells)
+        }
     }
 }
 
@@ -51,8 +58,12 @@ impl FromStr for Scale {
 
     fn from_str(scale: &str) -> Result<Self> {
         let (above, below) = scale.split_once(['/', ':']).unwrap_or((scale, "1"));
-        let ratio = above.trim().parse::<f64>().unwrap_or(f64::NAN) / below.trim().parse::<f64>().unwrap_or(f64::NAN);
-        let whole = |value: f64| ((1.0..=1e9).contains(&value) && (value - value.round()).abs() < 1e-6).then_some(value.round() as u32);
+        let ratio = above.trim().parse::<f64>().unwrap_or(f64::NAN)
+            / below.trim().parse::<f64>().unwrap_or(f64::NAN);
+        let whole = |value: f64| {
+            ((1.0..=1e9).contains(&value) && (value - value.round()).abs() < 1e-6)
+                .then_some(value.round() as u32)
+        };
         match (whole(ratio), whole(1.0 / ratio)) {
             (Some(pixels), _) => Ok(Self { pixels, cells: 1 }),
             (_, Some(cells)) => Ok(Self { pixels: 1, cells }),
@@ -81,23 +92,39 @@ pub struct Raster {
 
 impl Framing {
     /// The raster for a grid. `default_scale` chooses for a region's size, if the user has not.
-    pub(super) fn raster(self, grid: Size, longest_side: u32, default_scale: impl Fn(Size) -> Scale) -> Result<Raster> {
+    pub(super) fn raster(
+        self,
+        grid: Size,
+        longest_side: u32,
+        default_scale: impl Fn(Size) -> Scale,
+    ) -> Result<Raster> {
         let region = self.region.unwrap_or(grid.whole());
         if !region.lies_within(grid) {
-            return Err(Error::argument(format!("the region {region} reaches outside the {grid} grid")));
+            return Err(Error::argument(format!(
+                "the region {region} reaches outside the {grid} grid"
+            )));
         }
         let scale = self.scale.unwrap_or_else(|| default_scale(region.size));
-        let [width, height] = [region.size.width(), region.size.height()].map(|cells| u64::from(cells.div_ceil(scale.cells)) * u64::from(scale.pixels));
+        let [width, height] = [region.size.width(), region.size.height()]
+            .map(|cells| u64::from(cells.div_ceil(scale.cells)) * u64::from(scale.pixels));
         match check_pixels(width, height) {
-            Ok(pixels) if width.max(height) <= longest_side.into() => Ok(Raster { region, scale, pixels }),
-            _ => Err(Error::argument(format!("at a scale of {scale} the picture would be {width}x{height} pixels, which is too large"))),
+            Ok(pixels) if width.max(height) <= longest_side.into() => {
+                Ok(Raster { region, scale, pixels })
+            }
+            _ => Err(Error::argument(format!(
+                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large"
+            ))),
         }
     }
 }
 
 impl Raster {
     /// Calls `visit` with each row of grey levels, where 0 is all alive and 255 all dead.
-    pub fn for_each_row(&self, cells: &mut dyn ReadRows, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    pub fn for_each_row(
+        &self,
+        cells: &mut dyn ReadRows,
+        mut visit: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
         let (Scale { pixels, cells: block }, width) = (self.scale, self.region.size.width());
         let mut greys: Vec<u8> = Vec::new();
         shade::count_blocks(cells, self.region, block, |counts, rows| {

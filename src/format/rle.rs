@@ -17,10 +17,17 @@ const LONGEST: u64 = Size::MAX_SIDE as u64;
 /// Whether a line starts as `x = 3` does.
 pub fn is_header(line: &str) -> bool {
     let value = line.strip_prefix(['x', 'X']).and_then(|rest| rest.trim_start().strip_prefix('='));
-    value.is_some_and(|value| !value.trim_start().starts_with(['[', '{', '(']) && !value.contains('['))
+    value.is_some_and(|value| {
+        !value.trim_start().starts_with(['[', '{', '(']) && !value.contains('[')
+    })
 }
 
-pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink: &mut impl Sink) -> Result<()> {
+pub fn read(
+    scanner: &mut Scanner,
+    identity: Identity,
+    header: &mut Header,
+    sink: &mut impl Sink,
+) -> Result<()> {
     header.follows_golly = true;
     identity.read_preamble(scanner, header, read_comment)?;
     scanner.skip_whitespace()?;
@@ -47,7 +54,12 @@ pub fn read(scanner: &mut Scanner, identity: Identity, header: &mut Header, sink
                 cursor.letter(letter, next, header).map_err(|cause| scanner.error(cause))?;
                 scanner.back();
             }
-            Some(Stop::TooLarge) => return Err(scanner.error(format!("the counts go past the limit of {} cells a side", text::grouped(LONGEST)))),
+            Some(Stop::TooLarge) => {
+                return Err(scanner.error(format!(
+                    "the counts go past the limit of {} cells a side",
+                    text::grouped(LONGEST)
+                )));
+            }
         }
     }
     if cursor.count > 0 {
@@ -66,15 +78,33 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
         _ if line.starts_with('!') => header.add_comment(scanner, line[1..].trim_start())?,
         ("cxrle", _) => {
             let compact: String = rest.to_ascii_lowercase().split_whitespace().collect();
-            let value = |key: &str| Some(compact.split_once(key)?.1.split(char::is_alphabetic).next()?.trim_end_matches(','));
+            let value = |key: &str| {
+                Some(
+                    compact
+                        .split_once(key)?
+                        .1
+                        .split(char::is_alphabetic)
+                        .next()?
+                        .trim_end_matches(','),
+                )
+            };
             if let Some(position) = value("pos=") {
-                let problem = || scanner.error(format!("{} is not a position within 2^60 of the origin", text::quoted(position)));
+                let problem = || {
+                    scanner.error(format!(
+                        "{} is not a position within 2^60 of the origin",
+                        text::quoted(position)
+                    ))
+                };
                 header.position = Some(parse_point(position).ok_or_else(problem)?);
             }
-            value("gen=").map(|generation| header.set_generation(scanner, generation)).transpose()?;
+            value("gen=")
+                .map(|generation| header.set_generation(scanner, generation))
+                .transpose()?;
         }
         ("p" | "r", Some(position)) => header.position = header.position.or(Some(position)),
-        ("r", None) if !rest.is_empty() && (tag == "r" || !rest.contains(' ')) => header.set_rule(scanner, rest)?,
+        ("r", None) if !rest.is_empty() && (tag == "r" || !rest.contains(' ')) => {
+            header.set_rule(scanner, rest)?
+        }
         _ => header.add_tagged_comment(scanner, &line[1..])?,
     }
     Ok(())
@@ -82,18 +112,30 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
 
 /// `x = 3, y = 3, rule = B3/S23:T64,48`. The rule runs to the end, since it may hold a comma.
 fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()> {
-    let malformed = || scanner.error(format!("{} is not a header like `x = 3, y = 3, rule = B3/S23`", text::quoted(line)));
+    let malformed = || {
+        scanner.error(format!(
+            "{} is not a header like `x = 3, y = 3, rule = B3/S23`",
+            text::quoted(line)
+        ))
+    };
     let lower = line.to_ascii_lowercase();
     let sizes = lower.split("rule").next().unwrap_or_default();
     if let Some(rule) = line.get(sizes.len() + "rule".len()..) {
-        let rule = rule.trim_start().strip_prefix('=').ok_or_else(malformed)?.trim().trim_end_matches([',', ';']);
+        let rule = rule
+            .trim_start()
+            .strip_prefix('=')
+            .ok_or_else(malformed)?
+            .trim()
+            .trim_end_matches([',', ';']);
         if !rule.is_empty() {
             header.set_rule(scanner, rule)?;
         }
     }
-    let sizes: String = sizes.chars().filter(|&c| !c.is_whitespace() && c != ',' && c != ';').collect();
+    let sizes: String =
+        sizes.chars().filter(|&c| !c.is_whitespace() && c != ',' && c != ';').collect();
     let (width, height) = sizes.trim_start_matches("x=").split_once("y=").ok_or_else(malformed)?;
-    header.frame = (width.parse().map_err(|_| malformed())?, height.parse().map_err(|_| malformed())?);
+    header.frame =
+        (width.parse().map_err(|_| malformed())?, height.parse().map_err(|_| malformed())?);
     Ok(())
 }
 
@@ -101,7 +143,10 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
 fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
     while let Some(line) = scanner.next_line()? {
         if is_header(&line) {
-            header.notes.push(format!("a second pattern starts on line {}; only the first is read", scanner.line()));
+            header.notes.push(format!(
+                "a second pattern starts on line {}; only the first is read",
+                scanner.line()
+            ));
             break;
         }
         match line.strip_prefix('#') {
@@ -187,14 +232,21 @@ impl Cursor {
         // `B` and `O` are states 2 and 15, unless a two-state pattern was typed in capitals.
         let in_capitals = !has_met(b'A') && !matches!(header.rule, Some(Err(_)));
         let alive = match (letter, next) {
-            (b'p'..=b'y', Some(next @ b'A'..=b'X')) => header.is_alive(u32::from(letter - b'o') * 24 + state_of(next))?,
+            (b'p'..=b'y', Some(next @ b'A'..=b'X')) => {
+                header.is_alive(u32::from(letter - b'o') * 24 + state_of(next))?
+            }
             (b'x' | b'y', _) => true,
             (b'B', _) if in_capitals => false,
             (b'O' | b'X' | b'Y', _) if in_capitals => true,
             (b'A', _) if has_met(b'B') && !header.is_life_history => header.is_alive(2)?,
             (b'A'..=b'X' | b'a', _) => header.is_alive(state_of(letter))?,
             (b'c'..=b'f', _) if header.is_life_history => header.is_alive(state_of(letter))?,
-            _ => return Err(format!("{} is not RLE, which has counts, `b`, `o`, `$` and `!`", text::quoted_byte(letter))),
+            _ => {
+                return Err(format!(
+                    "{} is not RLE, which has counts, `b`, `o`, `$` and `!`",
+                    text::quoted_byte(letter)
+                ));
+            }
         };
         self.meanings[usize::from(letter)] = if alive { Meaning::Alive } else { Meaning::Dead };
         Ok(())
@@ -247,7 +299,8 @@ impl Lines<'_> {
             }
             self.line_start = self.text.len();
         }
-        self.text.extend((0..digits).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8));
+        self.text
+            .extend((0..digits).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8));
         self.text.push(symbol);
         Ok(())
     }

@@ -23,7 +23,13 @@ pub struct Scanner {
 impl Scanner {
     pub fn new(source: &Source) -> Result<Self> {
         let input = text::without_encoding(source.bytes()?)?;
-        Ok(Self { input, buffer: Vec::new(), position: 0, lines_before: 0, after_carriage_return: false })
+        Ok(Self {
+            input,
+            buffer: Vec::new(),
+            position: 0,
+            lines_before: 0,
+            after_carriage_return: false,
+        })
     }
 
     /// Reads another block, and says whether there was one.
@@ -121,7 +127,9 @@ impl Scanner {
         let (length, line) = (line.len(), text::decode(line.trim_ascii()));
         self.position += length;
         if length > LONGEST_LINE {
-            return Err(self.error("the line is longer than the limit of 1 MiB for anything but cells"));
+            return Err(
+                self.error("the line is longer than the limit of 1 MiB for anything but cells")
+            );
         }
         Ok(line.trim_matches(|c: char| c.is_whitespace() || c == END_OF_FILE.into()).to_owned())
     }
@@ -156,5 +164,8 @@ pub fn is_space(byte: u8) -> bool {
 }
 
 fn count_lines(bytes: &[u8]) -> u64 {
-    bytes.chunks(255).map(|chunk| u64::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>())).sum()
+    bytes
+        .chunks(255)
+        .map(|chunk| u64::from(chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>()))
+        .sum()
 }

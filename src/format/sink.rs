@@ -44,7 +44,10 @@ impl Bounds {
     }
 
     pub fn lies_within(&self, size: Size) -> bool {
-        self.x.start >= 0 && self.y.start >= 0 && self.x.end <= size.width().into() && self.y.end <= size.height().into()
+        self.x.start >= 0
+            && self.y.start >= 0
+            && self.x.end <= size.width().into()
+            && self.y.end <= size.height().into()
     }
 }
 
@@ -77,7 +80,8 @@ impl Sink for Measure {
     }
 
     fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
-        bits::extent(words).map_or(Ok(()), |cells| self.run(cells.start.into(), y, cells.len() as u64))
+        bits::extent(words)
+            .map_or(Ok(()), |cells| self.run(cells.start.into(), y, cells.len() as u64))
     }
 }
 
@@ -97,12 +101,26 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     /// Rows without cells are not written: `target` must hold the background already.
-    pub fn new(target: &'a mut dyn WriteRows, offset: (i64, i64), inverted: bool, sliding: bool) -> Self {
+    pub fn new(
+        target: &'a mut dyn WriteRows,
+        offset: (i64, i64),
+        inverted: bool,
+        sliding: bool,
+    ) -> Self {
         let size = target.size();
         let window_words: usize = if sliding { 1 << 18 } else { 1 << 25 };
         let rows = (window_words / size.row_words()).clamp(1, size.height() as usize);
         let words = vec![0; rows * size.row_words()];
-        Self { target, size, offset, inverted, sliding, window: 0..rows as u32, touched: None, words }
+        Self {
+            target,
+            size,
+            offset,
+            inverted,
+            sliding,
+            window: 0..rows as u32,
+            touched: None,
+            words,
+        }
     }
 
     pub fn window_rows(&self) -> usize {
@@ -112,9 +130,12 @@ impl<'a> Loader<'a> {
     /// Writes out what the window holds, and moves it to start at row `top`.
     pub fn move_to(&mut self, top: u32) -> Result<()> {
         if let Some(touched) = self.touched.take() {
-            let words = &mut self.words[bands::span(&touched, self.window.start, self.size.row_words())];
+            let words =
+                &mut self.words[bands::span(&touched, self.window.start, self.size.row_words())];
             if self.inverted {
-                words.chunks_exact_mut(self.size.row_words()).for_each(|row| bits::invert(row, self.size.last_word_mask()));
+                words
+                    .chunks_exact_mut(self.size.row_words())
+                    .for_each(|row| bits::invert(row, self.size.last_word_mask()));
             }
             self.target.write(touched.start, words)?;
             words.fill(0);
@@ -137,8 +158,11 @@ impl<'a> Loader<'a> {
             }
             self.move_to(y)?;
         }
-        self.touched = Some(self.touched.take().map_or(y..y + 1, |rows| rows.start.min(y)..rows.end.max(y + 1)));
-        let row = &mut self.words[bands::span(&(y..y + 1), self.window.start, self.size.row_words())];
+        self.touched = Some(
+            self.touched.take().map_or(y..y + 1, |rows| rows.start.min(y)..rows.end.max(y + 1)),
+        );
+        let row =
+            &mut self.words[bands::span(&(y..y + 1), self.window.start, self.size.row_words())];
         Ok(Some((row, place.x.start as u32..place.x.end as u32)))
     }
 }
@@ -155,7 +179,8 @@ impl Sink for Loader<'_> {
     fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
         let Some(extent) = bits::extent(words) else { return Ok(()) };
         let Ok(left) = u32::try_from(self.offset.0) else {
-            return bits::runs(words).try_for_each(|run| self.run(run.start.into(), y, run.len() as u64));
+            return bits::runs(words)
+                .try_for_each(|run| self.run(run.start.into(), y, run.len() as u64));
         };
         if let Some((row, _)) = self.locate(extent.start.into()..extent.end.into(), y)? {
             bits::merge(row, left, words);

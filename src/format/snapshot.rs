@@ -48,7 +48,8 @@ impl<T> Blocks<T> {
 impl<W: Write> Blocks<W> {
     fn write(&mut self, contents: &[u8]) -> Result<()> {
         let checksum = self.checksum_with(contents);
-        let parts: [&[u8]; 3] = [&(contents.len() as u32).to_le_bytes(), contents, &checksum.to_le_bytes()];
+        let parts: [&[u8]; 3] =
+            [&(contents.len() as u32).to_le_bytes(), contents, &checksum.to_le_bytes()];
         Ok(parts.iter().try_for_each(|part| self.stream.write_all(part))?)
     }
 }
@@ -69,7 +70,11 @@ impl<R: Read> Blocks<R> {
 
 fn read_bytes(input: &mut impl Read, count: usize) -> Result<Vec<u8>> {
     let mut bytes: Vec<u8> = Vec::new();
-    if input.take(count as u64).read_to_end(&mut bytes)? < count { Err(damaged("it is cut short")) } else { Ok(bytes) }
+    if input.take(count as u64).read_to_end(&mut bytes)? < count {
+        Err(damaged("it is cut short"))
+    } else {
+        Ok(bytes)
+    }
 }
 
 fn read_number(input: &mut impl Read) -> Result<u32> {
@@ -85,7 +90,8 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
         )));
     }
     let mut blocks = Blocks::new(input);
-    let description: Option<Value> = serde_json::from_slice(&blocks.read(LARGEST_DESCRIPTION)?).ok();
+    let description: Option<Value> =
+        serde_json::from_slice(&blocks.read(LARGEST_DESCRIPTION)?).ok();
     let size = description.and_then(|description| read_description(&description, header));
     let size = size.ok_or_else(|| damaged("its description is invalid"))?;
     if S::MEASURES {
@@ -96,8 +102,12 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
     let (mut y, mut words): (u32, Vec<u32>) = (0, Vec::new());
     while y < size.height() {
         let compressed = blocks.read(zstd::zstd_safe::compress_bound(largest))?;
-        let chunk = zstd::bulk::decompress(&compressed, largest).map_err(|_| damaged("a chunk does not decompress"))?;
-        if chunk.is_empty() || !chunk.len().is_multiple_of(row_bytes) || chunk.len() / row_bytes > (size.height() - y) as usize {
+        let chunk = zstd::bulk::decompress(&compressed, largest)
+            .map_err(|_| damaged("a chunk does not decompress"))?;
+        if chunk.is_empty()
+            || !chunk.len().is_multiple_of(row_bytes)
+            || chunk.len() / row_bytes > (size.height() - y) as usize
+        {
             return Err(damaged("a chunk does not hold whole rows of the grid"));
         }
         for row in chunk.chunks_exact(row_bytes) {
@@ -108,21 +118,33 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
             y += 1;
         }
     }
-    if blocks.stream.fill_buf()?.is_empty() { Ok(()) } else { Err(damaged("there are bytes after its end")) }
+    if blocks.stream.fill_buf()?.is_empty() {
+        Ok(())
+    } else {
+        Err(damaged("there are bytes after its end"))
+    }
 }
 
 fn read_description(description: &Value, header: &mut Header) -> Option<Size> {
-    let size = Size::checked(description["width"].as_u64()?, description["height"].as_u64()?).ok()?;
-    let edges = [Edges::Torus, Edges::Dead].into_iter().find(|edges| description["edges"] == edges.to_string())?;
+    let size =
+        Size::checked(description["width"].as_u64()?, description["height"].as_u64()?).ok()?;
+    let edges = [Edges::Torus, Edges::Dead]
+        .into_iter()
+        .find(|edges| description["edges"] == edges.to_string())?;
     let rule = description["rule"].as_str()?.parse().ok()?;
     header.rule = Some(Ok(RuleSpec { rule, grid: Some((size, edges)) }));
     (header.frame, header.is_grid) = ((size.width().into(), size.height().into()), true);
     header.generation = description["generation"].as_u64()?;
     header.provenance.plane_until = description["plane_until"].as_u64();
     if let Some(seed) = description["seed"].as_u64() {
-        header.provenance.soup = Some(Soup::new(seed, description["density"].as_str()?.parse().ok()?).ok()?);
+        header.provenance.soup =
+            Some(Soup::new(seed, description["density"].as_str()?.parse().ok()?).ok()?);
     }
-    description["comments"].as_str()?.lines().try_for_each(|line| header.provenance.credits.add(line)).ok()?;
+    description["comments"]
+        .as_str()?
+        .lines()
+        .try_for_each(|line| header.provenance.credits.add(line))
+        .ok()?;
     Some(size)
 }
 

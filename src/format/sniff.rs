@@ -45,7 +45,11 @@ impl Identity {
             if line.starts_with(['#', '!']) {
                 comment(scanner, header, &line)?;
             } else {
-                header.notes.push(format!("line {} is taken as a title: {}", scanner.line(), text::quoted(&line)));
+                header.notes.push(format!(
+                    "line {} is taken as a title: {}",
+                    scanner.line(),
+                    text::quoted(&line)
+                ));
                 header.add_comment(scanner, &line)?;
             }
         }
@@ -58,10 +62,22 @@ pub fn identify(source: &Source) -> Result<Identity> {
     let kind = match source.bytes()?.fill_buf()? {
         start if start.starts_with(png::MAGIC) => Kind::Png,
         start if start.starts_with(snapshot::MAGIC) => Kind::Snapshot,
-        [b'P', b'4', b' ' | b'\t' | b'\r' | b'\n' | b'#', b'0'..=b'9' | b'#' | b'\n' | b' ', ..] => Kind::Pbm,
-        [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => return unsupported("a grey or colour Netpbm picture"),
-        [b'P', b'K', 3, 4, ..] => return unsupported("a zip archive or a spreadsheet, so unpack it or save it as CSV"),
-        [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => return unsupported("a GIF or JPEG picture"),
+        [
+            b'P',
+            b'4',
+            b' ' | b'\t' | b'\r' | b'\n' | b'#',
+            b'0'..=b'9' | b'#' | b'\n' | b' ',
+            ..,
+        ] => Kind::Pbm,
+        [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => {
+            return unsupported("a grey or colour Netpbm picture");
+        }
+        [b'P', b'K', 3, 4, ..] => {
+            return unsupported("a zip archive or a spreadsheet, so unpack it or save it as CSV");
+        }
+        [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => {
+            return unsupported("a GIF or JPEG picture");
+        }
         _ => return identify_text(&mut Scanner::new(source)?),
     };
     Ok(Identity { kind, preamble: 0 })
@@ -80,10 +96,16 @@ fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
         let lower = line.to_lowercase();
         let words: Vec<&str> = lower.split_whitespace().take(3).collect();
         let refusal = match lower.as_bytes() {
-            _ if lower.starts_with("#mcell") => Some("MCell files are not supported; open it in Golly and save it as RLE"),
-            _ if lower.starts_with("@rule") => Some("this is a Golly @RULE file, which is not a pattern and may have more than two states"),
+            _ if lower.starts_with("#mcell") => {
+                Some("MCell files are not supported; open it in Golly and save it as RLE")
+            }
+            _ if lower.starts_with("@rule") => Some(
+                "this is a Golly @RULE file, which is not a pattern and may have more than two states",
+            ),
             [b'#' | b'!', ..] => None,
-            bytes if bytes.iter().any(|&byte| byte < 9) => Some("this is binary data in no known format"),
+            bytes if bytes.iter().any(|&byte| byte < 9) => {
+                Some("this is binary data in no known format")
+            }
             _ => None,
         };
         if let Some(refusal) = refusal {
@@ -94,10 +116,17 @@ fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
             ["#life", version, ..] if version.starts_with("1.0") => Some(Kind::Life10),
             _ if lower.starts_with("[m2]") => Some(Kind::Macrocell),
             _ if lower.starts_with(['#', '!']) => None,
-            ["p1", ref rest @ ..] if preamble == 0 && rest.first().is_none_or(|next| next.starts_with(|c: char| c == '#' || c.is_ascii_digit())) => {
+            ["p1", ref rest @ ..]
+                if preamble == 0
+                    && rest.first().is_none_or(|next| {
+                        next.starts_with(|c: char| c == '#' || c.is_ascii_digit())
+                    }) =>
+            {
                 Some(Kind::Pbm)
             }
-            _ => classify(&lower).map(|kind| if kind == Kind::Plaintext && has_blocks { Kind::Life10 } else { kind }),
+            _ => classify(&lower).map(|kind| {
+                if kind == Kind::Plaintext && has_blocks { Kind::Life10 } else { kind }
+            }),
         };
         if let Some(kind) = kind {
             return Ok(Identity { kind, preamble });
@@ -106,19 +135,28 @@ fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;
         if !lower.starts_with(['#', '!']) {
-            first_title.get_or_insert_with(|| scanner.error(format!("{} does not start any known pattern format", text::quoted(&line))));
+            first_title.get_or_insert_with(|| {
+                scanner.error(format!(
+                    "{} does not start any known pattern format",
+                    text::quoted(&line)
+                ))
+            });
             titles += 1;
             if titles > MOST_TITLES {
                 break;
             }
         }
     }
-    Err(first_title.map_or_else(|| Error::pattern("there is no pattern in it: it is empty, or all comments"), |error| error.advise(KNOWN)))
+    Err(first_title.map_or_else(
+        || Error::pattern("there is no pattern in it: it is empty, or all comments"),
+        |error| error.advise(KNOWN),
+    ))
 }
 
 /// The format that a lower-case line of cells belongs to, or none for a title.
 fn classify(line: &str) -> Option<Kind> {
-    let only = |text: &str, allowed: &str| text.chars().all(|c| c.is_whitespace() || allowed.contains(c));
+    let only =
+        |text: &str, allowed: &str| text.chars().all(|c| c.is_whitespace() || allowed.contains(c));
     let before_end = line.split('!').next().unwrap_or_default();
     if rle::is_header(line) {
         Some(Kind::Rle)
@@ -150,6 +188,7 @@ fn is_title(line: &str) -> bool {
     let symbols = line.chars().filter(|&c| c.is_alphanumeric() || ".*".contains(c)).count();
     let mostly_letters = line.chars().filter(|&c| is_plain_letter(c)).count() * 2 >= symbols;
     let digits = tokens().filter(|token| matches!(*token, "0" | "1")).count();
-    let starts_like_a_row = line.starts_with('.') || (digits >= 2 && line.starts_with(['0', '1', '[', '{']));
+    let starts_like_a_row =
+        line.starts_with('.') || (digits >= 2 && line.starts_with(['0', '1', '[', '{']));
     (has_word || mostly_letters) && !starts_like_a_row && !line.contains('$')
 }

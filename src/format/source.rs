@@ -25,7 +25,11 @@ impl Source {
         }
         let file = File::open(path)?;
         let metadata = file.metadata()?;
-        if metadata.is_file() && metadata.len() > SMALL { Ok(Self::File(Arc::new(Mutex::new(file)))) } else { Self::spool(file) }
+        if metadata.is_file() && metadata.len() > SMALL {
+            Ok(Self::File(Arc::new(Mutex::new(file))))
+        } else {
+            Self::spool(file)
+        }
     }
 
     /// Keeps a stream that can be read only once: in memory, or in a temporary file if it is long.

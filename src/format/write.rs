@@ -4,7 +4,10 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::sink::{Bounds, Measure, Sink};
-use super::{AtomicFile, Framing, Provenance, Scale, board, gzip, life10, macrocell, pbm, plaintext, png, rle, snapshot};
+use super::{
+    AtomicFile, Framing, Provenance, Scale, board, gzip, life10, macrocell, pbm, plaintext, png,
+    rle, snapshot,
+};
 use crate::error::{Error, Located, Result};
 use crate::grid::{Edges, ReadRows, Size, bits, for_each_row};
 use crate::rule::{Rule, RuleSpec};
@@ -84,9 +87,14 @@ impl Target {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let stem = name.strip_suffix(".gz").unwrap_or(&name);
         let extension = stem.rsplit_once('.').map(|(_, extension)| extension);
-        let Some(&(_, format)) = EXTENSIONS.iter().find(|(known, _)| Some(*known) == extension) else {
-            let known: Vec<String> = EXTENSIONS.iter().map(|(extension, _)| format!(".{extension}")).collect();
-            let cause = format!("the extension chooses the format; use one of {}, with or without .gz", known.join(" "));
+        let Some(&(_, format)) = EXTENSIONS.iter().find(|(known, _)| Some(*known) == extension)
+        else {
+            let known: Vec<String> =
+                EXTENSIONS.iter().map(|(extension, _)| format!(".{extension}")).collect();
+            let cause = format!(
+                "the extension chooses the format; use one of {}, with or without .gz",
+                known.join(" ")
+            );
             return Err(Error::argument(cause).at(path.display()));
         };
         Ok(Self { path: path.to_owned(), format, gzipped: stem.len() < name.len() })
@@ -138,24 +146,44 @@ impl Excerpt {
 
     fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
         let size = document.cells.size();
-        let whole = Self { width: size.width(), height: size.height(), position: (0, 0), corner: (0, 0), inverted };
+        let whole = Self {
+            width: size.width(),
+            height: size.height(),
+            position: (0, 0),
+            corner: (0, 0),
+            inverted,
+        };
         let mut measure = Measure::new();
-        whole.for_each_row(document, |y, _, row| if bits::is_empty(row) { Ok(()) } else { measure.row(y.into(), row) })?;
+        whole.for_each_row(document, |y, _, row| {
+            if bits::is_empty(row) { Ok(()) } else { measure.row(y.into(), row) }
+        })?;
         let (origin_x, origin_y) = size.origin();
-        let bounds = measure.bounds().unwrap_or(Bounds { x: origin_x..origin_x, y: origin_y..origin_y });
+        let bounds =
+            measure.bounds().unwrap_or(Bounds { x: origin_x..origin_x, y: origin_y..origin_y });
         let (x, y) = (bounds.x.start, bounds.y.start);
         let (width, height) = (bounds.width() as u32, bounds.height() as u32);
-        Ok(Self { width, height, position: (x - origin_x, y - origin_y), corner: (x as u32, y as u32), inverted })
+        Ok(Self {
+            width,
+            height,
+            position: (x - origin_x, y - origin_y),
+            corner: (x as u32, y as u32),
+            inverted,
+        })
     }
 
     /// Calls `visit` with each row's number from 0, the bit at which it starts, and its words.
-    pub fn for_each_row(&self, document: &mut Document<'_>, mut visit: impl FnMut(u32, u32, &[u32]) -> Result<()>) -> Result<()> {
+    pub fn for_each_row(
+        &self,
+        document: &mut Document<'_>,
+        mut visit: impl FnMut(u32, u32, &[u32]) -> Result<()>,
+    ) -> Result<()> {
         let (size, (left, top)) = (document.cells.size(), self.corner);
         if self.height == 0 {
             return Ok(());
         }
         let words = (left / 32) as usize..(left + self.width).div_ceil(32) as usize;
-        let last_word_mask = if words.end == size.row_words() { size.last_word_mask() } else { u32::MAX };
+        let last_word_mask =
+            if words.end == size.row_words() { size.last_word_mask() } else { u32::MAX };
         let mut complement: Vec<u32> = Vec::new();
         for_each_row(document.cells, top..top + self.height, words, |y, row| {
             if self.inverted {

@@ -24,7 +24,9 @@ impl DeviceClass {
         match info.device_type {
             DeviceType::DiscreteGpu => Self::Discrete,
             DeviceType::Cpu => Self::Software,
-            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => Self::Integrated,
+            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => {
+                Self::Integrated
+            }
         }
     }
 }
@@ -50,7 +52,9 @@ pub fn instance(backends: Backends, mut descriptor: InstanceDescriptor) -> Insta
 /// The instance's adapters that can run compute shaders, fastest first.
 pub fn usable(instance: &Instance) -> Vec<Adapter> {
     let mut adapters = pollster::block_on(instance.enumerate_adapters(Backends::all()));
-    adapters.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS));
+    adapters.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+    });
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         (DeviceClass::of(&info), info.backend == wgpu::Backend::Gl, info.backend as u8)
@@ -72,10 +76,14 @@ pub fn label(info: &AdapterInfo) -> String {
 pub fn matching(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapter>> {
     let labels: Vec<String> = adapters.iter().map(|adapter| label(&adapter.get_info())).collect();
     let wanted = name.unwrap_or_default().to_lowercase();
-    let named = adapters.into_iter().zip(&labels).filter(|(_, label)| label.to_lowercase().contains(&wanted));
+    let named = adapters
+        .into_iter()
+        .zip(&labels)
+        .filter(|(_, label)| label.to_lowercase().contains(&wanted));
     let mut found: Vec<Adapter> = named.map(|(adapter, _)| adapter).collect();
     // One card may be listed by several back ends, and must count once.
-    let kind = |adapter: &Adapter| (DeviceClass::of(&adapter.get_info()), adapter.get_info().backend);
+    let kind =
+        |adapter: &Adapter| (DeviceClass::of(&adapter.get_info()), adapter.get_info().backend);
     match (found.first().map(kind), name) {
         (Some(best), _) => {
             found.retain(|adapter| kind(adapter) == best);
@@ -93,6 +101,7 @@ pub fn matching(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapte
 /// One of the matching adapters. Processes that share a machine pass different `turn`s.
 pub fn choose(name: Option<&str>, turn: usize) -> Result<Adapter> {
     // OpenGL is slow to start, so it is asked only when the others have nothing.
-    let mut found = matching(list(Backends::PRIMARY), name).or_else(|_| matching(list(Backends::all()), name))?;
+    let mut found = matching(list(Backends::PRIMARY), name)
+        .or_else(|_| matching(list(Backends::all()), name))?;
     Ok(found.swap_remove(turn % found.len()))
 }

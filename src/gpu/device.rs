@@ -43,14 +43,20 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::device(format!("cannot open {}: {error}", adapters::label(&info))))?;
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
+                Error::device(format!("cannot open {}: {error}", adapters::label(&info)))
+            })?;
         let fault: Arc<OnceLock<Error>> = Arc::default();
         let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(describe(&error))));
         device.set_device_lost_callback(move |reason, message| {
-            let detail = if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message };
-            _ = on_loss.set(Error::device(format!("the GPU device was lost ({})", text::printable(&detail))));
+            let detail =
+                if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message };
+            _ = on_loss.set(Error::device(format!(
+                "the GPU device was lost ({})",
+                text::printable(&detail)
+            )));
         });
         let limits = Limits {
             binding_bytes: offered.max_storage_buffer_binding_size.min(offered.max_buffer_size),
@@ -84,7 +90,8 @@ impl Gpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let created = create();
         // Running out of memory comes first, since it makes later calls invalid.
-        let errors: Vec<wgpu::Error> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<wgpu::Error> =
+            scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         self.check()?;
         errors.first().map_or(Ok(created), |error| Err(describe(error)))
     }
@@ -98,7 +105,10 @@ impl Gpu {
         self.submitting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn submit(&self, commands: impl IntoIterator<Item = CommandBuffer>) -> Result<SubmissionIndex> {
+    pub fn submit(
+        &self,
+        commands: impl IntoIterator<Item = CommandBuffer>,
+    ) -> Result<SubmissionIndex> {
         self.check()?;
         let _only_us = self.exclusively();
         let submission = self.queue.submit(commands);
@@ -109,11 +119,14 @@ impl Gpu {
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics if the device is lost during the wait.
-        let polled = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device.poll(until)));
+        let polled =
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device.poll(until)));
         self.check()?;
         match polled {
             Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => Err(Error::device(format!("the GPU did not finish its work: {error}"))),
+            Ok(Err(error)) => {
+                Err(Error::device(format!("the GPU did not finish its work: {error}")))
+            }
             Err(_) => Err(Error::device("the GPU device was lost")),
         }
     }

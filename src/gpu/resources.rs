@@ -1,14 +1,19 @@
 //! Short ways to make buffers, bindings and pipelines.
 
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, BindingType, Buffer, BufferBindingType, BufferUsages};
+use wgpu::{
+    BindGroup, BindGroupLayout, BindingResource, BindingType, Buffer, BufferBindingType,
+    BufferUsages,
+};
 
 use super::Gpu;
 
 pub const UNIFORM: BindingType = buffer_binding(BufferBindingType::Uniform, false);
 /// A uniform whose offset is given with each dispatch.
 pub const UNIFORM_AT_OFFSET: BindingType = buffer_binding(BufferBindingType::Uniform, true);
-pub const READ_ONLY: BindingType = buffer_binding(BufferBindingType::Storage { read_only: true }, false);
-pub const READ_WRITE: BindingType = buffer_binding(BufferBindingType::Storage { read_only: false }, false);
+pub const READ_ONLY: BindingType =
+    buffer_binding(BufferBindingType::Storage { read_only: true }, false);
+pub const READ_WRITE: BindingType =
+    buffer_binding(BufferBindingType::Storage { read_only: false }, false);
 
 /// The spacing of uniforms in one buffer that every device accepts.
 pub const UNIFORM_STRIDE: u32 = 256;
@@ -19,7 +24,11 @@ const fn buffer_binding(ty: BufferBindingType, has_dynamic_offset: bool) -> Bind
 
 /// The first `bytes` of a buffer, to be moved along it by a dynamic offset.
 pub fn window_on(buffer: &Buffer, bytes: usize) -> BindingResource<'_> {
-    BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(bytes as u64) })
+    BindingResource::Buffer(wgpu::BufferBinding {
+        buffer,
+        offset: 0,
+        size: wgpu::BufferSize::new(bytes as u64),
+    })
 }
 
 /// Lays uniforms out [`UNIFORM_STRIDE`] apart.
@@ -35,7 +44,12 @@ pub fn spaced<T: bytemuck::Pod>(uniforms: impl IntoIterator<Item = T>) -> Vec<u8
 impl Gpu {
     pub fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> Buffer {
         let usage = usage | BufferUsages::COPY_DST;
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 
     pub fn storage_buffer(&self, label: &str, size: u64) -> Buffer {
@@ -47,31 +61,57 @@ impl Gpu {
     }
 
     /// A layout whose bindings are numbered in order.
-    pub fn layout(&self, visibility: wgpu::ShaderStages, bindings: &[BindingType]) -> BindGroupLayout {
-        let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    pub fn layout(
+        &self,
+        visibility: wgpu::ShaderStages,
+        bindings: &[BindingType],
+    ) -> BindGroupLayout {
+        let entry =
+            |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = (0..).zip(bindings).map(entry).collect();
-        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &entries,
+        })
     }
 
     /// A group whose bindings are numbered in order.
-    pub fn bind<const N: usize>(&self, layout: &BindGroupLayout, resources: [BindingResource<'_>; N]) -> BindGroup {
+    pub fn bind<const N: usize>(
+        &self,
+        layout: &BindGroupLayout,
+        resources: [BindingResource<'_>; N],
+    ) -> BindGroup {
         let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
         let entries: Vec<wgpu::BindGroupEntry<'_>> = (0..).zip(resources).map(entry).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 
     pub fn module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(source.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+        self.device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
     }
 
     pub fn pipeline_layout(&self, layout: &BindGroupLayout) -> wgpu::PipelineLayout {
         let bind_group_layouts = &[Some(layout)];
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 })
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts,
+            immediate_size: 0,
+        })
     }
 
     /// The pipeline of a shader whose entry point is `main`.
-    pub fn compute_pipeline(&self, label: &str, source: &str, layout: &BindGroupLayout) -> wgpu::ComputePipeline {
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        layout: &BindGroupLayout,
+    ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout: Some(&self.pipeline_layout(layout)),

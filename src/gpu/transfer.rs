@@ -37,7 +37,14 @@ impl Transfer {
     }
 
     /// Fills `out` with runs of `run` words that start at word `offset` and lie `stride` apart.
-    pub fn download(&mut self, buffer: &Buffer, offset: usize, run: usize, stride: usize, out: &mut [u32]) -> Result<()> {
+    pub fn download(
+        &mut self,
+        buffer: &Buffer,
+        offset: usize,
+        run: usize,
+        stride: usize,
+        out: &mut [u32],
+    ) -> Result<()> {
         let (run, stride) = if run == stride { (out.len(), out.len()) } else { (run, stride) };
         for (first, chunk) in (0..).step_by(CHUNK_WORDS).zip(out.chunks_mut(CHUNK_WORDS)) {
             let mut encoder = self.gpu.encoder();
@@ -45,7 +52,8 @@ impl Transfer {
             while done < chunk.len() {
                 let (row, column) = ((first + done) / run, (first + done) % run);
                 let count = (run - column).min(chunk.len() - done);
-                let [from, to, bytes] = [offset + row * stride + column, done, count].map(|words| words as u64 * 4);
+                let [from, to, bytes] =
+                    [offset + row * stride + column, done, count].map(|words| words as u64 * 4);
                 encoder.copy_buffer_to_buffer(buffer, from, &self.staging, to, bytes);
                 done += count;
             }
@@ -56,10 +64,17 @@ impl Transfer {
 
     /// Runs the copies in `encoder`, and reads what they put in the staging buffer.
     fn collect(&self, encoder: wgpu::CommandEncoder, out: &mut [u32]) -> Result<()> {
-        let failed = |error: &dyn std::fmt::Display| Error::device(format!("cannot read from the GPU: {error}"));
+        let failed = |error: &dyn std::fmt::Display| {
+            Error::device(format!("cannot read from the GPU: {error}"))
+        };
         let bytes = 0..out.len() as u64 * 4;
         let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&self.staging, wgpu::MapMode::Read, bytes.clone(), move |result| _ = sender.send(result));
+        encoder.map_buffer_on_submit(
+            &self.staging,
+            wgpu::MapMode::Read,
+            bytes.clone(),
+            move |result| _ = sender.send(result),
+        );
         self.gpu.run(encoder)?;
         mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let view = self.staging.get_mapped_range(bytes).map_err(|error| failed(&error))?;

@@ -68,7 +68,10 @@ pub fn merge(row: &mut [u32], offset: u32, source: &[u32]) {
 pub fn extent(row: &[u32]) -> Option<Range<u32>> {
     let first = row.iter().position(|&word| word != 0)?;
     let last = row.iter().rposition(|&word| word != 0)?;
-    Some(first as u32 * 32 + row[first].trailing_zeros()..last as u32 * 32 + 32 - row[last].leading_zeros())
+    Some(
+        first as u32 * 32 + row[first].trailing_zeros()
+            ..last as u32 * 32 + 32 - row[last].leading_zeros(),
+    )
 }
 
 /// The runs of live cells, from left to right.

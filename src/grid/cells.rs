@@ -47,7 +47,11 @@ impl Grid {
     ///
     /// If the cell is outside the grid.
     pub fn set(&mut self, x: u32, y: u32, alive: bool) {
-        assert!(x < self.size.width() && y < self.size.height(), "({x}, {y}) is outside {}", self.size);
+        assert!(
+            x < self.size.width() && y < self.size.height(),
+            "({x}, {y}) is outside {}",
+            self.size
+        );
         let start = y as usize * self.size.row_words();
         bits::set(&mut self.words[start..], x, alive);
     }
@@ -86,8 +90,13 @@ impl Debug for Grid {
         if self.size.cells() > 4096 {
             return write!(formatter, "{} alive)", self.population());
         }
-        let row = |y| (0..self.size.width()).map(|x| if self.get(x, y) { 'O' } else { '.' }).collect();
-        write!(formatter, "{})", (0..self.size.height()).map(row).collect::<Vec<String>>().join("/"))
+        let row =
+            |y| (0..self.size.width()).map(|x| if self.get(x, y) { 'O' } else { '.' }).collect();
+        write!(
+            formatter,
+            "{})",
+            (0..self.size.height()).map(row).collect::<Vec<String>>().join("/")
+        )
     }
 }
 

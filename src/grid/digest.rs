@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Display};
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
 use super::threefry::threefry;
 
 /// A position-sensitive checksum of a grid's cells, shown as 16 hexadecimal digits.
@@ -11,15 +14,24 @@ use super::threefry::threefry;
 pub struct Digest(pub(crate) [u32; 2]);
 
 impl Digest {
-    /// What word number `column` of row `y` adds. `shaders/census.wgsl` does the same.
+    /// What the words with these numbers in row `y` add to each of the two sums.
+    /// `shaders/census.wgsl` does the same.
     #[inline(always)]
-    pub(crate) fn of_word(word: u32, column: u32, y: u32) -> Self {
-        let hash = threefry([word, 0], [column, y]);
-        Self(if word == 0 { [0, 0] } else { hash })
+    pub(crate) fn terms<S: Simd>(
+        simd: S,
+        words: u32x16<S>,
+        columns: u32x16<S>,
+        y: u32,
+    ) -> [u32x16<S>; 2] {
+        let (zero, is_empty) = (u32x16::splat(simd, 0), words.simd_eq(0));
+        if is_empty.all_true() {
+            return [zero; 2];
+        }
+        let [first, second] = threefry([words, zero], [columns, u32x16::splat(simd, y)]);
+        [is_empty.select(zero, first), is_empty.select(zero, second)]
     }
 
     /// The digest of two separate parts of a grid together.
-    #[inline(always)]
     pub(crate) fn plus(self, other: Self) -> Self {
         Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
     }

@@ -29,7 +29,9 @@ impl Size {
             return Ok(Self { width: width as u32, height: height as u32 });
         }
         let longest = text::grouped(Self::MAX_SIDE.into());
-        Err(Error::argument(format!("a grid's sides are from 1 to {longest} cells, not {width}x{height}")))
+        Err(Error::argument(format!(
+            "a grid's sides are from 1 to {longest} cells, not {width}x{height}"
+        )))
     }
 
     /// The nearest valid size.
@@ -174,6 +176,8 @@ impl FromStr for Region {
             return Ok(Self { x, y, size: size.parse()? });
         }
         let region = text::quoted(region);
-        Err(Error::argument(format!("{region} is not a region; write X,Y,WxH, such as 0,0,640x480")))
+        Err(Error::argument(format!(
+            "{region} is not a region; write X,Y,WxH, such as 0,0,640x480"
+        )))
     }
 }

@@ -1,5 +1,8 @@
 //! Random starting grids that are a pure function of seed, density and position.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
 use super::threefry::threefry;
 use crate::error::{Error, Result};
 
@@ -16,8 +19,6 @@ impl Soup {
     pub(crate) const EMPTY: Self = Self { seed: 0, density: 0.0 };
     /// No dead cells.
     pub(crate) const FULL: Self = Self { seed: 0, density: 1.0 };
-    /// Words that [`Self::words`] makes at once.
-    pub(crate) const LANES: usize = 16;
 
     /// A soup in which each cell is alive with probability `density`, from 0 to 1.
     pub fn new(seed: u64, density: f64) -> Result<Self> {
@@ -52,29 +53,23 @@ impl Soup {
         (self.density * (1u64 << 32) as f64).round() as u64
     }
 
-    /// Consecutive words of row `y`. `shaders/soup.wgsl` is the twin of this function.
+    /// The words of row `y` with these numbers. `shaders/soup.wgsl` is the twin of this function.
     ///
     /// The 32 cells of a word compare their numbers with the threshold together, from the top bit
     /// down, and each draw gives two bits of every number. Density 0.5 takes a single draw.
     #[inline(always)]
-    pub(crate) fn words(self, first_word: u32, y: u32) -> [u32; Self::LANES] {
-        let Ok(mut threshold) = u32::try_from(self.threshold()) else {
-            return [u32::MAX; Self::LANES];
-        };
-        let key = self.key();
-        let mut alive = [0; Self::LANES];
-        let mut tied = [u32::MAX; Self::LANES];
+    pub(crate) fn words<S: Simd>(self, simd: S, columns: u32x16<S>, y: u32) -> u32x16<S> {
+        let (mut alive, mut tied) = (u32x16::splat(simd, 0), u32x16::splat(simd, u32::MAX));
+        let Ok(mut threshold) = u32::try_from(self.threshold()) else { return tied };
+        let key = [u32x16::splat(simd, self.key()[0]), u32x16::splat(simd, self.key()[1])];
         let mut draw: u32 = 0;
-        while threshold != 0 && tied != [0; Self::LANES] {
-            let limits = [0, 1].map(|bit| ((threshold << bit) as i32 >> 31) as u32);
-            for lane in 0..Self::LANES {
-                let random = threefry(key, [(first_word + lane as u32) | draw << 28, y]);
-                for bit in 0..2 {
-                    alive[lane] |= tied[lane] & limits[bit] & !random[bit];
-                    tied[lane] &= !(limits[bit] ^ random[bit]);
-                }
+        while threshold != 0 && !tied.simd_eq(0).all_true() {
+            for random in threefry(key, [columns | draw << 28, u32x16::splat(simd, y)]) {
+                let limit = (threshold as i32 >> 31) as u32;
+                alive |= tied & !random & limit;
+                tied &= !(random ^ limit);
+                threshold <<= 1;
             }
-            threshold <<= 2;
             draw += 1;
         }
         alive

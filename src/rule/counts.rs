@@ -6,7 +6,8 @@ use crate::text;
 pub const GENERATIONS: &str = "Generations rules have more than two states";
 
 /// Each neighbourhood's suffix, and the neighbours that it counts.
-const NEIGHBOURHOODS: [(&str, u16); 3] = [("V", 0b010_101_010), ("H", 0b110_101_011), ("", NEIGHBOURS)];
+const NEIGHBOURHOODS: [(&str, u16); 3] =
+    [("V", 0b010_101_010), ("H", 0b110_101_011), ("", NEIGHBOURS)];
 
 /// For each arrangement of neighbours, whether a list includes it.
 type List = [bool; ENTRIES as usize];
@@ -14,15 +15,20 @@ type List = [bool; ENTRIES as usize];
 /// Whether lower-case text is meant as lists, rather than as a name.
 pub fn looks_like(text: &str) -> bool {
     let after_letter = text.strip_prefix(['b', 's']).unwrap_or(text);
-    text == "bs" || after_letter.starts_with(|next: char| next.is_ascii_digit() || "/_".contains(next))
-        || (text.len() <= 12 && text.starts_with("bs") && text[2..].bytes().all(|byte| byte.is_ascii_digit()))
+    text == "bs"
+        || after_letter.starts_with(|next: char| next.is_ascii_digit() || "/_".contains(next))
+        || (text.len() <= 12
+            && text.starts_with("bs")
+            && text[2..].bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// Parses lower-case text.
 pub fn parse(text: &str) -> Result<Rule, String> {
     let (text, counted) = NEIGHBOURHOODS
         .iter()
-        .find_map(|&(suffix, counted)| Some((text.strip_suffix(&suffix.to_ascii_lowercase())?, counted)))
+        .find_map(|&(suffix, counted)| {
+            Some((text.strip_suffix(&suffix.to_ascii_lowercase())?, counted))
+        })
         .unwrap_or((text, NEIGHBOURS));
     let (birth, survival) = split(text)?;
     let lists = [parse_list(birth, counted)?, parse_list(survival, counted)?];
@@ -41,12 +47,18 @@ fn split(text: &str) -> Result<(&str, &str), String> {
     }
     let (first, second) = match parts[..] {
         [first, second] => (first, second),
-        [both] if both.starts_with(['b', 's']) => both.split_at(both[1..].find(['b', 's']).map_or(both.len(), |at| at + 1)),
+        [both] if both.starts_with(['b', 's']) => {
+            both.split_at(both[1..].find(['b', 's']).map_or(both.len(), |at| at + 1))
+        }
         [_] => return Err("it needs a birth list and a survival list, as in B3/S23".into()),
         _ => return Err("it has more than two lists".into()),
     };
     // Bare digits are survival/birth.
-    let (birth, survival) = if first.starts_with('b') || second.starts_with('s') { (first, second) } else { (second, first) };
+    let (birth, survival) = if first.starts_with('b') || second.starts_with('s') {
+        (first, second)
+    } else {
+        (second, first)
+    };
     if birth.starts_with('s') || survival.starts_with('b') {
         return Err("it names the same list twice".into());
     }
@@ -56,11 +68,17 @@ fn split(text: &str) -> Result<(&str, &str), String> {
 fn parse_list(mut text: &str, counted: u16) -> Result<List, String> {
     let mut list: List = [false; ENTRIES as usize];
     while let Some(digit) = text.chars().next() {
-        let count = digit.to_digit(10).ok_or_else(|| format!("{} stands where a count should", text::quoted(&digit.to_string())))?;
+        let count = digit.to_digit(10).ok_or_else(|| {
+            format!("{} stands where a count should", text::quoted(&digit.to_string()))
+        })?;
         if count > counted.count_ones() {
-            return Err(format!("a cell has {} neighbours, so it cannot count {count}", counted.count_ones()));
+            return Err(format!(
+                "a cell has {} neighbours, so it cannot count {count}",
+                counted.count_ones()
+            ));
         }
-        let end = text[1..].find(|next: char| next.is_ascii_digit()).map_or(text.len(), |at| at + 1);
+        let end =
+            text[1..].find(|next: char| next.is_ascii_digit()).map_or(text.len(), |at| at + 1);
         let modifier = &text[1..end];
         text = &text[end..];
         let letters = modifier.strip_prefix('-').unwrap_or(modifier);
@@ -70,8 +88,13 @@ fn parse_list(mut text: &str, counted: u16) -> Result<List, String> {
         if modifier == "-" {
             return Err(format!("the `-` after {count} has no letters to exclude"));
         }
-        if let Some(stray) = letters.chars().find(|&letter| !hensel::letters(count).contains(letter)) {
-            return Err(format!("{} is not one of Hensel's letters for {count}", text::quoted(&stray.to_string())));
+        if let Some(stray) =
+            letters.chars().find(|&letter| !hensel::letters(count).contains(letter))
+        {
+            return Err(format!(
+                "{} is not one of Hensel's letters for {count}",
+                text::quoted(&stray.to_string())
+            ));
         }
         let excluding = letters.len() < modifier.len() || letters.is_empty();
         for neighbours in arrangements(counted, count) {
@@ -100,15 +123,19 @@ pub fn spellings(rule: &Rule) -> impl Iterator<Item = String> {
 fn print_list(rule: &Rule, centre: u16, counted: u16) -> String {
     let mut list = String::new();
     for count in 0..=counted.count_ones() {
-        let alive: Vec<u16> = arrangements(counted, count).filter(|&index| rule.entry(index | centre)).collect();
+        let alive: Vec<u16> =
+            arrangements(counted, count).filter(|&index| rule.entry(index | centre)).collect();
         if alive.is_empty() {
             continue;
         }
         list += &count.to_string();
-        let is_listed = |&letter: &char| alive.iter().any(|&index| hensel::letter(index) == Some(letter));
-        let (listed, excluded): (String, String) = hensel::letters(count).chars().partition(is_listed);
+        let is_listed =
+            |&letter: &char| alive.iter().any(|&index| hensel::letter(index) == Some(letter));
+        let (listed, excluded): (String, String) =
+            hensel::letters(count).chars().partition(is_listed);
         if counted == NEIGHBOURS && !excluded.is_empty() {
-            list += &if listed.len() <= excluded.len() + 1 { listed } else { format!("-{excluded}") };
+            list +=
+                &if listed.len() <= excluded.len() + 1 { listed } else { format!("-{excluded}") };
         }
     }
     list

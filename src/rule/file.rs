@@ -29,7 +29,9 @@ pub fn parse(contents: &str) -> Result<RuleSpec> {
         return Err(Error::rule("there is no rule in the file, only comments"));
     };
     if first.starts_with("@RULE") {
-        return Err(Error::rule("Golly's @RULE tables are not supported, since they may have more than two states"));
+        return Err(Error::rule(
+            "Golly's @RULE tables are not supported, since they may have more than two states",
+        ));
     }
     let is_separator = |c: char| c.is_whitespace() || ",;+[]{}()\\".contains(c);
     let rows: Vec<String> = lines.iter().map(|(_, line)| line.replace(is_separator, "")).collect();
@@ -40,15 +42,19 @@ pub fn parse(contents: &str) -> Result<RuleSpec> {
         return RuleSpec::parse(&rule_string).at(format_args!("line {first_line}"));
     }
     // Lines of words above the table are its title.
-    let is_title = |row: &&String| row.chars().filter(|c| c.is_alphabetic()).count() * 2 > row.len();
+    let is_title =
+        |row: &&String| row.chars().filter(|c| c.is_alphabetic()).count() * 2 > row.len();
     let titles = rows.iter().take_while(is_title).count();
     for ((number, _), row) in lines.iter().zip(&rows).skip(titles) {
         if let Some(stray) = row.chars().find(|digit| !matches!(digit, '0' | '1')) {
             let stray = text::quoted(&stray.to_string());
-            return Err(Error::rule(format!("line {number}: a table's digits are 0 and 1, not {stray}")));
+            return Err(Error::rule(format!(
+                "line {number}: a table's digits are 0 and 1, not {stray}"
+            )));
         }
     }
-    let lengths: Vec<usize> = rows[titles..].iter().map(String::len).filter(|&length| length > 0).collect();
+    let lengths: Vec<usize> =
+        rows[titles..].iter().map(String::len).filter(|&length| length > 0).collect();
     let rule = table_from_digits(&rows[titles..].concat(), &lengths).map_err(Error::rule)?;
     Ok(RuleSpec { rule, grid: None })
 }
@@ -56,20 +62,27 @@ pub fn parse(contents: &str) -> Result<RuleSpec> {
 /// The numbered lines that are not comments. Of a literal, only what is between quotes.
 fn significant_lines(contents: &str) -> Vec<(usize, String)> {
     let contents = contents.replace("\r\n", "\n");
-    let lines = (1..).zip(contents.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim()));
+    let lines = (1..).zip(
+        contents.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim()),
+    );
     let lines: Vec<(usize, &str)> = lines.filter(|(_, line)| !line.is_empty()).collect();
     let quoted_parts = |line: &str| -> String {
         let parts: Vec<&str> = line.split(QUOTES).collect();
         parts[..parts.len() - 1].iter().skip(1).step_by(2).copied().collect()
     };
-    let literal: Vec<(usize, String)> =
-        lines.iter().map(|&(number, line)| (number, quoted_parts(line))).filter(|(_, part)| !part.is_empty()).collect();
+    let literal: Vec<(usize, String)> = lines
+        .iter()
+        .map(|&(number, line)| (number, quoted_parts(line)))
+        .filter(|(_, part)| !part.is_empty())
+        .collect();
     if !literal.is_empty() {
         return literal;
     }
     // Drops `rule =` or `table =`. The `=` that pads a MAP string has no word alone before it.
     let value = |line: &str| match line.split_once('=') {
-        Some((name, value)) if !value.trim_matches('=').is_empty() && !name.starts_with("MAP") => value.to_owned(),
+        Some((name, value)) if !value.trim_matches('=').is_empty() && !name.starts_with("MAP") => {
+            value.to_owned()
+        }
         _ => line.to_owned(),
     };
     lines.into_iter().map(|(number, line)| (number, value(line))).collect()

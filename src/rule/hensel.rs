@@ -22,7 +22,9 @@ pub fn letters(count: u32) -> &'static str {
 pub fn letter(neighbours: u16) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; ENTRIES as usize]> = LazyLock::new(|| {
         let mut table = [None; ENTRIES as usize];
-        for (letter, &example) in CLASSES.iter().flat_map(|(letters, examples)| letters.chars().zip(*examples)) {
+        for (letter, &example) in
+            CLASSES.iter().flat_map(|(letters, examples)| letters.chars().zip(*examples))
+        {
             for image in symmetry::images(example) {
                 table[usize::from(image)] = Some(letter);
                 if image.count_ones() < 4 {

@@ -32,7 +32,9 @@ pub fn parse(encoded: &str) -> Result<Rule, String> {
     if encoded.rsplit_once('/').is_some_and(has_state_count) {
         return Err(super::counts::GENERATIONS.into());
     }
-    if let Some(stray) = encoded.chars().find(|&c| !c.is_ascii_alphanumeric() && c != '+' && c != '/') {
+    if let Some(stray) =
+        encoded.chars().find(|&c| !c.is_ascii_alphanumeric() && c != '+' && c != '/')
+    {
         return Err(format!("{} is not a base64 digit", text::quoted(&stray.to_string())));
     }
     let Some((_, cells)) = LAYOUTS.iter().find(|(length, _)| *length == encoded.len()) else {
@@ -48,7 +50,9 @@ pub fn parse(encoded: &str) -> Result<Rule, String> {
 /// Whether a whole table is followed by a number of states. `/` is also a base64 digit.
 fn has_state_count((table, states): (&str, &str)) -> bool {
     let is_whole = |length: usize| LAYOUTS.iter().any(|layout| layout.0 == length);
-    is_whole(table.trim_end_matches('=').len()) && states.len() <= 3 && states.parse::<u16>().is_ok()
+    is_whole(table.trim_end_matches('=').len())
+        && states.len() <= 3
+        && states.parse::<u16>().is_ok()
 }
 
 fn print(rule: &Rule, cells: &[u16]) -> String {

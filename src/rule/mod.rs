@@ -179,7 +179,9 @@ impl RuleSpec {
     fn without_grid(self) -> Result<Rule> {
         match self.grid {
             None => Ok(self.rule),
-            Some(_) => Err(Error::rule("a rule alone takes no :T or :P suffix; give the size and edges separately")),
+            Some(_) => Err(Error::rule(
+                "a rule alone takes no :T or :P suffix; give the size and edges separately",
+            )),
         }
     }
 }

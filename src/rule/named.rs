@@ -11,8 +11,22 @@ macro_rules! rule_files {
 }
 
 const FILES: &[(&str, &str)] = &rule_files![
-    "life", "highlife", "day-and-night", "seeds", "replicator", "maze", "anneal", "coral", "diamoeba", "morley",
-    "2x2", "life-without-death", "tlife", "north-south", "wind", "pinwheel",
+    "life",
+    "highlife",
+    "day-and-night",
+    "seeds",
+    "replicator",
+    "maze",
+    "anneal",
+    "coral",
+    "diamoeba",
+    "morley",
+    "2x2",
+    "life-without-death",
+    "tlife",
+    "north-south",
+    "wind",
+    "pinwheel",
 ];
 
 /// Other names in common use.
@@ -38,27 +52,41 @@ pub struct NamedRule {
 
 /// A file's comments are a title, a description, and `Try: --seed S --density P`.
 fn read(name: &'static str, contents: &'static str) -> Option<NamedRule> {
-    let comments: Vec<&str> = contents.lines().filter_map(|line| line.strip_prefix('#')).map(str::trim).collect();
+    let comments: Vec<&str> =
+        contents.lines().filter_map(|line| line.strip_prefix('#')).map(str::trim).collect();
     let (last, above) = comments.split_last()?;
     let (seed, density) = last.split_once("--seed ")?.1.split_once(" --density ")?;
     // The general parser looks names up here, so it cannot be used to fill this list.
     let body: String = contents.lines().filter(|line| !line.starts_with('#')).collect();
-    let rule = file::table_from_digits(&body, &[]).or_else(|_| counts::parse(&body.to_ascii_lowercase())).ok()?;
+    let rule = file::table_from_digits(&body, &[])
+        .or_else(|_| counts::parse(&body.to_ascii_lowercase()))
+        .ok()?;
     let about = above[1..].join(" ").trim().to_owned();
-    Some(NamedRule { name, title: above[0], about, seed: seed.parse().ok()?, density: density.parse().ok()?, rule })
+    Some(NamedRule {
+        name,
+        title: above[0],
+        about,
+        seed: seed.parse().ok()?,
+        density: density.parse().ok()?,
+        rule,
+    })
 }
 
 pub fn all() -> &'static [NamedRule] {
-    static RULES: LazyLock<Vec<NamedRule>> =
-        LazyLock::new(|| FILES.iter().filter_map(|&(name, contents)| read(name, contents)).collect());
+    static RULES: LazyLock<Vec<NamedRule>> = LazyLock::new(|| {
+        FILES.iter().filter_map(|&(name, contents)| read(name, contents)).collect()
+    });
     &RULES
 }
 
 /// Looks a name up, whatever its case, spacing and hyphens.
 pub fn find(name: &str) -> Option<&'static NamedRule> {
-    let key = |name: &str| name.to_ascii_lowercase().replace('&', "and").replace([' ', '-', '_', '\''], "");
+    let key = |name: &str| {
+        name.to_ascii_lowercase().replace('&', "and").replace([' ', '-', '_', '\''], "")
+    };
     let wanted = key(name);
-    let wanted = ALIASES.iter().find(|(alias, _)| *alias == wanted).map_or(&*wanted, |(_, name)| name);
+    let wanted =
+        ALIASES.iter().find(|(alias, _)| *alias == wanted).map_or(&*wanted, |(_, name)| name);
     all().iter().find(|named| key(named.name) == wanted)
 }
 
@@ -88,6 +116,8 @@ mod tests {
 
     #[test]
     fn at_least_three_shipped_rules_are_beyond_counts() {
-        assert!(all().iter().filter(|named| named.rule.to_string().starts_with("MAP")).count() >= 3);
+        assert!(
+            all().iter().filter(|named| named.rule.to_string().starts_with("MAP")).count() >= 3
+        );
     }
 }

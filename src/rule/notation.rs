@@ -6,9 +6,13 @@ use crate::text;
 
 pub fn parse(text: &str) -> Result<RuleSpec> {
     let compact: String = text.split_whitespace().collect();
-    let (body, grid) = compact.split_once(':').map_or((&*compact, None), |(body, grid)| (body, Some(grid)));
-    let spec = parse_body(body).and_then(|rule| Ok(RuleSpec { rule, grid: grid.map_or(Ok(None), suffix::parse)? }));
-    spec.map_err(|cause| Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim()))))
+    let (body, grid) =
+        compact.split_once(':').map_or((&*compact, None), |(body, grid)| (body, Some(grid)));
+    let spec = parse_body(body)
+        .and_then(|rule| Ok(RuleSpec { rule, grid: grid.map_or(Ok(None), suffix::parse)? }));
+    spec.map_err(|cause| {
+        Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim())))
+    })
 }
 
 fn parse_body(body: &str) -> Result<Rule, String> {
@@ -22,7 +26,9 @@ fn parse_body(body: &str) -> Result<Rule, String> {
         return Ok(Rule::life());
     }
     let lower = body.to_ascii_lowercase();
-    let number_after = |letter: char| lower.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let number_after = |letter: char| {
+        lower.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
     if lower.starts_with("map") {
         map::parse(&body[3..])
     } else if let Some(number) = number_after('w') {

@@ -4,7 +4,9 @@ use crate::grid::{Edges, Size};
 
 /// Parses what follows the colon. A grid of 0 by 0 is the unbounded plane.
 pub fn parse(suffix: &str) -> Result<Option<(Size, Edges)>, String> {
-    let unsupported = |grid: &str| Err(format!("{grid} is not supported; lifegrid has the torus (:T) and dead edges (:P)"));
+    let unsupported = |grid: &str| {
+        Err(format!("{grid} is not supported; lifegrid has the torus (:T) and dead edges (:P)"))
+    };
     let malformed = || "a grid is written as in :T64,48 or :P64,48".to_owned();
     let edges = match suffix.chars().next().map(|letter| letter.to_ascii_uppercase()) {
         Some('T') => Edges::Torus,
@@ -22,7 +24,9 @@ pub fn parse(suffix: &str) -> Result<Option<(Size, Edges)>, String> {
     match (width.parse::<u64>(), height.parse::<u64>()) {
         (Ok(0), Ok(0)) => Ok(None),
         (Ok(0), Ok(_)) | (Ok(_), Ok(0)) => unsupported("a half-unbounded grid (a side of 0)"),
-        (Ok(width), Ok(height)) => Size::checked(width, height).map(|size| Some((size, edges))).map_err(|error| error.to_string()),
+        (Ok(width), Ok(height)) => Size::checked(width, height)
+            .map(|size| Some((size, edges)))
+            .map_err(|error| error.to_string()),
         _ => Err(malformed()),
     }
 }

@@ -29,7 +29,9 @@ pub fn describe(rule: &Rule) -> &'static str {
     if rule.counts().is_some() {
         return "outer-totalistic: only the number of neighbours matters";
     }
-    let keeps = |image: usize| (0..ENTRIES).all(|index| rule.entry(images(index)[image]) == rule.entry(index));
+    let keeps = |image: usize| {
+        (0..ENTRIES).all(|index| rule.entry(images(index)[image]) == rule.entry(index))
+    };
     match [1, 2, 4, 5, 6, 7].map(keeps) {
         [true, _, true, ..] => "isotropic: the same under every rotation and reflection",
         [true, ..] => "quarter turns, but no mirror",

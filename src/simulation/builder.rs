@@ -111,14 +111,21 @@ impl SimulationBuilder {
             Start::Pattern(pattern) => self.build_pattern(pattern),
             Start::Soup(soup) => {
                 let default_size = self.screen.unwrap_or(Size::clamped(DEFAULT_SIDE, DEFAULT_SIDE));
-                let mut simulation = self.build_empty(self.rule, self.given_size(self.rule).unwrap_or(default_size), Vec::new())?;
+                let mut simulation = self.build_empty(
+                    self.rule,
+                    self.given_size(self.rule).unwrap_or(default_size),
+                    Vec::new(),
+                )?;
                 simulation.engine.fill(*soup)?;
                 simulation.provenance.soup = Some(*soup);
                 Ok(simulation)
             }
             Start::Cells(cells) => {
                 if let Some(size) = self.size.filter(|&size| size != cells.size()) {
-                    return Err(Error::argument(format!("the cells are {}, but the size was set to {size}", cells.size())));
+                    return Err(Error::argument(format!(
+                        "the cells are {}, but the size was set to {size}",
+                        cells.size()
+                    )));
                 }
                 let mut simulation = self.build_empty(self.rule, cells.size(), Vec::new())?;
                 copy_rows(&mut &*cells, &mut *simulation.engine)?;
@@ -131,34 +138,58 @@ impl SimulationBuilder {
         self.size.or_else(|| Some(rule?.grid?.0))
     }
 
-    fn build_empty(&self, spec: Option<RuleSpec>, size: Size, mut notes: Vec<String>) -> Result<Simulation> {
+    fn build_empty(
+        &self,
+        spec: Option<RuleSpec>,
+        size: Size,
+        mut notes: Vec<String>,
+    ) -> Result<Simulation> {
         let rule = spec.map_or_else(Rule::life, |spec| spec.rule);
         let edges = self.edges.or_else(|| Some(spec?.grid?.1)).unwrap_or_default();
-        let engine = engine::create(Domain { size, edges, first_row: 0 }, &rule, &self.engine, &mut notes)?;
-        Ok(Simulation { engine, provenance: Provenance::default(), rule, edges, generation: 0, notes, effort: Effort::default(), stride: 1 })
+        let engine =
+            engine::create(Domain { size, edges, first_row: 0 }, &rule, &self.engine, &mut notes)?;
+        Ok(Simulation {
+            engine,
+            provenance: Provenance::default(),
+            rule,
+            edges,
+            generation: 0,
+            notes,
+            effort: Effort::default(),
+            stride: 1,
+        })
     }
 
     fn build_pattern(&self, pattern: &Pattern) -> Result<Simulation> {
         let header = &pattern.header;
         let spec = match (self.rule, pattern.rule()) {
             // Another rule does not take the pattern off its grid.
-            (Some(given), Some(Ok(own))) => Some(RuleSpec { grid: given.grid.or(own.grid), ..given }),
+            (Some(given), Some(Ok(own))) => {
+                Some(RuleSpec { grid: given.grid.or(own.grid), ..given })
+            }
             (Some(given), _) => Some(given),
             (None, own) => own.transpose()?,
         };
-        let mut notes: Vec<String> = header.notes.iter().map(|note| format!("{}: {note}", pattern.label())).collect();
+        let mut notes: Vec<String> =
+            header.notes.iter().map(|note| format!("{}: {note}", pattern.label())).collect();
         let placed = match self.given_size(spec) {
             Some(size) => placement::on_grid(pattern, size, &mut notes),
-            None => placement::with_margin(pattern, self.room.unwrap_or(1023), self.screen, &mut notes),
+            None => {
+                placement::with_margin(pattern, self.room.unwrap_or(1023), self.screen, &mut notes)
+            }
         }?;
-        let mut simulation = self.build_empty(spec, placed.size, notes).map_err(|error| match error.kind() {
-            crate::ErrorKind::Memory => error.at(pattern.label()),
-            _ => error,
-        })?;
+        let mut simulation =
+            self.build_empty(spec, placed.size, notes).map_err(|error| match error.kind() {
+                crate::ErrorKind::Memory => error.at(pattern.label()),
+                _ => error,
+            })?;
 
         let inverted = header.follows_golly && simulation.rule.golly_inverts(header.generation);
         if inverted {
-            simulation.notes.push("Golly stores this B0 rule's cells inverted, so they have been inverted back".into());
+            simulation.notes.push(
+                "Golly stores this B0 rule's cells inverted, so they have been inverted back"
+                    .into(),
+            );
             simulation.engine.fill(Soup::FULL)?;
         }
         pattern.load(&mut *simulation.engine, placed.offset, inverted)?;
@@ -168,7 +199,8 @@ impl SimulationBuilder {
         let own_grid = pattern.rule().and_then(|rule| rule.ok()?.grid);
         if own_grid != Some((placed.size, simulation.edges)) {
             let margin = placed.margin.filter(|_| self.edges.is_none());
-            simulation.provenance.plane_until = margin.map(|margin| header.generation.saturating_add(margin - 1));
+            simulation.provenance.plane_until =
+                margin.map(|margin| header.generation.saturating_add(margin - 1));
         }
         Ok(simulation)
     }
@@ -177,6 +209,10 @@ impl SimulationBuilder {
 impl Debug for SimulationBuilder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("SimulationBuilder");
-        fields.field("rule", &self.rule).field("size", &self.size).field("edges", &self.edges).finish_non_exhaustive()
+        fields
+            .field("rule", &self.rule)
+            .field("size", &self.size)
+            .field("edges", &self.edges)
+            .finish_non_exhaustive()
     }
 }

@@ -117,7 +117,14 @@ impl Simulation {
 
     pub(crate) fn document(&mut self, framing: Framing) -> Document<'_> {
         let Self { rule, edges, generation, .. } = *self;
-        Document { cells: &mut *self.engine, rule, edges, generation, provenance: &self.provenance, framing }
+        Document {
+            cells: &mut *self.engine,
+            rule,
+            edges,
+            generation,
+            provenance: &self.provenance,
+            framing,
+        }
     }
 
     pub(crate) fn effort(&self) -> Effort {
@@ -125,7 +132,12 @@ impl Simulation {
     }
 
     pub(crate) fn generation_after(&self, generations: u64) -> Result<u64> {
-        let overflow = || Error::argument(format!("generation {} plus {generations} is past the limit of 2^64 - 1", self.generation));
+        let overflow = || {
+            Error::argument(format!(
+                "generation {} plus {generations} is past the limit of 2^64 - 1",
+                self.generation
+            ))
+        };
         self.generation.checked_add(generations).ok_or_else(overflow)
     }
 
@@ -162,6 +174,13 @@ impl Simulation {
 
 impl Debug for Simulation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Simulation({}, {} {}, generation {})", self.rule, self.size(), self.edges, self.generation)
+        write!(
+            formatter,
+            "Simulation({}, {} {}, generation {})",
+            self.rule,
+            self.size(),
+            self.edges,
+            self.generation
+        )
     }
 }

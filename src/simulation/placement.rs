@@ -21,7 +21,10 @@ pub struct Placed {
 /// The offset that puts the middle of `bounds` on the origin.
 fn centring(bounds: &Bounds, size: Size) -> (i64, i64) {
     let (x, y) = size.origin();
-    (x - (bounds.width() / 2) as i64 - bounds.x.start, y - (bounds.height() / 2) as i64 - bounds.y.start)
+    (
+        x - (bounds.width() / 2) as i64 - bounds.x.start,
+        y - (bounds.height() / 2) as i64 - bounds.y.start,
+    )
 }
 
 /// Places a pattern on a grid of a given size.
@@ -29,22 +32,37 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Vec<String>) -> Result
     let placed = |offset: (i64, i64)| Ok(Placed { size, offset, margin: None });
     let Some(live) = &pattern.bounds else { return placed((0, 0)) };
     if live.width() > size.width().into() || live.height() > size.height().into() {
-        let cause = format!("the pattern is {}x{}, which does not fit a {size} grid", live.width(), live.height());
+        let cause = format!(
+            "the pattern is {}x{}, which does not fit a {size} grid",
+            live.width(),
+            live.height()
+        );
         return Err(Error::pattern(cause).at(pattern.label()));
     }
-    let side = |declared: u64, cells: &Range<i64>| if declared == 0 { cells.end } else { declared.min(1 << 40) as i64 };
-    let (width, height) = (side(pattern.header.frame.0, &live.x), side(pattern.header.frame.1, &live.y));
+    let side = |declared: u64, cells: &Range<i64>| {
+        if declared == 0 { cells.end } else { declared.min(1 << 40) as i64 }
+    };
+    let (width, height) =
+        (side(pattern.header.frame.0, &live.x), side(pattern.header.frame.1, &live.y));
     let (x, y) = pattern.header.position.unwrap_or((-(width / 2), -(height / 2)));
     let offset = (size.origin().0 + x, size.origin().1 + y);
     if live.shifted(offset).lies_within(size) {
         return placed(offset);
     }
-    notes.push(format!("{} would lie off the {size} grid where its file puts it, so it is centred", pattern.label()));
+    notes.push(format!(
+        "{} would lie off the {size} grid where its file puts it, so it is centred",
+        pattern.label()
+    ));
     placed(centring(live, size))
 }
 
 /// Makes a grid on which the pattern runs `generations` as on the unbounded plane.
-pub fn with_margin(pattern: &Pattern, generations: u64, at_least: Option<Size>, notes: &mut Vec<String>) -> Result<Placed> {
+pub fn with_margin(
+    pattern: &Pattern,
+    generations: u64,
+    at_least: Option<Size>,
+    notes: &mut Vec<String>,
+) -> Result<Placed> {
     let header = &pattern.header;
     if header.is_grid {
         return on_grid(pattern, Size::checked(header.frame.0, header.frame.1)?, notes);
@@ -60,19 +78,31 @@ pub fn with_margin(pattern: &Pattern, generations: u64, at_least: Option<Size>, 
         let is_near = |cells: &Range<i64>| cells.start <= FAR && cells.end >= -FAR;
         let near = is_near(&placed.x) && is_near(&placed.y);
         if !near {
-            notes.push(format!("{} lies very far from the origin, so it is centred", pattern.label()));
+            notes.push(format!(
+                "{} lies very far from the origin, so it is centred",
+                pattern.label()
+            ));
         }
         near
     });
     // The frame includes dead cells that the file lays out, unless it claims absurdly many.
-    let frame = live.union(&Bounds { x: 0..header.frame.0.min(1 << 40) as i64, y: 0..header.frame.1.min(1 << 40) as i64 });
-    let is_modest = frame.width() - live.width() <= WIDEST_MARGIN && frame.height() - live.height() <= WIDEST_MARGIN;
+    let frame = live.union(&Bounds {
+        x: 0..header.frame.0.min(1 << 40) as i64,
+        y: 0..header.frame.1.min(1 << 40) as i64,
+    });
+    let is_modest = frame.width() - live.width() <= WIDEST_MARGIN
+        && frame.height() - live.height() <= WIDEST_MARGIN;
     let frame = if is_modest && header.position.is_none() { frame } else { live };
 
     let symmetric = |cells: &Range<i64>| 2 * (-cells.start).max(cells.end) as u64;
-    let (width, height) = kept.as_ref().map_or((frame.width(), frame.height()), |placed| (symmetric(&placed.x), symmetric(&placed.y)));
+    let (width, height) = kept.as_ref().map_or((frame.width(), frame.height()), |placed| {
+        (symmetric(&placed.x), symmetric(&placed.y))
+    });
     let least = at_least.unwrap_or(Size::clamped(1, 1));
-    let size = Size::checked((width + 2 * margin).max(least.width().into()), (height + 2 * margin).max(least.height().into()));
+    let size = Size::checked(
+        (width + 2 * margin).max(least.width().into()),
+        (height + 2 * margin).max(least.height().into()),
+    );
     let size = size.map_err(|error| Error::pattern(error.to_string()).at(pattern.label()))?;
     let offset = match (kept, header.position) {
         (Some(_), Some((x, y))) => (size.origin().0 + x, size.origin().1 + y),

@@ -47,9 +47,17 @@ fn burst_from(time: u64) -> RangeInclusive<u64> {
 impl Watch {
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
         let size = simulation.size();
-        memory::require(size.words() * 4 * COPIES, &format!("watching a {size} grid for a repeat"))?;
+        memory::require(
+            size.words() * 4 * COPIES,
+            &format!("watching a {size} grid for a repeat"),
+        )?;
         let seen = HashMap::from([(simulation.digest()?, 0)]);
-        Ok(Self { first_generation: simulation.generation(), first_cells: Some(simulation.cells()?), seen, burst: burst_from(FIRST_BURST) })
+        Ok(Self {
+            first_generation: simulation.generation(),
+            first_cells: Some(simulation.cells()?),
+            seen,
+            burst: burst_from(FIRST_BURST),
+        })
     }
 
     /// The next generation after `generation` that [`Self::observe`] has to see.
@@ -61,12 +69,18 @@ impl Watch {
 
     /// Looks at the current generation. If the grid has repeated, the simulation is left at the
     /// first repeat. If `stop` is set on the way, it is left at this generation or an earlier one.
-    pub fn observe(&mut self, simulation: &mut Simulation, stop: &AtomicBool) -> Result<Option<Cycle>> {
+    pub fn observe(
+        &mut self,
+        simulation: &mut Simulation,
+        stop: &AtomicBool,
+    ) -> Result<Option<Cycle>> {
         let time = simulation.generation() - self.first_generation;
         if time >= *self.burst.end() {
             self.burst = burst_from((time + time / 2).next_multiple_of(FULL_PASS));
         }
-        let Some(earlier) = self.seen.insert(simulation.digest()?, time).filter(|&earlier| earlier < time) else {
+        let Some(earlier) =
+            self.seen.insert(simulation.digest()?, time).filter(|&earlier| earlier < time)
+        else {
             return Ok(None);
         };
         match smallest_period(simulation, time - earlier, stop)? {
@@ -77,12 +91,19 @@ impl Watch {
 
     /// At the last generation allowed: looks a little further, for a repeat that has already
     /// happened but has not been seen. Otherwise the simulation ends where it was.
-    pub fn conclude(mut self, simulation: &mut Simulation, stop: &AtomicBool) -> Result<Option<Cycle>> {
+    pub fn conclude(
+        mut self,
+        simulation: &mut Simulation,
+        stop: &AtomicBool,
+    ) -> Result<Option<Cycle>> {
         let (last, cells) = (simulation.generation(), simulation.cells()?);
         let time = last - self.first_generation;
         let mut earlier = None;
         for ahead in 0..=stride(time).min(time).min(u64::MAX - last) {
-            earlier = self.seen.insert(simulation.digest()?, time + ahead).filter(|&earlier| earlier < time + ahead);
+            earlier = self
+                .seen
+                .insert(simulation.digest()?, time + ahead)
+                .filter(|&earlier| earlier < time + ahead);
             if earlier.is_some() || !simulation.advance_unless(1, stop)? {
                 break;
             }
@@ -91,7 +112,9 @@ impl Watch {
         simulation.restore(&cells, last)?;
         drop(cells);
         // The grid has repeated by now exactly if it is on its cycle, and has been for a period.
-        let Some(period) = gap.map(|gap| smallest_period(simulation, gap, stop)).transpose()?.flatten() else {
+        let Some(period) =
+            gap.map(|gap| smallest_period(simulation, gap, stop)).transpose()?.flatten()
+        else {
             return Ok(None);
         };
         let Some(cycle) = self.find_start(simulation, period, time, stop)? else { return Ok(None) };
@@ -104,7 +127,13 @@ impl Watch {
 
     /// Replays from the beginning in ever shorter strides, against the cycle in the same phase.
     /// The simulation is on its cycle, and was by the time `bound`.
-    fn find_start(&mut self, simulation: &mut Simulation, period: u64, bound: u64, stop: &AtomicBool) -> Result<Option<Cycle>> {
+    fn find_start(
+        &mut self,
+        simulation: &mut Simulation,
+        period: u64,
+        bound: u64,
+        stop: &AtomicBool,
+    ) -> Result<Option<Cycle>> {
         let Some(mut before) = self.first_cells.take() else { return Ok(None) };
         let mut generation = self.first_generation;
         let phase = (simulation.generation() - generation) % period;
@@ -133,9 +162,15 @@ impl Watch {
 }
 
 /// The smallest divisor of `gap` after which the cells come back. The simulation ends as it began.
-fn smallest_period(simulation: &mut Simulation, gap: u64, stop: &AtomicBool) -> Result<Option<u64>> {
-    let (generation, cells, digest) = (simulation.generation(), simulation.cells()?, simulation.digest()?);
-    let small: Vec<u64> = (1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)).collect();
+fn smallest_period(
+    simulation: &mut Simulation,
+    gap: u64,
+    stop: &AtomicBool,
+) -> Result<Option<u64>> {
+    let (generation, cells, digest) =
+        (simulation.generation(), simulation.cells()?, simulation.digest()?);
+    let small: Vec<u64> =
+        (1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)).collect();
     let mut period = None;
     for divisor in small.iter().copied().chain(small.iter().rev().map(|divisor| gap / divisor)) {
         if !simulation.advance_unless(divisor - (simulation.generation() - generation), stop)? {

@@ -42,7 +42,9 @@ fn on_cluster(args: &RunArgs) -> Result<ExitCode> {
     let job = crate::engine::cluster::Job::join()?;
     if job.is_leader() {
         if args.until_stable {
-            return Err(Error::argument("--until-stable keeps copies of the whole grid in one process, so it cannot be used with --mpi"));
+            return Err(Error::argument(
+                "--until-stable keeps copies of the whole grid in one process, so it cannot be used with --mpi",
+            ));
         }
         return run_with(args, |builder| builder.engine.cluster = true);
     }
@@ -77,7 +79,8 @@ fn run_with(args: &RunArgs, adjust: impl FnOnce(&mut SimulationBuilder)) -> Resu
 
     let verifier = args.verify.then(Verifier::new);
     let mut run = Run { simulation, target, recorder, watch, verifier, cycle: None, stop: &stop };
-    let checkpointing = run.advance(&mut outputs).map_err(|error| outputs.with_last_checkpoint(error))?;
+    let checkpointing =
+        run.advance(&mut outputs).map_err(|error| outputs.with_last_checkpoint(error))?;
     let Run { mut simulation, recorder, verifier, cycle, .. } = run;
 
     let finished = cycle.is_some() || simulation.generation() == target;
@@ -88,7 +91,11 @@ fn run_with(args: &RunArgs, adjust: impl FnOnce(&mut SimulationBuilder)) -> Resu
     if !finished {
         tell("note", outputs.interruption(simulation.generation()));
     }
-    let summary = Summary { cycle: args.until_stable.then_some(cycle), verified_regions: verifier.map(|verifier| verifier.regions), finished };
+    let summary = Summary {
+        cycle: args.until_stable.then_some(cycle),
+        verified_regions: verifier.map(|verifier| verifier.regions),
+        finished,
+    };
     match summary.print(&mut simulation, args.json, outputs.prints_board) {
         Err(error) if !error.is_closed_pipe() => Err(error),
         _ => Ok(if finished { ExitCode::SUCCESS } else { ExitCode::from(INTERRUPTED) }),
@@ -100,7 +107,12 @@ fn length(args: &RunArgs, builder: &SimulationBuilder) -> Result<u64> {
     let Some(target) = args.to_generation else { return Ok(args.generations.unwrap_or_default()) };
     let Some(Start::Pattern(pattern)) = &builder.start else { return Ok(target) };
     let start = pattern.header.generation;
-    let past = || Error::argument(format!("{} is at generation {start}, which is past --to-generation {target}", pattern.label()));
+    let past = || {
+        Error::argument(format!(
+            "{} is at generation {start}, which is past --to-generation {target}",
+            pattern.label()
+        ))
+    };
     target.checked_sub(start).ok_or_else(past)
 }
 
@@ -120,14 +132,18 @@ impl Run<'_> {
     fn advance(&mut self, outputs: &mut Outputs) -> Result<Result<()>> {
         let Self { simulation, target, recorder, watch, verifier, cycle, stop } = self;
         let progress = Progress::new(simulation, *target);
-        while simulation.generation() < *target && cycle.is_none() && !stop.load(Ordering::Relaxed) {
+        while simulation.generation() < *target && cycle.is_none() && !stop.load(Ordering::Relaxed)
+        {
             let now = simulation.generation();
             let sample = watch.as_ref().map_or(u64::MAX, |watch| watch.next_sample(now));
             let span = sample.min(recorder.next_sample(now)).min(*target) - now;
             match verifier {
                 // The last pass is always checked.
-                Some(verifier) if verifier.is_due() || *target - now <= FULL_PASS => verifier.advance(simulation, span)?,
-                Some(_) => simulation.advance_briefly(span.min((*target - now - 1) / FULL_PASS * FULL_PASS))?,
+                Some(verifier) if verifier.is_due() || *target - now <= FULL_PASS => {
+                    verifier.advance(simulation, span)?
+                }
+                Some(_) => simulation
+                    .advance_briefly(span.min((*target - now - 1) / FULL_PASS * FULL_PASS))?,
                 None => simulation.advance_briefly(span)?,
             }
             progress.show(simulation);
@@ -142,7 +158,9 @@ impl Run<'_> {
                 *cycle = watch.observe(simulation, stop)?;
             }
         }
-        if let Some(watch) = watch.take().filter(|_| cycle.is_none() && simulation.generation() == *target) {
+        if let Some(watch) =
+            watch.take().filter(|_| cycle.is_none() && simulation.generation() == *target)
+        {
             *cycle = watch.conclude(simulation, stop)?;
         }
         Ok(Ok(()))

@@ -38,39 +38,64 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 /// A spelling of a path under which two names for one file are equal.
 fn identity(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let through_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
+    let through_folder =
+        || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
     path.canonicalize().ok().or_else(through_folder).unwrap_or(absolute)
 }
 
 impl Outputs {
     pub fn check(args: &RunArgs) -> Result<Self> {
         let named = || args.outputs.iter().filter(|path| *path != Path::new("-"));
-        let animations: Vec<PathBuf> = named().filter(|path| has_extension(path, "gif")).cloned().collect();
+        let animations: Vec<PathBuf> =
+            named().filter(|path| has_extension(path, "gif")).cloned().collect();
         let still = named().filter(|path| !animations.contains(path));
-        let files = still.map(|path| Target::new(path).map_err(|error| error.advise("or .gif"))).collect::<Result<Vec<Target>>>()?;
+        let files = still
+            .map(|path| Target::new(path).map_err(|error| error.advise("or .gif")))
+            .collect::<Result<Vec<Target>>>()?;
 
-        let has_pictures = !animations.is_empty() || files.iter().any(|file| file.format == Format::Png);
+        let has_pictures =
+            !animations.is_empty() || files.iter().any(|file| file.format == Format::Png);
         if !has_pictures && (args.scale.is_some() || args.region.is_some()) {
-            return Err(Error::argument("--scale and --region apply to pictures; add -o FILE.png or -o FILE.gif"));
+            return Err(Error::argument(
+                "--scale and --region apply to pictures; add -o FILE.png or -o FILE.gif",
+            ));
         }
-        if args.every.is_some() && animations.is_empty() && args.stats.is_none() && args.plot.is_none() {
-            return Err(Error::argument("--every spaces samples; add --stats FILE.csv, --plot FILE.svg or -o FILE.gif"));
+        if args.every.is_some()
+            && animations.is_empty()
+            && args.stats.is_none()
+            && args.plot.is_none()
+        {
+            return Err(Error::argument(
+                "--every spaces samples; add --stats FILE.csv, --plot FILE.svg or -o FILE.gif",
+            ));
         }
         if let Some(plot) = args.plot.as_ref().filter(|plot| !has_extension(plot, "svg")) {
-            return Err(Error::argument("--plot writes SVG, so its name must end in .svg").at(plot.display()));
+            return Err(Error::argument("--plot writes SVG, so its name must end in .svg")
+                .at(plot.display()));
         }
         let input = args.world.pattern.as_deref().map(identity);
         if let Some(path) = &args.checkpoint
             && Target::new(path).is_ok_and(|target| target.format != Format::Snapshot)
         {
-            return Err(Error::argument("a checkpoint is a snapshot; give it the extension .lgrid").at(path.display()));
+            return Err(Error::argument(
+                "a checkpoint is a snapshot; give it the extension .lgrid",
+            )
+            .at(path.display()));
         }
         // An output may replace the input, or be the checkpoint too. These hold something else.
         let records: Vec<&PathBuf> = args.stats.iter().chain(&args.plot).collect();
         let everything = || named().chain(&args.checkpoint).chain(records.iter().copied());
         for record in &records {
-            if everything().map(|path| identity(path)).chain(input.clone()).filter(|path| *path == identity(record)).count() > 1 {
-                return Err(Error::argument("it is given for two different purposes").at(record.display()));
+            if everything()
+                .map(|path| identity(path))
+                .chain(input.clone())
+                .filter(|path| *path == identity(record))
+                .count()
+                > 1
+            {
+                return Err(
+                    Error::argument("it is given for two different purposes").at(record.display())
+                );
             }
         }
         for path in everything() {
@@ -81,34 +106,72 @@ impl Outputs {
             AtomicFile::remove_abandoned(path);
             let is_start = input == Some(identity(path));
             if path.exists() && !is_start {
-                tell("note", format_args!("{} will be replaced; to resume from it, give it as the PATTERN", path.display()));
+                tell(
+                    "note",
+                    format_args!(
+                        "{} will be replaced; to resume from it, give it as the PATTERN",
+                        path.display()
+                    ),
+                );
             }
-            let target = Target { path: path.clone(), format: Format::Snapshot, gzipped: has_extension(path, "gz") };
+            let target = Target {
+                path: path.clone(),
+                format: Format::Snapshot,
+                gzipped: has_extension(path, "gz"),
+            };
             let interval = args.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL);
-            Checkpoint { target, interval, last_written: Instant::now(), generation: None, is_start }
+            Checkpoint {
+                target,
+                interval,
+                last_written: Instant::now(),
+                generation: None,
+                is_start,
+            }
         });
         let framing = Framing { region: args.region, scale: args.scale };
-        Ok(Self { prints_board: named().count() < args.outputs.len(), files, animations, framing, checkpoint })
+        Ok(Self {
+            prints_board: named().count() < args.outputs.len(),
+            files,
+            animations,
+            framing,
+            checkpoint,
+        })
     }
 
     /// Fails if a picture cannot be drawn, and says when one will be shrunk.
     pub fn check_pictures(&self, grid: Size) -> Result<()> {
         for file in &self.files {
-            if let Some(scale) = file.scale(grid, self.framing)?.filter(|&scale| scale != Scale::ONE && self.framing.scale.is_none()) {
-                tell("note", format_args!("{} is shaded by density at a scale of {scale}; --scale and --region change that", file.path.display()));
+            if let Some(scale) = file
+                .scale(grid, self.framing)?
+                .filter(|&scale| scale != Scale::ONE && self.framing.scale.is_none())
+            {
+                tell(
+                    "note",
+                    format_args!(
+                        "{} is shaded by density at a scale of {scale}; --scale and --region change that",
+                        file.path.display()
+                    ),
+                );
             }
         }
         Ok(())
     }
 
     pub fn is_checkpoint_due(&self) -> bool {
-        self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.last_written.elapsed() >= checkpoint.interval)
+        self.checkpoint
+            .as_ref()
+            .is_some_and(|checkpoint| checkpoint.last_written.elapsed() >= checkpoint.interval)
     }
 
     pub fn save_checkpoint(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.generation != Some(simulation.generation())) {
+        if let Some(checkpoint) = self
+            .checkpoint
+            .as_mut()
+            .filter(|checkpoint| checkpoint.generation != Some(simulation.generation()))
+        {
             checkpoint.target.save(&mut simulation.document(self.framing))?;
-            (checkpoint.generation, checkpoint.last_written) = (Some(simulation.generation()), Instant::now());
+            (checkpoint.generation, checkpoint.last_written) =
+                (Some(simulation.generation()), Instant::now());
         }
         Ok(())
     }
@@ -116,24 +179,34 @@ impl Outputs {
     /// Writes every file that it can, and returns the first failure.
     pub fn save(&mut self, simulation: &mut Simulation, with_checkpoint: bool) -> Result<()> {
         let checkpoint = if with_checkpoint { self.save_checkpoint(simulation) } else { Ok(()) };
-        let results: Vec<Result<()>> = self.files.iter().map(|file| file.save(&mut simulation.document(self.framing))).collect();
+        let results: Vec<Result<()>> = self
+            .files
+            .iter()
+            .map(|file| file.save(&mut simulation.document(self.framing)))
+            .collect();
         checkpoint.and(results.into_iter().collect())
     }
 
     /// Adds to an error what there is to resume from.
     pub fn with_last_checkpoint(&self, error: Error) -> Error {
-        let Some(Checkpoint { target, generation, is_start, .. }) = &self.checkpoint else { return error };
+        let Some(Checkpoint { target, generation, is_start, .. }) = &self.checkpoint else {
+            return error;
+        };
         let path = target.path.display();
         match generation {
-            Some(generation) => error.advise(format_args!("the last checkpoint, {path}, holds generation {generation}")),
-            None if *is_start => error.advise(format_args!("the last checkpoint, {path}, is as it was when this run started")),
+            Some(generation) => error
+                .advise(format_args!("the last checkpoint, {path}, holds generation {generation}")),
+            None if *is_start => error.advise(format_args!(
+                "the last checkpoint, {path}, is as it was when this run started"
+            )),
             None => error.advise(format_args!("no checkpoint had been written to {path} yet")),
         }
     }
 
     /// What to say after a signal.
     pub fn interruption(&self, generation: u64) -> String {
-        let targets = self.checkpoint.iter().map(|checkpoint| &checkpoint.target).chain(&self.files);
+        let targets =
+            self.checkpoint.iter().map(|checkpoint| &checkpoint.target).chain(&self.files);
         let names: Vec<String> = targets.map(|target| target.path.display().to_string()).collect();
         match names.len() {
             0 => format!("interrupted at generation {generation}"),

@@ -25,7 +25,13 @@ pub struct Series {
 /// The lowest and the highest of some points, in order, so that peaks survive thinning.
 fn extremes(points: &[(u64, u64)]) -> Vec<(u64, u64)> {
     let population = |point: &&(u64, u64)| point.1;
-    let mut kept: Vec<(u64, u64)> = points.iter().min_by_key(population).into_iter().chain(points.iter().max_by_key(population)).copied().collect();
+    let mut kept: Vec<(u64, u64)> = points
+        .iter()
+        .min_by_key(population)
+        .into_iter()
+        .chain(points.iter().max_by_key(population))
+        .copied()
+        .collect();
     kept.sort();
     kept
 }
@@ -65,7 +71,12 @@ fn tick_step(span: u64) -> u64 {
 }
 
 pub fn save(path: &Path, series: &Series, simulation: &Simulation) -> Result<()> {
-    let title = format!("{}, {} {}", named::label(&simulation.rule()), simulation.size(), simulation.edges());
+    let title = format!(
+        "{}, {} {}",
+        named::label(&simulation.rule()),
+        simulation.size(),
+        simulation.edges()
+    );
     let write = || {
         let mut file = AtomicFile::create(path)?;
         file.write_all(draw(series, &title).as_bytes())?;
@@ -83,7 +94,9 @@ fn draw(series: &Series, title: &str) -> String {
     let ceiling = peak.next_multiple_of(up);
     let x = |generation: u64| left + (right - left) * (generation - first) as f64 / span as f64;
     let y = |population: u64| bottom - (bottom - top) * population as f64 / ceiling as f64;
-    let label = |x: f64, y: f64, anchor: &str, text: &str| format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n");
+    let label = |x: f64, y: f64, anchor: &str, text: &str| {
+        format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n")
+    };
     let rule = |path: String| format!("<path d=\"{path}\" stroke=\"#ddd\"/>\n");
 
     let mut svg = String::from(
@@ -94,15 +107,23 @@ fn draw(series: &Series, title: &str) -> String {
         svg += &rule(format!("M{left} {:.1}H{right}", y(population)));
         svg += &label(left - 8.0, y(population) + 4.0, "end", &text::grouped(population));
     }
-    for generation in (first.div_ceil(across)..=first.saturating_add(span) / across).map(|tick| tick * across) {
+    for generation in
+        (first.div_ceil(across)..=first.saturating_add(span) / across).map(|tick| tick * across)
+    {
         svg += &rule(format!("M{:.1} {top}V{bottom}", x(generation)));
         svg += &label(x(generation), bottom + 20.0, "middle", &text::grouped(generation));
     }
     svg += &label(450.0, 24.0, "middle", &title.replace('&', "&amp;"));
     svg += &label(left - 8.0, top - 16.0, "end", "population");
     svg += &label((left + right) / 2.0, bottom + 44.0, "middle", "generation");
-    let points: Vec<String> = series.all().map(|(generation, population)| format!("{:.1},{:.1}", x(generation), y(population))).collect();
-    svg + &format!("<polyline points=\"{}\" fill=\"none\" stroke=\"#1565c0\" stroke-width=\"1.5\" stroke-linejoin=\"round\"/>\n</svg>\n", points.join(" "))
+    let points: Vec<String> = series
+        .all()
+        .map(|(generation, population)| format!("{:.1},{:.1}", x(generation), y(population)))
+        .collect();
+    svg + &format!(
+        "<polyline points=\"{}\" fill=\"none\" stroke=\"#1565c0\" stroke-width=\"1.5\" stroke-linejoin=\"round\"/>\n</svg>\n",
+        points.join(" ")
+    )
 }
 
 #[cfg(test)]
@@ -112,7 +133,9 @@ mod tests {
     #[test]
     fn a_long_series_stays_small_and_keeps_its_peak_and_its_end() {
         let mut series = Series::default();
-        (0..300_000).for_each(|generation| series.push(generation, if generation == 12_345 { 99 } else { generation % 7 }));
+        (0..300_000).for_each(|generation| {
+            series.push(generation, if generation == 12_345 { 99 } else { generation % 7 })
+        });
         assert!(series.all().count() < 2 * MOST_POINTS);
         assert!(series.all().any(|point| point == (12_345, 99)));
         assert_eq!(series.last_generation(), Some(299_999));

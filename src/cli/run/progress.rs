@@ -18,8 +18,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(simulation: &Simulation, target: u64) -> Self {
-        let style = ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(target - simulation.generation()).with_style(style).with_finish(ProgressFinish::AndClear);
+        let style =
+            ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(target - simulation.generation())
+            .with_style(style)
+            .with_finish(ProgressFinish::AndClear);
         Self { bar, first_generation: simulation.generation(), started: Instant::now() }
     }
 

@@ -23,11 +23,18 @@ pub struct Recorder {
 impl Recorder {
     pub fn open(args: &RunArgs, outputs: &Outputs, simulation: &mut Simulation) -> Result<Self> {
         let create = |path: &PathBuf| Animation::create(path, simulation.size(), outputs.framing);
-        let animations = outputs.animations.iter().map(create).collect::<Result<Vec<Animation>>>()?;
+        let animations =
+            outputs.animations.iter().map(create).collect::<Result<Vec<Animation>>>()?;
         let (every, mut series) = (args.every.unwrap_or(1), Series::default());
-        let stats = args.stats.as_ref().map(|path| StatsFile::open(path, simulation, every, &mut series)).transpose()?;
+        let stats = args
+            .stats
+            .as_ref()
+            .map(|path| StatsFile::open(path, simulation, every, &mut series))
+            .transpose()?;
         let mut recorder = Self { every, stats, plot: args.plot.clone(), series, animations };
-        if recorder.series.last_generation().is_none() || simulation.generation().is_multiple_of(every) {
+        if recorder.series.last_generation().is_none()
+            || simulation.generation().is_multiple_of(every)
+        {
             recorder.count(simulation)?;
         }
         recorder.draw(simulation)?;
@@ -41,11 +48,18 @@ impl Recorder {
     /// The next generation after `generation` that [`Self::observe`] has to see.
     pub fn next_sample(&self, generation: u64) -> u64 {
         let is_recording = self.counts() || !self.animations.is_empty();
-        (generation + 1).checked_next_multiple_of(self.every).filter(|_| is_recording).unwrap_or(u64::MAX)
+        (generation + 1)
+            .checked_next_multiple_of(self.every)
+            .filter(|_| is_recording)
+            .unwrap_or(u64::MAX)
     }
 
     pub fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if simulation.generation().is_multiple_of(self.every) { self.count(simulation).and(self.draw(simulation)) } else { Ok(()) }
+        if simulation.generation().is_multiple_of(self.every) {
+            self.count(simulation).and(self.draw(simulation))
+        } else {
+            Ok(())
+        }
     }
 
     fn count(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -59,7 +73,10 @@ impl Recorder {
 
     fn draw(&mut self, simulation: &mut Simulation) -> Result<()> {
         let generation = simulation.generation();
-        let mut behind = self.animations.iter_mut().filter(|animation| animation.last_generation() != Some(generation));
+        let mut behind = self
+            .animations
+            .iter_mut()
+            .filter(|animation| animation.last_generation() != Some(generation));
         behind.try_for_each(|animation| animation.add_frame(generation, &mut *simulation.engine))
     }
 

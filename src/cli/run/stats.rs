@@ -20,11 +20,22 @@ pub struct StatsFile {
 impl StatsFile {
     /// Starts the file, or continues it if the run starts part of the way through.
     /// `series` gains the rows that are kept.
-    pub fn open(path: &Path, simulation: &mut Simulation, every: u64, series: &mut Series) -> Result<Self> {
+    pub fn open(
+        path: &Path,
+        simulation: &mut Simulation,
+        every: u64,
+        series: &mut Series,
+    ) -> Result<Self> {
         let start = simulation.generation();
         let mut open = || -> Result<Self> {
-            let resuming = start > 0 && path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0);
-            let file = File::options().read(resuming || path.is_file() || !path.exists()).write(true).create(true).truncate(!resuming).open(path)?;
+            let resuming = start > 0
+                && path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0);
+            let file = File::options()
+                .read(resuming || path.is_file() || !path.exists())
+                .write(true)
+                .create(true)
+                .truncate(!resuming)
+                .open(path)?;
             let mut stats = Self { path: path.to_owned(), file, cells: simulation.size().cells() };
             if !resuming {
                 writeln!(stats.file, "{HEADING}")?;
@@ -34,7 +45,9 @@ impl StatsFile {
             // Rows from here on are written again, since a killed run gets ahead of its checkpoint.
             stats.keep_rows(|generation, recorded| {
                 if generation == start && recorded != population {
-                    return Err(foreign(&format!("its population at generation {start} is {recorded}, not {population}")));
+                    return Err(foreign(&format!(
+                        "its population at generation {start} is {recorded}, not {population}"
+                    )));
                 }
                 if generation < start {
                     series.push(generation, recorded);
@@ -42,7 +55,13 @@ impl StatsFile {
                 Ok(generation < start)
             })?;
             if let Some(last) = series.last_generation().filter(|&last| start - last > every) {
-                tell("note", format_args!("{} stops at generation {last}, and this run starts at {start}", path.display()));
+                tell(
+                    "note",
+                    format_args!(
+                        "{} stops at generation {last}, and this run starts at {start}",
+                        path.display()
+                    ),
+                );
             }
             Ok(stats)
         };
@@ -52,8 +71,11 @@ impl StatsFile {
     /// Keeps the rows up to the first that `keep` turns down, and drops the rest and any torn line.
     fn keep_rows(&mut self, mut keep: impl FnMut(u64, u64) -> Result<bool>) -> Result<()> {
         self.file.rewind()?;
-        let (mut reader, mut line, mut length) = (BufReader::new(&self.file), Vec::<u8>::new(), 0_u64);
-        while reader.by_ref().take(1024).read_until(b'\n', &mut line)? > 0 && (line.ends_with(b"\n") || length == 0) {
+        let (mut reader, mut line, mut length) =
+            (BufReader::new(&self.file), Vec::<u8>::new(), 0_u64);
+        while reader.by_ref().take(1024).read_until(b'\n', &mut line)? > 0
+            && (line.ends_with(b"\n") || length == 0)
+        {
             let text = String::from_utf8_lossy(&line);
             let mut numbers = text.split(',').map(str::parse::<u64>);
             match (numbers.next(), numbers.next()) {
@@ -81,7 +103,11 @@ impl StatsFile {
 
     /// Drops the rows after `last`. What has gone down a pipe cannot be taken back.
     pub fn rewind(&mut self, last: u64) -> Result<()> {
-        if self.path.is_file() { self.keep_rows(|generation, _| Ok(generation <= last)).at(self.path.display()) } else { Ok(()) }
+        if self.path.is_file() {
+            self.keep_rows(|generation, _| Ok(generation <= last)).at(self.path.display())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -90,5 +116,10 @@ impl StatsFile {
 }
 
 fn foreign(evidence: &str) -> Error {
-    Error::new(ErrorKind::Io, format!("this run cannot continue the file, because {evidence}; remove it or choose another name"))
+    Error::new(
+        ErrorKind::Io,
+        format!(
+            "this run cannot continue the file, because {evidence}; remove it or choose another name"
+        ),
+    )
 }

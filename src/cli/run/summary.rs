@@ -22,15 +22,19 @@ pub struct Summary {
 /// Cell updates a second, over the stepping alone.
 pub fn rate(simulation: &Simulation) -> f64 {
     let effort = simulation.effort();
-    simulation.size().cells() as f64 * effort.generations as f64 / effort.time.as_secs_f64().max(1e-9)
+    simulation.size().cells() as f64 * effort.generations as f64
+        / effort.time.as_secs_f64().max(1e-9)
 }
 
 impl Summary {
     /// With a board on standard output, the summary moves to standard error.
     pub fn print(&self, simulation: &mut Simulation, json: bool, with_board: bool) -> Result<()> {
-        let summary = if json { self.as_json(simulation)?.to_string() } else { self.as_text(simulation)? };
+        let summary =
+            if json { self.as_json(simulation)?.to_string() } else { self.as_text(simulation)? };
         if with_board {
-            simulation.document(Framing::default()).write(Format::Board(b' '), &mut io::stdout().lock())?;
+            simulation
+                .document(Framing::default())
+                .write(Format::Board(b' '), &mut io::stdout().lock())?;
             Ok(writeln!(io::stderr(), "{summary}")?)
         } else {
             Ok(writeln!(io::stdout(), "{summary}")?)
@@ -70,27 +74,61 @@ impl Summary {
     }
 
     fn as_text(&self, simulation: &mut Simulation) -> Result<String> {
-        let (size, population, effort) = (simulation.size(), simulation.population()?, simulation.effort());
+        let (size, population, effort) =
+            (simulation.size(), simulation.population()?, simulation.effort());
         let provenance = &simulation.provenance;
         let mut fields: Vec<(&str, String)> = Vec::new();
         fields.extend(provenance.credits.name.clone().map(|name| ("pattern", name)));
-        fields.extend(provenance.soup.map(|soup| ("soup", format!("seed {}, density {}", soup.seed(), soup.density()))));
+        fields.extend(
+            provenance
+                .soup
+                .map(|soup| ("soup", format!("seed {}, density {}", soup.seed(), soup.density()))),
+        );
         let density = population as f64 / size.cells() as f64;
-        let density = if population == 0 || density >= 1e-3 { format!("{density:.4}") } else { format!("{density:.2e}") };
+        let density = if population == 0 || density >= 1e-3 {
+            format!("{density:.4}")
+        } else {
+            format!("{density:.2e}")
+        };
         fields.extend([
             ("rule", named::label(&simulation.rule())),
-            ("grid", format!("{size}, {}", if simulation.edges() == crate::Edges::Torus { "torus" } else { "dead edges" })),
+            (
+                "grid",
+                format!(
+                    "{size}, {}",
+                    if simulation.edges() == crate::Edges::Torus { "torus" } else { "dead edges" }
+                ),
+            ),
             ("generation", text::grouped(simulation.generation())),
             ("population", format!("{} (density {density})", text::grouped(population))),
         ]);
         fields.extend(self.cycle.map(|cycle| match cycle {
-            Some(Cycle { stable_at, period }) => ("stable", format!("period {} from generation {}", text::grouped(period), text::grouped(stable_at))),
+            Some(Cycle { stable_at, period }) => (
+                "stable",
+                format!(
+                    "period {} from generation {}",
+                    text::grouped(period),
+                    text::grouped(stable_at)
+                ),
+            ),
             None => ("stable", "no: the grid has not repeated".into()),
         }));
-        fields.extend([("digest", simulation.digest()?.to_string()), ("engine", simulation.engine.describe().to_string())]);
-        fields.extend(self.verified_regions.map(|regions| ("verified", format!("no difference in the regions recomputed ({regions})"))));
+        fields.extend([
+            ("digest", simulation.digest()?.to_string()),
+            ("engine", simulation.engine.describe().to_string()),
+        ]);
+        fields.extend(self.verified_regions.map(|regions| {
+            ("verified", format!("no difference in the regions recomputed ({regions})"))
+        }));
         if effort.generations > 0 {
-            fields.push(("stepping", format!("{:.3?}, {} cell updates a second", effort.time, text::si(rate(simulation)))));
+            fields.push((
+                "stepping",
+                format!(
+                    "{:.3?}, {} cell updates a second",
+                    effort.time,
+                    text::si(rate(simulation))
+                ),
+            ));
         }
         Ok(labelled(&fields))
     }

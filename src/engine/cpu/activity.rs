@@ -31,7 +31,12 @@ pub struct Activity {
 
 impl Activity {
     pub fn new(layout: Layout, occupied: bool) -> Self {
-        Self { layout, awake: vec![false; layout.count()], occupied: vec![occupied; layout.count()], depth: None }
+        Self {
+            layout,
+            awake: vec![false; layout.count()],
+            occupied: vec![occupied; layout.count()],
+            depth: None,
+        }
     }
 
     pub fn is_occupied(&self, number: usize) -> bool {
@@ -55,11 +60,19 @@ impl Activity {
             self.awake.fill(births_from_nothing);
             for number in 0..self.layout.count() {
                 if self.occupied[number] {
-                    self.record(number, Change { west: true, east: true, north: true, south: true });
+                    self.record(
+                        number,
+                        Change { west: true, east: true, north: true, south: true },
+                    );
                 }
             }
         }
-        let tiles = self.awake.iter().enumerate().filter_map(|(number, &awake)| awake.then_some(number)).collect();
+        let tiles = self
+            .awake
+            .iter()
+            .enumerate()
+            .filter_map(|(number, &awake)| awake.then_some(number))
+            .collect();
         self.awake.fill(false);
         tiles
     }
@@ -71,8 +84,18 @@ impl Activity {
         let Tile { words, rows, .. } = self.layout.tile(number);
         let columns = words.start as u32 * 32..domain.size.width().min(words.end as u32 * 32);
         let reach = |changed: bool| if changed { self.depth.unwrap_or_default() } else { 0 };
-        let columns = widen(columns, [change.west, change.east].map(reach), domain.size.width(), domain.edges);
-        let rows = widen(rows, [change.north, change.south].map(reach), domain.size.height(), domain.edges);
+        let columns = widen(
+            columns,
+            [change.west, change.east].map(reach),
+            domain.size.width(),
+            domain.edges,
+        );
+        let rows = widen(
+            rows,
+            [change.north, change.south].map(reach),
+            domain.size.height(),
+            domain.edges,
+        );
         let columns = columns.map(|cells| tiles_of(cells, TILE_WIDTH));
         for band in rows.into_iter().flat_map(|cells| tiles_of(cells, tile_rows)) {
             for tiles in columns.clone() {
@@ -83,15 +106,25 @@ impl Activity {
 }
 
 /// `cells` with margins on an axis of `length`: the part inside, and the parts that wrap around.
-fn widen(cells: Range<u32>, [before, after]: [u32; 2], length: u32, edges: Edges) -> [Range<u32>; 3] {
+fn widen(
+    cells: Range<u32>,
+    [before, after]: [u32; 2],
+    length: u32,
+    edges: Edges,
+) -> [Range<u32>; 3] {
     let inside = cells.start.saturating_sub(before)..length.min(cells.end + after);
     if edges == Edges::Dead {
         return [inside, 0..0, 0..0];
     }
-    let (under, over) = (before.saturating_sub(cells.start), (cells.end + after).saturating_sub(length));
+    let (under, over) =
+        (before.saturating_sub(cells.start), (cells.end + after).saturating_sub(length));
     [inside, length.saturating_sub(under)..length, 0..over.min(length)]
 }
 
 fn tiles_of(cells: Range<u32>, tile_length: u32) -> Range<usize> {
-    if cells.is_empty() { 0..0 } else { (cells.start / tile_length) as usize..cells.end.div_ceil(tile_length) as usize }
+    if cells.is_empty() {
+        0..0
+    } else {
+        (cells.start / tile_length) as usize..cells.end.div_ceil(tile_length) as usize
+    }
 }

@@ -5,6 +5,7 @@ mod kernels;
 mod pass;
 pub mod simd;
 mod tiles;
+mod whole_tile;
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
@@ -14,7 +15,7 @@ use fearless_simd::{Level, dispatch};
 use kernels::CpuKernel;
 use pass::{DEPTH, Pass, Scratch};
 use rayon::prelude::*;
-use tiles::{Layout, TILE_ROWS, TILE_WORDS, Tile};
+use tiles::{Layout, TILE_ROWS, Tile};
 
 use super::{Description, Domain, Engine};
 use crate::error::{Error, Result};
@@ -55,7 +56,10 @@ impl CpuEngine {
         let what = format!("a {} grid", domain.size);
         memory::require(domain.size.words() * 8, &what)?;
         let layout = Layout::new(domain, options.tile_rows.unwrap_or(TILE_ROWS));
-        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let threads = options
+            .threads
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         Ok(Self {
             layout,
@@ -68,13 +72,16 @@ impl CpuEngine {
             populations: vec![Some(0); layout.count()],
             digests: vec![Some(Digest::default()); layout.count()],
             simd: options.simd.map_or_else(simd::preferred, Ok)?,
-            pool: pool.map_err(|error| Error::device(format!("cannot start {threads} threads: {error}")))?,
+            pool: pool.map_err(|error| {
+                Error::device(format!("cannot start {threads} threads: {error}"))
+            })?,
         })
     }
 
     /// Brings a cache of each tile's totals up to date.
     fn tally<T: Send>(&self, cache: &mut [Option<T>], total: impl Fn(&Tile, &[u32]) -> T + Sync) {
-        let stale = cache.par_iter_mut().with_min_len(16).enumerate().filter(|(_, known)| known.is_none());
+        let stale =
+            cache.par_iter_mut().with_min_len(16).enumerate().filter(|(_, known)| known.is_none());
         self.pool.install(|| {
             stale.for_each(|(number, known)| {
                 let tile = self.layout.tile(number);
@@ -87,8 +94,14 @@ impl CpuEngine {
 impl Engine for CpuEngine {
     fn describe(&self) -> Description {
         let threads = self.pool.current_num_threads();
-        let hardware = format!("{}, {threads} thread{}", self.simd.0, if threads == 1 { "" } else { "s" });
-        Description { engine: "cpu", kernel: self.kernel.name(), hardware, is_software_adapter: false }
+        let hardware =
+            format!("{}, {threads} thread{}", self.simd.0, if threads == 1 { "" } else { "s" });
+        Description {
+            engine: "cpu",
+            kernel: self.kernel.name(),
+            hardware,
+            is_software_adapter: false,
+        }
     }
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {
@@ -99,7 +112,8 @@ impl Engine for CpuEngine {
 
     fn step(&mut self, mut generations: u64) -> Result<()> {
         let Self { layout, current, next, kernel, activity, populations, digests, .. } = self;
-        let (level, births_from_nothing, never_skip) = (self.simd.1, self.births_from_nothing, self.never_skip);
+        let (level, births_from_nothing, never_skip) =
+            (self.simd.1, self.births_from_nothing, self.never_skip);
         self.pool.install(|| {
             let mut own_scratch = Scratch::new();
             while generations > 0 {
@@ -136,12 +150,14 @@ impl Engine for CpuEngine {
     fn fill(&mut self, soup: Soup) -> Result<()> {
         let (layout, level, empty) = (self.layout, self.simd.1, soup.threshold() == 0);
         // Untouched memory costs nothing, so clearing leaves it untouched.
-        let numbers: Vec<usize> = (0..layout.count()).filter(|&number| !empty || self.activity.is_occupied(number)).collect();
+        let numbers: Vec<usize> = (0..layout.count())
+            .filter(|&number| !empty || self.activity.is_occupied(number))
+            .collect();
         let current = layout.split(&mut self.current, numbers.iter().copied());
         let next = layout.split(&mut self.next, numbers.iter().copied());
         self.pool.install(|| {
             current.into_par_iter().zip(next).for_each(|((tile, cells), (_, copy))| {
-                dispatch!(level, _simd => fill_tile(soup, layout.domain, &tile, cells));
+                dispatch!(level, simd => whole_tile::fill(simd, soup, layout.domain, &tile, cells));
                 copy.copy_from_slice(cells);
             });
         });
@@ -153,14 +169,18 @@ impl Engine for CpuEngine {
 
     fn population(&mut self) -> Result<u64> {
         let mut cache = std::mem::take(&mut self.populations);
-        self.tally(&mut cache, |_, cells| dispatch!(self.simd.1, _simd => bits::population(cells) as u32));
+        self.tally(
+            &mut cache,
+            |_, cells| dispatch!(self.simd.1, _simd => bits::population(cells) as u32),
+        );
         self.populations = cache;
         Ok(self.populations.iter().flatten().map(|&count| u64::from(count)).sum())
     }
 
     fn digest(&mut self) -> Result<Digest> {
-        let (mut cache, first_row) = (std::mem::take(&mut self.digests), self.layout.domain.first_row);
-        self.tally(&mut cache, |tile, cells| dispatch!(self.simd.1, _simd => digest_tile(tile, first_row, cells)));
+        let (mut cache, first_row) =
+            (std::mem::take(&mut self.digests), self.layout.domain.first_row);
+        self.tally(&mut cache, |tile, cells| dispatch!(self.simd.1, simd => whole_tile::digest(simd, tile, first_row, cells)));
         self.digests = cache;
         Ok(self.digests.iter().flatten().fold(Digest::default(), |sum, &part| sum.plus(part)))
     }
@@ -170,36 +190,6 @@ impl Engine for CpuEngine {
     }
 }
 
-#[inline(always)]
-fn fill_tile(soup: Soup, domain: Domain, tile: &Tile, cells: &mut [u32]) {
-    let words = tile.words.len();
-    let last_mask = if tile.words.end == domain.size.row_words() { domain.size.last_word_mask() } else { u32::MAX };
-    for (y, row) in tile.rows.clone().zip(cells.chunks_exact_mut(words)) {
-        row.copy_from_slice(&soup.words(tile.words.start as u32, domain.first_row + y)[..words]);
-        row[words - 1] &= last_mask;
-    }
-}
-
-#[inline(always)]
-fn digest_tile(tile: &Tile, first_row: u32, cells: &[u32]) -> Digest {
-    // Each word's place comes from a table, so that the loop has no rows in it and vectorises.
-    const ROWS: usize = 16;
-    let words = tile.words.len();
-    let (mut columns, mut rows) = ([0; ROWS * TILE_WORDS], [0; ROWS * TILE_WORDS]);
-    for index in 0..ROWS * words {
-        (columns[index], rows[index]) = ((tile.words.start + index % words) as u32, (index / words) as u32);
-    }
-    let mut sum = Digest::default();
-    for (top, block) in (first_row + tile.rows.start..).step_by(ROWS).zip(cells.chunks(ROWS * words)) {
-        if !bits::is_empty(block) {
-            for ((&word, &column), &row) in block.iter().zip(&columns).zip(&rows) {
-                sum = sum.plus(Digest::of_word(word, column, top + row));
-            }
-        }
-    }
-    sum
-}
-
 impl ReadRows for CpuEngine {
     fn size(&self) -> Size {
         self.layout.domain.size
@@ -207,12 +197,16 @@ impl ReadRows for CpuEngine {
 
     fn read(&mut self, rows: Range<u32>, words: Range<usize>, out: &mut [u32]) -> Result<()> {
         out.fill(0);
-        for number in self.layout.covering(&words, &rows).filter(|&number| self.activity.is_occupied(number)) {
+        for number in
+            self.layout.covering(&words, &rows).filter(|&number| self.activity.is_occupied(number))
+        {
             let tile = self.layout.tile(number);
             let shared = bands::overlap(&tile.words, &words).unwrap_or_default();
             for y in bands::overlap(&tile.rows, &rows).unwrap_or_default() {
                 let target = (y - rows.start) as usize * words.len() + shared.start - words.start;
-                out[target..][..shared.len()].copy_from_slice(&self.current[tile.position(shared.start, y)..][..shared.len()]);
+                out[target..][..shared.len()].copy_from_slice(
+                    &self.current[tile.position(shared.start, y)..][..shared.len()],
+                );
             }
         }
         Ok(())
@@ -226,10 +220,14 @@ impl WriteRows for CpuEngine {
         for number in self.layout.covering(&(0..row_words), &rows) {
             let tile = self.layout.tile(number);
             let shared = bands::overlap(&tile.rows, &rows).unwrap_or_default();
-            let source = |y: u32| &words[(y - first_row) as usize * row_words..][tile.words.clone()];
-            if self.activity.is_occupied(number) || !shared.clone().all(|y| bits::is_empty(source(y))) {
+            let source =
+                |y: u32| &words[(y - first_row) as usize * row_words..][tile.words.clone()];
+            if self.activity.is_occupied(number)
+                || !shared.clone().all(|y| bits::is_empty(source(y)))
+            {
                 for y in shared {
-                    self.current[tile.position(tile.words.start, y)..][..tile.words.len()].copy_from_slice(source(y));
+                    self.current[tile.position(tile.words.start, y)..][..tile.words.len()]
+                        .copy_from_slice(source(y));
                 }
                 self.activity.occupy(number);
                 (self.populations[number], self.digests[number]) = (None, None);

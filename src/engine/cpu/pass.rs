@@ -7,6 +7,7 @@ use fearless_simd::Simd;
 
 use super::activity::Change;
 use super::kernels::{CpuKernel, SCRATCH_WORDS};
+use super::simd::prefetch;
 use super::tiles::{Layout, TILE_ROWS, TILE_WORDS, Tile};
 use crate::grid::Edges;
 
@@ -36,10 +37,25 @@ pub struct Pass<'a> {
 impl Pass<'_> {
     /// Writes `tile`, `depth` generations on, to `next`, and says how it changed.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, tile: &Tile, next: &mut [u32], scratch: &mut Scratch) -> Option<Change> {
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        tile: &Tile,
+        next: &mut [u32],
+        scratch: &mut Scratch,
+    ) -> Option<Change> {
         let rows = tile.rows.len() + 2 * self.depth as usize;
         self.gather(tile, &mut scratch.0[..rows]);
+        // Memory is fetched while the tile computes: its own destination, and the tile after the
+        // next, which the next one's halo will reach into.
+        let share = next.len().div_ceil(self.depth as usize);
+        let ahead = self.current.get(tile.span().end + next.len()..).unwrap_or_default();
+        let mut wanted = ahead.chunks(share).zip(next.chunks(share));
         for generation in 1..=self.depth {
+            if let Some((source, destination)) = wanted.next() {
+                prefetch(simd, source);
+                prefetch(simd, destination);
+            }
             let rows = rows - 2 * generation as usize;
             self.kernel.step(simd, scratch.0[..rows + 3].as_flattened_mut(), tile.words.len() + 2);
             if self.layout.domain.edges == Edges::Dead {
@@ -57,8 +73,12 @@ impl Pass<'_> {
         while !scratch.is_empty() {
             // The longest stretch of rows that lie together in one band.
             let source = domain.edges.resolve(y, domain.size.height());
-            let source = source.map(|y| (y, self.layout.tile(self.layout.number(tile.words.start, y))));
-            let count = source.as_ref().map_or(1, |(y, source)| (source.rows.end - y) as usize).min(scratch.len());
+            let source =
+                source.map(|y| (y, self.layout.tile(self.layout.number(tile.words.start, y))));
+            let count = source
+                .as_ref()
+                .map_or(1, |(y, source)| (source.rows.end - y) as usize)
+                .min(scratch.len());
             let (rows, rest) = scratch.split_at_mut(count);
             match source {
                 Some((y, source)) => self.gather_rows(&source, y, rows),
@@ -84,18 +104,25 @@ impl Pass<'_> {
                 row[1..=words].copy_from_slice(own);
             }
         }
-        let (left, right) = (source.words.start as i64 * 32, width.min(source.words.end as i64 * 32));
+        let (left, right) =
+            (source.words.start as i64 * 32, width.min(source.words.end as i64 * 32));
         for (mut x, end) in [(left - 32, left), (right, right + 32)] {
             // A halo comes in pieces, where it wraps or straddles words. Most are one whole word.
             while x < end
                 && let Some(from) = self.layout.domain.edges.resolve(x, width as u32)
             {
                 let to = (x - left + 32) as u32;
-                let count = (32 - from % 32).min(32 - to % 32).min((end - x) as u32).min(width as u32 - from);
+                let count = (32 - from % 32)
+                    .min(32 - to % 32)
+                    .min((end - x) as u32)
+                    .min(width as u32 - from);
                 let holder = self.layout.tile(self.layout.number(from as usize / 32, y));
-                let column = self.current[holder.position(from as usize / 32, y)..].chunks(holder.words.len());
-                for (row, word) in rows.iter_mut().zip(column) {
-                    row[to as usize / 32 % SCRATCH_WORDS] |= (word[0] >> (from % 32) & u32::MAX >> (32 - count)) << (to % 32);
+                let (mut position, stride) =
+                    (holder.position(from as usize / 32, y), holder.words.len());
+                for row in rows.iter_mut() {
+                    let cells = self.current[position] >> (from % 32) & u32::MAX >> (32 - count);
+                    row[to as usize / 32 % SCRATCH_WORDS] |= cells << (to % 32);
+                    position += stride;
                 }
                 x += i64::from(count);
             }
@@ -114,7 +141,9 @@ impl Pass<'_> {
             }
         }
         for x in [-1, i64::from(size.width())] {
-            if let Some(bit) = usize::try_from(x - left).ok().filter(|&bit| bit < SCRATCH_WORDS * 32) {
+            if let Some(bit) =
+                usize::try_from(x - left).ok().filter(|&bit| bit < SCRATCH_WORDS * 32)
+            {
                 rows.iter_mut().for_each(|row| row[bit / 32] &= !(1 << (bit % 32)));
             }
         }
@@ -150,7 +179,9 @@ fn compare(old: &[u32], new: &[u32], words: usize, depth: usize) -> Option<Chang
     if old == new {
         return None;
     }
-    let column_differs = |word: usize| old[word..].iter().zip(&new[word..]).step_by(words).any(|(old, new)| old != new);
+    let column_differs = |word: usize| {
+        old[word..].iter().zip(&new[word..]).step_by(words).any(|(old, new)| old != new)
+    };
     let margin = (depth * words).min(old.len());
     let bottom = old.len() - margin;
     Some(Change {

@@ -1,4 +1,4 @@
-//! SIMD levels, and the one operation that differs between them.
+//! SIMD levels, and the two operations that differ between them.
 
 use fearless_simd::{Level, Simd};
 
@@ -31,16 +31,28 @@ pub fn preferred() -> Result<(&'static str, Level)> {
     let levels = levels();
     let wanted = std::env::var("LIFEGRID_SIMD").unwrap_or_default();
     let key = |name: &str| name.to_ascii_lowercase().replace(['-', '.'], "");
-    levels.iter().copied().find(|(name, _)| wanted.is_empty() || key(name) == key(&wanted)).ok_or_else(|| {
-        let names: Vec<&str> = levels.iter().map(|(name, _)| *name).collect();
-        Error::argument(format!("LIFEGRID_SIMD is {}, and this CPU has {}", text::quoted(&wanted), names.join(", ")))
-    })
+    levels
+        .iter()
+        .copied()
+        .find(|(name, _)| wanted.is_empty() || key(name) == key(&wanted))
+        .ok_or_else(|| {
+            let names: Vec<&str> = levels.iter().map(|(name, _)| *name).collect();
+            Error::argument(format!(
+                "LIFEGRID_SIMD is {}, and this CPU has {}",
+                text::quoted(&wanted),
+                names.join(", ")
+            ))
+        })
 }
 
 /// A three-input gate: one instruction where there is one, and otherwise `spelled_out`, which must
 /// be the same function. The compiler drops whichever is not used.
 #[inline(always)]
-pub fn gate<S: Simd, const TABLE: i32>(simd: S, operands: [Vector<S>; 3], spelled_out: Vector<S>) -> Vector<S> {
+pub fn gate<S: Simd, const TABLE: i32>(
+    simd: S,
+    operands: [Vector<S>; 3],
+    spelled_out: Vector<S>,
+) -> Vector<S> {
     #[cfg(target_arch = "x86_64")]
     if let Level::Avx512(token) = simd.level() {
         use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
@@ -50,16 +62,42 @@ pub fn gate<S: Simd, const TABLE: i32>(simd: S, operands: [Vector<S>; 3], spelle
 
         fearless_simd::kernel!(
             #[inline(always)]
-            fn ternary<const TABLE: i32>(token: Avx512, a: __m512i, b: __m512i, c: __m512i) -> __m512i {
+            fn ternary<const TABLE: i32>(
+                token: Avx512,
+                a: __m512i,
+                b: __m512i,
+                c: __m512i,
+            ) -> __m512i {
                 _mm512_ternarylogic_epi32::<TABLE>(a, b, c)
             }
         );
         let a = u32x16::from_slice(token, operands[0].as_slice());
         let b = u32x16::from_slice(token, operands[1].as_slice());
         let c = u32x16::from_slice(token, operands[2].as_slice());
-        let result: u32x16<_> = ternary::<TABLE>(token, a.into(), b.into(), c.into()).simd_into(token);
+        let result: u32x16<_> =
+            ternary::<TABLE>(token, a.into(), b.into(), c.into()).simd_into(token);
         return Vector::<S>::from_slice(simd, result.as_slice());
     }
     _ = (simd, operands);
     spelled_out
+}
+
+/// Asks for `words` to be brought into the L2 cache, where the CPU has a way to ask.
+#[inline(always)]
+pub fn prefetch<S: Simd>(simd: S, words: &[u32]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = simd.level().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn lines(token: Sse2, words: &[u32]) {
+                for line in words.chunks(16) {
+                    _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+                }
+            }
+        );
+        lines(token, words);
+    }
+    _ = (simd, words);
 }

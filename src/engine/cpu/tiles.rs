@@ -48,24 +48,40 @@ impl Layout {
     /// Tiles are numbered in reading order, which is also their order in memory.
     pub fn tile(&self, number: usize) -> Tile {
         let (size, row_words) = (self.domain.size, self.domain.size.row_words());
-        let (left, top) = (number % self.across * TILE_WORDS, (number / self.across) as u32 * self.tile_rows);
+        let (left, top) =
+            (number % self.across * TILE_WORDS, (number / self.across) as u32 * self.tile_rows);
         let rows = top..size.height().min(top + self.tile_rows);
-        Tile { words: left..row_words.min(left + TILE_WORDS), offset: top as usize * row_words + left * rows.len(), rows }
+        Tile {
+            words: left..row_words.min(left + TILE_WORDS),
+            offset: top as usize * row_words + left * rows.len(),
+            rows,
+        }
     }
 
     /// The numbers of the tiles that hold any of `words` of `rows`.
-    pub fn covering(&self, words: &Range<usize>, rows: &Range<u32>) -> impl Iterator<Item = usize> + use<> {
-        let (across, columns) = (self.across, words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS));
-        let bands = (rows.start / self.tile_rows) as usize..rows.end.div_ceil(self.tile_rows) as usize;
+    pub fn covering(
+        &self,
+        words: &Range<usize>,
+        rows: &Range<u32>,
+    ) -> impl Iterator<Item = usize> + use<> {
+        let (across, columns) =
+            (self.across, words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS));
+        let bands =
+            (rows.start / self.tile_rows) as usize..rows.end.div_ceil(self.tile_rows) as usize;
         bands.flat_map(move |band| columns.clone().map(move |column| band * across + column))
     }
 
     /// Cuts the tiles with these ascending `numbers` out of a generation's buffer.
-    pub fn split<'a>(&self, mut buffer: &'a mut [u32], numbers: impl Iterator<Item = usize>) -> Vec<(Tile, &'a mut [u32])> {
+    pub fn split<'a>(
+        &self,
+        mut buffer: &'a mut [u32],
+        numbers: impl Iterator<Item = usize>,
+    ) -> Vec<(Tile, &'a mut [u32])> {
         let mut consumed: usize = 0;
         let cut = |number: usize| {
             let tile = self.tile(number);
-            let (cells, rest) = std::mem::take(&mut buffer)[tile.offset - consumed..].split_at_mut(tile.span().len());
+            let (cells, rest) = std::mem::take(&mut buffer)[tile.offset - consumed..]
+                .split_at_mut(tile.span().len());
             (buffer, consumed) = (rest, tile.span().end);
             (tile, cells)
         };

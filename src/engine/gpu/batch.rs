@@ -30,8 +30,17 @@ impl<'a> Batch<'a> {
         // Small slices are known to be quick together, so they need not start one at a time.
         let plan = &storage.plan;
         let slice_cells = (plan.domain.size.words() * 32 / plan.slices.len() as u64).max(1 << 20);
-        let dispatch_limit = (storage.gpu.limits.cells_per_dispatch / slice_cells / 4).clamp(1, 32) as u32;
-        Self { storage, pass: None, encoder, dispatches: 0, dispatch_limit, in_flight: None, last_finished: Instant::now() }
+        let dispatch_limit =
+            (storage.gpu.limits.cells_per_dispatch / slice_cells / 4).clamp(1, 32) as u32;
+        Self {
+            storage,
+            pass: None,
+            encoder,
+            dispatches: 0,
+            dispatch_limit,
+            in_flight: None,
+            last_finished: Instant::now(),
+        }
     }
 
     /// The encoder, for copies between dispatches.
@@ -44,10 +53,13 @@ impl<'a> Batch<'a> {
     pub fn sweep(&mut self, pipeline: &Pipeline, side: usize) -> Result<()> {
         let Storage { plan, bindings, .. } = self.storage;
         for (number, &(band, slice)) in (0..).zip(&plan.slices) {
-            let pass = self
-                .pass
-                .get_or_insert_with(|| self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default()).forget_lifetime());
-            let [across, down] = plan.fold(pipeline.share.groups(plan.domain.size.row_words() as u32, slice.rows));
+            let pass = self.pass.get_or_insert_with(|| {
+                self.encoder
+                    .begin_compute_pass(&wgpu::ComputePassDescriptor::default())
+                    .forget_lifetime()
+            });
+            let [across, down] =
+                plan.fold(pipeline.share.groups(plan.domain.size.row_words() as u32, slice.rows));
             pass.set_pipeline(&pipeline.inner);
             pass.set_bind_group(0, &bindings[band][side], &[number * UNIFORM_STRIDE]);
             pass.dispatch_workgroups(across, down, 1);

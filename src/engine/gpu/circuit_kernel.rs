@@ -26,7 +26,8 @@ impl CircuitKernel {
         while generations > 0 {
             let depth = self.shape.next_depth(generations);
             if !self.pipelines.contains_key(&depth) {
-                let program = programs::circuit(&storage.plan, &self.circuit, Shape { depth, ..self.shape });
+                let program =
+                    programs::circuit(&storage.plan, &self.circuit, Shape { depth, ..self.shape });
                 self.pipelines.insert(depth, storage.compile(&program)?);
             }
             generations %= u64::from(depth);

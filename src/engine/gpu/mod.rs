@@ -58,18 +58,39 @@ pub struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn new(gpu: &Gpu, domain: Domain, rule: &Rule, kernel: Kernel, options: &GpuOptions) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        domain: Domain,
+        rule: &Rule,
+        kernel: Kernel,
+        options: &GpuOptions,
+    ) -> Result<Self> {
         // Planning takes memory for each band, so an absurd grid is turned away before that.
         const BEYOND_ANY_GPU: u64 = 4 << 40;
         let bytes = domain.size.words() * 8;
         if bytes > BEYOND_ANY_GPU {
-            let available = gpu.limits.memory_bytes.or_else(crate::memory::available).unwrap_or_default();
-            return Err(crate::memory::shortage(&format!("a {} grid", domain.size), bytes, available, "memory"));
+            let available =
+                gpu.limits.memory_bytes.or_else(crate::memory::available).unwrap_or_default();
+            return Err(crate::memory::shortage(
+                &format!("a {} grid", domain.size),
+                bytes,
+                available,
+                "memory",
+            ));
         }
         let storage = Storage::new(gpu, Plan::new(domain, &gpu.limits)?)?;
         let transfer = gpu.scoped(|| Transfer::new(gpu))?;
         let options = options.clone();
-        let mut engine = Self { storage, transfer, side: 0, rule: *rule, kernel, options, fixed: HashMap::new(), circuit: None };
+        let mut engine = Self {
+            storage,
+            transfer,
+            side: 0,
+            rule: *rule,
+            kernel,
+            options,
+            fixed: HashMap::new(),
+            circuit: None,
+        };
         engine.set_rule(rule)?;
         Ok(engine)
     }
@@ -154,7 +175,11 @@ impl Engine for GpuEngine {
         let gpu = self.gpu();
         Description {
             engine: "gpu",
-            kernel: if self.circuit.is_some() || self.wants_circuit() { "circuit" } else { "table" },
+            kernel: if self.circuit.is_some() || self.wants_circuit() {
+                "circuit"
+            } else {
+                "table"
+            },
             hardware: gpu.label(),
             is_software_adapter: gpu.class() == DeviceClass::Software,
         }
@@ -173,7 +198,8 @@ impl Engine for GpuEngine {
         }
         if self.circuit.is_none() && self.wants_circuit() {
             let circuit = Circuit::compile(&self.rule)?;
-            let shape = tune::choose_shape(&self.storage, &self.rule, &circuit, generations, &self.options);
+            let shape =
+                tune::choose_shape(&self.storage, &self.rule, &circuit, generations, &self.options);
             self.circuit = Some(CircuitKernel::new(self.rule, circuit, shape));
         }
         match &mut self.circuit {
@@ -201,7 +227,11 @@ impl Engine for GpuEngine {
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
         let pipeline = self.pipeline(Fixed::Soup)?;
-        self.transfer.upload(&self.storage.recipe, 0, bytemuck::cast_slice(&[SoupRecipe::from(soup)]))?;
+        self.transfer.upload(
+            &self.storage.recipe,
+            0,
+            bytemuck::cast_slice(&[SoupRecipe::from(soup)]),
+        )?;
         let mut batch = Batch::new(&self.storage);
         batch.sweep(&pipeline, self.side)?;
         self.side ^= 1;
@@ -243,8 +273,14 @@ impl ReadRows for GpuEngine {
 impl WriteRows for GpuEngine {
     fn write(&mut self, first_row: u32, words: &[u32]) -> Result<()> {
         let row_words = self.size().row_words();
-        for (buffer, part, offset) in self.locate(&(first_row..first_row + (words.len() / row_words) as u32)) {
-            self.transfer.upload(&buffer, offset, &words[bands::span(&part, first_row, row_words)])?;
+        for (buffer, part, offset) in
+            self.locate(&(first_row..first_row + (words.len() / row_words) as u32))
+        {
+            self.transfer.upload(
+                &buffer,
+                offset,
+                &words[bands::span(&part, first_row, row_words)],
+            )?;
         }
         Ok(())
     }

@@ -76,22 +76,44 @@ impl Plan {
             .map(|(number, rows)| {
                 let above = number.checked_sub(1).or(wraps.then_some(last));
                 let below = if number < last { Some(number + 1) } else { wraps.then_some(0) };
-                let [first_row, rows_below] = [above, below].map(|neighbour| neighbour.map_or(0, |_| depth));
-                Band { stored_rows: first_row + rows.len() as u32 + rows_below, rows, above, below, first_row }
+                let [first_row, rows_below] =
+                    [above, below].map(|neighbour| neighbour.map_or(0, |_| depth));
+                Band {
+                    stored_rows: first_row + rows.len() as u32 + rows_below,
+                    rows,
+                    above,
+                    below,
+                    first_row,
+                }
             })
             .collect();
 
-        let rows_per_slice = (limits.cells_per_dispatch / (row_bytes * 8)).clamp(1, u32::MAX.into()) as u32;
+        let rows_per_slice =
+            (limits.cells_per_dispatch / (row_bytes * 8)).clamp(1, u32::MAX.into()) as u32;
         let mut slices: Vec<(usize, Slice)> = Vec::new();
         for (number, band) in bands.iter().enumerate() {
             let count = (band.rows.len() as u32).div_ceil(rows_per_slice);
             slices.extend(bands::split(band.rows.clone(), count).map(|rows| {
                 let first_row = band.first_row + (rows.start - band.rows.start);
                 let grid_row = domain.first_row + rows.start;
-                (number, Slice { stored_rows: band.stored_rows, first_row, rows: rows.len() as u32, grid_row })
+                (
+                    number,
+                    Slice {
+                        stored_rows: band.stored_rows,
+                        first_row,
+                        rows: rows.len() as u32,
+                        grid_row,
+                    },
+                )
             }));
         }
-        Ok(Self { domain, bands, slices, depth, groups_across: limits.groups_per_dimension.min(4096) })
+        Ok(Self {
+            domain,
+            bands,
+            slices,
+            depth,
+            groups_across: limits.groups_per_dimension.min(4096),
+        })
     }
 
     pub fn row_bytes(&self) -> u64 {
@@ -116,15 +138,30 @@ mod tests {
 
     #[test]
     fn bands_cover_the_grid_fit_their_buffers_and_can_fill_each_others_halos() {
-        for (height, rows_per_buffer) in (1..150).flat_map(|height| (3..80).map(move |rows| (height, rows))) {
-            let domain = Domain { size: Size::new(33, height).unwrap(), edges: Edges::Torus, first_row: 0 };
-            let limits = Limits { binding_bytes: rows_per_buffer * 8, groups_per_dimension: 9, cells_per_dispatch: 500, memory_bytes: None };
+        for (height, rows_per_buffer) in
+            (1..150).flat_map(|height| (3..80).map(move |rows| (height, rows)))
+        {
+            let domain =
+                Domain { size: Size::new(33, height).unwrap(), edges: Edges::Torus, first_row: 0 };
+            let limits = Limits {
+                binding_bytes: rows_per_buffer * 8,
+                groups_per_dimension: 9,
+                cells_per_dispatch: 500,
+                memory_bytes: None,
+            };
             let plan = Plan::new(domain, &limits).unwrap();
-            let covered: Vec<u32> = plan.slices.iter().flat_map(|(_, slice)| slice.grid_row..slice.grid_row + slice.rows).collect();
+            let covered: Vec<u32> = plan
+                .slices
+                .iter()
+                .flat_map(|(_, slice)| slice.grid_row..slice.grid_row + slice.rows)
+                .collect();
             assert_eq!(covered, (0..height).collect::<Vec<_>>());
             for band in &plan.bands {
                 assert!(u64::from(band.stored_rows) <= rows_per_buffer);
-                assert!(plan.depth >= 1 && (plan.bands.len() == 1 || band.rows.len() as u32 >= plan.depth));
+                assert!(
+                    plan.depth >= 1
+                        && (plan.bands.len() == 1 || band.rows.len() as u32 >= plan.depth)
+                );
             }
         }
     }

@@ -25,7 +25,12 @@ uniform_struct! {
 impl From<Soup> for SoupRecipe {
     fn from(soup: Soup) -> Self {
         let ([key_low, key_high], threshold) = (soup.key(), soup.threshold());
-        Self { key_low, key_high, threshold: threshold as u32, certain: ((threshold >> 32) as u32).wrapping_neg() }
+        Self {
+            key_low,
+            key_high,
+            threshold: threshold as u32,
+            certain: ((threshold >> 32) as u32).wrapping_neg(),
+        }
     }
 }
 
@@ -48,16 +53,22 @@ impl Share {
     pub fn groups(self, row_words: u32, rows: u32) -> u32 {
         match self {
             Self::Words(words) => (row_words * rows).div_ceil(words * WORKGROUP),
-            Self::Strip(shape) => (row_words.div_ceil(shape.words) * rows.div_ceil(shape.rows)).div_ceil(shape.workgroup),
+            Self::Strip(shape) => (row_words.div_ceil(shape.words) * rows.div_ceil(shape.rows))
+                .div_ceil(shape.workgroup),
         }
     }
 }
 
 fn assemble(label: &'static str, plan: &Plan, share: Share, parts: &[&str]) -> Program {
     let workgroup = if let Share::Strip(shape) = share { shape.workgroup } else { WORKGROUP };
-    let numbers = [("WIDTH", plan.domain.size.width()), ("WORKGROUP", workgroup), ("GROUPS_ACROSS", plan.groups_across)];
+    let numbers = [
+        ("WIDTH", plan.domain.size.width()),
+        ("WORKGROUP", workgroup),
+        ("GROUPS_ACROSS", plan.groups_across),
+    ];
     let torus = format!("const TORUS: bool = {};\n", plan.domain.edges == Edges::Torus);
-    let source = [&constants(&numbers), &torus, Slice::WGSL, wgsl!("band"), &parts.concat()].concat();
+    let source =
+        [&constants(&numbers), &torus, Slice::WGSL, wgsl!("band"), &parts.concat()].concat();
     Program { label, source, share }
 }
 
@@ -68,9 +79,19 @@ pub fn table(plan: &Plan) -> Program {
 pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
     // Multiplying by this lays copies of a narrow row end to end.
     let repeat: u32 = (0..32).step_by(plan.domain.size.width() as usize).map(|bit| 1 << bit).sum();
-    let numbers = [("STRIP_WORDS", shape.words), ("STRIP_ROWS", shape.rows), ("DEPTH", shape.depth), ("REPEAT", repeat)];
+    let numbers = [
+        ("STRIP_WORDS", shape.words),
+        ("STRIP_ROWS", shape.rows),
+        ("DEPTH", shape.depth),
+        ("REPEAT", repeat),
+    ];
     let generated = codegen::generate(circuit, shape, plan.domain.edges);
-    assemble("circuit", plan, Share::Strip(shape), &[&constants(&numbers), wgsl!("circuit"), &generated])
+    assemble(
+        "circuit",
+        plan,
+        Share::Strip(shape),
+        &[&constants(&numbers), wgsl!("circuit"), &generated],
+    )
 }
 
 pub fn soup(plan: &Plan) -> Program {
@@ -78,6 +99,12 @@ pub fn soup(plan: &Plan) -> Program {
 }
 
 pub fn census(plan: &Plan, digest: bool) -> Program {
-    let declarations = constants(&[("WORDS_EACH", CENSUS_WORDS)]) + &format!("const DIGEST: bool = {digest};\n");
-    assemble("census", plan, Share::Words(CENSUS_WORDS), &[&declarations, wgsl!("threefry"), wgsl!("census")])
+    let declarations =
+        constants(&[("WORDS_EACH", CENSUS_WORDS)]) + &format!("const DIGEST: bool = {digest};\n");
+    assemble(
+        "census",
+        plan,
+        Share::Words(CENSUS_WORDS),
+        &[&declarations, wgsl!("threefry"), wgsl!("census")],
+    )
 }

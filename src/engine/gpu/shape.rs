@@ -35,9 +35,13 @@ impl Shape {
     /// A large circuit is limited by arithmetic at any depth, so it stays shallow and compiles fast.
     pub fn candidates(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Vec<Self> {
         let sizes: &[(u32, u32, u32)] = match (class, circuit.gates() <= 24) {
-            (DeviceClass::Discrete, true) => &[(4, 4, 64), (3, 8, 64), (7, 4, 64), (3, 4, 128), (1, 16, 64), (4, 2, 128)],
+            (DeviceClass::Discrete, true) => {
+                &[(4, 4, 64), (3, 8, 64), (7, 4, 64), (3, 4, 128), (1, 16, 64), (4, 2, 128)]
+            }
             (DeviceClass::Discrete, false) => &[(4, 1, 64), (4, 2, 64), (7, 1, 64), (2, 2, 128)],
-            (DeviceClass::Integrated, true) => &[(3, 2, 64), (3, 4, 64), (4, 4, 32), (1, 8, 64), (3, 8, 32)],
+            (DeviceClass::Integrated, true) => {
+                &[(3, 2, 64), (3, 4, 64), (4, 4, 32), (1, 8, 64), (3, 8, 32)]
+            }
             (DeviceClass::Integrated, false) => &[(3, 1, 64), (3, 2, 32), (2, 1, 64)],
             (DeviceClass::Software, true) => &[(6, 16, 16), (4, 16, 16), (6, 8, 16), (3, 16, 32)],
             (DeviceClass::Software, false) => &[(4, 4, 16), (4, 2, 16), (6, 2, 16)],
@@ -57,7 +61,11 @@ impl Shape {
             Self { words, rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), depth, workgroup }
         };
         let mut shapes: Vec<Self> = Vec::new();
-        for shape in sizes.iter().map(|size| fitted(size, 1)).chain(sizes[..2].iter().map(|size| fitted(size, 4))) {
+        for shape in sizes
+            .iter()
+            .map(|size| fitted(size, 1))
+            .chain(sizes[..2].iter().map(|size| fitted(size, 4)))
+        {
             if !shapes.contains(&shape) {
                 shapes.push(shape);
             }

@@ -36,7 +36,9 @@ impl Storage {
     pub fn new(gpu: &Gpu, plan: Plan) -> Result<Self> {
         let (what, needed) = (format!("a {} grid", plan.domain.size), plan.bytes());
         match gpu.limits.memory_bytes {
-            Some(available) if needed > available => return Err(memory::shortage(&what, needed, available, "GPU memory")),
+            Some(available) if needed > available => {
+                return Err(memory::shortage(&what, needed, available, "GPU memory"));
+            }
             // These draw on the host's memory, and would be killed rather than refused.
             _ if gpu.class() != DeviceClass::Discrete => memory::require(needed, &what)?,
             _ => {}
@@ -49,7 +51,9 @@ impl Storage {
                 Err(error) if error.kind() == ErrorKind::Memory => {
                     let granted: u64 = cells.iter().flatten().map(Buffer::size).sum();
                     let [needed, granted] = [needed, granted].map(text::bytes);
-                    return Err(Error::memory(format!("{what} needs {needed} of GPU memory, which ran out after {granted}")));
+                    return Err(Error::memory(format!(
+                        "{what} needs {needed} of GPU memory, which ran out after {granted}"
+                    )));
                 }
                 Err(error) => return Err(error),
             }
@@ -60,7 +64,8 @@ impl Storage {
     fn bind(gpu: &Gpu, plan: Plan, cells: Vec<[Buffer; 2]>) -> Self {
         // The slice after the last is empty, for warming a pipeline up.
         let empty = Slice { stored_rows: 1, ..Slice::default() };
-        let slice_bytes = resources::spaced(plan.slices.iter().map(|&(_, slice)| slice).chain([empty]));
+        let slice_bytes =
+            resources::spaced(plan.slices.iter().map(|&(_, slice)| slice).chain([empty]));
         let slices = gpu.uniform_buffer("slices", slice_bytes.len());
         gpu.queue.write_buffer(&slices, 0, &slice_bytes);
         let table = gpu.uniform_buffer("table", usize::from(ENTRIES) * 4);
@@ -69,20 +74,40 @@ impl Storage {
         let kinds = [UNIFORM_AT_OFFSET, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM, READ_WRITE];
         let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &kinds);
         let group = |current: &Buffer, next: &Buffer| {
-            let [current, next, table, recipe, totals] = [current, next, &table, &recipe, &totals].map(Buffer::as_entire_binding);
-            gpu.bind(&layout, [resources::window_on(&slices, size_of::<Slice>()), current, next, table, recipe, totals])
+            let [current, next, table, recipe, totals] =
+                [current, next, &table, &recipe, &totals].map(Buffer::as_entire_binding);
+            gpu.bind(
+                &layout,
+                [
+                    resources::window_on(&slices, size_of::<Slice>()),
+                    current,
+                    next,
+                    table,
+                    recipe,
+                    totals,
+                ],
+            )
         };
-        let bindings = cells.iter().map(|[first, second]| [group(first, second), group(second, first)]).collect();
+        let bindings = cells
+            .iter()
+            .map(|[first, second]| [group(first, second), group(second, first)])
+            .collect();
         Self { gpu: gpu.clone(), plan, cells, bindings, table, recipe, totals, layout }
     }
 
     /// Compiles a program and runs it on nothing, since some drivers finish compiling only then.
     pub fn compile(&self, program: &Program) -> Result<Pipeline> {
-        let inner = self.gpu.scoped(|| self.gpu.compute_pipeline(program.label, &program.source, &self.layout))?;
+        let inner = self
+            .gpu
+            .scoped(|| self.gpu.compute_pipeline(program.label, &program.source, &self.layout))?;
         let mut encoder = self.gpu.encoder();
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
         pass.set_pipeline(&inner);
-        pass.set_bind_group(0, &self.bindings[0][0], &[self.plan.slices.len() as u32 * resources::UNIFORM_STRIDE]);
+        pass.set_bind_group(
+            0,
+            &self.bindings[0][0],
+            &[self.plan.slices.len() as u32 * resources::UNIFORM_STRIDE],
+        );
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
         self.gpu.run(encoder)?;
@@ -94,8 +119,15 @@ impl Storage {
         let bands = &self.plan.bands;
         let own_end = |band: usize| bands[band].first_row + bands[band].rows.len() as u32;
         let mut copy = |from: usize, from_row: u32, to: usize, to_row: u32| {
-            let [source, target, bytes] = [from_row, to_row, depth].map(|rows| u64::from(rows) * self.plan.row_bytes());
-            encoder.copy_buffer_to_buffer(&self.cells[from][side], source, &self.cells[to][side], target, bytes);
+            let [source, target, bytes] =
+                [from_row, to_row, depth].map(|rows| u64::from(rows) * self.plan.row_bytes());
+            encoder.copy_buffer_to_buffer(
+                &self.cells[from][side],
+                source,
+                &self.cells[to][side],
+                target,
+                bytes,
+            );
         };
         for (number, band) in bands.iter().enumerate() {
             if let Some(above) = band.above {

@@ -20,7 +20,13 @@ use crate::rule::Rule;
 const SHORTEST_TIMING: Duration = Duration::from_millis(100);
 
 /// The shape for a run of `generations`: remembered, measured now, or the default.
-pub fn choose_shape(storage: &Storage, rule: &Rule, circuit: &Circuit, generations: u64, options: &GpuOptions) -> Shape {
+pub fn choose_shape(
+    storage: &Storage,
+    rule: &Rule,
+    circuit: &Circuit,
+    generations: u64,
+    options: &GpuOptions,
+) -> Shape {
     let Storage { gpu, plan, .. } = storage;
     if let Some(shape) = options.shape {
         return Shape { depth: shape.next_depth(plan.depth.into()), ..shape };
@@ -52,11 +58,17 @@ pub fn choose_shape(storage: &Storage, rule: &Rule, circuit: &Circuit, generatio
 }
 
 /// The fastest of the shapes that agree with the table kernel, on a scratch grid of one dispatch.
-fn fastest(storage: &Storage, rule: &Rule, circuit: &Circuit, candidates: &[Shape]) -> Result<Option<Shape>> {
+fn fastest(
+    storage: &Storage,
+    rule: &Rule,
+    circuit: &Circuit,
+    candidates: &[Shape],
+) -> Result<Option<Shape>> {
     let Plan { domain, slices, .. } = &storage.plan;
     let domain = Domain { size: Size::new(domain.size.width(), slices[0].1.rows)?, ..*domain };
     let soup = Soup::new(1, 0.5)?;
-    let mut scratch = GpuEngine::new(&storage.gpu, domain, rule, Kernel::Table, &GpuOptions::default())?;
+    let mut scratch =
+        GpuEngine::new(&storage.gpu, domain, rule, Kernel::Table, &GpuOptions::default())?;
     scratch.fill(soup)?;
     scratch.step(FULL_PASS)?;
     let expected = scratch.digest()?;
@@ -86,7 +98,14 @@ fn fastest(storage: &Storage, rule: &Rule, circuit: &Circuit, candidates: &[Shap
 fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
     let (info, domain) = (&gpu.info, plan.domain);
     let gates = circuit.gates().next_power_of_two();
-    format!("{}, {} {}, {} {}, up to {gates} gates", gpu.label(), info.driver, info.driver_info, domain.size, domain.edges)
+    format!(
+        "{}, {} {}, {} {}, up to {gates} gates",
+        gpu.label(),
+        info.driver,
+        info.driver_info,
+        domain.size,
+        domain.edges
+    )
 }
 
 fn cache_path() -> Option<PathBuf> {
@@ -95,7 +114,9 @@ fn cache_path() -> Option<PathBuf> {
 }
 
 fn read_cache() -> Map<String, Value> {
-    cache_path().and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok()).unwrap_or_default()
+    cache_path()
+        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
+        .unwrap_or_default()
 }
 
 fn write_cache(cache: Map<String, Value>) -> Option<()> {

@@ -1,0 +1,1 @@
+//! One grid across the ranks of an MPI job.
