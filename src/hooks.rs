@@ -9,6 +9,9 @@ use crate::engine::gpu::{codegen, programs};
 pub use crate::gpu::Limits;
 use crate::gpu::{DeviceClass, Gpu, adapters};
 use crate::grid::bits;
+use crate::view::camera::Camera;
+use crate::view::draw::{self, Canvas, Sampler, SharedPicture};
+use crate::view::theme::THEMES;
 use crate::{Edges, Result, Rule, Simulation, SimulationBuilder, Size};
 
 const CLASSES: [DeviceClass; 3] =
@@ -116,7 +119,50 @@ pub fn shader_sources(
     let circuits = CLASSES.map(|class| {
         programs::circuit(&plan, &circuit, Shape::default_for(class, &circuit, &plan))
     });
-    Ok(fixed.into_iter().chain(circuits).map(|program| (program.label, program.source)).collect())
+    let engine = fixed.into_iter().chain(circuits).map(|program| (program.label, program.source));
+    Ok(engine.chain(draw::shader_sources()).collect())
+}
+
+/// The window's drawing, without a window.
+pub struct Offscreen {
+    gpu: Gpu,
+    picture: SharedPicture,
+    sampler: Sampler,
+}
+
+impl Offscreen {
+    pub fn new(device: &Device) -> Result<Self> {
+        let picture = SharedPicture::default();
+        Ok(Self {
+            gpu: device.0.clone(),
+            sampler: Sampler::new(&device.0, picture.clone())?,
+            picture,
+        })
+    }
+
+    /// RGBA pixels, in a theme, at a scale such as `3` or `1/2`, and `offset` pixels from the corner.
+    pub fn draw(
+        &mut self,
+        simulation: &mut Simulation,
+        theme: &str,
+        scale: &str,
+        offset: [i64; 2],
+        viewport: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        let camera = Camera {
+            grid: simulation.size(),
+            edges: simulation.edges(),
+            viewport,
+            scale: scale.parse()?,
+            offset,
+        };
+        self.sampler.sample(
+            simulation,
+            camera,
+            THEMES.into_iter().find(|known| known.name == theme).unwrap_or(THEMES[0]),
+        )?;
+        Canvas::capture(&self.gpu, self.picture.clone(), &camera)
+    }
 }
 
 /// Injects the fault that the environment asks for, once past generation `LIFEGRID_TEST_FAULT_AT`.

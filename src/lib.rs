@@ -32,9 +32,11 @@ mod grid;
 #[doc(hidden)]
 pub mod hooks;
 mod memory;
+mod panics;
 mod rule;
 mod simulation;
 mod text;
+mod view;
 
 #[doc(hidden)]
 pub use cli::run_command_line;

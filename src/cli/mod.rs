@@ -6,6 +6,7 @@ mod devices;
 mod golly;
 mod rule;
 mod run;
+mod view;
 mod world;
 
 use std::fmt::Display;
@@ -24,12 +25,14 @@ const INTERRUPTED: u8 = 130;
 
 /// The whole `lifegrid` command. It is public only so that the binary can call it.
 pub fn run_command_line() -> ExitCode {
-    let cli = Cli::parse();
+    let parsed = Cli::try_parse();
+    if (parsed.is_err() || cfg!(not(feature = "mpi"))) && is_following_rank() {
+        return ExitCode::SUCCESS;
+    }
+    let cli = parsed.unwrap_or_else(|error| error.exit());
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
-        Command::View(_) => {
-            done(Err(crate::Error::argument("there is no window yet; use `lifegrid run`")))
-        }
+        Command::View(args) => view::run(&args),
         Command::Run(args) => run::run(&args),
         Command::Rule(args) => done(rule::run(&args)),
         Command::Devices => done(devices::run()),
@@ -43,6 +46,14 @@ pub fn run_command_line() -> ExitCode {
         tell("error", &error);
         ExitCode::from(if error.kind() == ErrorKind::Argument { WRONG_USAGE } else { FAILED })
     })
+}
+
+/// Whether a launcher started this as a rank other than 0, which leaves complaints to rank 0.
+fn is_following_rank() -> bool {
+    let rank = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok());
+    rank.is_some_and(|rank| rank != "0") && std::env::args_os().any(|argument| argument == "--mpi")
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {

@@ -166,7 +166,10 @@ fn classify(line: &str) -> Option<Kind> {
         Some(Kind::Board)
     } else if only(line, ".o*x,;") && line.contains(['.', 'o', '*', 'x']) {
         Some(Kind::Plaintext)
-    } else if only(before_end, "0123456789bo$") && before_end.contains(['b', 'o', '$']) {
+    } else if only(before_end, "0123456789bo$")
+        && before_end.contains(['b', 'o', '$'])
+        && !line.contains(' ')
+    {
         Some(Kind::Rle)
     } else if is_title(line) {
         None

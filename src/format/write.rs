@@ -9,7 +9,7 @@ use super::{
     rle, snapshot,
 };
 use crate::error::{Error, Located, Result};
-use crate::grid::{Edges, ReadRows, Size, bits, for_each_row};
+use crate::grid::{Edges, ReadRows, Region, Size, bits, for_each_row};
 use crate::rule::{Rule, RuleSpec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,12 @@ impl Document<'_> {
             Format::Snapshot => snapshot::write(self, out),
         }?;
         Ok(out.flush()?)
+    }
+
+    /// The smallest region that holds the live cells, if there are any.
+    pub fn live_region(&mut self) -> Result<Option<Region>> {
+        let Excerpt { corner: (x, y), width, height, .. } = Excerpt::of_live_cells(self)?;
+        Ok(Size::new(width, height).ok().map(|size| Region { x, y, size }))
     }
 
     /// The rule with the grid as its suffix, unless the grid only stands in for the plane.

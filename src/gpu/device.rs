@@ -119,16 +119,14 @@ impl Gpu {
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics if the device is lost during the wait.
-        let polled =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.device.poll(until)));
+        let polled = crate::panics::catch(|| self.device.poll(until));
         self.check()?;
-        match polled {
-            Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => {
-                Err(Error::device(format!("the GPU did not finish its work: {error}")))
-            }
-            Err(_) => Err(Error::device("the GPU device was lost")),
-        }
+        // A submission to a lost device is dropped without a word, and shows only here.
+        polled
+            .ok()
+            .and_then(Result::ok)
+            .map(drop)
+            .ok_or_else(|| Error::device("the GPU device was lost"))
     }
 
     /// Submits, and waits for the device to finish.

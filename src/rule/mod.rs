@@ -91,10 +91,6 @@ impl Rule {
         (Self::from_counts(counts) == *self).then_some(counts)
     }
 
-    pub(crate) fn from_words(table: [u64; 8]) -> Self {
-        Self { table }
-    }
-
     pub(crate) fn words(&self) -> [u64; 8] {
         self.table
     }

@@ -15,7 +15,7 @@ pub use builder::{SimulationBuilder, Start};
 use crate::engine::{Engine, FULL_PASS};
 use crate::error::{Error, Result};
 use crate::format::{Document, Framing, Provenance, Target};
-use crate::grid::{Digest, Edges, Grid, Size, copy_rows};
+use crate::grid::{Digest, Edges, Grid, Size, Soup, copy_rows};
 use crate::rule::Rule;
 
 /// A grid that evolves under a rule.
@@ -146,6 +146,12 @@ impl Simulation {
         self.generation = generation;
         self.stride = 1;
         copy_rows(&mut cells, &mut *self.engine)
+    }
+
+    /// Replaces the cells with a soup, and the generation.
+    pub(crate) fn refill(&mut self, soup: Soup, generation: u64) -> Result<()> {
+        self.generation = generation;
+        self.engine.fill(soup)
     }
 
     /// Advances by at most `generations`, stopping after a fraction of a second if a pass allows.

@@ -19,13 +19,17 @@ pub struct Change {
     pub south: bool,
 }
 
+impl Change {
+    const EVERYWHERE: Self = Self { west: true, east: true, north: true, south: true };
+}
+
 pub struct Activity {
     layout: Layout,
     /// Tiles to compute in the next pass.
     awake: Vec<bool>,
     /// Tiles that have ever held a live cell. The others are zero in both buffers.
     occupied: Vec<bool>,
-    /// The depth for which `awake` holds, or none after a change from outside.
+    /// The depth for which `awake` holds, or none at first and after a change of rule.
     depth: Option<u32>,
 }
 
@@ -45,8 +49,7 @@ impl Activity {
 
     /// Notes that a tile was written from outside.
     pub fn occupy(&mut self, number: usize) {
-        self.occupied[number] = true;
-        self.forget();
+        self.record(number, Change::EVERYWHERE);
     }
 
     /// Notes that the last pass says nothing about the next.
@@ -60,10 +63,7 @@ impl Activity {
             self.awake.fill(births_from_nothing);
             for number in 0..self.layout.count() {
                 if self.occupied[number] {
-                    self.record(
-                        number,
-                        Change { west: true, east: true, north: true, south: true },
-                    );
+                    self.record(number, Change::EVERYWHERE);
                 }
             }
         }

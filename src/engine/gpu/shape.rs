@@ -9,6 +9,7 @@ use crate::gpu::DeviceClass;
 /// The halo word covers this many generations.
 pub const MAX_DEPTH: u32 = 16;
 
+/// The block of cells and generations that one invocation takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
     /// Words across a strip, not counting its halo word.
@@ -17,6 +18,7 @@ pub struct Shape {
     pub rows: u32,
     /// Generations in a pass: a power of two.
     pub depth: u32,
+    /// Invocations in a workgroup.
     pub workgroup: u32,
 }
 
@@ -52,12 +54,14 @@ impl Shape {
             DeviceClass::Integrated => 4096,
             DeviceClass::Software => 256,
         };
+        // At 12 rows for each generation of depth, the halos above and below add a sixth.
+        let shortest: u32 = 12;
         let row_words = plan.domain.size.row_words() as u32;
         let slice_rows = plan.slices.iter().map(|(_, slice)| slice.rows).max().unwrap_or(1);
         let fitted = |&(words, depth, workgroup): &(u32, u32, u32), taller: u32| {
             let (words, depth) = (words.min(row_words), 1 << depth.min(plan.depth).ilog2());
             let strips_down = strips_wanted.div_ceil(row_words.div_ceil(words) * taller);
-            let rows = slice_rows.div_ceil(strips_down).clamp(4 * depth, 512);
+            let rows = slice_rows.div_ceil(strips_down).clamp(shortest * depth, 512);
             Self { words, rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), depth, workgroup }
         };
         let mut shapes: Vec<Self> = Vec::new();

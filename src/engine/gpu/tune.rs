@@ -47,7 +47,9 @@ pub fn choose_shape(
     };
     let work = plan.domain.size.cells() as f64 * generations as f64 * circuit.gates() as f64 / 8.0;
     if candidates.len() > 1
-        && (work >= worth_tuning || options.always_tune)
+        && (work >= worth_tuning
+            || options.always_tune
+            || std::env::var("LIFEGRID_TUNE").is_ok_and(|value| value == "1"))
         && let Ok(Some(winner)) = fastest(storage, rule, circuit, &candidates)
     {
         cache.insert(key, winner.to_string().into());

@@ -1,0 +1,69 @@
+// Turns counts into colours. Ages and trails are kept for visible texels only, so their cost
+// follows the screen and not the grid.
+
+@group(0) @binding(0) var<uniform> sampling: Sampling;
+@group(0) @binding(1) var<storage, read> counts: array<u32>;
+// For each texel, an age in the low half and a trail's brightness in the high half.
+@group(0) @binding(2) var<storage, read> old_history: array<u32>;
+@group(0) @binding(3) var<storage, read_write> history: array<u32>;
+@group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
+
+const OLDEST: u32 = 128u;
+// The age given to a live cell whose past is unknown.
+const MIDDLE_AGE: u32 = 6u;
+
+// From young at 0, through middle-aged, to old at 1.
+fn live_colour(age: f32) -> vec4<f32> {
+    let younger = mix(unpack4x8unorm(sampling.young), unpack4x8unorm(sampling.middle), saturate(age * 3.0));
+    return mix(younger, unpack4x8unorm(sampling.old), saturate(age * 1.5 - 0.5));
+}
+
+fn shade_by_density(texel: vec2<u32>, count: u32) -> vec4<f32> {
+    let sides = min(vec2(sampling.block), vec2(sampling.width, sampling.height) - texel * sampling.block);
+    let density = f32(count) / f32(sides.x * sides.y);
+    // The root keeps thin debris visible, and the floor a lone glider.
+    let strength = select(0.0, max(sqrt(density), 0.2), count > 0u);
+    return mix(unpack4x8unorm(sampling.background), live_colour(saturate(1.15 - 1.3 * strength)), saturate(strength * sampling_gain()));
+}
+
+// A theme with a gradient reaches full brightness early, and shows the rest as colour.
+fn sampling_gain() -> f32 {
+    return select(2.2, 1.0, sampling.young == sampling.old);
+}
+
+// This texel's age and trail after the generations that have passed.
+fn remember(texel: vec2<u32>, alive: bool) -> vec2<u32> {
+    let texels = vec2(sampling.texels_x, sampling.texels_y);
+    let place = wrapped(texel + texels - vec2(sampling.old_origin_x, sampling.old_origin_y));
+    if any(place >= vec2(sampling.old_extent_x, sampling.old_extent_y)) {
+        return vec2(select(0u, MIDDLE_AGE, alive), 0u);
+    }
+    let old = old_history[place.y * sampling.old_extent_x + place.x];
+    let age = old & 0xffffu;
+    if alive {
+        return vec2(select(min(age + sampling.elapsed, OLDEST), 1u, age == 0u), 0u);
+    } else if sampling.elapsed == 0u {
+        // An erased cell leaves no trail.
+        return vec2(0u, old >> 16u);
+    }
+    return vec2(0u, select((old >> 16u) * 29u / 32u, 0xffffu, age > 0u));
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= extent()) {
+        return;
+    }
+    let index = id.y * sampling.extent_x + id.x;
+    let texel = texel_at(id.xy);
+    var colour: vec4<f32>;
+    if sampling.block > 1u {
+        colour = shade_by_density(texel, counts[index]);
+    } else {
+        let past = remember(texel, counts[index] > 0u);
+        history[index] = past.x | (past.y << 16u);
+        let trail = mix(unpack4x8unorm(sampling.background), unpack4x8unorm(sampling.trail), f32(past.y) / 65535.0);
+        colour = select(trail, live_colour(log2(f32(max(past.x, 1u))) / log2(f32(OLDEST))), past.x > 0u);
+    }
+    textureStore(picture, id.xy, colour);
+}

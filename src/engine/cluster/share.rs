@@ -1,0 +1,156 @@
+//! One rank's run of rows, and how it steps in time with its neighbours.
+//!
+//! A pass sends the outermost rows to the neighbours. While they travel, the engine steps the whole
+//! run without them, which spoils only as many rows at each end as the pass is deep. Those are then
+//! computed properly in a second, tiny grid that holds each end beside the halo that has arrived.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use mpi::request::{Request, Scope};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+
+use crate::engine::{self, Domain, Engine, EngineOptions, FULL_PASS, Processor};
+use crate::error::{Error, Result};
+use crate::grid::Size;
+use crate::rule::Rule;
+
+/// MPI moves a large message only while it is being asked about it.
+const POLLING_INTERVAL: Duration = Duration::from_micros(100);
+
+pub struct Share {
+    pub engine: Box<dyn Engine>,
+    /// Three depths of rows around the top end, then three around the bottom end.
+    ends: Box<dyn Engine>,
+    /// The ranks above and below.
+    neighbours: [Option<i32>; 2],
+    depth: u32,
+}
+
+impl Share {
+    pub fn new(
+        whole: Domain,
+        runs: &[Range<u32>],
+        rank: i32,
+        rule: &Rule,
+        options: &EngineOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (rows, ranks) = (&runs[rank as usize], runs.len() as i32);
+        // Half a run at most, so that a dead edge is out of reach of the far end. Within a single
+        // generation, an empty halo is as good as a dead edge.
+        let depth =
+            runs.iter().map(|run| run.len() as u32 / 2).fold(FULL_PASS as u32, u32::min).max(1);
+        let domain = |height: u32| Domain {
+            size: Size::clamped(whole.size.width(), height),
+            first_row: rows.start,
+            ..whole
+        };
+        let mut engine = engine::create(domain(rows.len() as u32), rule, options, notes)?;
+        let device = engine.as_gpu().map(|engine| engine.gpu().clone());
+        let processor = if device.is_some() { Processor::Gpu } else { Processor::Cpu };
+        let ends = engine::create(
+            domain(6 * depth),
+            rule,
+            &EngineOptions { device, processor, ..options.clone() },
+            notes,
+        )?;
+        let neighbour =
+            |other: i32| whole.edges.resolve(other.into(), ranks as u32).map(|other| other as i32);
+        // A lone rank's engine handles the edges by itself.
+        let neighbours = if ranks == 1 { [None; 2] } else { [rank - 1, rank + 1].map(neighbour) };
+        Ok(Self { engine, ends, neighbours, depth })
+    }
+
+    pub fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        self.engine.set_rule(rule).and(self.ends.set_rule(rule))
+    }
+
+    pub fn prepare(&mut self, generations: u64) -> Result<()> {
+        self.engine.prepare(generations)?;
+        self.ends.prepare(generations.min(self.depth.into()))
+    }
+
+    pub fn step(&mut self, mut generations: u64) -> Result<()> {
+        if self.neighbours == [None; 2] {
+            return self.engine.step(generations);
+        }
+        let mut outcome = Ok(());
+        while generations > 0 {
+            let now = generations.min(self.depth.into());
+            // After a failure the passes go on, since the neighbours are waiting for them.
+            outcome = outcome.and(self.pass(now));
+            generations -= now;
+        }
+        #[cfg(feature = "test-hooks")]
+        if std::env::var("LIFEGRID_TEST_FAILING_RANK")
+            == Ok(SimpleCommunicator::world().rank().to_string())
+        {
+            return Err(Error::device("an injected failure"));
+        }
+        outcome
+    }
+
+    fn pass(&mut self, generations: u64) -> Result<()> {
+        let (depth, size) = (self.depth, self.engine.size());
+        let (height, halo_words, reach) =
+            (size.height(), depth as usize * size.row_words(), (2 * depth).min(size.height()));
+        let mut outcome: Result<()> = Ok(());
+        let [top, bottom] = [0..reach, height - reach..height].map(|rows| {
+            let mut words = vec![0; rows.len() * size.row_words()];
+            outcome = outcome.clone().and(self.engine.read(rows, 0..size.row_words(), &mut words));
+            words
+        });
+
+        let [mut above, mut below] = [vec![0_u32; halo_words], vec![0; halo_words]];
+        let outgoing = [&top[..halo_words], &bottom[bottom.len() - halo_words..]];
+        let stepped = std::thread::scope(|threads| {
+            let interior = threads.spawn(|| self.engine.step(generations));
+            exchange(self.neighbours, outgoing, [&mut above, &mut below]);
+            interior.join().unwrap_or_else(|_| Err(Error::device("the engine's thread failed")))
+        });
+        outcome.and(stepped)?;
+
+        // A run of one row has both halos beside it.
+        let upper = [&above[..], &top, &below].concat();
+        let lower = [&above[..], &bottom, &below].concat();
+        self.ends.write(0, &upper[..3 * halo_words])?;
+        self.ends.write(3 * depth, &lower[lower.len() - 3 * halo_words..])?;
+        self.ends.step(generations)?;
+        for (neighbour, (from, to)) in
+            self.neighbours.into_iter().zip([(depth, 0), (4 * depth, height - depth)])
+        {
+            if neighbour.is_some() {
+                self.engine.write(to, &self.ends.read_vec(from..from + depth)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Sends the top and bottom rows to the ranks above and below, and receives theirs.
+fn exchange(neighbours: [Option<i32>; 2], outgoing: [&[u32]; 2], incoming: [&mut [u32]; 2]) {
+    let world = SimpleCommunicator::world();
+    mpi::request::scope(|scope| {
+        let mut requests = Vec::new();
+        // The tag is the direction of travel, since both neighbours may be the same rank.
+        for (side, (neighbour, (outgoing, incoming))) in
+            (0..).zip(neighbours.into_iter().zip(outgoing.into_iter().zip(incoming)))
+        {
+            if let Some(neighbour) = neighbour.map(|rank| world.process_at_rank(rank)) {
+                requests.push(neighbour.immediate_receive_into_with_tag(scope, incoming, 1 - side));
+                requests.push(neighbour.immediate_send_with_tag(scope, outgoing, side));
+            }
+        }
+        requests.into_iter().for_each(finish);
+    });
+}
+
+/// Waits without spinning, which would take a core from the engine.
+fn finish<'a, S: Scope<'a>>(mut request: Request<'a, [u32], S>) {
+    while let Err(pending) = request.test() {
+        request = pending;
+        std::thread::sleep(POLLING_INTERVAL);
+    }
+}

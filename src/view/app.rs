@@ -1,0 +1,315 @@
+//! An open window: routes its events to the controls and the panels, and draws its frames.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
+use winit::keyboard::{Key, ModifiersState, NamedKey};
+
+use super::Options;
+use super::camera::Camera;
+use super::controls::{Controls, Drag};
+use super::draw::SharedPicture;
+use super::keys::Action;
+use super::messages::{Command, Notice, Unsaved};
+use super::panels::Panels;
+use super::screen::Screen;
+use super::session::Session;
+use super::worker::{Setup, Worker};
+use crate::error::{Error, Result};
+use crate::grid::Size;
+use crate::simulation::SimulationBuilder;
+
+/// A soup's cells are this many logical pixels across.
+const SOUP_PIXELS: f64 = 3.0;
+/// A full-screen animation that is left alone this long hides its pointer and its panel.
+const IDLE_AFTER: Duration = Duration::from_secs(8);
+/// How long to leave a surface that gave no frame.
+const RETRY_AFTER: Duration = Duration::from_millis(100);
+/// A touchpad's scrolling, in pixels, for one step of zoom.
+const PIXELS_A_NOTCH: f64 = 60.0;
+
+pub struct App {
+    screen: Screen,
+    pub controls: Controls,
+    panels: Panels,
+    modifiers: ModifiersState,
+    /// Scrolling that has not yet added up to a step.
+    notches: f64,
+    last_input: Instant,
+    /// Whether there is a picture that has not been drawn.
+    unshown: bool,
+    occluded: bool,
+    /// When the panels want to be drawn again, if nothing else happens.
+    pub next_frame: Option<Instant>,
+    report: fn(&str),
+    frame_times: Option<Vec<Duration>>,
+}
+
+impl App {
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        mut builder: SimulationBuilder,
+        options: Options,
+        proxy: EventLoopProxy<Notice>,
+    ) -> Result<Self> {
+        let picture = SharedPicture::default();
+        let screen = Screen::open(
+            event_loop,
+            options.windowed,
+            builder.engine.adapter.as_deref(),
+            picture.clone(),
+        )?;
+        let scale_factor = screen.window.scale_factor();
+        let [columns, rows] = screen
+            .expected_size
+            .map(|pixels| pixels / (SOUP_PIXELS * scale_factor).round().max(1.0) as u32);
+        builder.screen = Some(Size::clamped(columns, rows));
+        (builder.engine.device, builder.engine.gpu.interactive) = (Some(screen.gpu.clone()), true);
+        let (kernel, has_size) = (builder.engine.kernel, builder.size.is_some());
+        let mut session = Session::new(builder)?;
+
+        let (commands, received) = mpsc::channel();
+        let simulation = &session.simulation;
+        let camera = Camera::new(simulation.size(), simulation.edges(), screen.expected_size);
+        let mut controls = Controls::new(commands.clone(), camera, simulation.rule(), scale_factor);
+        controls.say(if options.paused {
+            "Paused. Space runs it, and H lists the controls."
+        } else {
+            "H lists the controls. Esc quits."
+        });
+        simulation.notes().iter().for_each(|note| (options.report)(note));
+        if simulation.provenance.plane_until.is_some() && !has_size {
+            controls.fit(session.pattern_bounds()?);
+        }
+        controls.set_running(!options.paused);
+
+        let finish = proxy.clone();
+        let notify = Box::new(move |notice: Notice| _ = proxy.send_event(notice));
+        let setup = Setup {
+            gpu: screen.gpu.clone(),
+            session,
+            picture,
+            camera,
+            kernel,
+            frame: screen.frame,
+            commands,
+            notify,
+        };
+        std::thread::spawn(move || {
+            let outcome = crate::panics::catch(|| Worker::run(setup, &received));
+            _ = finish.send_event(Notice::Finished(
+                outcome.unwrap_or_else(|message| Err(Error::device(message))),
+            ));
+        });
+        Ok(Self {
+            screen,
+            controls,
+            panels: Panels::default(),
+            modifiers: ModifiersState::default(),
+            notches: 0.0,
+            last_input: Instant::now(),
+            unshown: false,
+            occluded: false,
+            next_frame: None,
+            report: options.report,
+            frame_times: std::env::var_os("LIFEGRID_FRAME_TIMES").map(|_| Vec::new()),
+        })
+    }
+
+    pub fn request_frame(&self) {
+        self.screen.window.request_redraw();
+    }
+
+    /// The device's own account of a failure, if it has one.
+    pub fn explain(&self, error: Error) -> Error {
+        self.screen.gpu.check().err().unwrap_or(error)
+    }
+
+    pub fn notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Painted(status) => {
+                self.panels.observe(&status);
+                self.controls.update(*status);
+                self.unshown = true;
+            }
+            Notice::Message(message) => {
+                (self.report)(&message);
+                self.controls.say(message);
+            }
+            Notice::Problem(error) => {
+                (self.report)(&error.to_string());
+                self.controls.complain(&error);
+            }
+            Notice::Copied(rle) => {
+                self.screen.egui.set_clipboard_text(rle);
+                self.controls.say("Copied the pattern as RLE");
+            }
+            Notice::Found(region) => self.controls.fit(region),
+            Notice::Unsaved => self.controls.asking_to_quit = true,
+            Notice::Signal => self.controls.send(Command::Quit(Unsaved::Save)),
+            Notice::Finished(_) => {}
+        }
+        self.request_frame();
+    }
+
+    pub fn event(&mut self, event: WindowEvent) -> Result<()> {
+        let context = self.screen.egui.egui_ctx().clone();
+        let typing = context.egui_wants_keyboard_input();
+        // Outside a text field the keys are ours. Tab would otherwise move the panels' focus.
+        if typing
+            || !matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::RedrawRequested)
+        {
+            _ = self.screen.egui.on_window_event(&self.screen.window, &event);
+        }
+        let [x, y] = self.controls.pointer.map(|pixels| pixels as f32 / context.pixels_per_point());
+        let over_panel = context
+            .layer_id_at(egui::pos2(x, y))
+            .is_some_and(|layer| layer.order != egui::Order::Background);
+        let on_cells = !over_panel && !self.controls.asking_to_quit;
+        if matches!(
+            event,
+            WindowEvent::KeyboardInput { .. }
+                | WindowEvent::CursorMoved { .. }
+                | WindowEvent::MouseInput { .. }
+        ) {
+            self.last_input = Instant::now();
+        }
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(),
+            WindowEvent::CloseRequested => self.controls.act(Action::Quit),
+            WindowEvent::Destroyed => self.controls.send(Command::Quit(Unsaved::Save)),
+            WindowEvent::Resized(_) if !self.screen.viewport().contains(&0) => {
+                self.controls.resize(self.screen.viewport())
+            }
+            WindowEvent::ScaleFactorChanged { scale_factor, .. } => {
+                self.controls.scale_factor = scale_factor
+            }
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            WindowEvent::Focused(false) => self.controls.release(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state == ElementState::Pressed =>
+            {
+                self.key(&event, typing)
+            }
+            WindowEvent::DroppedFile(path) => self.controls.send(Command::Open(path)),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.controls.move_pointer([position.x, position.y])
+            }
+            WindowEvent::MouseInput { state: ElementState::Released, .. } => {
+                self.controls.release()
+            }
+            WindowEvent::MouseInput { button: MouseButton::Left, .. } if on_cells && !typing => {
+                self.controls.press(Drag::Draw)
+            }
+            WindowEvent::MouseInput {
+                button: MouseButton::Right | MouseButton::Middle, ..
+            } if on_cells => self.controls.press(Drag::Pan),
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. }
+                if on_cells =>
+            {
+                self.scroll(lines.into())
+            }
+            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. }
+                if on_cells =>
+            {
+                self.scroll(pixels.y / PIXELS_A_NOTCH)
+            }
+            WindowEvent::PinchGesture { delta, .. } if on_cells && delta.is_finite() => {
+                self.scroll(delta * 4.0)
+            }
+            _ => {}
+        }
+        self.request_frame();
+        Ok(())
+    }
+
+    fn scroll(&mut self, notches: f64) {
+        self.notches = (self.notches + notches).clamp(-8.0, 8.0);
+        while self.notches.abs() >= 1.0 {
+            self.controls.act(Action::Zoom { inwards: self.notches > 0.0 });
+            self.notches -= self.notches.signum();
+        }
+    }
+
+    fn key(&mut self, event: &KeyEvent, typing: bool) {
+        let action = Action::of(&event.logical_key, self.modifiers)
+            .filter(|action| !event.repeat || action.repeats());
+        match (event.logical_key.as_ref(), action) {
+            _ if self.controls.asking_to_quit && event.repeat => {}
+            (Key::Named(NamedKey::Enter), _) | (_, Some(Action::Save))
+                if self.controls.asking_to_quit =>
+            {
+                self.controls.answer(Some(Unsaved::Save))
+            }
+            (Key::Character("d" | "D"), _) if self.controls.asking_to_quit => {
+                self.controls.answer(Some(Unsaved::Discard))
+            }
+            (_, Some(Action::Escape)) if self.controls.asking_to_quit => self.controls.answer(None),
+            _ if self.controls.asking_to_quit => {}
+            (_, Some(Action::FullScreen)) => self.screen.toggle_full_screen(),
+            (_, Some(action @ (Action::Quit | Action::Save | Action::Screenshot))) => {
+                self.controls.act(action)
+            }
+            _ if typing => {}
+            (_, Some(Action::Paste)) => {
+                self.controls.paste(&self.screen.egui.clipboard_text().unwrap_or_default())
+            }
+            (_, Some(action)) => self.controls.act(action),
+            (_, None) => {}
+        }
+    }
+
+    /// While the window is hidden, no picture is shown, and so the simulation rests too.
+    fn draw(&mut self) -> Result<()> {
+        self.next_frame = None;
+        if self.occluded || self.screen.is_hidden() {
+            return Ok(());
+        }
+        let start = Instant::now();
+        let Some(frame) = self.screen.acquire()? else {
+            self.next_frame = Some(start + RETRY_AFTER);
+            return Ok(());
+        };
+        let Self { screen, controls, panels, .. } = self;
+        let is_undisturbed =
+            controls.open.is_empty() && controls.stamp.is_none() && !controls.asking_to_quit;
+        let idle = controls.running
+            && is_undisturbed
+            && screen.window.fullscreen().is_some()
+            && self.last_input.elapsed() > IDLE_AFTER;
+        let input = screen.egui.take_egui_input(&screen.window);
+        let output = screen
+            .egui
+            .egui_ctx()
+            .clone()
+            .run_pass(input, |context| panels.show(context, controls, idle));
+        let delay = output
+            .viewport_output
+            .get(&egui::ViewportId::ROOT)
+            .map(|viewport| viewport.repaint_delay);
+        self.next_frame = delay.and_then(|delay| start.checked_add(delay.max(screen.frame)));
+        screen.present(frame, &controls.camera, output)?;
+        if std::mem::take(&mut self.unshown) {
+            controls.send(Command::Shown);
+        }
+        self.frame_times.iter_mut().for_each(|times| times.push(start.elapsed()));
+        Ok(())
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        if let Some(times) = self.frame_times.as_mut().filter(|times| !times.is_empty()) {
+            times.sort();
+            let [median, slow, worst] =
+                [50, 95, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
+            (self.report)(&format!(
+                "{} frames: median {median:.1?}, 95th percentile {slow:.1?}, longest {worst:.1?}",
+                times.len()
+            ));
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! From the picture of texels to pixels, on the screen or in memory.
+
+use std::array;
+
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::{Picture, SharedPicture};
+use crate::error::Result;
+use crate::gpu::resources::UNIFORM;
+use crate::gpu::shader::{uniform_struct, wgsl};
+use crate::gpu::{Gpu, Transfer};
+use crate::grid::Edges;
+use crate::view::camera::Camera;
+use crate::view::theme::packed;
+
+/// Further than any screen reaches, in texels, and small enough to be exact in an `f32`.
+const FAR: i64 = 1 << 16;
+/// Grid lines appear at this many pixels a cell, and thicken at each multiple of the second.
+const LINES_FROM: u32 = 8;
+const LINES_THICKEN: u32 = 48;
+
+uniform_struct! {
+    /// Signed numbers, counted in texels from the one at the screen's top left corner.
+    Placement {
+        pixels, line_width,
+        /// The pixels of that first texel that are off the screen.
+        phase_x, phase_y,
+        /// That first texel's place in the picture.
+        shift_x, shift_y,
+        period_x, period_y,
+        extent_x, extent_y,
+        /// Where a grid with dead edges starts and ends.
+        start_x, start_y, end_x, end_y,
+        background, line, outside, border, unused_a, unused_b,
+    }
+}
+
+pub(super) fn source(srgb_target: bool) -> String {
+    [&format!("const SRGB_TARGET: bool = {srgb_target};\n"), Placement::WGSL, wgsl!("view_canvas")]
+        .concat()
+}
+
+pub struct Canvas {
+    gpu: Gpu,
+    shared: SharedPicture,
+    layout: wgpu::BindGroupLayout,
+    pipeline: wgpu::RenderPipeline,
+    placement: wgpu::Buffer,
+}
+
+impl Canvas {
+    pub fn new(gpu: &Gpu, shared: SharedPicture, format: TextureFormat) -> Result<Self> {
+        gpu.scoped(|| {
+            let (sample_type, view_dimension) = (
+                wgpu::TextureSampleType::Float { filterable: false },
+                wgpu::TextureViewDimension::D2,
+            );
+            let layout = gpu.layout(
+                wgpu::ShaderStages::FRAGMENT,
+                &[
+                    UNIFORM,
+                    wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false },
+                ],
+            );
+            let module = &gpu.module("canvas", &source(format.is_srgb()));
+            let pipeline = gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("canvas"),
+                layout: Some(&gpu.pipeline_layout(&layout)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: None,
+                    compilation_options: Default::default(),
+                    targets: &[Some(format.into())],
+                }),
+                primitive: wgpu::PrimitiveState::default(),
+                depth_stencil: None,
+                multisample: wgpu::MultisampleState::default(),
+                multiview_mask: None,
+                cache: None,
+            });
+            Self {
+                gpu: gpu.clone(),
+                shared,
+                layout,
+                pipeline,
+                placement: gpu.uniform_buffer("placement", size_of::<Placement>()),
+            }
+        })
+    }
+
+    /// Draws the latest picture, lets `overlay` draw over it, and submits `encoder`.
+    pub fn draw(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        camera: &Camera,
+        overlay: impl FnOnce(&mut wgpu::RenderPass<'static>),
+    ) -> Result<wgpu::SubmissionIndex> {
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+            store: wgpu::StoreOp::Store,
+        };
+        let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
+            view: target,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })];
+        let mut pass = encoder
+            .begin_render_pass(&wgpu::RenderPassDescriptor {
+                color_attachments,
+                ..Default::default()
+            })
+            .forget_lifetime();
+        let picture = self.shared.lock();
+        if let Some(picture) = &*picture {
+            self.gpu.queue.write_buffer(
+                &self.placement,
+                0,
+                bytemuck::bytes_of(&place(picture, camera)),
+            );
+            let resources = [
+                self.placement.as_entire_binding(),
+                wgpu::BindingResource::TextureView(&picture.texture),
+            ];
+            pass.set_pipeline(&self.pipeline);
+            pass.set_bind_group(0, &self.gpu.bind(&self.layout, resources), &[]);
+            pass.draw(0..3, 0..1);
+        }
+        overlay(&mut pass);
+        drop(pass);
+        self.gpu.submit([encoder.finish()])
+    }
+
+    /// The latest picture as the screen would show it, in rows of RGBA pixels.
+    pub fn capture(gpu: &Gpu, shared: SharedPicture, camera: &Camera) -> Result<Vec<u8>> {
+        let format = TextureFormat::Rgba8Unorm;
+        let [width, height] = camera.viewport;
+        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let (texture, buffer, mut transfer) = gpu.scoped(|| {
+            let texture = gpu.texture(
+                "screenshot",
+                camera.viewport,
+                format,
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            );
+            (
+                texture,
+                gpu.buffer(
+                    "screenshot",
+                    u64::from(row_bytes) * u64::from(height),
+                    wgpu::BufferUsages::COPY_SRC,
+                ),
+                Transfer::new(gpu),
+            )
+        })?;
+        Self::new(gpu, shared, format)?.draw(
+            gpu.encoder(),
+            &texture.create_view(&Default::default()),
+            camera,
+            |_| {},
+        )?;
+        let mut encoder = gpu.encoder();
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(row_bytes),
+            rows_per_image: None,
+        };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        gpu.run(encoder)?;
+        let mut pixels: Vec<u32> = vec![0; width as usize * height as usize];
+        transfer.download(&buffer, 0, width as usize, row_bytes as usize / 4, &mut pixels)?;
+        Ok(bytemuck::cast_slice(&pixels).to_vec())
+    }
+}
+
+fn place(picture: &Picture, camera: &Camera) -> Placement {
+    // A picture that is a moment old can be moved and enlarged, so long as its texels still apply.
+    let texels_of = |camera: &Camera| (camera.grid, camera.edges, camera.scale.cells);
+    let camera =
+        if texels_of(camera) == texels_of(&picture.camera) { camera } else { &picture.camera };
+    let (footprint, first, pixels) =
+        (picture.camera.footprint(), camera.first_texel(), camera.scale.pixels);
+    let signed = |value: i64| value.clamp(-FAR, FAR) as u32;
+    let [
+        [phase_x, shift_x, period_x, start_x, end_x],
+        [phase_y, shift_y, period_y, start_y, end_y],
+    ] = array::from_fn(|axis| {
+        let (texels, shift) =
+            (i64::from(camera.texels()[axis]), first[axis] - i64::from(footprint.origin[axis]));
+        let phase = camera.offset[axis].rem_euclid(pixels.into());
+        match camera.edges {
+            Edges::Torus => {
+                [phase, (shift + texels / 2).rem_euclid(texels) - texels / 2, texels, -FAR, FAR]
+            }
+            Edges::Dead => [phase, shift, FAR, -first[axis], texels - first[axis]],
+        }
+        .map(signed)
+    });
+    let ([extent_x, extent_y], theme) = (footprint.extent, picture.theme);
+    let [background, line, outside, border] =
+        [theme.background, theme.line, theme.outside, theme.border].map(packed);
+    let line_width = if pixels < LINES_FROM { 0 } else { 1 + pixels / LINES_THICKEN };
+    Placement {
+        pixels,
+        line_width,
+        phase_x,
+        phase_y,
+        shift_x,
+        shift_y,
+        period_x,
+        period_y,
+        extent_x,
+        extent_y,
+        start_x,
+        start_y,
+        end_x,
+        end_y,
+        background,
+        line,
+        outside,
+        border,
+        ..Placement::default()
+    }
+}

@@ -1,0 +1,282 @@
+//! From cells to a picture of the visible texels.
+
+use wgpu::{BindGroupLayout, Buffer, ComputePipeline};
+
+use super::{Picture, SharedPicture};
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
+use crate::gpu::shader::{uniform_struct, wgsl};
+use crate::grid::{Region, Size, shade};
+use crate::simulation::Simulation;
+use crate::view::camera::{Camera, Footprint};
+use crate::view::theme::{Theme, packed};
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// The side of a workgroup in both shaders.
+const GROUP_SIDE: u32 = 8;
+
+uniform_struct! {
+    Sampling {
+        width, height,
+        /// Cells along a texel's side.
+        block,
+        /// Generations since the last picture.
+        elapsed,
+        texels_x, texels_y,
+        origin_x, origin_y, extent_x, extent_y,
+        /// The footprint that the history was kept for. It is empty if there is no history.
+        old_origin_x, old_origin_y, old_extent_x, old_extent_y,
+        background, young, middle, old, trail, unused,
+    }
+}
+
+uniform_struct! {
+    /// The grid rows that a band owns, and how its buffer holds them.
+    BandRows { start_row, end_row, halo_rows, row_words }
+}
+
+pub(super) fn count_source() -> String {
+    [Sampling::WGSL, BandRows::WGSL, wgsl!("view_texels"), wgsl!("view_count")].concat()
+}
+
+pub(super) fn colour_source() -> String {
+    [Sampling::WGSL, wgsl!("view_texels"), wgsl!("view_colour")].concat()
+}
+
+/// What is kept for each visible texel.
+struct Store {
+    capacity: [u32; 2],
+    counts: Buffer,
+    /// The last picture's, then the next one's.
+    histories: [Buffer; 2],
+    texture: wgpu::TextureView,
+}
+
+pub struct Sampler {
+    gpu: Gpu,
+    shared: SharedPicture,
+    count: (BindGroupLayout, ComputePipeline),
+    colour: (BindGroupLayout, ComputePipeline),
+    sampling: Buffer,
+    band_rows: Vec<Buffer>,
+    store: Store,
+    /// The footprint and the generation of the history.
+    remembered: Option<(Footprint, u64)>,
+}
+
+impl Store {
+    fn new(gpu: &Gpu, extent: [u32; 2]) -> Self {
+        let capacity = extent.map(|side| {
+            side.next_multiple_of(64).min(gpu.device.limits().max_texture_dimension_2d)
+        });
+        let buffer = |label: &str| {
+            gpu.storage_buffer(label, u64::from(capacity[0]) * u64::from(capacity[1]) * 4)
+        };
+        let texture = gpu.texture(
+            "picture",
+            capacity,
+            FORMAT,
+            wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+        );
+        Self {
+            capacity,
+            counts: buffer("counts"),
+            histories: ["history"; 2].map(buffer),
+            texture: texture.create_view(&Default::default()),
+        }
+    }
+}
+
+impl Sampler {
+    pub fn new(gpu: &Gpu, shared: SharedPicture) -> Result<Self> {
+        let stage = |label: &str, source: String, bindings: &[wgpu::BindingType]| {
+            let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, bindings);
+            let pipeline = gpu.compute_pipeline(label, &source, &layout);
+            (layout, pipeline)
+        };
+        let (access, view_dimension) =
+            (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
+        let picture = wgpu::BindingType::StorageTexture { access, format: FORMAT, view_dimension };
+        gpu.scoped(|| Self {
+            gpu: gpu.clone(),
+            shared,
+            count: stage("count", count_source(), &[UNIFORM, UNIFORM, READ_ONLY, READ_WRITE]),
+            colour: stage(
+                "colour",
+                colour_source(),
+                &[UNIFORM, READ_ONLY, READ_ONLY, READ_WRITE, picture],
+            ),
+            sampling: gpu.uniform_buffer("sampling", size_of::<Sampling>()),
+            band_rows: Vec::new(),
+            store: Store::new(gpu, [1, 1]),
+            remembered: None,
+        })
+    }
+
+    /// Drops ages and trails, when the cells have been replaced.
+    pub fn forget(&mut self) {
+        self.remembered = None;
+    }
+
+    /// Makes the shared picture show the simulation through `camera`.
+    pub fn sample(
+        &mut self,
+        simulation: &mut Simulation,
+        camera: Camera,
+        theme: Theme,
+    ) -> Result<()> {
+        let (gpu, footprint) = (self.gpu.clone(), camera.footprint());
+        if (0..2).any(|axis| footprint.extent[axis] > self.store.capacity[axis]) {
+            let extent = [0, 1].map(|axis| footprint.extent[axis].max(self.store.capacity[axis]));
+            self.store = gpu.scoped(|| Store::new(&gpu, extent))?;
+            self.forget();
+        }
+        let sampling = self.describe(&camera, &theme, simulation.generation());
+        gpu.queue.write_buffer(&self.sampling, 0, bytemuck::bytes_of(&sampling));
+        let mut encoder = gpu.encoder();
+        self.count(&mut encoder, simulation, &camera)?;
+
+        let Store { counts, histories: [old, new], texture, .. } = &self.store;
+        let [sampling, counts, old, new] =
+            [&self.sampling, counts, old, new].map(Buffer::as_entire_binding);
+        let bindings = gpu.bind(
+            &self.colour.0,
+            [sampling, counts, old, new, wgpu::BindingResource::TextureView(texture)],
+        );
+        dispatch(&mut encoder, &self.colour.1, &bindings, footprint);
+        let submission = {
+            let mut shared = self.shared.lock();
+            *shared = Some(Picture { texture: texture.clone(), camera, theme });
+            gpu.submit([encoder.finish()])?
+        };
+        self.store.histories.reverse();
+        self.remembered = (camera.scale.cells == 1).then_some((footprint, simulation.generation()));
+        gpu.wait(submission)
+    }
+
+    fn describe(&self, camera: &Camera, theme: &Theme, generation: u64) -> Sampling {
+        let (old, then) = self.remembered.unwrap_or((Footprint::default(), generation));
+        let Footprint { origin: [origin_x, origin_y], extent: [extent_x, extent_y] } =
+            camera.footprint();
+        let Footprint {
+            origin: [old_origin_x, old_origin_y],
+            extent: [old_extent_x, old_extent_y],
+        } = old;
+        let ([texels_x, texels_y], [young, middle, old]) =
+            (camera.texels(), theme.ages.map(packed));
+        Sampling {
+            width: camera.grid.width(),
+            height: camera.grid.height(),
+            block: camera.scale.cells,
+            // At speed, a cell that is alive in two pictures need not have been in between.
+            elapsed: generation.saturating_sub(then).min(2) as u32,
+            texels_x,
+            texels_y,
+            origin_x,
+            origin_y,
+            extent_x,
+            extent_y,
+            old_origin_x,
+            old_origin_y,
+            old_extent_x,
+            old_extent_y,
+            background: packed(theme.background),
+            young,
+            middle,
+            old,
+            trail: packed(theme.trail),
+            unused: 0,
+        }
+    }
+
+    /// Fills the counts: on the device from a GPU engine's buffers, or else by uploading them.
+    fn count(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        simulation: &mut Simulation,
+        camera: &Camera,
+    ) -> Result<()> {
+        let (gpu, counts) = (&self.gpu, &self.store.counts);
+        let Some(engine) = simulation.engine.as_gpu() else {
+            gpu.queue.write_buffer(
+                counts,
+                0,
+                bytemuck::cast_slice(&count_on_host(simulation, camera)?),
+            );
+            return Ok(());
+        };
+        encoder.clear_buffer(counts, 0, None);
+        for (number, (band, cells)) in engine.bands().enumerate() {
+            if number == self.band_rows.len() {
+                self.band_rows.push(gpu.uniform_buffer("band rows", size_of::<BandRows>()));
+            }
+            let row_words = camera.grid.row_words() as u32;
+            let rows = BandRows {
+                start_row: band.rows.start,
+                end_row: band.rows.end,
+                halo_rows: band.first_row,
+                row_words,
+            };
+            gpu.queue.write_buffer(&self.band_rows[number], 0, bytemuck::bytes_of(&rows));
+            let bindings = gpu.bind(
+                &self.count.0,
+                [&self.sampling, &self.band_rows[number], cells, counts]
+                    .map(Buffer::as_entire_binding),
+            );
+            dispatch(encoder, &self.count.1, &bindings, camera.footprint());
+        }
+        Ok(())
+    }
+}
+
+fn dispatch(
+    encoder: &mut wgpu::CommandEncoder,
+    pipeline: &ComputePipeline,
+    bindings: &wgpu::BindGroup,
+    footprint: Footprint,
+) {
+    let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
+    pass.set_pipeline(pipeline);
+    pass.set_bind_group(0, bindings, &[]);
+    pass.dispatch_workgroups(
+        footprint.extent[0].div_ceil(GROUP_SIDE),
+        footprint.extent[1].div_ceil(GROUP_SIDE),
+        1,
+    );
+}
+
+/// The live cells in each visible texel, reading no others.
+fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32>> {
+    let (Footprint { origin, extent }, block) = (camera.footprint(), camera.scale.cells);
+    // Along each axis, the part before the wrap and the part after: its place, first cell and length.
+    let parts = |axis: usize, cells: u32| {
+        let before = extent[axis].min(camera.texels()[axis] - origin[axis]);
+        let parts = [(0, origin[axis], before), (before, 0, extent[axis] - before)]
+            .into_iter()
+            .filter(|part| part.2 > 0);
+        parts.map(move |(place, first, texels)| {
+            (place as usize, first * block, (texels * block).min(cells - first * block))
+        })
+    };
+    let mut counts: Vec<u32> = vec![0; extent[0] as usize * extent[1] as usize];
+    for (top, y, height) in parts(1, camera.grid.height()) {
+        for (left, x, width) in parts(0, camera.grid.width()) {
+            let mut start = top * extent[0] as usize + left;
+            shade::count_blocks(
+                &mut *simulation.engine,
+                Region { x, y, size: Size::new(width, height)? },
+                block,
+                |row, _| {
+                    counts[start..]
+                        .iter_mut()
+                        .zip(row)
+                        .for_each(|(target, &count)| *target = count as u32);
+                    start += extent[0] as usize;
+                    Ok(())
+                },
+            )?;
+        }
+    }
+    Ok(counts)
+}

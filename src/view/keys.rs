@@ -1,0 +1,148 @@
+//! What each key does, and the list that tells the user so.
+
+use winit::keyboard::{Key, ModifiersState, NamedKey};
+
+use super::panels::Panel;
+use super::stamp::Turn;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    RunOrPause,
+    Step,
+    Faster,
+    Slower,
+    Reset,
+    NewSoup,
+    Clear,
+    Zoom { inwards: bool },
+    Pan([i64; 2]),
+    FitPattern,
+    FitGrid,
+    FullScreen,
+    NextTheme,
+    Toggle(Panel),
+    HidePanels,
+    Turn(Turn),
+    Undo,
+    Copy,
+    Paste,
+    Save,
+    Screenshot,
+    Escape,
+    Quit,
+}
+
+/// The modifier for shortcuts, as the help names it.
+pub const COMMAND: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+
+/// Sections of keys and what they do. `^` stands for [`COMMAND`].
+pub const HELP: [(&str, &[(&str, &str)]); 4] = [
+    (
+        "Time",
+        &[
+            ("Space, Enter", "run or pause"),
+            ("N, Tab", "one step"),
+            ("+  -", "faster, slower"),
+            ("R", "back to the start"),
+            ("S", "a new soup"),
+            ("Delete", "clear"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            ("wheel, [  ]", "zoom at the pointer"),
+            ("right or middle drag", "pan"),
+            ("arrows", "pan"),
+            ("F, Shift+F", "fit the pattern, the grid"),
+            ("T", "next theme"),
+            ("F11", "full screen"),
+        ],
+    ),
+    (
+        "Editing",
+        &[
+            ("left drag", "draw or erase"),
+            ("^Z", "undo"),
+            ("^C, ^V", "copy RLE, paste a stamp"),
+            ("<  >  X  Y", "turn or flip the stamp"),
+            ("drop a file", "open a pattern or a rule"),
+            ("^S, F12", "save, screenshot"),
+        ],
+    ),
+    (
+        "Panels",
+        &[
+            ("W", "world: patterns, rules, soups"),
+            ("E", "rule editor"),
+            ("H, ?", "this list"),
+            ("P", "hide or show all panels"),
+            ("Esc", "close a panel, then quit"),
+            ("^Q", "quit"),
+        ],
+    ),
+];
+
+impl Action {
+    pub fn of(key: &Key, modifiers: ModifiersState) -> Option<Self> {
+        let command = if cfg!(target_os = "macos") {
+            modifiers.super_key()
+        } else {
+            modifiers.control_key() && !modifiers.alt_key()
+        };
+        Some(match key {
+            Key::Named(NamedKey::Space | NamedKey::Enter) => Self::RunOrPause,
+            Key::Named(NamedKey::Tab) if !modifiers.alt_key() => Self::Step,
+            // A Mac's key marked Delete is Backspace.
+            Key::Named(NamedKey::Delete | NamedKey::Backspace) => Self::Clear,
+            Key::Named(NamedKey::ArrowLeft) => Self::Pan([-1, 0]),
+            Key::Named(NamedKey::ArrowRight) => Self::Pan([1, 0]),
+            Key::Named(NamedKey::ArrowUp) => Self::Pan([0, -1]),
+            Key::Named(NamedKey::ArrowDown) => Self::Pan([0, 1]),
+            Key::Named(NamedKey::F1) => Self::Toggle(Panel::Help),
+            Key::Named(NamedKey::F11) => Self::FullScreen,
+            Key::Named(NamedKey::F12) => Self::Screenshot,
+            Key::Named(NamedKey::Escape) => Self::Escape,
+            Key::Character(text) => match (command, text.to_lowercase().as_str()) {
+                (true, "z") => Self::Undo,
+                (true, "c") => Self::Copy,
+                (true, "v") => Self::Paste,
+                (true, "s") => Self::Save,
+                (true, "q") => Self::Quit,
+                (false, "n") => Self::Step,
+                (false, "+" | "=") => Self::Faster,
+                (false, "-" | "_") => Self::Slower,
+                (false, "r") => Self::Reset,
+                (false, "s") => Self::NewSoup,
+                (false, "]") => Self::Zoom { inwards: true },
+                (false, "[") => Self::Zoom { inwards: false },
+                (false, "f") if modifiers.shift_key() => Self::FitGrid,
+                (false, "f") => Self::FitPattern,
+                (false, "t") => Self::NextTheme,
+                (false, "h" | "?") => Self::Toggle(Panel::Help),
+                (false, "w") => Self::Toggle(Panel::World),
+                (false, "e") => Self::Toggle(Panel::Rule),
+                (false, "p") => Self::HidePanels,
+                (false, ">" | ".") => Self::Turn(Turn::Clockwise),
+                (false, "<" | ",") => Self::Turn(Turn::Anticlockwise),
+                (false, "x") => Self::Turn(Turn::LeftToRight),
+                (false, "y") => Self::Turn(Turn::TopToBottom),
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    /// Whether holding the key down does it again.
+    pub fn repeats(self) -> bool {
+        matches!(
+            self,
+            Self::Step
+                | Self::Faster
+                | Self::Slower
+                | Self::Zoom { .. }
+                | Self::Pan(_)
+                | Self::Undo
+        )
+    }
+}

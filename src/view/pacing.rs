@@ -1,0 +1,163 @@
+//! How many generations to run, and when, whatever the frame rate.
+
+use std::fmt::{self, Display};
+use std::time::{Duration, Instant};
+
+use crate::engine::FULL_PASS;
+use crate::text;
+
+const RATES: [u32; 15] = [1, 2, 5, 10, 20, 30, 60, 120, 250, 500, 1000, 2500, 5000, 10_000, 50_000];
+/// Stepping pauses for input at least this often, if a single generation allows.
+const SLICE: Duration = Duration::from_millis(12);
+/// Time lost beyond this is not made up.
+const LONGEST_DEBT: f64 = 0.25;
+/// A grid that has stopped changing would otherwise run out of generations to count.
+const LARGEST_BATCH: u64 = 1 << 20;
+
+/// A position in [`RATES`]. One past the end is as fast as the device goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Speed(usize);
+
+impl Speed {
+    pub const START: Self = Self(5);
+
+    pub fn faster(self) -> Self {
+        Self((self.0 + 1).min(RATES.len()))
+    }
+
+    pub fn slower(self) -> Self {
+        Self(self.0.saturating_sub(1))
+    }
+
+    fn rate(self) -> Option<f64> {
+        RATES.get(self.0).map(|&rate| rate.into())
+    }
+}
+
+impl Display for Speed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match RATES.get(self.0) {
+            Some(&rate) => write!(formatter, "{} a second", text::grouped(rate.into())),
+            None => formatter.write_str("full speed"),
+        }
+    }
+}
+
+pub struct Pacer {
+    pub speed: Speed,
+    frame: Duration,
+    /// Generations that were due at `last`, and have not been run.
+    owed: f64,
+    last: Instant,
+    /// Generations that fit in a slice.
+    batch: u64,
+}
+
+impl Pacer {
+    pub fn new(frame: Duration, now: Instant) -> Self {
+        Self { speed: Speed::START, frame, owed: 0.0, last: now, batch: 1 }
+    }
+
+    /// Forgets time that has passed, as after a pause, and how fast the engine was.
+    pub fn restart(&mut self, now: Instant) {
+        (self.owed, self.last, self.batch) = (0.0, now, 1);
+    }
+
+    /// Whether more is asked than the engine is delivering.
+    pub fn is_behind(&self) -> bool {
+        self.speed.rate().is_none_or(|rate| self.owed >= (rate * LONGEST_DEBT / 2.0).max(1.0))
+    }
+
+    /// When there will be something to run. A high rate is served once a frame.
+    pub fn next_due(&self) -> Instant {
+        match self.speed.rate() {
+            Some(rate) if self.owed < self.batch as f64 => {
+                self.last
+                    + Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate).max(self.frame / 2)
+            }
+            _ => self.last,
+        }
+    }
+
+    /// The generations to run now.
+    pub fn take(&mut self, now: Instant) -> u64 {
+        let elapsed =
+            now.saturating_duration_since(std::mem::replace(&mut self.last, now)).as_secs_f64();
+        self.owed = self.speed.rate().map_or(self.batch as f64, |rate| {
+            (self.owed + rate * elapsed).min((rate * LONGEST_DEBT).max(2.0))
+        });
+        let generations = ((self.owed + 1e-6) as u64).min(self.batch);
+        // Whole passes are the most efficient.
+        let generations = if generations >= FULL_PASS {
+            generations / FULL_PASS * FULL_PASS
+        } else {
+            generations
+        };
+        self.owed -= generations as f64;
+        generations
+    }
+
+    /// Learns from a step. Stepping gets at least as long as the `overhead` of showing it.
+    pub fn record(&mut self, generations: u64, took: Duration, overhead: Duration) {
+        let fitting =
+            generations as f64 * SLICE.max(overhead).as_secs_f64() / took.as_secs_f64().max(1e-9);
+        self.batch =
+            (fitting as u64).clamp(1, (2 * self.batch.max(generations)).min(LARGEST_BATCH));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Ten seconds of an imaginary clock. Returns the generations run and the longest step.
+    fn simulate(speed: Speed, frames_a_second: u32, each: Duration) -> (u64, Duration, bool) {
+        let start = Instant::now();
+        let mut pacer =
+            Pacer { speed, ..Pacer::new(Duration::from_secs(1) / frames_a_second, start) };
+        let (mut now, mut total, mut longest) = (start, 0, Duration::ZERO);
+        while now < start + Duration::from_secs(10) {
+            now = now.max(pacer.next_due());
+            let generations = pacer.take(now);
+            let took = each * generations as u32;
+            if generations > 0 {
+                pacer.record(generations, took, Duration::ZERO);
+            }
+            (now, total, longest) = (now + took, total + generations, longest.max(took));
+        }
+        (total, longest, pacer.is_behind())
+    }
+
+    #[test]
+    fn every_rate_is_kept_at_any_frame_rate() {
+        for (index, rate) in RATES.into_iter().enumerate() {
+            for frames_a_second in [24, 60, 240] {
+                let (total, _, behind) =
+                    simulate(Speed(index), frames_a_second, Duration::from_micros(1));
+                let wanted = f64::from(rate) * 10.0;
+                assert!(
+                    (total as f64 - wanted).abs() <= 1.0 + wanted / 100.0 && !behind,
+                    "{total} at {rate} and {frames_a_second} Hz"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_slow_engine_is_kept_busy_in_short_slices() {
+        for speed in [Speed(12), Speed(RATES.len())] {
+            let (total, longest, behind) = simulate(speed, 60, Duration::from_millis(1));
+            assert!(
+                total > 9900 && longest <= SLICE && behind,
+                "{total} in steps of up to {longest:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_stall_is_not_made_up_in_a_rush() {
+        let start = Instant::now();
+        let mut pacer = Pacer { batch: 1000, ..Pacer::new(Duration::from_millis(16), start) };
+        assert_eq!(pacer.take(start + Duration::from_secs(60)), 7);
+    }
+}

@@ -1,0 +1,220 @@
+//! Editing the rule as text, as counts, or entry by entry.
+
+use egui::{Color32, Rect, Sense, Ui, vec2};
+
+use super::{ACCENT, PROBLEM, section};
+use crate::error::Error;
+use crate::rule::{CENTRE, ENTRIES, NEIGHBOURS, Rule, RuleSpec, symmetry};
+use crate::view::controls::Controls;
+use crate::view::keys::Action;
+use crate::view::messages::Command;
+
+/// Each half of the table is a square of this many entries a side.
+const ACROSS: usize = 16;
+/// An entry's square, and a cell within it.
+const PITCH: f32 = 20.0;
+const DOT: f32 = 5.0;
+const MUTATIONS: usize = 3;
+
+pub struct Editor {
+    text: String,
+    /// The rule that `text` was printed from.
+    printed: Option<Rule>,
+    problem: Option<Error>,
+    symmetric: bool,
+    /// The arrangements of neighbours, by count and then by family of symmetry.
+    order: Vec<u16>,
+}
+
+impl Default for Editor {
+    fn default() -> Self {
+        let mut order: Vec<u16> = (0..ENTRIES).filter(|index| index & CENTRE == 0).collect();
+        order.sort_by_key(|&index| (index.count_ones(), symmetry::images(index).into_iter().min()));
+        Self { text: String::new(), printed: None, problem: None, symmetric: true, order }
+    }
+}
+
+/// `rule` with one entry flipped, and its rotations and reflections set to match if `symmetric`.
+fn flipped(rule: Rule, index: u16, symmetric: bool) -> Rule {
+    let family = if symmetric { symmetry::images(index) } else { [index; 8] };
+    Rule::from_fn(
+        |other| if family.contains(&other) { !rule.entry(index) } else { rule.entry(other) },
+    )
+}
+
+/// `rule` with a few different entries flipped. Births from fewer than two neighbours are left
+/// alone, since they flood any grid at once.
+fn mutated(rule: Rule, symmetric: bool) -> Rule {
+    let is_first_of_family =
+        |index: u16| !symmetric || symmetry::images(index).into_iter().min() == Some(index);
+    let candidates: Vec<u16> = (0..ENTRIES)
+        .filter(|&index| {
+            (index & CENTRE != 0 || index.count_ones() >= 2) && is_first_of_family(index)
+        })
+        .collect();
+    let chosen = rand::seq::index::sample(&mut rand::rng(), candidates.len(), MUTATIONS);
+    chosen.into_iter().fold(rule, |rule, choice| flipped(rule, candidates[choice], symmetric))
+}
+
+impl Editor {
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
+        let half_width = ACROSS as f32 * PITCH;
+        ui.set_width(2.0 * half_width + 16.0);
+        let rule = controls.rule();
+        let mut edited = self.show_text(ui, rule);
+        ui.horizontal(|ui| {
+            if ui.button("Mutate").on_hover_text("Flip a few entries at random").clicked() {
+                edited = Some(mutated(rule, self.symmetric));
+            }
+            if ui.button("Undo").clicked() {
+                controls.act(Action::Undo);
+            }
+            if ui.button("Save as a rule file").clicked() {
+                controls.send(Command::SaveRule);
+            }
+            ui.checkbox(&mut self.symmetric, "Keep symmetric")
+                .on_hover_text("An entry's rotations and reflections change with it");
+        });
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 16.0;
+            for (title, centre) in [
+                ("Birth: a dead cell with this many neighbours", 0),
+                ("Survival: a live cell with this many neighbours", CENTRE),
+            ] {
+                ui.vertical(|ui| {
+                    ui.set_width(half_width);
+                    section(ui, title);
+                    edited = show_counts(ui, rule, centre).or(edited);
+                    edited = self.show_entries(ui, rule, centre).or(edited);
+                });
+            }
+        });
+        ui.weak("Each square is one neighbourhood, lit if its centre is alive next. Click one to flip it.");
+        ui.weak(format!("Symmetry: {}", symmetry::describe(&rule)));
+        if let Some(rule) = edited {
+            controls.set_rule(rule);
+        }
+    }
+
+    fn show_text(&mut self, ui: &mut Ui, rule: Rule) -> Option<Rule> {
+        if self.printed.replace(rule) != Some(rule) {
+            (self.text, self.problem) = (rule.to_string(), None);
+        }
+        let field = egui::TextEdit::singleline(&mut self.text)
+            .hint_text("B3/S23, a name or a MAP string, then Enter")
+            .desired_width(f32::INFINITY);
+        let mut typed = None;
+        if ui.add(field).lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            let parsed = RuleSpec::parse_file(&self.text).or_else(|_| RuleSpec::parse(&self.text));
+            (typed, self.problem) = (parsed.as_ref().ok().map(|spec| spec.rule), parsed.err());
+        }
+        if let Some(problem) = &self.problem {
+            ui.colored_label(PROBLEM, problem.to_string());
+        }
+        typed
+    }
+
+    fn show_entries(&self, ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
+        let (area, response) =
+            ui.allocate_exact_size(egui::Vec2::splat(ACROSS as f32 * PITCH), Sense::CLICK);
+        let corner = |place: usize| {
+            area.min.round() + vec2((place % ACROSS) as f32, (place / ACROSS) as f32) * PITCH
+        };
+        let pointed =
+            response.hover_pos().or(response.interact_pointer_pos()).and_then(|pointer| {
+                let place = (0..self.order.len()).find(|&place| {
+                    Rect::from_min_size(corner(place), vec2(PITCH, PITCH)).contains(pointer)
+                })?;
+                Some(self.order[place] | centre)
+            });
+        let family: Vec<u16> = pointed
+            .into_iter()
+            .flat_map(|index| if self.symmetric { symmetry::images(index) } else { [index; 8] })
+            .collect();
+        let mut mesh = egui::Mesh::default();
+        for (place, index) in self.order.iter().map(|index| index | centre).enumerate() {
+            let square = Rect::from_min_size(corner(place), vec2(PITCH - 2.0, PITCH - 2.0));
+            if family.contains(&index) {
+                mesh.add_colored_rect(square.expand(2.0), Color32::from_rgb(255, 196, 64));
+            }
+            // Alternate counts have alternate shades, so that the groups can be told apart.
+            let unlit = if (index & NEIGHBOURS).count_ones() % 2 == 0 {
+                Color32::from_rgb(0x2b, 0x31, 0x45)
+            } else {
+                Color32::from_rgb(0x20, 0x24, 0x34)
+            };
+            let (ground, dot) = if rule.entry(index) {
+                (ACCENT, Color32::from_rgb(0x05, 0x22, 0x1d))
+            } else {
+                (unlit, Color32::from_rgb(0x8e, 0x96, 0xac))
+            };
+            mesh.add_colored_rect(square, ground);
+            for cell in (0..9).filter(|cell| index >> (8 - cell) & 1 == 1) {
+                let offset =
+                    vec2(f32::from(cell % 3_u8), f32::from(cell / 3)) * DOT + vec2(2.0, 2.0);
+                mesh.add_colored_rect(
+                    Rect::from_min_size(square.min + offset, vec2(DOT - 1.0, DOT - 1.0)),
+                    dot,
+                );
+            }
+        }
+        ui.painter().add(mesh);
+        let (index, clicked) = (pointed?, response.clicked());
+        response.on_hover_text_at_pointer(format!(
+            "Entry {index}: {} next",
+            if rule.entry(index) { "alive" } else { "dead" }
+        ));
+        clicked.then(|| flipped(rule, index, self.symmetric))
+    }
+}
+
+/// A tick box for each count. It shows a dash if only some arrangements of that count are in.
+fn show_counts(ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
+    let mut edited = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 10.0;
+        for count in 0..=8 {
+            let belongs =
+                |index: u16| index & CENTRE == centre && (index & NEIGHBOURS).count_ones() == count;
+            let entries =
+                || (0..ENTRIES).filter(|&index| belongs(index)).map(|index| rule.entry(index));
+            let (mut all, some) = (entries().all(|alive| alive), entries().any(|alive| alive));
+            let partly = some && !all;
+            if ui
+                .add(egui::Checkbox::new(&mut all, count.to_string()).indeterminate(partly))
+                .changed()
+            {
+                edited = Some(Rule::from_fn(
+                    |index| if belongs(index) { all } else { rule.entry(index) },
+                ));
+            }
+        }
+    });
+    edited
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_symmetric_flip_changes_one_of_hensels_letters() {
+        assert_eq!(flipped(Rule::life(), 0b000_000_011, true).to_string(), "B2a3/S23");
+        assert!(flipped(Rule::life(), 0b000_000_011, false).to_string().starts_with("MAP"));
+    }
+
+    #[test]
+    fn mutating_flips_a_few_entries_and_can_keep_symmetry() {
+        for _ in 0..20 {
+            let free = mutated(Rule::life(), false);
+            assert_eq!(
+                (0..ENTRIES)
+                    .filter(|&index| free.entry(index) != Rule::life().entry(index))
+                    .count(),
+                MUTATIONS
+            );
+            let symmetric = mutated(Rule::life(), true);
+            assert!(symmetric != Rule::life() && symmetric.to_string().starts_with('B'));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The figures, the population's plot and the main buttons.
+
+use std::collections::VecDeque;
+
+use egui::{RichText, Ui};
+
+use super::{ACCENT, Panel};
+use crate::grid::Edges;
+use crate::rule::named;
+use crate::text;
+use crate::view::controls::Controls;
+use crate::view::keys::Action;
+
+pub const WIDTH: f32 = 250.0;
+const POINTS: usize = 400;
+
+/// The latest counts, as generation and population.
+#[derive(Default)]
+pub struct Plot(VecDeque<(u64, u64)>);
+
+impl Plot {
+    pub fn record(&mut self, count: (u64, u64)) {
+        self.0.retain(|&(generation, _)| generation < count.0);
+        self.0.push_back(count);
+        if self.0.len() > POINTS {
+            self.0.pop_front();
+        }
+    }
+
+    fn show(&self, ui: &mut Ui) {
+        let (area, _) = ui.allocate_exact_size(egui::vec2(WIDTH, 52.0), egui::Sense::hover());
+        ui.painter().rect_filled(area, 4, ui.visuals().extreme_bg_color);
+        let populations = || self.0.iter().map(|&(_, population)| population);
+        let (Some(&(first, _)), Some(&(last, _)), Some(low), Some(high)) =
+            (self.0.front(), self.0.back(), populations().min(), populations().max())
+        else {
+            return;
+        };
+        let share = |value: u64, low: u64, high: u64| {
+            if high == low { 0.5 } else { (value - low) as f32 / (high - low) as f32 }
+        };
+        let point = |&(generation, population): &(u64, u64)| {
+            area.shrink(4.0)
+                .lerp_inside([share(generation, first, last), 1.0 - share(population, low, high)])
+        };
+        ui.painter().line(self.0.iter().map(point).collect(), egui::Stroke::new(1.5, ACCENT));
+        if high > low {
+            let range = format!("{} to {}", text::grouped(low), text::grouped(high));
+            let corner = area.shrink(4.0).right_top();
+            ui.painter().text(
+                corner,
+                egui::Align2::RIGHT_TOP,
+                range,
+                egui::FontId::proportional(10.0),
+                ui.visuals().weak_text_color(),
+            );
+        }
+    }
+}
+
+pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
+    ui.set_width(WIDTH);
+    let Some(status) = controls.status.clone() else { return };
+    let rate = match status.rate {
+        _ if !controls.running => "paused".to_owned(),
+        0.0 => "…".to_owned(),
+        rate => format!("{} a second", text::si(rate)),
+    };
+    let edges = if status.edges == Edges::Torus { "torus" } else { "dead edges" };
+    let start =
+        status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
+    let figures = [
+        ("Generation", text::grouped(status.generation)),
+        ("Population", text::grouped(status.population.1)),
+    ];
+    let facts = [
+        ("Speed", controls.speed.to_string()),
+        ("Rate", rate),
+        ("Rule", named::label(&controls.rule())),
+    ]
+    .into_iter()
+    .chain(start.or(status.name.map(|name| ("Pattern", name))))
+    .chain([
+        ("Grid", format!("{}, {edges}", status.size)),
+        ("Zoom", format!("{} pixels a cell", controls.camera.scale)),
+        (
+            "Engine",
+            format!("{}, {} kernel", status.engine.engine.to_uppercase(), status.engine.kernel),
+        ),
+        (
+            if status.engine.is_software_adapter { "Software" } else { "Adapter" },
+            status.engine.hardware,
+        ),
+    ]);
+    table(ui, "figures", figures.into_iter());
+    plot.show(ui);
+    table(ui, "facts", facts);
+
+    ui.add_space(2.0);
+    let run = if controls.running { "Pause" } else { "Run" };
+    let buttons = [
+        (run, "Space", Action::RunOrPause),
+        ("Step", "N", Action::Step),
+        ("Reset", "R", Action::Reset),
+        ("Slower", "-", Action::Slower),
+        ("Faster", "+", Action::Faster),
+    ];
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 5.0;
+        for (label, key, action) in buttons {
+            if ui
+                .add(egui::Button::new(label).min_size(egui::vec2(46.0, 0.0)))
+                .on_hover_text(key)
+                .clicked()
+            {
+                controls.act(action);
+            }
+        }
+    });
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for (label, key, panel) in [
+            ("World", "W", Panel::World),
+            ("Rule editor", "E", Panel::Rule),
+            ("Controls", "H", Panel::Help),
+        ] {
+            let button = egui::Button::new(label)
+                .selected(controls.open.contains(&panel))
+                .min_size(egui::vec2(80.0, 0.0));
+            if ui.add(button).on_hover_text(key).clicked() {
+                controls.act(Action::Toggle(panel));
+            }
+        }
+    });
+}
+
+fn table(ui: &mut Ui, name: &str, rows: impl Iterator<Item = (&'static str, String)>) {
+    egui::Grid::new(name)
+        .num_columns(2)
+        .min_col_width(68.0)
+        .min_row_height(14.0)
+        .spacing([6.0, 3.0])
+        .show(ui, |ui| {
+            for (label, value) in rows {
+                ui.label(RichText::new(label).weak());
+                ui.add(egui::Label::new(value).truncate());
+                ui.end_row();
+            }
+        });
+}

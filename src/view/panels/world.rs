@@ -1,0 +1,156 @@
+//! The built-in patterns and rules, the soup's settings and the themes.
+
+use egui::{TextEdit, Ui};
+
+use super::{PROBLEM, section};
+use crate::error::{Error, Result};
+use crate::format::{Pattern, builtin};
+use crate::grid::{Edges, Size, Soup};
+use crate::rule::named;
+use crate::view::controls::Controls;
+use crate::view::messages::{Command, Status};
+use crate::view::stamp::Stamp;
+use crate::view::theme::{self, THEMES};
+
+const WIDTH: f32 = 290.0;
+
+/// The soup's settings as they are being typed.
+#[derive(Default)]
+pub struct Form {
+    size: String,
+    edges: Edges,
+    density: f64,
+    seed: String,
+    problem: Option<Error>,
+    /// What the fields were last filled from.
+    source: Option<(Size, Edges, Option<Soup>)>,
+}
+
+impl Form {
+    /// Fills the fields again when the world has changed.
+    pub fn follow(&mut self, status: &Status) {
+        let source = Some((status.size, status.edges, status.soup));
+        if source != self.source {
+            let soup = status.soup.filter(|soup| soup.density() > 0.0);
+            let (density, seed) =
+                soup.map_or((0.5, String::new()), |soup| (soup.density(), soup.seed().to_string()));
+            *self = Self {
+                size: status.size.to_string(),
+                edges: status.edges,
+                density,
+                seed,
+                problem: None,
+                source,
+            };
+        }
+    }
+
+    fn command(&self, fresh: bool) -> Result<Command> {
+        let seed = match self.seed.trim() {
+            seed if fresh || seed.is_empty() => Soup::fresh_seed(),
+            seed => seed
+                .parse()
+                .map_err(|_| Error::argument("a seed is a whole number from 0 to 2^64 - 1"))?,
+        };
+        Ok(Command::Soup(Soup::new(seed, self.density)?, self.size.parse()?, self.edges))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
+        ui.set_width(WIDTH);
+        section(ui, "Rules, each with a soup that shows it");
+        ui.horizontal_wrapped(|ui| {
+            for named in named::all() {
+                let button = ui
+                    .add(egui::Button::new(named.name).selected(named.rule == controls.rule()))
+                    .on_hover_text(&named.about);
+                if button.clicked() || button.secondary_clicked() {
+                    controls.set_rule(named.rule);
+                }
+                if button.clicked()
+                    && let Ok(soup) = Soup::new(named.seed, named.density)
+                {
+                    controls.send(Command::Soup(soup, controls.camera.grid, controls.camera.edges));
+                    controls.fit(None);
+                    controls.set_running(true);
+                }
+            }
+        });
+        section(ui, "Patterns for Life");
+        ui.horizontal_wrapped(|ui| {
+            for pattern in builtin::PATTERNS {
+                let button = ui.button(pattern.name).on_hover_text(pattern.about);
+                if button.clicked() {
+                    controls.send(Command::Builtin(pattern.name));
+                } else if button.secondary_clicked() {
+                    controls.pick_up(
+                        Pattern::named(pattern.name).and_then(|pattern| Stamp::new(&pattern)),
+                    );
+                }
+            }
+        });
+        ui.weak(
+            "Right-click to keep the cells: a rule applies to them, and a pattern becomes a stamp.",
+        );
+        self.show_soup(ui, controls);
+        section(ui, "Theme");
+        ui.horizontal(|ui| {
+            for (number, theme) in THEMES.iter().enumerate() {
+                let label = egui::RichText::new(theme.name).color(theme::for_panels(theme.ages[1]));
+                let outline = if number == controls.theme {
+                    egui::Stroke::new(2.0, super::ACCENT)
+                } else {
+                    ui.visuals().window_stroke
+                };
+                if ui
+                    .add(
+                        egui::Button::new(label)
+                            .fill(theme::for_panels(theme.background))
+                            .stroke(outline),
+                    )
+                    .clicked()
+                {
+                    controls.set_theme(number);
+                }
+            }
+        });
+    }
+
+    fn show_soup(&mut self, ui: &mut Ui, controls: &mut Controls) {
+        section(ui, "Soup");
+        let mut entered = false;
+        let mut field = |ui: &mut Ui, text: &mut String, hint: &str| {
+            let response = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(160.0));
+            entered |=
+                response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+            ui.end_row();
+        };
+        egui::Grid::new("soup").num_columns(2).show(ui, |ui| {
+            ui.weak("Size");
+            field(ui, &mut self.size, "640x360");
+            ui.weak("Edges");
+            ui.horizontal(|ui| {
+                ui.radio_value(&mut self.edges, Edges::Torus, "torus");
+                ui.radio_value(&mut self.edges, Edges::Dead, "dead");
+            });
+            ui.end_row();
+            ui.weak("Density");
+            ui.spacing_mut().slider_width = 160.0;
+            ui.add(egui::Slider::new(&mut self.density, 0.0..=1.0).max_decimals(5));
+            ui.end_row();
+            ui.weak("Seed");
+            field(ui, &mut self.seed, "a fresh one");
+        });
+        ui.horizontal(|ui| {
+            let (same, fresh) = (
+                ui.button("Start this soup").clicked() || entered,
+                ui.button("With a fresh seed").clicked(),
+            );
+            if same || fresh {
+                self.problem = self.command(fresh).map(|command| controls.send(command)).err();
+            }
+        });
+        if let Some(problem) = &self.problem {
+            ui.colored_label(PROBLEM, problem.to_string());
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! The simulation's thread. The window never waits for it, so input is prompt at any speed.
+
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use super::camera::Camera;
+use super::draw::{Canvas, Sampler, SharedPicture};
+use super::messages::{Command, Notice, Status, Unsaved};
+use super::pacing::Pacer;
+use super::session::{Opened, Session, files};
+use super::theme::{THEMES, Theme};
+use crate::engine::Kernel;
+use crate::error::{ErrorKind, Result};
+use crate::format::Pattern;
+use crate::gpu::Gpu;
+use crate::grid::Soup;
+
+/// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
+const PATIENCE: Duration = Duration::from_millis(700);
+const RATE_INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the thread is started with.
+pub struct Setup {
+    pub gpu: Gpu,
+    pub session: Session,
+    pub picture: SharedPicture,
+    pub camera: Camera,
+    pub kernel: Kernel,
+    pub frame: Duration,
+    /// For compiled circuits to come back through.
+    pub commands: Sender<Command>,
+    pub notify: Box<dyn Fn(Notice) + Send>,
+}
+
+pub struct Worker {
+    setup: Setup,
+    sampler: Sampler,
+    theme: Theme,
+    pacer: Pacer,
+    running: bool,
+    /// The density for the next fresh soup.
+    density: f64,
+    commands_done: u64,
+    /// Whether the picture is out of date.
+    stale: bool,
+    last_painted: Instant,
+    /// How long the last picture took to make.
+    painting: Duration,
+    unshown: bool,
+    /// The latest population with its generation, and when it may be counted again.
+    census: ((u64, u64), Instant),
+    /// The measured rate, and the generation and time from which the next is measured.
+    rate: (f64, u64, Instant),
+    /// Whether a circuit is being compiled, or has failed to.
+    circuit_pending: bool,
+}
+
+impl Worker {
+    /// Serves commands until one quits or the device fails.
+    pub fn run(setup: Setup, commands: &Receiver<Command>) -> Result<()> {
+        let now = Instant::now();
+        let mut worker = Self {
+            sampler: Sampler::new(&setup.gpu, setup.picture.clone())?,
+            theme: THEMES[0],
+            pacer: Pacer::new(setup.frame, now),
+            running: false,
+            density: setup
+                .session
+                .simulation
+                .provenance
+                .soup
+                .map(Soup::density)
+                .filter(|&density| density > 0.0)
+                .unwrap_or(0.5),
+            commands_done: 0,
+            stale: true,
+            last_painted: now,
+            painting: Duration::ZERO,
+            unshown: false,
+            census: ((0, 0), now),
+            rate: (0.0, 0, now),
+            circuit_pending: false,
+            setup,
+        };
+        loop {
+            let first = match worker.next_work() {
+                Some(due) => commands.recv_timeout(due.saturating_duration_since(Instant::now())),
+                None => commands.recv().map_err(RecvTimeoutError::from),
+            };
+            for command in first.into_iter().chain(commands.try_iter()) {
+                if worker.serve(command)? {
+                    return Ok(());
+                }
+            }
+            if worker.is_stepping() && Instant::now() >= worker.pacer.next_due() {
+                worker.step()?;
+            }
+            if worker.next_picture().is_some_and(|due| Instant::now() >= due) {
+                worker.paint()?;
+            }
+        }
+    }
+
+    fn is_stepping(&self) -> bool {
+        let is_hidden = self.unshown && self.last_painted.elapsed() > PATIENCE + self.painting;
+        self.running && !is_hidden && !self.setup.session.is_drawing()
+    }
+
+    fn next_picture(&self) -> Option<Instant> {
+        (self.stale && !self.unshown).then(|| self.last_painted + self.setup.frame.mul_f32(0.9))
+    }
+
+    fn next_work(&self) -> Option<Instant> {
+        self.is_stepping()
+            .then(|| self.pacer.next_due())
+            .into_iter()
+            .chain(self.next_picture())
+            .min()
+    }
+
+    /// Says whether to quit. Only a failed device is an error: other problems go to the window.
+    fn serve(&mut self, command: Command) -> Result<bool> {
+        self.commands_done += u64::from(!matches!(command, Command::Circuit(..)));
+        self.stale |= !matches!(command, Command::Shown);
+        let replacements = self.setup.session.replacements;
+        let outcome = self.carry_out(command);
+        if self.setup.session.replacements != replacements {
+            self.sampler.forget();
+            self.restart_clock();
+        }
+        match outcome {
+            Err(error) if error.kind() != ErrorKind::Device => {
+                (self.setup.notify)(Notice::Problem(error));
+                Ok(false)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn carry_out(&mut self, command: Command) -> Result<bool> {
+        let Setup { session, notify, .. } = &mut self.setup;
+        let (size, edges) = (session.simulation.size(), session.simulation.edges());
+        let saved = |path: std::path::PathBuf| Notice::Message(format!("Saved {}", path.display()));
+        match command {
+            Command::Look(camera) => self.setup.camera = camera,
+            Command::Theme(theme) => self.theme = theme,
+            Command::Shown => self.unshown = false,
+            Command::Run(running) => {
+                self.running = running;
+                self.restart_clock();
+            }
+            Command::Speed(speed) => self.pacer.speed = speed,
+            Command::Step => session.advance(1)?,
+            Command::Reset => session.reset()?,
+            Command::Clear => session.start_soup(Soup::EMPTY, size, edges)?,
+            Command::Reseed => {
+                session.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, size, edges)?
+            }
+            Command::Soup(soup, size, edges) => {
+                session.start_soup(soup, size, edges)?;
+                self.density = soup.density();
+            }
+            Command::Builtin(name) => {
+                session.start_pattern(Pattern::named(name)?)?;
+                self.announce_pattern()?;
+            }
+            Command::Open(path) => match session.open(&path)? {
+                Opened::Pattern => self.announce_pattern()?,
+                Opened::Rule => notify(Notice::Message(format!(
+                    "The rule is now {}",
+                    session.simulation.rule()
+                ))),
+            },
+            Command::Rule(rule) => {
+                session.set_rule(rule)?;
+                self.pacer.restart(Instant::now());
+            }
+            Command::StrokeTo(place) => session.stroke_to(place)?,
+            Command::EndStroke => session.end_stroke(),
+            Command::Stamp(stamp, corner) => session.stamp(&stamp, corner)?,
+            Command::Undo if session.undo()? => self.pacer.restart(Instant::now()),
+            Command::Undo => notify(Notice::Message("There is nothing to undo".into())),
+            Command::FindPattern => notify(Notice::Found(session.pattern_bounds()?)),
+            Command::Copy => notify(Notice::Copied(session.as_rle()?)),
+            Command::Save => notify(saved(session.save()?)),
+            Command::SaveRule => notify(saved(files::save_rule(&session.simulation.rule())?)),
+            Command::Screenshot => {
+                self.paint()?;
+                let Setup { gpu, picture, camera, notify, .. } = &self.setup;
+                notify(saved(files::save_screenshot(
+                    &Canvas::capture(gpu, picture.clone(), camera)?,
+                    camera.viewport,
+                )?));
+            }
+            Command::Quit(Unsaved::Ask) if session.unsaved => notify(Notice::Unsaved),
+            Command::Quit(Unsaved::Save) if session.unsaved => {
+                notify(saved(session.save()?));
+                return Ok(true);
+            }
+            Command::Quit(_) => return Ok(true),
+            Command::Circuit(world, kernel) => {
+                // After a failure the flag stays set, and the table kernel carries on.
+                let kernel = (*kernel).map_err(|error| {
+                    crate::Error::rule(format!("the circuit kernel is not available: {error}"))
+                })?;
+                self.circuit_pending = false;
+                if let Some(engine) =
+                    session.simulation.engine.as_gpu().filter(|_| world == session.world)
+                {
+                    engine.install(kernel);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    /// Tells the window about a pattern's grid, where its cells are, and any notes.
+    fn announce_pattern(&mut self) -> Result<()> {
+        self.sampler.forget();
+        self.paint()?;
+        let Setup { session, notify, .. } = &mut self.setup;
+        session.simulation.notes().iter().for_each(|note| notify(Notice::Message(note.clone())));
+        notify(Notice::Found(session.pattern_bounds()?));
+        Ok(())
+    }
+
+    fn restart_clock(&mut self) {
+        let now = Instant::now();
+        self.pacer.restart(now);
+        self.rate = (0.0, self.setup.session.simulation.generation(), now);
+        self.census.1 = now;
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let generations = self.pacer.take(Instant::now());
+        if generations == 0 {
+            return Ok(());
+        }
+        let before = self.setup.session.simulation.effort().time;
+        if let Err(error) = self.setup.session.advance(generations) {
+            self.running = false;
+            return if error.kind() == ErrorKind::Device {
+                Err(error)
+            } else {
+                Ok((self.setup.notify)(Notice::Problem(error)))
+            };
+        }
+        self.pacer.record(
+            generations,
+            self.setup.session.simulation.effort().time - before,
+            self.painting,
+        );
+        self.stale = true;
+        if !self.circuit_pending && (self.pacer.is_behind() || self.setup.kernel == Kernel::Circuit)
+        {
+            let Setup { session, commands, .. } = &mut self.setup;
+            if let Some(job) =
+                session.simulation.engine.as_gpu().and_then(|engine| engine.circuit_job())
+            {
+                let (world, commands) = (session.world, commands.clone());
+                std::thread::spawn(move || {
+                    _ = commands.send(Command::Circuit(world, Box::new(job())))
+                });
+                self.circuit_pending = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn paint(&mut self) -> Result<()> {
+        let (start, Setup { session, camera, notify, .. }) = (Instant::now(), &mut self.setup);
+        let simulation = &mut session.simulation;
+        let (size, edges, generation) =
+            (simulation.size(), simulation.edges(), simulation.generation());
+        if (camera.grid, camera.edges) != (size, edges) {
+            *camera = Camera::new(size, edges, camera.viewport);
+        }
+        self.sampler.sample(simulation, *camera, self.theme)?;
+        if !self.running || start >= self.census.1 {
+            let counting = Instant::now();
+            // Counting takes at most a tenth of the time.
+            self.census =
+                ((generation, simulation.population()?), counting + counting.elapsed() * 10);
+        }
+        let (_, since, then) = self.rate;
+        if self.running && start - then.min(start) >= RATE_INTERVAL {
+            self.rate = (
+                generation.saturating_sub(since) as f64 / (start - then).as_secs_f64(),
+                generation,
+                start,
+            );
+        }
+        notify(Notice::Painted(Box::new(Status {
+            commands_done: self.commands_done,
+            size,
+            edges,
+            rule: simulation.rule(),
+            soup: simulation.provenance.soup,
+            name: simulation.provenance.credits.name.clone(),
+            generation,
+            population: self.census.0,
+            rate: self.rate.0,
+            engine: simulation.engine.describe(),
+        })));
+        (self.stale, self.unshown, self.last_painted, self.painting) =
+            (false, true, start, start.elapsed());
+        Ok(())
+    }
+}

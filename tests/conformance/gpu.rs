@@ -1,0 +1,182 @@
+//! What only the GPU engine has: limits, shapes, tuning and lost devices.
+
+use lifegrid::hooks::{self, Device, Forced, Shape};
+use lifegrid::{Edges, ErrorKind, Kernel, Rule, Simulation, Soup};
+
+use crate::common::command::{Folder, Outcome};
+use crate::common::reference::{self, Board};
+use crate::common::{BOTH_EDGES, Random, size, to_board, to_rule};
+use crate::on_gpu;
+use crate::suite::{check, parity_of_five_cells};
+
+pub const ALL: [(&str, fn(Device)); 8] = crate::named![
+    every_candidate_shape_is_right,
+    the_deepest_pass_wraps_every_narrow_torus,
+    a_grid_too_large_moves_to_the_cpu_or_is_refused,
+    a_lost_device_is_an_error,
+    the_command_gives_one_digest_on_every_path,
+    a_lost_device_names_the_last_checkpoint,
+    verifying_passes_a_sound_run_and_stops_a_wrong_one,
+    tuning_is_remembered_and_a_bad_cache_is_harmless,
+];
+
+pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
+    let mut random = Random(7);
+    for (width, height, rows_per_buffer) in
+        [(70, 4, 3), (70, 23, 3), (33, 50, 9), (96, 64, 63), (40, 200, 70)]
+    {
+        let device = device.limited(|limits| {
+            limits.binding_bytes = rows_per_buffer * 4 * u64::div_ceil(width as u64, 32);
+            limits.groups_per_dimension = 1;
+            limits.cells_per_dispatch = 3000;
+        });
+        let path =
+            on_gpu(&device, kernel).shape(Shape { words: 1, rows: 5, depth: 16, workgroup: 4 });
+        for edges in BOTH_EDGES {
+            check(&path, &parity_of_five_cells(), &random.board(width, height), edges, &[1, 32]);
+        }
+        let mut soup =
+            path.soup(Soup::new(9, 0.3).unwrap()).size(size(width, height)).build().unwrap();
+        assert!(hooks::band_count(&soup) > 1);
+        assert_eq!(to_board(&soup.cells().unwrap()), Board::soup(width, height, 9, 0.3));
+    }
+}
+
+fn every_candidate_shape_is_right(device: Device) {
+    let mut random = Random(10);
+    for table in [reference::life(), random.table()] {
+        let candidates =
+            hooks::candidate_shapes(&to_rule(&table), size(6144, 6144)).unwrap().concat();
+        for (&(shape, _), edges) in candidates.iter().zip(BOTH_EDGES.into_iter().cycle()) {
+            let board = random.board(64 * shape.words as usize + 13, shape.rows as usize + 9);
+            check(
+                &on_gpu(&device, Kernel::Circuit).shape(shape),
+                &table,
+                &board,
+                edges,
+                &[u64::from(shape.depth)],
+            );
+        }
+    }
+    check(
+        &on_gpu(&device, Kernel::Circuit),
+        &reference::life(),
+        &random.board(200, 150),
+        Edges::Torus,
+        &[33],
+    );
+}
+
+fn the_deepest_pass_wraps_every_narrow_torus(device: Device) {
+    let path = on_gpu(&device, Kernel::Circuit).shape(Shape {
+        words: 1,
+        rows: 8,
+        depth: 16,
+        workgroup: 4,
+    });
+    for width in (1..=34).chain([47, 48, 49, 63, 64, 65]) {
+        check(&path, &parity_of_five_cells(), &Random(11).board(width, 3), Edges::Torus, &[32]);
+    }
+}
+
+fn a_grid_too_large_moves_to_the_cpu_or_is_refused(device: Device) {
+    let little_memory = device.limited(|limits| limits.memory_bytes = Some(1024));
+    let small_buffers = device.limited(|limits| limits.binding_bytes = 32);
+    for (device, shortage) in [
+        (little_memory, "needs 4.00 KiB of GPU memory, and 1.00 KiB is available"),
+        (small_buffers, "a buffer holds 32 B"),
+    ] {
+        let error = on_gpu(&device, Kernel::Table).size(size(128, 128)).build().unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Memory && error.to_string().contains(shortage),
+            "{error}"
+        );
+        let moved = Simulation::builder().on_device(&device).size(size(128, 128)).build().unwrap();
+        assert!(
+            moved.notes()[0].contains(shortage) && moved.notes()[0].contains("CPU"),
+            "{:?}",
+            moved.notes()
+        );
+    }
+}
+
+fn a_lost_device_is_an_error(_: Device) {
+    let device = Device::open().unwrap();
+    let mut simulation =
+        on_gpu(&device, Kernel::Table).rule(Rule::life()).size(size(64, 64)).build().unwrap();
+    simulation.advance(1).unwrap();
+    device.destroy();
+    assert_eq!(simulation.advance(1).unwrap_err().kind(), ErrorKind::Device);
+    assert!(simulation.population().is_err() && simulation.cells().is_err());
+}
+
+fn the_command_gives_one_digest_on_every_path(_: Device) {
+    let expected = Board::soup(75, 50, 3, 0.5).after(16, &reference::life(), true).digest();
+    for (option, engine, kernel) in [
+        ("--kernel table", "gpu", "table"),
+        ("--engine gpu", "gpu", "circuit"),
+        ("--engine cpu", "cpu", "life"),
+    ] {
+        let summary = Folder::new()
+            .lifegrid(&format!("run --size 75x50 --seed 3 -n 16 --json {option}"))
+            .json();
+        assert_eq!(
+            [&summary["engine"], &summary["kernel"], &summary["digest"]],
+            [engine, kernel, &expected]
+        );
+    }
+    Folder::new().lifegrid("run -n 1 --adapter no-such-card").failed(1, "this machine has");
+}
+
+fn with_fault(folder: &Folder, fault: &str, arguments: &str) -> Outcome {
+    folder
+        .command(arguments)
+        .env("LIFEGRID_TEST_FAULT", fault)
+        .env("LIFEGRID_TEST_FAULT_AT", "20")
+        .output()
+        .unwrap()
+        .into()
+}
+
+fn a_lost_device_names_the_last_checkpoint(_: Device) {
+    let folder = Folder::new();
+    let arguments = "run --size 64 --seed 1 -n 1000 --kernel table --checkpoint c.lgrid --checkpoint-every 0s -o out.rle";
+    let stderr = with_fault(&folder, "lose-device", arguments)
+        .failed(1, "the last checkpoint, c.lgrid, holds generation")
+        .stderr;
+    assert!(stderr.contains("lost"), "{stderr}");
+    assert_eq!(folder.names(), ["c.lgrid"]);
+    assert_eq!(
+        folder.summary("c.lgrid --to-generation 50")["digest"],
+        folder.summary("--size 64 --seed 1 -n 50")["digest"]
+    );
+}
+
+fn verifying_passes_a_sound_run_and_stops_a_wrong_one(_: Device) {
+    let (folder, arguments) =
+        (Folder::new(), "run --size 300x200 --seed 1 -n 70 --kernel table --verify --json");
+    assert!(folder.lifegrid(arguments).json()["verified_regions"].as_u64() >= Some(2));
+    with_fault(&folder, "299,0", arguments).failed(1, "VERIFICATION FAILED: cell (299, 0)");
+}
+
+fn tuning_is_remembered_and_a_bad_cache_is_harmless(_: Device) {
+    let run = |folder: &Folder| -> serde_json::Value {
+        let mut command = folder.command("run --size 64x40 --seed 1 -n 16 --kernel circuit --json");
+        Outcome::from(command.env("LIFEGRID_TUNE", "1").output().unwrap()).json()["digest"].clone()
+    };
+    let expected = Board::soup(64, 40, 1, 0.5).after(16, &reference::life(), true).digest();
+    let folder = Folder::new();
+    assert_eq!(run(&folder), expected);
+    let cache = folder.read("cache/shapes.json");
+    assert!(cache.contains("64x40 torus") && cache.contains("depth"), "{cache}");
+
+    // A remembered shape is not measured again, so the file keeps its spacing.
+    let folder = folder.with("cache/shapes.json", format!("{cache}   "));
+    assert_eq!(run(&folder), expected);
+    assert!(folder.read("cache/shapes.json").ends_with("   "));
+
+    let stale = folder.with("cache/shapes.json", cache.replace("depth", "depth 9"));
+    for folder in [stale, Folder::new().with("cache", "a file in the folder's place")] {
+        assert_eq!(run(&folder), expected);
+    }
+}

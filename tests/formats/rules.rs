@@ -1,0 +1,182 @@
+use lifegrid::Rule;
+use proptest::prelude::*;
+
+use crate::common::command::Folder;
+use crate::common::{Random, reference, to_rule};
+use crate::property_cases;
+
+fn rule(text: &str) -> Rule {
+    text.parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn from_file(contents: impl AsRef<[u8]>) -> lifegrid::Result<Rule> {
+    Rule::open(Folder::new().with("rule.txt", contents).path("rule.txt"))
+}
+
+fn life_rows() -> Vec<String> {
+    reference::life()
+        .chunks(64)
+        .map(|row| row.iter().map(|&alive| if alive { '1' } else { '0' }).collect())
+        .collect()
+}
+
+#[test]
+fn every_notation_gives_gollys_table() {
+    let rows: Vec<_> = include_str!("../fixtures/golly-tables.tsv")
+        .lines()
+        .filter_map(|line| line.split_once('\t'))
+        .collect();
+    assert_eq!(rows.len(), 72);
+    for (text, hex) in rows {
+        let entry = |index: u16| {
+            char::from(hex.as_bytes()[usize::from(index / 4)]).to_digit(16).unwrap()
+                >> (3 - index % 4)
+                & 1
+                == 1
+        };
+        assert_eq!(rule(text), Rule::from_fn(entry), "{text}");
+        let printed = rule(text).to_string();
+        assert!(
+            rule(&printed) == rule(text) && (printed.len() <= text.len() + 2),
+            "{text} prints as {printed}"
+        );
+    }
+}
+
+#[test]
+fn life_has_many_spellings() {
+    for text in [
+        "life",
+        "Life",
+        "Conway's Life",
+        "LifeHistory",
+        "B3/S23",
+        "b3s23",
+        "s23b3",
+        "S23/B3",
+        "23/3",
+        " B3 / S32 ",
+        "B3_S23",
+        "23/3/2",
+        "B3/S23:T0,0",
+    ] {
+        assert_eq!(rule(text), to_rule(&reference::life()), "{text}");
+    }
+}
+
+#[test]
+fn the_shortest_notation_is_printed() {
+    for (text, printed) in [
+        ("tlife", "B3/S2-i34q"),
+        ("b2cekin/s21", "B2-a/S12"),
+        ("34/2h", "B2/S34H"),
+        ("b31/s012v", "B13/S012V"),
+        ("w110", "W110"),
+        ("/2", "B2/S"),
+        ("B234", "B234/S"),
+        ("MAPbb4XIg==", "MAPbb4XIg"),
+        ("MAPefEw1g/PBL2T9QrmldqMZQ", "MAPefEw1g/PBL2T9QrmldqMZQ"),
+    ] {
+        assert_eq!(rule(text).to_string(), printed);
+    }
+}
+
+#[test]
+fn what_is_not_a_two_state_rule_is_refused_by_name() {
+    for (text, cause) in [
+        ("B39/S23", "cannot count 9"),
+        ("B5/S2V", "4 neighbours"),
+        ("B2z/S", "`z` is not one of Hensel's letters for 2"),
+        ("B3/B2", "twice"),
+        ("23", "birth list and a survival list"),
+        ("/2/3", "Generations"),
+        ("B2/S/C3", "Generations"),
+        ("g3b2s", "Generations"),
+        ("MAPbb4XIg/3", "Generations"),
+        ("R2,C0,M1,S2..3,B3..3,NM", "Larger than Life"),
+        ("WireWorld", "more states"),
+        ("W31", "even"),
+        ("MAPabc", "not 3"),
+        ("B3/S23:K10*,10", "Klein bottle"),
+        ("B3/S23:C10,10", "cross-surface"),
+        ("B3/S23:S10", "sphere"),
+        ("B3/S23:T64+1,48", "shifted"),
+        ("B3/S23:T0,20", "half-unbounded"),
+        ("", "empty"),
+    ] {
+        let message = text.parse::<Rule>().unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains(text), "{message}");
+    }
+}
+
+#[test]
+fn rule_files_open_as_people_write_them() {
+    let rows = life_rows();
+    let literal = format!("String table =\n    \"{}\";\n", rows.join("\" +\n    \""));
+    let list = format!(
+        "table = [{}]",
+        rows.concat().chars().map(String::from).collect::<Vec<_>>().join(", ")
+    );
+    let utf_16: Vec<u8> =
+        "\u{feff}# Life\r\nB3/S23\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let texts = [
+        rows.join("\n"),
+        rows.join("\r"),
+        format!("My rule's table\n{}", rows.concat()),
+        literal,
+        list,
+        "# it's Life\nrule = b3/s23 # yes\n".into(),
+    ];
+    for contents in texts.map(String::into_bytes).into_iter().chain([utf_16]) {
+        assert_eq!(
+            from_file(&contents).unwrap(),
+            Rule::life(),
+            "{}",
+            String::from_utf8_lossy(&contents)
+        );
+    }
+}
+
+#[test]
+fn a_damaged_table_is_refused_with_its_count() {
+    let message = |contents: String| from_file(contents).unwrap_err().to_string();
+    let short_rows =
+        message(life_rows().iter().map(|row| format!("\"{}\" +\n", &row[..63])).collect());
+    assert!(
+        ["504", "one digit short", "`life`"].iter().all(|part| short_rows.contains(part)),
+        "{short_rows}"
+    );
+    assert!(message(life_rows().concat() + "0").contains("has 513"));
+    assert!(
+        message(life_rows().join("\n").replacen("\n0", "\n2", 1))
+            .contains("line 2: a table's digits are 0 and 1, not `2`")
+    );
+}
+
+proptest! {
+    #![proptest_config(property_cases(200))]
+
+    /// Tables that ignore some cells, or depend only on symmetric features, reach every notation.
+    #[test]
+    fn printing_and_parsing_round_trip(seed: u64, family in 0..6usize) {
+        let table = Random(seed).table();
+        let count = |index: u16, cells: u16| (index & cells).count_ones() as u16;
+        let rule = Rule::from_fn(|index| table[usize::from(match family {
+            0 => index,
+            1 => index & 0b010_111_010,
+            2 => index & 0b110_111_011,
+            3 => count(index, 0b111_101_111) + (index & 16),
+            4 => count(index, 0b110_101_011) + (index & 16),
+            _ => count(index, 0b010_101_010) * 32 + count(index, 0b101_000_101) + (index & 16),
+        })]);
+        prop_assert_eq!(rule.to_string().parse::<Rule>().unwrap(), rule);
+        prop_assert!(family < 3 || !rule.to_string().starts_with("MAP"));
+    }
+
+    #[test]
+    fn any_text_is_a_rule_or_an_error_that_quotes_it(text in "[BSbsMAPWVH0-9/:TP,aceikné=+-]{1,14}") {
+        if let Err(error) = text.parse::<Rule>() {
+            prop_assert!(error.to_string().contains(&text) || error.to_string().contains("suffix"));
+        }
+    }
+}
