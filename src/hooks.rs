@@ -123,6 +123,30 @@ pub fn shader_sources(
     Ok(engine.chain(draw::shader_sources()).collect())
 }
 
+/// Reads bytes as a rule and as a pattern, for fuzzing. Panics if a rule does not round-trip.
+pub fn parse_everything(bytes: &[u8]) {
+    if let Ok(spec) = crate::rule::RuleSpec::parse_file(&crate::text::decode(bytes)) {
+        assert_eq!(crate::rule::RuleSpec::parse(&spec.to_string()).ok(), Some(spec));
+    }
+    let is_small = |bounds: &crate::format::Bounds| bounds.width().max(bounds.height()) <= 2048;
+    if let Some(pattern) = crate::Pattern::from_bytes(bytes)
+        .ok()
+        .filter(|pattern| pattern.bounds.as_ref().is_none_or(is_small))
+    {
+        let cpu = Simulation::builder()
+            .processor(crate::Processor::Cpu)
+            .threads(std::num::NonZeroUsize::MIN);
+        let has_own_grid =
+            pattern.rule().is_some_and(|rule| rule.is_ok_and(|rule| rule.grid.is_some()));
+        let builder = if has_own_grid || pattern.header.position.is_some() {
+            cpu.size(Size::clamped(99, 99))
+        } else {
+            cpu
+        };
+        _ = builder.pattern(pattern).room_for(0).build();
+    }
+}
+
 /// The window's drawing, without a window.
 pub struct Offscreen {
     gpu: Gpu,

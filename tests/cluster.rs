@@ -161,7 +161,7 @@ fn sigterm_to_every_rank_stops_cleanly((): ()) {
 }
 
 fn main() {
-    let tests: [(&str, fn(())); 7] = named![
+    let tests: common::Tests<(), 7> = named![
         cpu_ranks_give_the_digest_of_one_process,
         a_fresh_seed_is_shared_and_only_rank_0_prints,
         files_are_those_of_one_process,

@@ -26,7 +26,7 @@ fn as_json(rule: &Rule) -> Result<Value> {
         "rule": rule.to_string(),
         "map": rule.map_string(),
         "table": rule.digits(),
-        "symmetry": symmetry::describe(rule).split(':').next(),
+        "symmetry": symmetry::describe(rule).split(" (").next(),
         "gates": Circuit::compile(rule)?.gates(),
         "description": named.map(|named| &named.about),
     }))

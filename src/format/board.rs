@@ -16,7 +16,7 @@ const OPENERS: [char; 3] = ['[', '{', '('];
 const LONGEST_NUMBER: usize = 40;
 
 fn ends_token(byte: u8) -> bool {
-    is_space(byte) || b",;|[]{}()\"'#".contains(&byte)
+    is_space(byte) || b",;|[]{}()\"'`#".contains(&byte)
 }
 
 /// The cell that a number or a word stands for.
@@ -169,6 +169,19 @@ impl Rows {
     }
 }
 
+/// What follows a `#`, which is also how a spreadsheet starts a cell that holds an error.
+fn read_comment(scanner: &Scanner, header: &mut Header, comment: &str) -> Result<()> {
+    match ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"]
+        .into_iter()
+        .find(|error| comment.starts_with(error))
+    {
+        Some(error) => {
+            Err(scanner.error(format!("`#{error}` is not a cell; a board holds 0 and 1")))
+        }
+        None => header.add_tagged_comment(scanner, comment),
+    }
+}
+
 pub fn read(
     scanner: &mut Scanner,
     identity: Identity,
@@ -176,13 +189,13 @@ pub fn read(
     sink: &mut impl Sink,
 ) -> Result<()> {
     identity.read_preamble(scanner, header, |scanner, header, line| {
-        header.add_tagged_comment(scanner, &line[1..])
+        read_comment(scanner, header, &line[1..])
     })?;
     scanner.skip_whitespace()?;
     let declaration = declaration_length(scanner.peek_line(256)?);
     scanner.consume(declaration);
     let mut rows = Rows::default();
-    // Round brackets may only wrap the rest, as in `array([[…]])`, so they do not count as depth.
+    // Round brackets may just wrap the rest, as in `array([[…]])`, so they do not count as depth.
     let mut depth: u64 = 0;
     while let Some(byte) = scanner.next()? {
         match byte {
@@ -210,7 +223,7 @@ pub fn read(
             }
             b'#' => {
                 let comment = scanner.take_line()?;
-                header.add_tagged_comment(scanner, &comment)?;
+                read_comment(scanner, header, &comment)?;
             }
             _ if ends_token(byte) => {}
             _ => {

@@ -191,7 +191,10 @@ fn is_title(line: &str) -> bool {
     let symbols = line.chars().filter(|&c| c.is_alphanumeric() || ".*".contains(c)).count();
     let mostly_letters = line.chars().filter(|&c| is_plain_letter(c)).count() * 2 >= symbols;
     let digits = tokens().filter(|token| matches!(*token, "0" | "1")).count();
-    let starts_like_a_row =
-        line.starts_with('.') || (digits >= 2 && line.starts_with(['0', '1', '[', '{']));
-    (has_word || mostly_letters) && !starts_like_a_row && !line.contains('$')
+    let is_like_a_row = line.starts_with('.')
+        || (digits >= 2
+            && (line.starts_with(['0', '1', '[', '{']) || digits * 2 > tokens().count()))
+        || (line.contains([',', ';', '\t'])
+            && line.split([',', ';', '\t']).any(|field| matches!(field.trim(), "0" | "1")));
+    (has_word || mostly_letters) && !is_like_a_row && !line.contains('$')
 }

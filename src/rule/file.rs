@@ -26,7 +26,7 @@ pub fn open(path: &Path) -> Result<RuleSpec> {
 pub fn parse(contents: &str) -> Result<RuleSpec> {
     let lines = significant_lines(contents);
     let Some(&(first_line, ref first)) = lines.first() else {
-        return Err(Error::rule("there is no rule in the file, only comments"));
+        return Err(Error::rule("there is no rule in it: it is empty, or all comments"));
     };
     if first.starts_with("@RULE") {
         return Err(Error::rule(

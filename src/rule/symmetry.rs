@@ -27,13 +27,13 @@ pub fn images(index: u16) -> [u16; 8] {
 /// The rule's symmetry, in words.
 pub fn describe(rule: &Rule) -> &'static str {
     if rule.counts().is_some() {
-        return "outer-totalistic: only the number of neighbours matters";
+        return "outer-totalistic (only the number of neighbours matters)";
     }
     let keeps = |image: usize| {
         (0..ENTRIES).all(|index| rule.entry(images(index)[image]) == rule.entry(index))
     };
     match [1, 2, 4, 5, 6, 7].map(keeps) {
-        [true, _, true, ..] => "isotropic: the same under every rotation and reflection",
+        [true, _, true, ..] => "isotropic (the same under every rotation and reflection)",
         [true, ..] => "quarter turns, but no mirror",
         [_, _, true, true, ..] => "left-right and top-bottom mirrors",
         [.., true, true] => "both diagonal mirrors",

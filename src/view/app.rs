@@ -124,7 +124,9 @@ impl App {
 
     /// The device's own account of a failure, if it has one.
     pub fn explain(&self, error: Error) -> Error {
-        self.screen.gpu.check().err().unwrap_or(error)
+        // A loss shows only when the device is given something to do.
+        let gpu = &self.screen.gpu;
+        crate::panics::catch(|| gpu.run(gpu.encoder())).ok().and_then(Result::err).unwrap_or(error)
     }
 
     pub fn notice(&mut self, notice: Notice) {

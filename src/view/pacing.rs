@@ -51,21 +51,36 @@ pub struct Pacer {
     last: Instant,
     /// Generations that fit in a slice.
     batch: u64,
+    /// Seconds a generation in the last few steps. The least counts, since a step may also have
+    /// waited for a frame on the same device.
+    costs: [f64; 4],
 }
 
 impl Pacer {
     pub fn new(frame: Duration, now: Instant) -> Self {
-        Self { speed: Speed::START, frame, owed: 0.0, last: now, batch: 1 }
+        Self {
+            speed: Speed::START,
+            frame,
+            owed: 0.0,
+            last: now,
+            batch: 1,
+            costs: [f64::INFINITY; 4],
+        }
     }
 
     /// Forgets time that has passed, as after a pause, and how fast the engine was.
     pub fn restart(&mut self, now: Instant) {
-        (self.owed, self.last, self.batch) = (0.0, now, 1);
+        *self = Self { speed: self.speed, ..Self::new(self.frame, now) };
     }
 
-    /// Whether more is asked than the engine is delivering.
-    pub fn is_behind(&self) -> bool {
-        self.speed.rate().is_none_or(|rate| self.owed >= (rate * LONGEST_DEBT / 2.0).max(1.0))
+    fn cost(&self) -> f64 {
+        self.costs.into_iter().fold(f64::INFINITY, f64::min)
+    }
+
+    /// Whether the speed asked for keeps the engine busy for over half of the time.
+    pub fn is_strained(&self) -> bool {
+        let is_known = self.costs.iter().all(|cost| cost.is_finite());
+        self.speed.rate().is_none_or(|rate| is_known && rate * self.cost() > 0.5)
     }
 
     /// When there will be something to run. A high rate is served once a frame.
@@ -99,8 +114,9 @@ impl Pacer {
 
     /// Learns from a step. Stepping gets at least as long as the `overhead` of showing it.
     pub fn record(&mut self, generations: u64, took: Duration, overhead: Duration) {
-        let fitting =
-            generations as f64 * SLICE.max(overhead).as_secs_f64() / took.as_secs_f64().max(1e-9);
+        self.costs.rotate_right(1);
+        self.costs[0] = took.as_secs_f64().max(1e-9) / generations as f64;
+        let fitting = SLICE.max(overhead).as_secs_f64() / self.cost();
         self.batch =
             (fitting as u64).clamp(1, (2 * self.batch.max(generations)).min(LARGEST_BATCH));
     }
@@ -125,18 +141,18 @@ mod tests {
             }
             (now, total, longest) = (now + took, total + generations, longest.max(took));
         }
-        (total, longest, pacer.is_behind())
+        (total, longest, pacer.is_strained())
     }
 
     #[test]
     fn every_rate_is_kept_at_any_frame_rate() {
         for (index, rate) in RATES.into_iter().enumerate() {
             for frames_a_second in [24, 60, 240] {
-                let (total, _, behind) =
+                let (total, _, strained) =
                     simulate(Speed(index), frames_a_second, Duration::from_micros(1));
                 let wanted = f64::from(rate) * 10.0;
                 assert!(
-                    (total as f64 - wanted).abs() <= 1.0 + wanted / 100.0 && !behind,
+                    (total as f64 - wanted).abs() <= 1.0 + wanted / 100.0 && !strained,
                     "{total} at {rate} and {frames_a_second} Hz"
                 );
             }
@@ -146,9 +162,9 @@ mod tests {
     #[test]
     fn a_slow_engine_is_kept_busy_in_short_slices() {
         for speed in [Speed(12), Speed(RATES.len())] {
-            let (total, longest, behind) = simulate(speed, 60, Duration::from_millis(1));
+            let (total, longest, strained) = simulate(speed, 60, Duration::from_millis(1));
             assert!(
-                total > 9900 && longest <= SLICE && behind,
+                total > 9900 && longest <= SLICE && strained,
                 "{total} in steps of up to {longest:?}"
             );
         }

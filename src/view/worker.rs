@@ -251,7 +251,8 @@ impl Worker {
             self.painting,
         );
         self.stale = true;
-        if !self.circuit_pending && (self.pacer.is_behind() || self.setup.kernel == Kernel::Circuit)
+        if !self.circuit_pending
+            && (self.pacer.is_strained() || self.setup.kernel == Kernel::Circuit)
         {
             let Setup { session, commands, .. } = &mut self.setup;
             if let Some(job) =

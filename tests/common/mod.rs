@@ -31,6 +31,8 @@ pub fn trial_needing<T: Send + 'static>(
     })
 }
 
+pub type Tests<T, const N: usize> = [(&'static str, fn(T)); N];
+
 /// Names each function for [`trial_needing`].
 #[macro_export]
 macro_rules! named {

@@ -7,7 +7,7 @@ use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_grid, to_rule};
 use crate::suite::check;
 
-pub const ALL: [(&str, fn(SimulationBuilder)); 4] = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 4> = crate::named![
     a_cell_at_light_speed_wakes_every_tile_it_enters,
     skipping_changes_nothing,
     a_settled_grid_can_run_for_ever,

@@ -9,7 +9,7 @@ use crate::common::{BOTH_EDGES, Random, size, to_board, to_rule};
 use crate::on_gpu;
 use crate::suite::{check, parity_of_five_cells};
 
-pub const ALL: [(&str, fn(Device)); 8] = crate::named![
+pub const ALL: crate::common::Tests<Device, 8> = crate::named![
     every_candidate_shape_is_right,
     the_deepest_pass_wraps_every_narrow_torus,
     a_grid_too_large_moves_to_the_cpu_or_is_refused,

@@ -5,7 +5,7 @@ use lifegrid::{Edges, Pattern, SimulationBuilder, Soup};
 use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_board, to_grid, to_rule};
 
-pub const ALL: [(&str, fn(SimulationBuilder)); 10] = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 10> = crate::named![
     the_tutorial_board,
     every_neighbourhood_gives_its_entry,
     random_tables_with_and_without_b0,
@@ -77,7 +77,13 @@ fn random_tables_with_and_without_b0(path: SimulationBuilder) {
 
 fn random_life_like_rules(path: SimulationBuilder) {
     let mut random = Random(3);
-    let extremes = [[false; 512], [true; 512], std::array::from_fn(|index| index & 16 != 0)];
+    let extremes = [
+        reference::counting(&[3, 5, 6, 7, 8], &[5, 6, 7, 8]),
+        reference::counting(&[0, 1, 4], &[0, 3]),
+        [false; 512],
+        [true; 512],
+        std::array::from_fn(|index| index & 16 != 0),
+    ];
     let mut counts = || (0..=8).filter(|_| random.below(2) == 1).collect::<Vec<u32>>();
     let tables: Vec<Table> =
         (0..12).map(|_| reference::counting(&counts(), &counts())).chain(extremes).collect();

@@ -55,9 +55,13 @@ impl CpuKernel {
                 #[inline(always)]
                 || step_life(simd, scratch, words),
             ),
+            Self::Totalistic(counts) if has_flat_ends(*counts) => simd.vectorize(
+                #[inline(always)]
+                || step_totalistic::<S, true>(simd, *counts, scratch, words),
+            ),
             Self::Totalistic(counts) => simd.vectorize(
                 #[inline(always)]
-                || step_totalistic(simd, *counts, scratch, words),
+                || step_totalistic::<S, false>(simd, *counts, scratch, words),
             ),
             Self::Table(table) => simd.vectorize(
                 #[inline(always)]
@@ -162,10 +166,22 @@ fn term<S: Simd>(
     gate::<S, 0x78>(simd, [constant, variable, coefficient], constant ^ variable & coefficient)
 }
 
+/// Whether totals of 0 and 1 all give one result, and so do totals of 8 and 9. Most rules that
+/// people run are like that, which saves four gates.
+fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
+    let agree = |entries: [u16; 3]| entries.iter().all(|entry| entry & 1 == entries[0] & 1);
+    agree([birth, birth >> 1, survival]) && agree([birth >> 8, survival >> 7, survival >> 8])
+}
+
 /// The nine cells total `ones + 2 pairs`. The rule is a polynomial in `ones`, the centre, and four
 /// functions of `pairs`, with its coefficients as masks.
 #[inline(always)]
-fn step_totalistic<S: Simd>(simd: S, counts: Counts, scratch: &mut [u32], words: usize) {
+fn step_totalistic<S: Simd, const FLAT_ENDS: bool>(
+    simd: S,
+    counts: Counts,
+    scratch: &mut [u32],
+    words: usize,
+) {
     // For a number of pairs, the coefficients of 1, centre, ones and both. A live centre cannot go
     // with a total of 0, nor a dead one with 9, so those cases need no coefficient of their own.
     let polynomial = |pairs: u16| -> [u16; 4] {
@@ -214,6 +230,7 @@ fn step_totalistic<S: Simd>(simd: S, counts: Counts, scratch: &mut [u32], words:
                 term(simd, masks[0][0], ones, term(simd, masks[0][2], was_alive, masks[0][3]));
             let four =
                 term(simd, term(simd, masks[4][0], was_alive, masks[4][1]), ones, masks[4][2]);
+            let [none, four] = if FLAT_ENDS { [masks[0][0], masks[4][0]] } else { [none, four] };
             let odd = select(fours, full(masks[3]), full(masks[1]));
             let even = select(fours ^ carry, full(masks[2]), select(fours, four, none));
             select(carry ^ twos, odd, even)

@@ -172,7 +172,7 @@ impl Editor {
 fn show_counts(ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
     let mut edited = None;
     ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 10.0;
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().icon_spacing) = (13.0, 1.0);
         for count in 0..=8 {
             let belongs =
                 |index: u16| index & CENTRE == centre && (index & NEIGHBOURS).count_ones() == count;

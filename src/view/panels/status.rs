@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use egui::{RichText, Ui};
 
 use super::{ACCENT, Panel};
+use crate::format::Scale;
 use crate::grid::Edges;
 use crate::rule::named;
 use crate::text;
@@ -28,8 +29,9 @@ impl Plot {
     }
 
     fn show(&self, ui: &mut Ui) {
-        let (area, _) = ui.allocate_exact_size(egui::vec2(WIDTH, 52.0), egui::Sense::hover());
+        let (area, _) = ui.allocate_exact_size(egui::vec2(WIDTH, 64.0), egui::Sense::hover());
         ui.painter().rect_filled(area, 4, ui.visuals().extreme_bg_color);
+        let lines = area.shrink(4.0).with_min_y(area.top() + 17.0);
         let populations = || self.0.iter().map(|&(_, population)| population);
         let (Some(&(first, _)), Some(&(last, _)), Some(low), Some(high)) =
             (self.0.front(), self.0.back(), populations().min(), populations().max())
@@ -40,8 +42,7 @@ impl Plot {
             if high == low { 0.5 } else { (value - low) as f32 / (high - low) as f32 }
         };
         let point = |&(generation, population): &(u64, u64)| {
-            area.shrink(4.0)
-                .lerp_inside([share(generation, first, last), 1.0 - share(population, low, high)])
+            lines.lerp_inside([share(generation, first, last), 1.0 - share(population, low, high)])
         };
         ui.painter().line(self.0.iter().map(point).collect(), egui::Stroke::new(1.5, ACCENT));
         if high > low {
@@ -66,6 +67,16 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
         0.0 => "…".to_owned(),
         rate => format!("{} a second", text::si(rate)),
     };
+    let zoom = match controls.camera.scale {
+        Scale { pixels: 1, cells: 1 } => "1 pixel a cell".to_owned(),
+        Scale { pixels, cells: 1 } => format!("{pixels} pixels a cell"),
+        Scale { cells, .. } => format!("{cells}x{cells} cells a pixel"),
+    };
+    let device = if status.engine.is_software_adapter {
+        "software GPU".into()
+    } else {
+        status.engine.engine.to_uppercase()
+    };
     let edges = if status.edges == Edges::Torus { "torus" } else { "dead edges" };
     let start =
         status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
@@ -82,15 +93,9 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
     .chain(start.or(status.name.map(|name| ("Pattern", name))))
     .chain([
         ("Grid", format!("{}, {edges}", status.size)),
-        ("Zoom", format!("{} pixels a cell", controls.camera.scale)),
-        (
-            "Engine",
-            format!("{}, {} kernel", status.engine.engine.to_uppercase(), status.engine.kernel),
-        ),
-        (
-            if status.engine.is_software_adapter { "Software" } else { "Adapter" },
-            status.engine.hardware,
-        ),
+        ("Zoom", zoom),
+        ("Engine", format!("{device}, {} kernel", status.engine.kernel)),
+        ("Adapter", status.engine.hardware),
     ]);
     table(ui, "figures", figures.into_iter());
     plot.show(ui);

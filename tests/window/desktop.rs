@@ -1,0 +1,128 @@
+//! A private X server with a window manager, and ways to look at it and type into it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use crate::common::command::{Folder, Running, wait_until};
+
+pub const SCREEN: [usize; 2] = [800, 600];
+
+pub struct Desktop {
+    _manager: Running,
+    _server: Running,
+    display: String,
+    /// Where the server keeps its pixels.
+    server_folder: Folder,
+    /// Where lifegrid runs.
+    pub folder: Folder,
+}
+
+impl Desktop {
+    pub fn start() -> Result<Self, String> {
+        crate::common::gpu()?;
+        for program in ["Xvfb", "openbox", "xdotool", "xclip"] {
+            Command::new(program)
+                .arg("-version")
+                .output()
+                .map_err(|_| format!("{program} is not installed"))?;
+        }
+        let server_folder = Folder::new();
+        let arguments = format!(
+            "-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {}x{}x24",
+            SCREEN[0], SCREEN[1]
+        );
+        let mut server =
+            Running::start(server_folder.program("Xvfb", &arguments).stderr(Stdio::null()));
+        let display = format!(
+            ":{}",
+            BufReader::new(server.child().stdout.take().unwrap()).lines().next().unwrap().unwrap()
+        );
+        let manager = Running::start(
+            server_folder.program("openbox", "").env("DISPLAY", &display).stderr(Stdio::null()),
+        );
+        let desktop = Self {
+            _manager: manager,
+            _server: server,
+            display,
+            server_folder,
+            folder: Folder::new(),
+        };
+        wait_until("the window manager is up", || !desktop.xdotool("get_num_desktops").is_empty());
+        Ok(desktop)
+    }
+
+    pub fn on_display<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
+        String::from_utf8(
+            self.on_display(&mut self.server_folder.program("xdotool", arguments))
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
+    }
+
+    /// Starts lifegrid, and waits until it has the focus and has drawn.
+    pub fn open(&self, arguments: &str) -> Running {
+        let mut window = Running::start(self.on_display(&mut self.folder.command(arguments)));
+        wait_until("the window has the focus", || {
+            assert_eq!(window.child().try_wait().unwrap(), None, "lifegrid has exited");
+            // Openbox overlooks a window that appears while it starts, until it has another event.
+            self.xdotool("set_desktop 0 getactivewindow getwindowname").trim() == "lifegrid"
+        });
+        wait_until("the window has drawn", || self.middle().iter().any(|&pixel| pixel != 0));
+        window
+    }
+
+    /// The right half of a band across the middle of the screen, which no panel covers.
+    pub fn middle(&self) -> Vec<u32> {
+        let file = std::fs::read(self.server_folder.path("Xvfb_screen0")).unwrap();
+        let pixels: Vec<u32> = file[file.len() - SCREEN[0] * SCREEN[1] * 4..]
+            .chunks(4)
+            .map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0]))
+            .collect();
+        pixels
+            .chunks(SCREEN[0])
+            .skip(200)
+            .take(200)
+            .flat_map(|row| &row[400..700])
+            .copied()
+            .collect()
+    }
+
+    /// Presses Ctrl+S, and returns the file with this number.
+    pub fn save(&self, number: u32) -> String {
+        self.xdotool("key ctrl+s");
+        self.written(&format!("lifegrid-{number:03}.rle"));
+        self.folder.read(&format!("lifegrid-{number:03}.rle"))
+    }
+
+    pub fn written(&self, name: &str) {
+        wait_until(name, || self.folder.path(name).metadata().is_ok_and(|file| file.len() > 0));
+    }
+
+    pub fn set_clipboard(&self, text: &str) -> Running {
+        std::fs::write(self.server_folder.path("clipboard"), text).unwrap();
+        let owner = Running::start(self.on_display(
+            &mut self.server_folder.program("xclip", "-quiet -selection clipboard clipboard"),
+        ));
+        wait_until("the clipboard is set", || self.clipboard() == text);
+        owner
+    }
+
+    pub fn clipboard(&self) -> String {
+        String::from_utf8(
+            self.on_display(&mut self.server_folder.program("xclip", "-o -selection clipboard"))
+                .output()
+                .unwrap()
+                .stdout,
+        )
+        .unwrap()
+    }
+}

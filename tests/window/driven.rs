@@ -1,0 +1,166 @@
+//! The real binary, driven with xdotool.
+
+use crate::common::command::{Outcome, Running, wait_until};
+use crate::common::reference::{self, Board};
+use crate::desktop::{Desktop, SCREEN};
+
+pub const ALL: crate::common::Tests<Desktop, 7> = crate::named![
+    it_fills_the_screen_animates_pauses_and_quits,
+    a_drawn_glider_steps_and_saves,
+    quitting_does_not_lose_a_drawing,
+    the_clipboard_works_both_ways,
+    full_speed_resizing_and_minimising_keep_the_cells_right,
+    a_lost_device_ends_in_a_message,
+    without_a_display_or_an_adapter_it_says_what_to_do,
+];
+
+/// An empty grid that fills the screen at 20 pixels a cell.
+const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
+
+fn click(desktop: &Desktop, (x, y): (usize, usize)) {
+    desktop.xdotool(&format!("mousemove {} {} click 1", x * 20 + 10, y * 20 + 10));
+}
+
+fn cells_of(desktop: &Desktop, name: &str) -> Board {
+    desktop.folder.run(&format!("{name} -n 0 -o -")).board()
+}
+
+fn generation_of(rle: &str) -> u64 {
+    rle.lines().next().unwrap().split_once("Gen=").unwrap().1.parse().unwrap()
+}
+
+fn it_fills_the_screen_animates_pauses_and_quits(desktop: Desktop) {
+    let window = desktop.open("");
+    let geometry = desktop.xdotool("getactivewindow getwindowgeometry");
+    assert!(
+        geometry.contains("Position: 0,0")
+            && geometry.contains(&format!("{}x{}", SCREEN[0], SCREEN[1])),
+        "{geometry}"
+    );
+    let first = desktop.middle();
+    wait_until("the soup moves", || desktop.middle() != first);
+
+    desktop.xdotool("key space");
+    let paused = desktop.save(1);
+    assert!(paused.contains("B3/S23:T266,200") && generation_of(&paused) > 0, "{}", &paused[..100]);
+    desktop.xdotool("sleep 0.3 key F12");
+    desktop.written("lifegrid-001.png");
+    assert_eq!(desktop.save(2), paused);
+    assert_eq!(desktop.folder.summary("lifegrid-001.png -n 0")["width"], SCREEN[0]);
+
+    // The first Escape only closes the panel.
+    desktop.xdotool("key h Escape r");
+    assert_eq!(generation_of(&desktop.save(3)), 0);
+    desktop.xdotool("key Escape");
+    assert!(window.finish().succeeded().stderr.contains("lifegrid-002.rle"));
+}
+
+fn a_drawn_glider_steps_and_saves(desktop: Desktop) {
+    let window = desktop.open(EMPTY);
+    [(21, 10), (22, 11), (30, 20)].into_iter().for_each(|cell| click(&desktop, cell));
+    desktop.xdotool(
+        "key ctrl+z mousemove 410 250 mousedown 1 mousemove 450 250 mouseup 1 key n n Tab Tab",
+    );
+    desktop.save(1);
+    let glider = Board::from_fn(40, 30, |x, y| {
+        [(21, 10), (22, 11), (20, 12), (21, 12), (22, 12)].contains(&(x, y))
+    });
+    assert_eq!(cells_of(&desktop, "lifegrid-001.rle"), glider.after(4, &reference::life(), true));
+    desktop.xdotool("key ctrl+q");
+    window.finish().succeeded();
+}
+
+fn quitting_does_not_lose_a_drawing(desktop: Desktop) {
+    let window = desktop.open(EMPTY);
+    click(&desktop, (25, 15));
+    desktop.xdotool("key ctrl+q");
+    wait_until("the question has been answered", || {
+        desktop.xdotool("key Return sleep 0.2");
+        desktop.folder.path("lifegrid-001.rle").exists()
+    });
+    window.finish().succeeded();
+    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
+
+    let mut window = desktop.open(&format!("{EMPTY} --engine cpu"));
+    click(&desktop, (25, 15));
+    desktop.xdotool("key F12");
+    desktop.written("lifegrid-001.png");
+    window.signal("TERM");
+    window.finish().failed(130, "lifegrid-002.rle");
+    assert_eq!(cells_of(&desktop, "lifegrid-002.rle").population(), 1);
+}
+
+fn the_clipboard_works_both_ways(desktop: Desktop) {
+    let window = desktop.open(EMPTY);
+    let _owner = desktop.set_clipboard("x = 3, y = 2\n3o$o!");
+    desktop.xdotool("key ctrl+v greater");
+    click(&desktop, (25, 15));
+    desktop.xdotool("key ctrl+c");
+    wait_until("the pattern is copied", || {
+        desktop.clipboard().contains("x = 2, y = 3, rule = B3/S23\n2o$bo$bo!")
+    });
+
+    let _owner = desktop.set_clipboard("x = 1, y = 1\n2o?!");
+    desktop.xdotool("key ctrl+v");
+    assert!(desktop.save(1).ends_with("2o$bo$bo!\n"));
+    let _owner = desktop.set_clipboard("B36/S23");
+    desktop.xdotool("key ctrl+v");
+    assert!(desktop.save(2).contains("rule = B36/S23"));
+    desktop.xdotool("key ctrl+q");
+    window.finish().succeeded();
+}
+
+fn full_speed_resizing_and_minimising_keep_the_cells_right(desktop: Desktop) {
+    let world = "--size 300x200 --seed 1 --rule B34/S34";
+    let window = desktop.open(&format!("--windowed {world}"));
+    let id = desktop.xdotool("getactivewindow");
+    desktop.xdotool("key --repeat 12 plus key w e");
+    for change in [
+        "windowsize ID 1 1",
+        "windowsize ID 700 60",
+        "windowminimize ID",
+        "windowactivate --sync ID",
+        "key F11",
+        "key bracketleft F11",
+    ] {
+        desktop.xdotool(&format!("{} sleep 0.4", change.replace("ID", &id)));
+    }
+    let before = generation_of(&desktop.save(1));
+    let mut number = 1;
+    wait_until("it is running again", || {
+        number += 1;
+        generation_of(&desktop.save(number)) > before
+    });
+    let saved = desktop.folder.summary(&format!("lifegrid-{number:03}.rle -n 0"));
+    assert_eq!(
+        saved["digest"],
+        desktop.folder.summary(&format!("{world} -n {}", saved["generation"]))["digest"]
+    );
+    desktop.xdotool("key ctrl+q");
+    window.finish().succeeded();
+}
+
+fn a_lost_device_ends_in_a_message(desktop: Desktop) {
+    let mut command = desktop.folder.command("");
+    desktop
+        .on_display(&mut command)
+        .env("LIFEGRID_TEST_FAULT", "lose-device")
+        .env("LIFEGRID_TEST_FAULT_AT", "10");
+    Running::start(&mut command).finish().failed(1, "the GPU device was lost");
+}
+
+fn without_a_display_or_an_adapter_it_says_what_to_do(desktop: Desktop) {
+    let with = |variables: &[(&str, &str)]| -> Outcome {
+        desktop
+            .on_display(&mut desktop.folder.command(""))
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap()
+            .into()
+    };
+    with(&[("DISPLAY", "")]).failed(1, "no display").failed(1, "lifegrid run");
+    with(&[("DISPLAY", "not a display")]).failed(1, "lifegrid run");
+    let no_drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
+        .map(|name| (name, "/nonexistent"));
+    with(&no_drivers).failed(1, "mesa-vulkan-drivers").failed(1, "lifegrid run");
+}

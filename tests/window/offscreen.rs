@@ -1,0 +1,143 @@
+//! Pixels against the reference's cells.
+
+use lifegrid::hooks::{self, Device, Forced, Offscreen};
+use lifegrid::{Edges, Kernel, Processor, Simulation};
+
+use crate::common::reference::{self, Board};
+use crate::common::{BOTH_EDGES, Random, to_grid};
+
+pub const ALL: crate::common::Tests<Device, 3> = crate::named![
+    cells_are_crisp_at_every_zoom,
+    zoomed_out_pixels_show_density,
+    ages_and_trails_follow_the_cells
+];
+
+const VIEWPORT: [u32; 2] = [203, 151];
+/// The Classic theme's greys.
+const ALIVE: u8 = 0xff;
+const DEAD: u8 = 0x30;
+const LINE: u8 = 0x50;
+const OUTSIDE: [u8; 2] = [0x18, 0x90];
+
+/// The same board three generations on, in several GPU bands and on the CPU.
+fn engines(device: &Device, edges: Edges) -> (Board, [Simulation; 2]) {
+    let start = Random(1).board(101, 70);
+    let builder = Simulation::builder().cells(to_grid(&start)).edges(edges);
+    let banded = device.limited(|limits| limits.binding_bytes = 16 * 40);
+    let mut simulations = [
+        builder.clone().on_device(&banded).kernel(Kernel::Table),
+        builder.processor(Processor::Cpu),
+    ]
+    .map(|builder| builder.build().unwrap());
+    assert!(hooks::band_count(&simulations[0]) >= 3);
+    simulations.iter_mut().for_each(|simulation| simulation.advance(3).unwrap());
+    (start.after(3, &reference::life(), edges == Edges::Torus), simulations)
+}
+
+/// Each pixel's red, with its position in pixels from the grid's corner.
+fn reds(pixels: &[u8], offset: [i64; 2]) -> impl Iterator<Item = (i64, i64, u8)> {
+    let width = i64::from(VIEWPORT[0]);
+    (0..)
+        .zip(pixels.chunks(4))
+        .map(move |(pixel, rgba)| (pixel % width + offset[0], pixel / width + offset[1], rgba[0]))
+}
+
+fn cells_are_crisp_at_every_zoom(device: Device) {
+    let mut screen = Offscreen::new(&device).unwrap();
+    for edges in BOTH_EDGES {
+        let (board, mut simulations) = engines(&device, edges);
+        for (zoom, offset) in
+            [(1, [-30, -20]), (2, [0, 0]), (3, [200, 101]), (7, [-5, 33]), (16, [1501, 500])]
+        {
+            for simulation in &mut simulations {
+                let pixels = screen
+                    .draw(simulation, "Classic", &zoom.to_string(), offset, VIEWPORT)
+                    .unwrap();
+                for (x, y, red) in reds(&pixels, offset) {
+                    let (column, row) = (x.div_euclid(zoom), y.div_euclid(zoom));
+                    let expected: &[u8] = if edges == Edges::Dead
+                        && !((0..101).contains(&column) && (0..70).contains(&row))
+                    {
+                        &OUTSIDE
+                    } else if zoom >= 8 && (x % zoom == 0 || y % zoom == 0) {
+                        &[LINE]
+                    } else if board
+                        .get(column.rem_euclid(101) as usize, row.rem_euclid(70) as usize)
+                    {
+                        &[ALIVE]
+                    } else {
+                        &[DEAD]
+                    };
+                    assert!(
+                        expected.contains(&red),
+                        "{edges}, zoom {zoom}: pixel ({x}, {y}) is {red:#x}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn zoomed_out_pixels_show_density(device: Device) {
+    let mut screen = Offscreen::new(&device).unwrap();
+    let (board, mut simulations) = engines(&device, Edges::Torus);
+    for block in [2usize, 5, 37] {
+        for simulation in &mut simulations {
+            let pixels = screen
+                .draw(simulation, "Classic", &format!("1/{block}"), [7, 2], VIEWPORT)
+                .unwrap();
+            for (x, y, red) in reds(&pixels, [7, 2]) {
+                let (left, top) = (
+                    x as usize % 101usize.div_ceil(block) * block,
+                    y as usize % 70usize.div_ceil(block) * block,
+                );
+                let square = Board::from_fn(block.min(101 - left), block.min(70 - top), |x, y| {
+                    board.get(left + x, top + y)
+                });
+                let density = square.population() as f64 / (square.width * square.height) as f64;
+                let strength = if density == 0.0 { 0.0 } else { density.sqrt().max(0.2) };
+                let expected = f64::from(DEAD) + strength * f64::from(ALIVE - DEAD);
+                assert!(
+                    (f64::from(red) - expected).abs() <= 1.5,
+                    "block {block}: pixel ({x}, {y}) is {red}, not {expected}"
+                );
+            }
+        }
+    }
+}
+
+fn ages_and_trails_follow_the_cells(device: Device) {
+    let mut screen = Offscreen::new(&device).unwrap();
+    let start = Board::from_fn(300, 300, |x, y| {
+        (x, y) == (20, 10) || (10..12).contains(&x) && (10..12).contains(&y)
+    });
+    let mut simulation = Simulation::builder()
+        .cells(to_grid(&start))
+        .on_device(&device)
+        .kernel(Kernel::Table)
+        .build()
+        .unwrap();
+    // The view moves with every picture, and history has to move with it.
+    let frames: Vec<[[u8; 3]; 3]> = (0..10)
+        .map(|shift| {
+            let pixels = screen.draw(&mut simulation, "Aurora", "1", [shift, 0], VIEWPORT).unwrap();
+            simulation.advance(1).unwrap();
+            [10, 20, 30].map(|x| {
+                std::array::from_fn(|channel| {
+                    pixels[(10 * VIEWPORT[0] as usize + x - shift as usize) * 4 + channel]
+                })
+            })
+        })
+        .collect();
+    for pair in frames[1..].windows(2) {
+        let ([block, trail, empty], [older_block, older_trail, _]) = (pair[0], pair[1]);
+        assert!(
+            older_block[1] < block[1] && older_block[2] > 0x80,
+            "the block does not age: {frames:?}"
+        );
+        assert!(
+            empty[2] < older_trail[2] && older_trail[2] < trail[2],
+            "the trail does not fade: {frames:?}"
+        );
+    }
+}
