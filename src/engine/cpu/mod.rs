@@ -132,7 +132,7 @@ impl Engine for CpuEngine {
                 let changes: Vec<Option<Change>> = if tiles.len() == 1 {
                     tiles.into_iter().map(|tile| run(&mut own_scratch, tile)).collect()
                 } else {
-                    tiles.into_par_iter().with_max_len(64).map_init(Scratch::new, run).collect()
+                    tiles.into_par_iter().with_max_len(8).map_init(Scratch::new, run).collect()
                 };
                 for (number, change) in awake.into_iter().zip(changes) {
                     if let Some(change) = change {
