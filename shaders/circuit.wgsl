@@ -8,10 +8,18 @@
 // cells east of the strip, and its high half the 16 cells to the west. The false seam in its
 // middle spoils one more cell on each side with every generation, which is why DEPTH is at most 16.
 //
-// Generated from the rule and the shape: those three constants, REPEAT, load_row, advance and
-// store_row.
+// Generated from the rule and the shape: those three constants, BATCH_ROWS, REPEAT, and the
+// functions load_batch, advance, store_batch and store_row.
 
 alias Row = array<u32, STRIP_WORDS + 1u>;
+// Rows go through a stage a few at a time, so that its memory is touched less often.
+alias Batch = array<Row, BATCH_ROWS>;
+
+struct Strip {
+    column: u32,
+    top: u32,
+    rows: u32,
+}
 
 const STRIPS_ACROSS: u32 = (ROW_WORDS + STRIP_WORDS - 1u) / STRIP_WORDS;
 // A torus whose rows end inside a word has to be stitched together bit by bit.
@@ -78,28 +86,38 @@ fn store_word(start: u32, column: u32, word: u32) {
     }
 }
 
+// Where row y starts, after which y moves down. Past a dead edge any row will do, as it is cleared.
+fn take_row(y: ptr<function, u32>) -> u32 {
+    let row = *y;
+    *y = select(row + 1u, 0u, TORUS && row + 1u == slice.stored_rows);
+    return min(row, slice.stored_rows - 1u) * ROW_WORDS;
+}
+
+// Stores what came out of the last stage at a step. Each stage needs two rows to get going.
+fn keep(row: Row, strip: Strip, step: u32) {
+    let rows_done = step - 2u * DEPTH;
+    if rows_done < strip.rows {
+        store_row((strip.top + rows_done) * ROW_WORDS, strip.column, row);
+    }
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let strip = invocation_number(id);
-    let column = (strip % STRIPS_ACROSS) * STRIP_WORDS;
-    let rows_above = (strip / STRIPS_ACROSS) * STRIP_ROWS;
+    let number = invocation_number(id);
+    let rows_above = (number / STRIPS_ACROSS) * STRIP_ROWS;
     if rows_above >= slice.rows {
         return;
     }
-    let top = slice.first_row + rows_above;
-    let steps = min(STRIP_ROWS, slice.rows - rows_above) + 2u * DEPTH;
+    let column = (number % STRIPS_ACROSS) * STRIP_WORDS;
+    let strip = Strip(column, slice.first_row + rows_above, min(STRIP_ROWS, slice.rows - rows_above));
 
     // Above a dead edge, y underflows and row_mask rejects it.
-    var y = top - DEPTH;
+    var y = strip.top - DEPTH;
     if TORUS {
-        y = (top + slice.stored_rows - DEPTH % slice.stored_rows) % slice.stored_rows;
+        y = (strip.top + slice.stored_rows - DEPTH % slice.stored_rows) % slice.stored_rows;
     }
-    for (var step = 0u; step < steps; step++) {
-        let row = advance(load_row(min(y, slice.stored_rows - 1u) * ROW_WORDS, column), column, y);
-        // A stage needs two rows before its first result.
-        if step >= 2u * DEPTH {
-            store_row((top + step - 2u * DEPTH) * ROW_WORDS, column, row);
-        }
-        y = select(y + 1u, 0u, TORUS && y + 1u == slice.stored_rows);
+    for (var step = 0u; step < strip.rows + 2u * DEPTH; step += BATCH_ROWS) {
+        let first = y;
+        store_batch(advance(load_batch(column, &y), column, first), strip, step);
     }
 }

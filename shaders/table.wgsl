@@ -29,6 +29,23 @@ fn slide(index: u32, rows: vec3<u32>) -> u32 {
     return ((index << 1u) & 0x1b6u) | column.x | column.y | column.z;
 }
 
+// Slides on to the cell at `bit`, and returns that bit of the next generation.
+fn one_cell(index: ptr<function, u32>, east: vec3<u32>, bit: u32) -> u32 {
+    *index = slide(*index, east >> vec3(bit));
+    return table[*index >> 2u][*index & 3u] << bit;
+}
+
+// Spelled out, because a loop is not always unrolled, and is then a third slower.
+fn four_cells(index: ptr<function, u32>, east: vec3<u32>, bit: u32) -> u32 {
+    return one_cell(index, east, bit) | one_cell(index, east, bit + 1u)
+        | one_cell(index, east, bit + 2u) | one_cell(index, east, bit + 3u);
+}
+
+fn sixteen_cells(index: ptr<function, u32>, east: vec3<u32>, bit: u32) -> u32 {
+    return four_cells(index, east, bit) | four_cells(index, east, bit + 4u)
+        | four_cells(index, east, bit + 8u) | four_cells(index, east, bit + 12u);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let word = invocation_number(id);
@@ -43,10 +60,6 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     let own = rows_from(x, y);
     let east = (own >> vec3(1u)) | (rows_from(x + count, y) << vec3(count - 1u));
     var index = slide(slide(0u, rows_from(x - 1u, y)), own);
-    var updated = 0u;
-    for (var bit = 0u; bit < 32u; bit++) {
-        index = slide(index, east >> vec3(bit));
-        updated |= table[index / 4u][index % 4u] << bit;
-    }
+    let updated = sixteen_cells(&index, east, 0u) | sixteen_cells(&index, east, 16u);
     next[y * ROW_WORDS + column] = updated & cells_mask(column);
 }

@@ -15,8 +15,10 @@ use super::{Circuit, Gate, Node};
 use crate::grid::threefry::threefry;
 use crate::rule::{ENTRIES, Rule};
 
+type MakeSeed = fn() -> Seed;
+
 pub fn smallest(rule: &Rule) -> Circuit {
-    let plan: &[(fn() -> Seed, u32)] = if *rule == Rule::life() {
+    let plan: &[(MakeSeed, u32)] = if *rule == Rule::life() {
         &[(seeds::sum_of_eight, 1)]
     } else if rule.counts().is_some() {
         &[(seeds::sum_of_eight, 40), (seeds::sum_of_nine, 40)]
@@ -28,7 +30,7 @@ pub fn smallest(rule: &Rule) -> Circuit {
             (seeds::plain, 6),
         ]
     };
-    let tries: Vec<(fn() -> Seed, u32)> = plan
+    let tries: Vec<(MakeSeed, u32)> = plan
         .iter()
         .flat_map(|&(seed, orders)| (0..orders).map(move |order| (seed, order)))
         .collect();

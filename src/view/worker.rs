@@ -47,6 +47,8 @@ pub struct Worker {
     /// How long the last picture took to make.
     painting: Duration,
     unshown: bool,
+    /// Whether the cells may have changed since they were counted.
+    uncounted: bool,
     /// The latest population with its generation, and when it may be counted again.
     census: ((u64, u64), Instant),
     /// The measured rate, and the generation and time from which the next is measured.
@@ -77,6 +79,7 @@ impl Worker {
             last_painted: now,
             painting: Duration::ZERO,
             unshown: false,
+            uncounted: true,
             census: ((0, 0), now),
             rate: (0.0, 0, now),
             circuit_pending: false,
@@ -122,6 +125,7 @@ impl Worker {
     fn serve(&mut self, command: Command) -> Result<bool> {
         self.commands_done += u64::from(!matches!(command, Command::Circuit(..)));
         self.stale |= !matches!(command, Command::Shown);
+        self.uncounted |= !matches!(command, Command::Shown | Command::Look(_) | Command::Theme(_));
         let replacements = self.setup.session.replacements;
         let outcome = self.carry_out(command);
         if self.setup.session.replacements != replacements {
@@ -237,20 +241,20 @@ impl Worker {
             return Ok(());
         }
         let before = self.setup.session.simulation.effort().time;
-        if let Err(error) = self.setup.session.advance(generations) {
-            self.running = false;
-            return if error.kind() == ErrorKind::Device {
-                Err(error)
-            } else {
-                Ok((self.setup.notify)(Notice::Problem(error)))
-            };
+        match self.setup.session.advance(generations) {
+            Err(error) if error.kind() != ErrorKind::Device => {
+                (self.setup.notify)(Notice::Problem(error));
+                self.running = false;
+                return Ok(());
+            }
+            outcome => outcome?,
         }
         self.pacer.record(
             generations,
             self.setup.session.simulation.effort().time - before,
             self.painting,
         );
-        self.stale = true;
+        (self.stale, self.uncounted) = (true, true);
         if !self.circuit_pending
             && (self.pacer.is_strained() || self.setup.kernel == Kernel::Circuit)
         {
@@ -277,7 +281,8 @@ impl Worker {
             *camera = Camera::new(size, edges, camera.viewport);
         }
         self.sampler.sample(simulation, *camera, self.theme)?;
-        if !self.running || start >= self.census.1 {
+        if self.uncounted && (!self.running || start >= self.census.1) {
+            self.uncounted = false;
             let counting = Instant::now();
             // Counting takes at most a tenth of the time.
             self.census =

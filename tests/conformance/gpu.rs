@@ -30,8 +30,13 @@ pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
             limits.groups_per_dimension = 1;
             limits.cells_per_dispatch = 3000;
         });
-        let path =
-            on_gpu(&device, kernel).shape(Shape { words: 1, rows: 5, depth: 16, workgroup: 4 });
+        let path = on_gpu(&device, kernel).shape(Shape {
+            words: 1,
+            rows: 5,
+            depth: 16,
+            batch: 3,
+            workgroup: 4,
+        });
         for edges in BOTH_EDGES {
             check(&path, &parity_of_five_cells(), &random.board(width, height), edges, &[1, 32]);
         }
@@ -72,6 +77,7 @@ fn the_deepest_pass_wraps_every_narrow_torus(device: Device) {
         words: 1,
         rows: 8,
         depth: 16,
+        batch: 1,
         workgroup: 4,
     });
     for width in (1..=34).chain([47, 48, 49, 63, 64, 65]) {

@@ -22,7 +22,7 @@ fn on_cpu() -> SimulationBuilder {
 
 /// Every size needs a shader of its own, and a small shape compiles quickly.
 /// `gpu::every_candidate_shape_is_right` covers the real ones.
-const SMALL_SHAPE: Shape = Shape { words: 2, rows: 16, depth: 4, workgroup: 8 };
+const SMALL_SHAPE: Shape = Shape { words: 2, rows: 16, depth: 4, batch: 2, workgroup: 8 };
 
 fn main() {
     let mut trials: Vec<Trial> = Vec::new();

@@ -47,8 +47,10 @@ pub fn life_costs_at_most_15_instructions_a_word() {
     let [discrete, _, software] = hooks::candidate_shapes(&Rule::life(), size(6144, 6144)).unwrap();
     for (shape, instructions) in [discrete[0], software[0]] {
         // Eight gates and two shifts for each word of the strip and its halo, on each of its rows.
-        let by_hand = 10.0 * f64::from((shape.words + 1) * (shape.rows + 2 * shape.depth))
-            / f64::from(shape.words * shape.rows);
+        let by_hand =
+            10.0 * f64::from(
+                (shape.words + 1) * (shape.rows + 2 * shape.depth).next_multiple_of(shape.batch),
+            ) / f64::from(shape.words * shape.rows);
         assert!(
             (instructions - by_hand).abs() < 1e-9 && instructions <= 15.0,
             "{shape}: {instructions}"

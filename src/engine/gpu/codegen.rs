@@ -15,9 +15,10 @@ pub fn generate(circuit: &Circuit, shape: Shape, edges: Edges) -> String {
 /// Gates and shifts in the generated code for every 32 cell updates that are kept, halos included.
 pub fn instructions_per_word(circuit: &Circuit, shape: Shape) -> f64 {
     let stage = stage(circuit, shape);
-    let per_row: usize =
+    let per_batch: usize =
         ["gate_", "west_of(", "east_of("].iter().map(|call| stage.matches(call).count()).sum();
-    per_row as f64 * f64::from(shape.rows + 2 * shape.depth) / f64::from(shape.rows * shape.words)
+    per_batch as f64 * f64::from((shape.rows + 2 * shape.depth).div_ceil(shape.batch))
+        / f64::from(shape.rows * shape.words)
 }
 
 fn expression(gate: Gate) -> String {
@@ -50,81 +51,114 @@ fn gate_functions(circuit: &Circuit) -> String {
     tables.collect::<BTreeSet<u8>>().into_iter().map(function).collect()
 }
 
-/// One generation: takes a row, and returns the next state of the row before it.
+/// One generation of a batch: each row goes in, and the next state of the row before it comes out.
+/// It finishes one word before it starts the next, so that few values are live at once.
 fn stage(circuit: &Circuit, shape: Shape) -> String {
     let ring = shape.words + 1;
+    let name = |row: u32, word: u32, node: usize| format!("r{row}_w{word}_n{node}");
     // A struct may not be empty, and a rule may need no memory.
-    let (mut fields, mut body, mut updates) =
-        (String::from("unused: u32, "), String::new(), String::new());
+    let (mut fields, mut body) = (String::from("unused: u32, "), String::new());
     for word in 0..ring {
-        let name = |node: usize| format!("w{word}_n{node}");
-        for (number, node) in circuit.nodes().iter().enumerate() {
+        let mut updates = String::new();
+        for (row, (number, node)) in (0..shape.batch)
+            .flat_map(|row| circuit.nodes().iter().enumerate().map(move |node| (row, node)))
+        {
+            let input = |offset: u32| format!("rows[{row}][{}]", (word + offset) % ring);
             let value = match *node {
-                Node::West => format!("west_of(row[{}], row[{word}])", (word + ring - 1) % ring),
-                Node::Centre => format!("row[{word}]"),
-                Node::East => format!("east_of(row[{word}], row[{}])", (word + 1) % ring),
-                Node::Gate(gate, operands) => {
-                    format!("gate_{:02x}({})", gate.0, operands.map(name).join(", "))
-                }
+                Node::West => format!("west_of({}, {})", input(ring - 1), input(0)),
+                Node::Centre => input(0),
+                Node::East => format!("east_of({}, {})", input(0), input(1)),
+                Node::Gate(gate, operands) => format!(
+                    "gate_{:02x}({})",
+                    gate.0,
+                    operands.map(|operand| name(row, word, operand)).join(", ")
+                ),
+                Node::Delay(source) if row > 0 => name(row - 1, word, source),
                 Node::Delay(source) => {
-                    fields += &format!("{}: u32, ", name(number));
-                    updates += &format!("    (*memory).{} = {};\n", name(number), name(source));
-                    format!("(*memory).{}", name(number))
+                    let field = name(0, word, number);
+                    fields += &format!("{field}: u32, ");
+                    updates += &format!(
+                        "    (*memory).{field} = {};\n",
+                        name(shape.batch - 1, word, source)
+                    );
+                    format!("(*memory).{field}")
                 }
             };
-            body += &format!("    let {} = {value};\n", name(number));
+            body += &format!("    let {} = {value};\n", name(row, word, number));
         }
+        body += &updates;
     }
-    let output = row(shape, |word| format!("w{word}_n{}", circuit.nodes().len() - 1), None);
+    let output =
+        batch(shape, |row| list("Row", ring, |word| name(row, word, circuit.nodes().len() - 1)));
     format!(
         "struct Memory {{ {fields}}}\n\
-         fn stage(memory: ptr<private, Memory>, row: Row) -> Row {{\n{body}{updates}    return {output};\n}}\n"
+         fn stage(memory: ptr<private, Memory>, rows: Batch) -> Batch {{\n{body}    return {output};\n}}\n"
     )
 }
 
-/// A `Row` built from each of its words. The halo is the last, and may have its own expression.
-fn row(shape: Shape, word: impl Fn(u32) -> String, halo: Option<&str>) -> String {
-    let halo = halo.map_or_else(|| word(shape.words), str::to_owned);
-    format!("Row({}, {halo})", (0..shape.words).map(word).collect::<Vec<String>>().join(", "))
+/// A constructor's call, with an argument for each index.
+fn list(constructor: &str, count: u32, item: impl Fn(u32) -> String) -> String {
+    format!("{constructor}({})", (0..count).map(item).collect::<Vec<String>>().join(", "))
 }
 
-/// All the stages, one after another. `y` is the row that enters the first.
+fn batch(shape: Shape, row: impl Fn(u32) -> String) -> String {
+    list("Batch", shape.batch, row)
+}
+
+/// A `Row`, from an expression for each of the strip's words and one for the halo.
+fn strip(shape: Shape, word: impl Fn(u32) -> String, halo: &str) -> String {
+    list(
+        "Row",
+        shape.words + 1,
+        |index| if index < shape.words { word(index) } else { halo.to_owned() },
+    )
+}
+
+/// All the stages, one after another. `y` is the first row that enters the first.
 fn advance(shape: Shape, edges: Edges) -> String {
+    let clipped_row = strip(
+        shape,
+        |word| format!("row[{word}] & cells_mask(column + {word}u) & row_mask(y)"),
+        "row[STRIP_WORDS] & halo_mask(column) & row_mask(y)",
+    );
     let clipped = match edges {
-        Edges::Torus => "row".to_owned(),
-        Edges::Dead => row(
-            shape,
-            |word| format!("row[{word}] & cells_mask(column + {word}u) & row_mask(y)"),
-            Some("row[STRIP_WORDS] & halo_mask(column) & row_mask(y)"),
-        ),
+        Edges::Torus => "rows".to_owned(),
+        Edges::Dead => batch(shape, |row| format!("clip_row(rows[{row}], column, y + {row}u)")),
     };
     let memories: String =
         (0..shape.depth).map(|stage| format!("var<private> memory_{stage}: Memory;\n")).collect();
     let call = |stage: u32| {
         format!(
-            "    let row_{} = stage(&memory_{stage}, clip(row_{stage}, column, y - {stage}u));\n",
+            "    let rows_{} = stage(&memory_{stage}, clip(rows_{stage}, column, y - {stage}u));\n",
             stage + 1
         )
     };
     let calls: String = (0..shape.depth).map(call).collect();
     format!(
-        "{memories}fn clip(row: Row, column: u32, y: u32) -> Row {{ return {clipped}; }}\n\
-         fn advance(row_0: Row, column: u32, y: u32) -> Row {{\n{calls}    return row_{};\n}}\n",
+        "{memories}fn clip_row(row: Row, column: u32, y: u32) -> Row {{ return {clipped_row}; }}\n\
+         fn clip(rows: Batch, column: u32, y: u32) -> Batch {{ return {clipped}; }}\n\
+         fn advance(rows_0: Batch, column: u32, y: u32) -> Batch {{\n{calls}    return rows_{};\n}}\n",
         shape.depth
     )
 }
 
 fn load_and_store(shape: Shape) -> String {
-    let loads = row(
+    let words = strip(
         shape,
         |word| format!("load_word(start, column + {word}u)"),
-        Some("load_halo(start, column)"),
+        "load_halo(start, column)",
     );
-    let stores: String = (0..shape.words)
+    let rows = batch(shape, |_| "load_row(take_row(y), column)".to_owned());
+    let word_stores: String = (0..shape.words)
         .map(|word| format!("    store_word(start, column + {word}u, row[{word}]);\n"))
         .collect();
+    let row_stores: String = (0..shape.batch)
+        .map(|row| format!("    keep(rows[{row}], strip, step + {row}u);\n"))
+        .collect();
     format!(
-        "fn load_row(start: u32, column: u32) -> Row {{ return {loads}; }}\n\
-         fn store_row(start: u32, column: u32, row: Row) {{\n{stores}}}\n"
+        "fn load_row(start: u32, column: u32) -> Row {{ return {words}; }}\n\
+         fn load_batch(column: u32, y: ptr<function, u32>) -> Batch {{ return {rows}; }}\n\
+         fn store_row(start: u32, column: u32, row: Row) {{\n{word_stores}}}\n\
+         fn store_batch(rows: Batch, strip: Strip, step: u32) {{\n{row_stores}}}\n"
     )
 }

@@ -83,6 +83,7 @@ pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
         ("STRIP_WORDS", shape.words),
         ("STRIP_ROWS", shape.rows),
         ("DEPTH", shape.depth),
+        ("BATCH_ROWS", shape.batch),
         ("REPEAT", repeat),
     ];
     let generated = codegen::generate(circuit, shape, plan.domain.edges);

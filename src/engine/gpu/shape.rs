@@ -18,6 +18,8 @@ pub struct Shape {
     pub rows: u32,
     /// Generations in a pass: a power of two.
     pub depth: u32,
+    /// Rows that go through a generation together. More save moves, and cost registers.
+    pub batch: u32,
     /// Invocations in a workgroup.
     pub workgroup: u32,
 }
@@ -36,40 +38,55 @@ impl Shape {
     /// adapter spills to its L1 cache cheaply and pays dearly for loads, so it goes deep.
     /// A large circuit is limited by arithmetic at any depth, so it stays shallow and compiles fast.
     pub fn candidates(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Vec<Self> {
-        let sizes: &[(u32, u32, u32)] = match (class, circuit.gates() <= 24) {
-            (DeviceClass::Discrete, true) => {
-                &[(4, 4, 64), (3, 8, 64), (7, 4, 64), (3, 4, 128), (1, 16, 64), (4, 2, 128)]
+        // Words, depth, batch and workgroup.
+        let sizes: &[[u32; 4]] = match (class, circuit.gates() <= 24) {
+            (DeviceClass::Discrete, true) => &[
+                [4, 4, 2, 64],
+                [3, 8, 2, 32],
+                [7, 4, 1, 32],
+                [3, 4, 2, 128],
+                [1, 16, 1, 64],
+                [4, 2, 2, 128],
+            ],
+            (DeviceClass::Discrete, false) => {
+                &[[4, 1, 1, 64], [4, 2, 1, 64], [7, 1, 1, 32], [2, 2, 1, 128]]
             }
-            (DeviceClass::Discrete, false) => &[(4, 1, 64), (4, 2, 64), (7, 1, 64), (2, 2, 128)],
             (DeviceClass::Integrated, true) => {
-                &[(3, 2, 64), (3, 4, 64), (4, 4, 32), (1, 8, 64), (3, 8, 32)]
+                &[[3, 2, 2, 64], [3, 4, 1, 64], [4, 4, 1, 32], [1, 8, 1, 64], [3, 8, 1, 32]]
             }
-            (DeviceClass::Integrated, false) => &[(3, 1, 64), (3, 2, 32), (2, 1, 64)],
-            (DeviceClass::Software, true) => &[(6, 16, 16), (4, 16, 16), (6, 8, 16), (3, 16, 32)],
-            (DeviceClass::Software, false) => &[(4, 4, 16), (4, 2, 16), (6, 2, 16)],
+            (DeviceClass::Integrated, false) => &[[3, 1, 1, 64], [3, 2, 1, 32], [2, 1, 1, 64]],
+            (DeviceClass::Software, true) => &[[8, 16, 4, 8], [4, 16, 4, 16], [6, 8, 4, 8]],
+            (DeviceClass::Software, false) => &[[4, 4, 1, 8], [6, 2, 1, 8]],
         };
         // Tall strips waste the least on halos, but there have to be enough to fill the device.
-        let strips_wanted: u32 = match class {
+        let strips: u32 = match class {
             DeviceClass::Discrete => 32_768,
             DeviceClass::Integrated => 4096,
             DeviceClass::Software => 256,
         };
-        // At 12 rows for each generation of depth, the halos above and below add a sixth.
-        let shortest: u32 = 12;
         let row_words = plan.domain.size.row_words() as u32;
         let slice_rows = plan.slices.iter().map(|(_, slice)| slice.rows).max().unwrap_or(1);
-        let fitted = |&(words, depth, workgroup): &(u32, u32, u32), taller: u32| {
+        // `shortest` is in rows for each generation of depth. At 12, the halos add a sixth.
+        let fitted = |&[words, depth, batch, workgroup]: &[u32; 4], strips: u32, shortest: u32| {
             let (words, depth) = (words.min(row_words), 1 << depth.min(plan.depth).ilog2());
-            let strips_down = strips_wanted.div_ceil(row_words.div_ceil(words) * taller);
-            let rows = slice_rows.div_ceil(strips_down).clamp(shortest * depth, 512);
-            Self { words, rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), depth, workgroup }
+            let rows = slice_rows
+                .div_ceil(strips.div_ceil(row_words.div_ceil(words)))
+                .clamp(shortest * depth, 1024);
+            Self {
+                words,
+                rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)),
+                depth,
+                batch,
+                workgroup,
+            }
         };
-        let mut shapes: Vec<Self> = Vec::new();
-        for shape in sizes
+        let usual = sizes.iter().map(|size| fitted(size, strips, 12));
+        // A large GPU may prefer short strips on a small grid, and a small GPU tall ones.
+        let others = sizes[..2]
             .iter()
-            .map(|size| fitted(size, 1))
-            .chain(sizes[..2].iter().map(|size| fitted(size, 4)))
-        {
+            .flat_map(|size| [fitted(size, strips, 3), fitted(size, strips / 4, 12)]);
+        let mut shapes: Vec<Self> = Vec::new();
+        for shape in usual.chain(others) {
             if !shapes.contains(&shape) {
                 shapes.push(shape);
             }
@@ -85,7 +102,10 @@ impl Shape {
 
 impl Display for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { words, rows, depth, workgroup } = self;
-        write!(formatter, "{words} words x {rows} rows, depth {depth}, workgroup {workgroup}")
+        let Self { words, rows, depth, batch, workgroup } = self;
+        write!(
+            formatter,
+            "{words} words x {rows} rows, depth {depth}, batch {batch}, workgroup {workgroup}"
+        )
     }
 }

@@ -39,11 +39,11 @@ pub fn choose_shape(
     if let Some(&shape) = candidates.iter().find(|shape| Some(&*shape.to_string()) == remembered) {
         return shape;
     }
-    // About a minute of Life on each class of device. Tuning takes several seconds.
+    // About half a minute of Life on each class of device. Tuning takes several seconds.
     let worth_tuning: f64 = match gpu.class() {
-        DeviceClass::Discrete => 3e14,
-        DeviceClass::Integrated => 3e13,
-        DeviceClass::Software => 3e12,
+        DeviceClass::Discrete => 1e14,
+        DeviceClass::Integrated => 1e13,
+        DeviceClass::Software => 1e12,
     };
     let work = plan.domain.size.cells() as f64 * generations as f64 * circuit.gates() as f64 / 8.0;
     if candidates.len() > 1

@@ -138,7 +138,7 @@ impl Editor {
                 mesh.add_colored_rect(square.expand(2.0), Color32::from_rgb(255, 196, 64));
             }
             // Alternate counts have alternate shades, so that the groups can be told apart.
-            let unlit = if (index & NEIGHBOURS).count_ones() % 2 == 0 {
+            let unlit = if (index & NEIGHBOURS).count_ones().is_multiple_of(2) {
                 Color32::from_rgb(0x2b, 0x31, 0x45)
             } else {
                 Color32::from_rgb(0x20, 0x24, 0x34)
