@@ -20,7 +20,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
 
     var count = 0u;
     for (var y = max(start.y, band.start_row); y < end.y; y++) {
-        let row = (y - band.start_row + band.halo_rows) * band.row_words;
+        let row = (y - band.start_row + band.rows_before) * band.row_words;
         for (var word = first_word; word <= last_word; word++) {
             let skipped = select(0u, start.x % 32u, word == first_word);
             let unwanted = select(0u, 31u - (end.x - 1u) % 32u, word == last_word);
@@ -28,5 +28,7 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     // A square may lie across two bands, which are counted one after the other.
-    counts[id.y * sampling.extent_x + id.x] += count;
+    if count > 0u {
+        counts[id.y * sampling.extent_x + id.x] += count;
+    }
 }

@@ -64,7 +64,7 @@ pub struct WorldArgs {
     /// The soup's seed [default: a fresh one, which is printed]
     #[arg(long, value_name = "S", help_heading = "World", allow_negative_numbers = true, value_parser = count)]
     pub seed: Option<u64>,
-    /// The share of the soup's cells that are alive, from 0 to 1 [default: 0.5]
+    /// The share of the soup's cells that are alive, from 0 to 1 or as a percentage [default: 0.5]
     #[arg(long, value_name = "P", help_heading = "World", allow_negative_numbers = true, value_parser = density)]
     pub density: Option<f64>,
     /// What steps the grid; auto takes a hardware GPU where the grid fits, else the CPU
@@ -115,7 +115,7 @@ pub struct RunArgs {
     pub mpi: bool,
     #[command(flatten)]
     pub world: WorldArgs,
-    /// Write the result: .rle .cells .lif .mc .txt .csv .pbm .png .lgrid, with .gz or not; .gif for an animation; `-` prints 0s and 1s. May be repeated
+    /// Write the result: .rle .cells .lif .life .mc .txt .csv .tsv .pbm .png .lgrid, with .gz or not; .gif for an animation; `-` prints 0s and 1s. May be repeated
     #[arg(short, long = "output", value_name = "FILE", help_heading = "Output")]
     pub outputs: Vec<PathBuf>,
     /// Print the summary as one JSON object
@@ -183,7 +183,9 @@ fn count(text: &str) -> Result<u64, String> {
     let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
     let value =
         || digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?);
-    value().ok_or_else(|| "expected a whole number from 0 to 2^64 - 1".into())
+    value().ok_or_else(|| {
+        "expected a whole number from 0 to 2^64 - 1, such as 1000, 1_000 or 1e3".into()
+    })
 }
 
 fn positive_count(text: &str) -> Result<u64, String> {

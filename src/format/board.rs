@@ -34,7 +34,8 @@ fn value(token: &str) -> Option<bool> {
 
 /// The length of the `board = np.array(` that a program puts before its brackets.
 fn declaration_length(line: &[u8]) -> usize {
-    let value = line.iter().position(|&byte| byte == b'=').map_or(0, |at| at + 1);
+    let before_brackets = line.iter().take_while(|&&byte| byte != b'(');
+    let value = before_brackets.copied().position(|byte| byte == b'=').map_or(0, |at| at + 1);
     let name = line[value..]
         .iter()
         .take_while(|byte| byte.is_ascii_alphabetic() || b" ._".contains(byte))
@@ -117,6 +118,16 @@ impl Rows {
             match value(&token) {
                 Some(alive) if digits == 0 => self.push(alive),
                 Some(alive) if digits == 1 && alive == token.starts_with('1') => {}
+                _ if self.tokens < 2
+                    && self.width.is_none_or(|width| width == 2)
+                    && token.parse::<i64>().is_ok() =>
+                {
+                    let cause =
+                        format!("{} is not a cell; a board holds 0 and 1", text::quoted(&token));
+                    return Err(scanner
+                        .error(cause)
+                        .advise("a list of coordinates needs `#Life 1.06` as its first line"));
+                }
                 _ => {
                     return Err(scanner.error(format!(
                         "{} is not a cell; a board holds 0 and 1",
@@ -194,9 +205,11 @@ pub fn read(
     scanner.skip_whitespace()?;
     let declaration = declaration_length(scanner.peek_line(256)?);
     scanner.consume(declaration);
+    let has_brackets = scanner.peek()?.is_some_and(|byte| OPENERS.contains(&byte.into()));
     let mut rows = Rows::default();
     // Round brackets may just wrap the rest, as in `array([[…]])`, so they do not count as depth.
     let mut depth: u64 = 0;
+    let mut first_gap: Option<u64> = None;
     while let Some(byte) = scanner.next()? {
         match byte {
             b'[' | b'{' | b'(' => {
@@ -208,9 +221,19 @@ pub fn read(
                 depth = depth.saturating_sub((byte != b')').into());
             }
             // Inside a row's own brackets, a program may break lines anywhere.
-            b'\n' if depth < 2 => rows.end_row(scanner, sink)?,
+            b'\n' if depth < 2 => {
+                if depth == 0 && rows.cells == 0 && rows.height > 1 {
+                    first_gap.get_or_insert(rows.height);
+                }
+                rows.end_row(scanner, sink)?;
+            }
+            b'd' | b'D' if depth == 0 && scanner.peek_line(5)?.eq_ignore_ascii_case(b"type=") => {
+                _ = scanner.take_line()?
+            }
             // MATLAB's `[1 0; 0 1]`.
-            b';' if depth == 1 && rows.tokens > 1 && rows.separator != Some(b';') => {
+            b';' if rows.tokens > 1
+                && (rows.separator.is_none() || depth == 1 && rows.separator == Some(b',')) =>
+            {
                 rows.end_row(scanner, sink)?
             }
             b',' | b';' => rows.separate(scanner, byte)?,
@@ -239,6 +262,11 @@ pub fn read(
     header.frame =
         (rows.width.ok_or_else(|| scanner.error("the board has no cells"))?, rows.height);
     header.is_grid = true;
+    if let Some(row) = first_gap.filter(|&row| row < rows.height && !has_brackets) {
+        header.notes.push(format!(
+            "the blank line after row {row} is skipped, and the rows on both sides make one board"
+        ));
+    }
     Ok(())
 }
 

@@ -51,7 +51,7 @@ impl Header {
         if self.rule_lines > 100 {
             return Err(scanner.error("the file gives its rule more than 100 times"));
         }
-        self.is_life_history = rule::is_life_history(text);
+        self.is_life_history = rule::without_history(text).is_some();
         self.rule = Some(RuleSpec::parse(text).at(format_args!("line {}", scanner.line())));
         Ok(())
     }

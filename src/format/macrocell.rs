@@ -30,6 +30,8 @@ enum Node {
 /// The nodes of a file. Number 0 stands for an empty square of any level.
 struct Tree {
     nodes: Vec<(u8, Node)>,
+    /// The highest level so far, and how many nodes have it.
+    top: (u32, usize),
 }
 
 pub fn read<S: Sink>(
@@ -43,7 +45,7 @@ pub fn read<S: Sink>(
         header.add_tagged_comment(scanner, &line[1..])
     })?;
     scanner.next_line()?;
-    let mut tree = Tree { nodes: vec![(0, Node::Leaf(0))] };
+    let mut tree = Tree { nodes: vec![(0, Node::Leaf(0))], top: (0, 1) };
     while let Some(line) = scanner.next_line()? {
         match line.as_bytes() {
             [b'#', b'R' | b'r', b' ' | b'\t', ..] => header.set_rule(scanner, &line[3..])?,
@@ -58,6 +60,11 @@ pub fn read<S: Sink>(
     }
     let root = tree.nodes.len() - 1;
     let level = u32::from(tree.nodes[root].0);
+    if tree.top != (level, 1) {
+        return Err(scanner.error(
+            "the last node is not the one largest, as a root is: the file may be cut short",
+        ));
+    }
     let half = (1_i64 << level) / 2;
     header.position = Some((-half, 1 - half));
     if !S::MEASURES {
@@ -84,6 +91,9 @@ impl Tree {
         } else {
             self.parse_branch(line, header)?
         };
+        if level >= self.top.0 {
+            self.top = (level, if level == self.top.0 { self.top.1 + 1 } else { 1 });
+        }
         self.nodes
             .push((level as u8, if node == Node::Branch([0; 4]) { Node::Leaf(0) } else { node }));
         Ok(())

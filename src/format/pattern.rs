@@ -56,7 +56,11 @@ impl Pattern {
                 names.join(", ")
             )));
         };
-        Self::measure(Ok(Source::Memory(contents.as_bytes().into())), text::printable(name))
+        let mut pattern =
+            Self::measure(Ok(Source::Memory(contents.as_bytes().into())), text::printable(name))?;
+        // These are the true cells under any rule, although they are kept as RLE.
+        pattern.header.follows_golly = false;
+        Ok(pattern)
     }
 
     /// The name that the file gives the pattern.

@@ -29,6 +29,10 @@ pub fn read(
                 let line = scanner.take_line()?;
                 read_comment(scanner, header, &line)?;
             }
+            // The end of a Markdown code block.
+            Some(b'`') if scanner.peek_line(8)?.trim_ascii() == b"```" => {
+                _ = scanner.take_line()?
+            }
             Some(b'\n') => y += 1,
             Some(_) => {
                 let width = rows.read(scanner, 0, y as i64, sink)?;

@@ -1,11 +1,12 @@
 //! Run-length encoded patterns, with Golly's `#CXRLE` extension.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::header::{Header, parse_point};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::sniff::Identity;
+use super::sniff::{GLANCE, Identity};
 use super::write::{Document, Excerpt};
 use crate::error::Result;
 use crate::grid::{Size, bits};
@@ -14,12 +15,24 @@ use crate::text;
 const LINE_LENGTH: usize = 70;
 const LONGEST: u64 = Size::MAX_SIDE as u64;
 
-/// Whether a line starts as `x = 3` does.
-pub fn is_header(line: &str) -> bool {
-    let value = line.strip_prefix(['x', 'X']).and_then(|rest| rest.trim_start().strip_prefix('='));
-    value.is_some_and(|value| {
-        !value.trim_start().starts_with(['[', '{', '(']) && !value.contains('[')
-    })
+/// Where the header is in a line. A paste may have put `[code]` before it, or the cells after it.
+pub fn find_header(line: &[u8]) -> Option<Range<usize>> {
+    let assigns = |at: usize, name: u8| {
+        let value = line[at + 1..].trim_ascii_start().strip_prefix(b"=");
+        line[at].eq_ignore_ascii_case(&name)
+            && value.is_some_and(|value| !value.contains(&b'[') || value.contains(&b'$'))
+    };
+    let start = (0..line.len()).find(|&at| assigns(at, b'x'))?;
+    if start > 0 && !(start..line.len()).any(|at| assigns(at, b'y')) {
+        return None;
+    }
+    let Some(in_cells) = line.iter().skip(start).position(|byte| b"$!".contains(byte)) else {
+        return Some(start..line.len());
+    };
+    // The header's last value is the word after its last `=`.
+    let equals = line[..start + in_cells].iter().rposition(|&byte| byte == b'=')?;
+    let value = line.len() - line[equals + 1..].trim_ascii_start().len();
+    Some(start..value + line[value..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count())
 }
 
 pub fn read(
@@ -31,9 +44,11 @@ pub fn read(
     header.follows_golly = true;
     identity.read_preamble(scanner, header, read_comment)?;
     scanner.skip_whitespace()?;
-    if is_header(&text::decode(scanner.peek_line(256)?)) {
-        let line = scanner.take_line()?;
-        read_header(scanner, header, &line)?;
+    let glance = scanner.peek_line(GLANCE)?;
+    if let Some(span) = find_header(glance) {
+        let line = text::decode(&glance[span.clone()]);
+        scanner.consume(span.end);
+        read_header(scanner, header, line.trim())?;
     }
     let mut cursor = Cursor::new(header);
     loop {
@@ -65,9 +80,8 @@ pub fn read(
     if cursor.count > 0 {
         return Err(scanner.error("the file ends in the middle of a run"));
     }
-    if cursor.y + 1 < header.frame.1 {
-        let (found, declared) = (cursor.y + 1, header.frame.1);
-        header.notes.push(format!("there is no closing `!`, and only {found} of {declared} rows: the file may be cut short"));
+    if header.frame != (0, 0) {
+        header.notes.push("there is no closing `!`, so the file may be cut short".into());
     }
     Ok(())
 }
@@ -126,7 +140,7 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
             .strip_prefix('=')
             .ok_or_else(malformed)?
             .trim()
-            .trim_end_matches([',', ';']);
+            .trim_end_matches([',', ';', '"', '`']);
         if !rule.is_empty() {
             header.set_rule(scanner, rule)?;
         }
@@ -142,7 +156,7 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
 /// Whatever follows the `!` is comment.
 fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
     while let Some(line) = scanner.next_line()? {
-        if is_header(&line) {
+        if find_header(line.as_bytes()).is_some() {
             header.notes.push(format!(
                 "a second pattern starts on line {}; only the first is read",
                 scanner.line()
@@ -151,6 +165,7 @@ fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
         }
         match line.strip_prefix('#') {
             Some(tagged) => header.add_tagged_comment(scanner, tagged)?,
+            None if line.starts_with("```") => {}
             None => header.add_comment(scanner, &line)?,
         }
     }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::text;
 
 /// How much of a line is enough to recognise it.
-const GLANCE: usize = 4096;
+pub const GLANCE: usize = 4096;
 const MOST_TITLES: usize = 50;
 const KNOWN: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.06, macrocell, 0/1 boards, PBM, PNG and snapshots";
 
@@ -44,7 +44,12 @@ impl Identity {
             let line = scanner.next_line()?.unwrap_or_default();
             if line.starts_with(['#', '!']) {
                 comment(scanner, header, &line)?;
-            } else {
+            } else if let Some((_, rule)) = line
+                .split_once(['=', ':'])
+                .filter(|(label, _)| label.trim().eq_ignore_ascii_case("rule"))
+            {
+                header.set_rule(scanner, rule)?;
+            } else if !line.starts_with("```") {
                 header.notes.push(format!(
                     "line {} is taken as a title: {}",
                     scanner.line(),
@@ -158,7 +163,7 @@ fn classify(line: &str) -> Option<Kind> {
     let only =
         |text: &str, allowed: &str| text.chars().all(|c| c.is_whitespace() || allowed.contains(c));
     let before_end = line.split('!').next().unwrap_or_default();
-    if rle::is_header(line) {
+    if rle::find_header(line.as_bytes()).is_some() {
         Some(Kind::Rle)
     } else if apgcode::looks_like(line) {
         Some(Kind::Apgcode)

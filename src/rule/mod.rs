@@ -188,7 +188,9 @@ impl Display for RuleSpec {
     }
 }
 
-/// Whether a rule's name is LifeHistory, whose patterns have extra states that mark cells.
-pub fn is_life_history(text: &str) -> bool {
-    text.split(':').next().is_some_and(|name| name.trim().eq_ignore_ascii_case("LifeHistory"))
+/// For a name such as LifeHistory, whose patterns have extra states that mark cells: the rule.
+pub fn without_history(text: &str) -> Option<&str> {
+    let name = text.split(':').next()?.trim();
+    let (rule, suffix) = name.split_at_checked(name.len().checked_sub("History".len())?)?;
+    suffix.eq_ignore_ascii_case("History").then_some(rule)
 }

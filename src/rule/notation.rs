@@ -8,7 +8,7 @@ pub fn parse(text: &str) -> Result<RuleSpec> {
     let compact: String = text.split_whitespace().collect();
     let (body, grid) =
         compact.split_once(':').map_or((&*compact, None), |(body, grid)| (body, Some(grid)));
-    let spec = parse_body(body)
+    let spec = parse_body(super::without_history(body).unwrap_or(body))
         .and_then(|rule| Ok(RuleSpec { rule, grid: grid.map_or(Ok(None), suffix::parse)? }));
     spec.map_err(|cause| {
         Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim())))
@@ -21,9 +21,6 @@ fn parse_body(body: &str) -> Result<Rule, String> {
     }
     if let Some(named) = named::find(body) {
         return Ok(named.rule);
-    }
-    if super::is_life_history(body) {
-        return Ok(Rule::life());
     }
     let lower = body.to_ascii_lowercase();
     let number_after = |letter: char| {

@@ -202,6 +202,12 @@ impl SimulationBuilder {
             simulation.provenance.plane_until =
                 margin.map(|margin| header.generation.saturating_add(margin - 1));
         }
+        let end = header.generation.saturating_add(self.room.unwrap_or_default());
+        let outgrown =
+            simulation.provenance.plane_until.filter(|&last| placed.margin.is_none() && end > last);
+        simulation.notes.extend(outgrown.map(|last| {
+            format!("the snapshot's {} grid matches the unbounded plane only up to generation {last}; --size gives more room", placed.size)
+        }));
         Ok(simulation)
     }
 }

@@ -18,7 +18,7 @@ use crate::memory;
 
 const FIRST_BURST: u64 = 1024;
 /// The copies of the grid that are held at once.
-const COPIES: u64 = 3;
+const COPIES: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cycle {
@@ -68,7 +68,7 @@ impl Watch {
     }
 
     /// Looks at the current generation. If the grid has repeated, the simulation is left at the
-    /// first repeat. If `stop` is set on the way, it is left at this generation or an earlier one.
+    /// first repeat. Otherwise, or if `stop` is set on the way, it is left as it was.
     pub fn observe(
         &mut self,
         simulation: &mut Simulation,
@@ -78,19 +78,13 @@ impl Watch {
         if time >= *self.burst.end() {
             self.burst = burst_from((time + time / 2).next_multiple_of(FULL_PASS));
         }
-        let Some(earlier) =
-            self.seen.insert(simulation.digest()?, time).filter(|&earlier| earlier < time)
-        else {
-            return Ok(None);
-        };
-        match smallest_period(simulation, time - earlier, stop)? {
-            Some(period) => self.find_start(simulation, period, earlier, stop),
-            None => Ok(None),
-        }
+        let Some(gap) = self.gap_since_seen(simulation)? else { return Ok(None) };
+        let (generation, cells) = (simulation.generation(), simulation.cells()?);
+        self.confirm(simulation, &cells, generation, gap, stop)
     }
 
     /// At the last generation allowed: looks a little further, for a repeat that has already
-    /// happened but has not been seen. Otherwise the simulation ends where it was.
+    /// happened but has not been seen. It leaves the simulation as [`Self::observe`] does.
     pub fn conclude(
         mut self,
         simulation: &mut Simulation,
@@ -98,40 +92,56 @@ impl Watch {
     ) -> Result<Option<Cycle>> {
         let (last, cells) = (simulation.generation(), simulation.cells()?);
         let time = last - self.first_generation;
-        let mut earlier = None;
-        for ahead in 0..=stride(time).min(time).min(u64::MAX - last) {
-            earlier = self
-                .seen
-                .insert(simulation.digest()?, time + ahead)
-                .filter(|&earlier| earlier < time + ahead);
-            if earlier.is_some() || !simulation.advance_unless(1, stop)? {
+        let mut gap = self.gap_since_seen(simulation)?;
+        for _ in 0..stride(time).min(time).min(u64::MAX - last) {
+            if gap.is_some() || !simulation.advance_unless(1, stop)? {
                 break;
             }
+            gap = self.gap_since_seen(simulation)?;
         }
-        let gap = earlier.map(|earlier| simulation.generation() - self.first_generation - earlier);
         simulation.restore(&cells, last)?;
-        drop(cells);
-        // The grid has repeated by now exactly if it is on its cycle, and has been for a period.
-        let Some(period) =
-            gap.map(|gap| smallest_period(simulation, gap, stop)).transpose()?.flatten()
-        else {
-            return Ok(None);
-        };
-        let Some(cycle) = self.find_start(simulation, period, time, stop)? else { return Ok(None) };
-        if simulation.generation() <= last {
-            return Ok(Some(cycle));
-        }
-        simulation.generation = cycle.stable_at;
-        simulation.advance_unless(last - cycle.stable_at, stop).map(|_| None)
+        gap.map_or(Ok(None), |gap| self.confirm(simulation, &cells, last, gap, stop))
     }
 
-    /// Replays from the beginning in ever shorter strides, against the cycle in the same phase.
-    /// The simulation is on its cycle, and was by the time `bound`.
+    /// Keeps the current digest, and returns how long ago it was last seen.
+    fn gap_since_seen(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
+        let time = simulation.generation() - self.first_generation;
+        let earlier = self.seen.insert(simulation.digest()?, time);
+        Ok(earlier.filter(|&earlier| earlier < time).map(|earlier| time - earlier))
+    }
+
+    /// The cycle, if the simulation's `cells` come back within `gap` and first repeated by now.
+    fn confirm(
+        &mut self,
+        simulation: &mut Simulation,
+        cells: &Grid,
+        now: u64,
+        gap: u64,
+        stop: &AtomicBool,
+    ) -> Result<Option<Cycle>> {
+        let cycle = match smallest_period(simulation, cells, gap, stop)? {
+            Some(period) => self.find_start(
+                simulation,
+                period,
+                (now - self.first_generation).saturating_sub(gap),
+                stop,
+            )?,
+            None => None,
+        };
+        let cycle = cycle.filter(|cycle| cycle.stable_at + cycle.period <= now);
+        if cycle.is_none() {
+            simulation.restore(cells, now)?;
+        }
+        Ok(cycle)
+    }
+
+    /// Replays from the beginning in ever shorter strides, against the cycle in the same phase,
+    /// and ends at the first repeat. The simulation is on its cycle, and was by about `estimate`.
     fn find_start(
         &mut self,
         simulation: &mut Simulation,
         period: u64,
-        bound: u64,
+        estimate: u64,
         stop: &AtomicBool,
     ) -> Result<Option<Cycle>> {
         let Some(mut before) = self.first_cells.take() else { return Ok(None) };
@@ -139,7 +149,7 @@ impl Watch {
         let phase = (simulation.generation() - generation) % period;
         let mut finished = simulation.advance_unless((period - phase) % period, stop)?;
         let mut cycle = simulation.cells()?;
-        let mut stride = (bound / 8).next_power_of_two();
+        let mut stride = (estimate / 8).next_power_of_two();
         let mut found = before == cycle;
         while finished && !found {
             simulation.restore(&before, generation)?;
@@ -150,39 +160,35 @@ impl Watch {
             found = holds(simulation, &after)?;
             if found && stride > 1 {
                 (found, stride) = (false, stride.div_ceil(8));
-            } else if finished {
+            } else {
                 (before, generation) = (after, generation + stride);
                 copy_rows(&mut *simulation.engine, &mut cycle)?;
             }
         }
-        let cycle = (finished && found).then_some(Cycle { stable_at: generation, period });
-        simulation.restore(&before, generation + cycle.map_or(0, |cycle| cycle.period))?;
-        Ok(cycle)
+        simulation.restore(&before, generation + period)?;
+        Ok(finished.then_some(Cycle { stable_at: generation, period }))
     }
 }
 
-/// The smallest divisor of `gap` after which the cells come back. The simulation ends as it began.
+/// The smallest divisor of `gap` after which the simulation's `cells` come back.
 fn smallest_period(
     simulation: &mut Simulation,
+    cells: &Grid,
     gap: u64,
     stop: &AtomicBool,
 ) -> Result<Option<u64>> {
-    let (generation, cells, digest) =
-        (simulation.generation(), simulation.cells()?, simulation.digest()?);
+    let (generation, digest) = (simulation.generation(), simulation.digest()?);
     let small: Vec<u64> =
         (1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)).collect();
-    let mut period = None;
     for divisor in small.iter().copied().chain(small.iter().rev().map(|divisor| gap / divisor)) {
         if !simulation.advance_unless(divisor - (simulation.generation() - generation), stop)? {
             break;
         }
-        if simulation.digest()? == digest && holds(simulation, &cells)? {
-            period = Some(divisor);
-            break;
+        if simulation.digest()? == digest && holds(simulation, cells)? {
+            return Ok(Some(divisor));
         }
     }
-    simulation.restore(&cells, generation)?;
-    Ok(period)
+    Ok(None)
 }
 
 /// Whether the simulation's cells are exactly these.
@@ -210,5 +216,25 @@ mod tests {
         watch.seen.insert(digest, 32);
         assert_eq!(watch.observe(&mut simulation, &AtomicBool::new(false)).unwrap(), None);
         assert_eq!((simulation.generation(), simulation.digest().unwrap()), (64, digest));
+    }
+
+    #[test]
+    fn a_signal_during_the_replay_loses_no_generations() {
+        let builder =
+            Simulation::builder().pattern(Pattern::named("diehard").unwrap()).room_for(200);
+        let mut simulation = builder.processor(Processor::Cpu).build().unwrap();
+        let mut watch = Watch::new(&mut simulation).unwrap();
+        simulation.advance(192).unwrap();
+        let cells = simulation.cells().unwrap();
+        assert_eq!(
+            watch.find_start(&mut simulation, 1, 192, &AtomicBool::new(true)).unwrap(),
+            None
+        );
+        simulation.restore(&cells, 192).unwrap();
+        assert_eq!(
+            watch.confirm(&mut simulation, &cells, 192, 1, &AtomicBool::new(false)).unwrap(),
+            None
+        );
+        assert_eq!((simulation.generation(), simulation.cells().unwrap()), (192, cells));
     }
 }

@@ -1,6 +1,7 @@
 //! An open window: routes its events to the controls and the panels, and draws its frames.
 
 use std::sync::mpsc;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -11,7 +12,7 @@ use super::Options;
 use super::camera::Camera;
 use super::controls::{Controls, Drag};
 use super::draw::SharedPicture;
-use super::keys::Action;
+use super::keys::{self, Action};
 use super::messages::{Command, Notice, Unsaved};
 use super::panels::Panels;
 use super::screen::Screen;
@@ -32,6 +33,7 @@ const PIXELS_A_NOTCH: f64 = 60.0;
 
 pub struct App {
     screen: Screen,
+    worker: Option<JoinHandle<()>>,
     pub controls: Controls,
     panels: Panels,
     modifiers: ModifiersState,
@@ -86,7 +88,14 @@ impl App {
         controls.set_running(!options.paused);
 
         let finish = proxy.clone();
-        let notify = Box::new(move |notice: Notice| _ = proxy.send_event(notice));
+        let notify = Box::new(move |notice: Notice| {
+            match &notice {
+                Notice::Message(message) => (options.report)(message),
+                Notice::Problem(error) => (options.report)(&error.to_string()),
+                _ => {}
+            }
+            _ = proxy.send_event(notice);
+        });
         let setup = Setup {
             gpu: screen.gpu.clone(),
             session,
@@ -97,14 +106,12 @@ impl App {
             commands,
             notify,
         };
-        std::thread::spawn(move || {
-            let outcome = crate::panics::catch(|| Worker::run(setup, &received));
-            _ = finish.send_event(Notice::Finished(
-                outcome.unwrap_or_else(|message| Err(Error::device(message))),
-            ));
-        });
+        let worker = Some(std::thread::spawn(move || {
+            _ = finish.send_event(Notice::Finished(Worker::run(setup, &received)))
+        }));
         Ok(Self {
             screen,
+            worker,
             controls,
             panels: Panels::default(),
             modifiers: ModifiersState::default(),
@@ -136,14 +143,8 @@ impl App {
                 self.controls.update(*status);
                 self.unshown = true;
             }
-            Notice::Message(message) => {
-                (self.report)(&message);
-                self.controls.say(message);
-            }
-            Notice::Problem(error) => {
-                (self.report)(&error.to_string());
-                self.controls.complain(&error);
-            }
+            Notice::Message(message) => self.controls.say(message),
+            Notice::Problem(error) => self.controls.complain(&error),
             Notice::Copied(rle) => {
                 self.screen.egui.set_clipboard_text(rle);
                 self.controls.say("Copied the pattern as RLE");
@@ -237,9 +238,11 @@ impl App {
     }
 
     fn key(&mut self, event: &KeyEvent, typing: bool) {
-        let action = Action::of(&event.logical_key, self.modifiers)
-            .filter(|action| !event.repeat || action.repeats());
-        match (event.logical_key.as_ref(), action) {
+        let key = keys::latin(event);
+        let may_repeat = |action: &Action| action.repeats() && !self.controls.is_busy();
+        let action =
+            Action::of(&key, self.modifiers).filter(|action| !event.repeat || may_repeat(action));
+        match (key.as_ref(), action) {
             _ if self.controls.asking_to_quit && event.repeat => {}
             (Key::Named(NamedKey::Enter), _) | (_, Some(Action::Save))
                 if self.controls.asking_to_quit =>
@@ -304,6 +307,10 @@ impl App {
 
 impl Drop for App {
     fn drop(&mut self) {
+        // If the system or a fault is closing the window, a drawing is saved without asking.
+        self.controls.send(Command::Quit(Unsaved::Save));
+        self.controls.send(Command::Quit(Unsaved::Discard));
+        _ = self.worker.take().map(JoinHandle::join);
         if let Some(times) = self.frame_times.as_mut().filter(|times| !times.is_empty()) {
             times.sort();
             let [median, slow, worst] =

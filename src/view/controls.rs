@@ -108,6 +108,11 @@ impl Controls {
         self.rule = (rule, self.commands_sent);
     }
 
+    /// Whether the simulation is working through a backlog, which a held key should not add to.
+    pub fn is_busy(&self) -> bool {
+        self.status.as_ref().is_none_or(|status| self.commands_sent - status.commands_done > 12)
+    }
+
     pub fn set_running(&mut self, running: bool) {
         self.running = running;
         self.send(Command::Run(running));

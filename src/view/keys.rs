@@ -1,6 +1,7 @@
 //! What each key does, and the list that tells the user so.
 
-use winit::keyboard::{Key, ModifiersState, NamedKey};
+use winit::event::KeyEvent;
+use winit::keyboard::{Key, ModifiersState, NamedKey, PhysicalKey};
 
 use super::panels::Panel;
 use super::stamp::Turn;
@@ -83,6 +84,17 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
     ),
 ];
 
+/// The key that was pressed. On a layout of another alphabet, it is the Latin letter in that place.
+pub fn latin(event: &KeyEvent) -> Key {
+    let letter = match (&event.logical_key, event.physical_key) {
+        (Key::Character(text), PhysicalKey::Code(code)) if !text.is_ascii() => {
+            format!("{code:?}").strip_prefix("Key").map(Into::into)
+        }
+        _ => None,
+    };
+    letter.map_or_else(|| event.logical_key.clone(), Key::Character)
+}
+
 impl Action {
     pub fn of(key: &Key, modifiers: ModifiersState) -> Option<Self> {
         let command = if cfg!(target_os = "macos") {
@@ -90,7 +102,14 @@ impl Action {
         } else {
             modifiers.control_key() && !modifiers.alt_key()
         };
+        // A slip such as Alt+S must not act as S. Symbols may need AltGr or Option to be typed.
+        let is_held = modifiers.control_key() || modifiers.alt_key() || modifiers.super_key();
         Some(match key {
+            Key::Character(text)
+                if is_held && !command && text.chars().all(char::is_alphabetic) =>
+            {
+                return None;
+            }
             Key::Named(NamedKey::Space | NamedKey::Enter) => Self::RunOrPause,
             Key::Named(NamedKey::Tab) if !modifiers.alt_key() => Self::Step,
             // A Mac's key marked Delete is Backspace.
@@ -144,5 +163,18 @@ impl Action {
                 | Self::Pan(_)
                 | Self::Undo
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_modifier_does_not_replace_the_cells() {
+        let (s, bracket) = (Key::Character("s".into()), Key::Character("]".into()));
+        assert_eq!(Action::of(&s, ModifiersState::empty()), Some(Action::NewSoup));
+        assert_eq!(Action::of(&s, ModifiersState::ALT), None);
+        assert_eq!(Action::of(&bracket, ModifiersState::ALT), Some(Action::Zoom { inwards: true }));
     }
 }

@@ -50,11 +50,13 @@ pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
         )
         .advise(HEADLESS_ADVICE));
     }
+    let mut connection = EventLoop::<Notice>::with_user_event();
+    // The default menu takes Cmd+Q for itself, and quits without asking about a drawing.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut connection, false);
     // winit panics when some of the libraries that it loads are missing.
-    let connected = panics::catch(|| {
-        EventLoop::<Notice>::with_user_event().build().map_err(|error| error.to_string())
-    })
-    .flatten();
+    let connected =
+        panics::catch(|| connection.build().map_err(|error| error.to_string())).flatten();
     let event_loop = connected.map_err(|cause| {
         // winit puts the place in its own source before the cause.
         let cause = cause
@@ -90,13 +92,12 @@ pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
     })
 }
 
-/// Ctrl-C in the terminal saves a drawing before it quits.
+/// Ctrl-C, or closing the terminal, saves a drawing before it quits.
 #[cfg(unix)]
 fn forward_signals(proxy: EventLoopProxy<Notice>) -> Result<()> {
-    let mut signals = signal_hook::iterator::Signals::new([
-        signal_hook::consts::SIGINT,
-        signal_hook::consts::SIGTERM,
-    ])?;
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
     std::thread::spawn(move || {
         signals.forever().for_each(|_| _ = proxy.send_event(Notice::Signal))
     });

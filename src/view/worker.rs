@@ -10,7 +10,7 @@ use super::pacing::Pacer;
 use super::session::{Opened, Session, files};
 use super::theme::{THEMES, Theme};
 use crate::engine::Kernel;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::Pattern;
 use crate::gpu::Gpu;
 use crate::grid::Soup;
@@ -85,21 +85,40 @@ impl Worker {
             circuit_pending: false,
             setup,
         };
+        let outcome = crate::panics::catch(|| worker.work(commands))
+            .unwrap_or_else(|message| Err(Error::device(message)));
+        // The cells may have outlived whatever failed.
+        outcome.map_err(|error| {
+            match worker.setup.session.unsaved.then(|| worker.setup.session.save()) {
+                Some(Ok(path)) => {
+                    error.advise(format_args!("the drawing is saved in {}", path.display()))
+                }
+                _ => error,
+            }
+        })
+    }
+
+    fn work(&mut self, commands: &Receiver<Command>) -> Result<()> {
         loop {
-            let first = match worker.next_work() {
+            let first = match self.next_work() {
                 Some(due) => commands.recv_timeout(due.saturating_duration_since(Instant::now())),
                 None => commands.recv().map_err(RecvTimeoutError::from),
             };
+            let started = Instant::now();
             for command in first.into_iter().chain(commands.try_iter()) {
-                if worker.serve(command)? {
+                if self.serve(command)? {
                     return Ok(());
                 }
+                // A backlog of slow commands must not freeze the picture.
+                if started.elapsed() > self.setup.frame.max(self.painting) {
+                    break;
+                }
             }
-            if worker.is_stepping() && Instant::now() >= worker.pacer.next_due() {
-                worker.step()?;
+            if self.is_stepping() && Instant::now() >= self.pacer.next_due() {
+                self.step()?;
             }
-            if worker.next_picture().is_some_and(|due| Instant::now() >= due) {
-                worker.paint()?;
+            if self.next_picture().is_some_and(|due| Instant::now() >= due) {
+                self.paint()?;
             }
         }
     }
@@ -126,6 +145,17 @@ impl Worker {
         self.commands_done += u64::from(!matches!(command, Command::Circuit(..)));
         self.stale |= !matches!(command, Command::Shown);
         self.uncounted |= !matches!(command, Command::Shown | Command::Look(_) | Command::Theme(_));
+        // After a change, the engine may be far slower than it has been.
+        if matches!(
+            command,
+            Command::Rule(_)
+                | Command::Open(_)
+                | Command::Stamp(..)
+                | Command::EndStroke
+                | Command::Undo
+        ) {
+            self.pacer.restart(Instant::now());
+        }
         let replacements = self.setup.session.replacements;
         let outcome = self.carry_out(command);
         if self.setup.session.replacements != replacements {
@@ -175,14 +205,11 @@ impl Worker {
                     session.simulation.rule()
                 ))),
             },
-            Command::Rule(rule) => {
-                session.set_rule(rule)?;
-                self.pacer.restart(Instant::now());
-            }
+            Command::Rule(rule) => session.set_rule(rule)?,
             Command::StrokeTo(place) => session.stroke_to(place)?,
             Command::EndStroke => session.end_stroke(),
             Command::Stamp(stamp, corner) => session.stamp(&stamp, corner)?,
-            Command::Undo if session.undo()? => self.pacer.restart(Instant::now()),
+            Command::Undo if session.undo()? => {}
             Command::Undo => notify(Notice::Message("There is nothing to undo".into())),
             Command::FindPattern => notify(Notice::Found(session.pattern_bounds()?)),
             Command::Copy => notify(Notice::Copied(session.as_rle()?)),
@@ -205,7 +232,7 @@ impl Worker {
             Command::Circuit(world, kernel) => {
                 // After a failure the flag stays set, and the table kernel carries on.
                 let kernel = (*kernel).map_err(|error| {
-                    crate::Error::rule(format!("the circuit kernel is not available: {error}"))
+                    Error::rule(format!("the circuit kernel is not available: {error}"))
                 })?;
                 self.circuit_pending = false;
                 if let Some(engine) =

@@ -14,11 +14,22 @@ pub fn life() -> Table {
     counting(&[3], &[2, 3])
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Board {
     pub width: usize,
     pub height: usize,
     cells: Vec<bool>,
+}
+
+impl std::fmt::Debug for Board {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let picture = |row: &[bool]| {
+            row.iter().map(|&alive| if alive { 'O' } else { '.' }).collect::<String>()
+        };
+        self.cells
+            .chunks(self.width.max(1))
+            .try_for_each(|row| write!(formatter, "\n{}", picture(row)))
+    }
 }
 
 impl Board {

@@ -5,7 +5,10 @@ use crate::common::size;
 use crate::{board_of, gzipped, on_cpu, open};
 
 const GLIDER: &str = ".O./..O/OOO";
-const GLIDERS: [&str; 12] = [
+const GLIDERS: [&str; 15] = [
+    "[code]x = 3, y = 3, rule = B3/S23History\n.A$2BC$3A![/code]",
+    "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
+    "```\n.O\n..O\nOOO\n```\n",
     "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "bo$2bo$3o",
     "#N glider\n#C a comment\nx=2,y=2\nbo$2\nbo$\n#C another\n3o! found in 1970\n",
@@ -21,7 +24,9 @@ const GLIDERS: [&str; 12] = [
 ];
 
 const BOARD: &str = "100/001/111/101";
-const BOARDS: [&str; 15] = [
+const BOARDS: [&str; 17] = [
+    "1 0 0; 0 0 1; 1 1 1; 1 0 1",
+    "array([[1, 0, 0], [0, 0, 1], [1, 1, 1], [1, 0, 1]], dtype=uint8)",
     "1 0 0\n0 0 1\n1 1 1\n1 0 1\n",
     "100\n001\n111\n101",
     "My starting board:\n\n1 0 0 \n0 0 1 \n\n1 1 1 \n1 0 1 \n\n",
@@ -169,6 +174,40 @@ fn a_file_gives_rule_grid_generation_and_name() {
 }
 
 #[test]
+fn a_pasted_rule_is_not_lost_in_a_title() {
+    for text in [
+        "`x = 1, y = 1, rule = B36/S23`\no!",
+        "\u{200b}x=1,y=1,rule=B36/S23\no!",
+        "Rule: B36/S23\n1 0\n",
+    ] {
+        assert_eq!(open(text).unwrap().rule().to_string(), "B36/S23", "{text}");
+    }
+}
+
+#[test]
+fn what_is_read_with_doubt_gets_a_note() {
+    for (text, note) in [
+        ("x = 3, y = 3\nbo$2b", "cut short"),
+        ("10\n01\n\n11\n00\n", "after row 2"),
+        ("o!\nx = 1, y = 1\no!", "second pattern"),
+    ] {
+        assert!(open(text).unwrap().notes()[0].contains(note), "{text}");
+    }
+    let snapshot = Pattern::from_bytes(crate::saved(&mut open("3o!").unwrap(), "lgrid")).unwrap();
+    assert!(
+        on_cpu().pattern(snapshot).room_for(1).build().unwrap().notes()[0]
+            .contains("only up to generation 0")
+    );
+}
+
+#[test]
+fn a_built_in_pattern_keeps_its_cells_under_b0() {
+    let builder =
+        on_cpu().pattern(Pattern::named("glider").unwrap()).rule("B0/S8".parse().unwrap());
+    assert_eq!(builder.build().unwrap().population().unwrap(), 5);
+}
+
+#[test]
 fn a_given_rule_overrides_one_that_cannot_be_used() {
     let pattern = Pattern::from_bytes("x = 1, y = 1, rule = B3/S23:K9*,9\no!").unwrap();
     assert!(on_cpu().pattern(pattern.clone()).build().unwrap_err().to_string().contains("line 1"));
@@ -213,6 +252,8 @@ fn what_is_broken_or_ambiguous_names_its_line_and_cause() {
         ("[M2]\n*$\n5 1 0 0 0\n", "line 3: node 1 is the wrong size"),
         ("[M2]\n.........*$\n", "line 2: a leaf is larger"),
         ("P1\n2 2\n1 0 1\n", "after 3 of its 4 pixels"),
+        ("[M2]\n*$\n.*$\n4 1 2 0 0\n**$\n", "cut short"),
+        ("1 0\n2 1\n", "#Life 1.06"),
         ("xs4_3y", "needs a digit"),
         ("#MCell 4.00\n#L A\n", "MCell"),
         ("Dear diary\n", "line 1: `Dear diary`"),

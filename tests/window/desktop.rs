@@ -68,13 +68,19 @@ impl Desktop {
         .unwrap()
     }
 
-    /// Starts lifegrid, and waits until it has the focus and has drawn.
+    /// Starts lifegrid, and waits until it has the focus, has its size and has drawn.
     pub fn open(&self, arguments: &str) -> Running {
         let mut window = Running::start(self.on_display(&mut self.folder.command(arguments)));
         wait_until("the window has the focus", || {
             assert_eq!(window.child().try_wait().unwrap(), None, "lifegrid has exited");
             // Openbox overlooks a window that appears while it starts, until it has another event.
             self.xdotool("set_desktop 0 getactivewindow getwindowname").trim() == "lifegrid"
+        });
+        let geometry =
+            format!("Position: 0,0 (screen: 0)\n  Geometry: {}x{}", SCREEN[0], SCREEN[1]);
+        wait_until("the window fills the screen", || {
+            arguments.contains("--windowed")
+                || self.xdotool("getactivewindow getwindowgeometry").contains(&geometry)
         });
         wait_until("the window has drawn", || self.middle().iter().any(|&pixel| pixel != 0));
         window

@@ -23,7 +23,8 @@ const OUTSIDE: [u8; 2] = [0x18, 0x90];
 fn engines(device: &Device, edges: Edges) -> (Board, [Simulation; 2]) {
     let start = Random(1).board(101, 70);
     let builder = Simulation::builder().cells(to_grid(&start)).edges(edges);
-    let banded = device.limited(|limits| limits.binding_bytes = 16 * 40);
+    let banded =
+        device.limited(|limits| (limits.binding_bytes, limits.cells_per_dispatch) = (16 * 40, 400));
     let mut simulations = [
         builder.clone().on_device(&banded).kernel(Kernel::Table),
         builder.processor(Processor::Cpu),

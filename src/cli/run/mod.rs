@@ -83,7 +83,9 @@ fn run_with(args: &RunArgs, adjust: impl FnOnce(&mut SimulationBuilder)) -> Resu
         run.advance(&mut outputs).map_err(|error| outputs.with_last_checkpoint(error))?;
     let Run { mut simulation, recorder, verifier, cycle, .. } = run;
 
-    let finished = cycle.is_some() || simulation.generation() == target;
+    // A search for a repeat that was stopped has not shown that there is none.
+    let is_undecided = args.until_stable && stop.load(Ordering::Relaxed);
+    let finished = cycle.is_some() || (simulation.generation() == target && !is_undecided);
     // Every file is attempted, whatever became of the others.
     let recorded = recorder.finish(&mut simulation, finished);
     let saved = outputs.save(&mut simulation, checkpointing.is_ok());

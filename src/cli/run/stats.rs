@@ -42,17 +42,27 @@ impl StatsFile {
                 return Ok(stats);
             }
             let population = simulation.population()?;
-            // Rows from here on are written again, since a killed run gets ahead of its checkpoint.
+            // Later rows are written again, since a killed run gets ahead of its checkpoint.
             stats.keep_rows(|generation, recorded| {
+                if generation > start {
+                    tell(
+                        "note",
+                        format_args!(
+                            "the rows of {} after generation {start} are replaced",
+                            path.display()
+                        ),
+                    );
+                }
                 if generation == start && recorded != population {
                     return Err(foreign(&format!(
                         "its population at generation {start} is {recorded}, not {population}"
                     )));
                 }
-                if generation < start {
+                let kept = generation < start || generation == start && start.is_multiple_of(every);
+                if kept {
                     series.push(generation, recorded);
                 }
-                Ok(generation < start)
+                Ok(kept)
             })?;
             if let Some(last) = series.last_generation().filter(|&last| start - last > every) {
                 tell(

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::shader::{uniform_struct, wgsl};
-use crate::grid::{Region, Size, shade};
+use crate::grid::{Region, Size, bands, shade};
 use crate::simulation::Simulation;
 use crate::view::camera::{Camera, Footprint};
 use crate::view::theme::{Theme, packed};
@@ -32,8 +32,8 @@ uniform_struct! {
 }
 
 uniform_struct! {
-    /// The grid rows that a band owns, and how its buffer holds them.
-    BandRows { start_row, end_row, halo_rows, row_words }
+    /// The grid rows to count, and how many rows of their band's buffer come before them.
+    BandRows { start_row, end_row, rows_before, row_words }
 }
 
 pub(super) fn count_source() -> String {
@@ -207,24 +207,44 @@ impl Sampler {
             return Ok(());
         };
         encoder.clear_buffer(counts, 0, None);
-        for (number, (band, cells)) in engine.bands().enumerate() {
-            if number == self.band_rows.len() {
-                self.band_rows.push(gpu.uniform_buffer("band rows", size_of::<BandRows>()));
+        let (footprint, row_words) = (camera.footprint(), camera.grid.row_words() as u32);
+        let texel_cells = u64::from(camera.scale.cells).pow(2);
+        let seen_cells =
+            u64::from(footprint.extent[0]) * u64::from(footprint.extent[1]) * texel_cells;
+        // Counting is several times as quick as stepping. A larger view goes in short submissions.
+        let most_cells = 4 * gpu.limits.cells_per_dispatch;
+        let is_long = seen_cells > most_cells;
+        let most_rows = if is_long {
+            (most_cells / u64::from(camera.grid.width())).max(1) as u32
+        } else {
+            u32::MAX
+        };
+        let mut uniforms = 0..;
+        for (band, cells) in engine.bands() {
+            for part in
+                bands::split(band.rows.clone(), (band.rows.len() as u32).div_ceil(most_rows))
+            {
+                let number = uniforms.next().filter(|_| !is_long).unwrap_or(0);
+                if number == self.band_rows.len() {
+                    self.band_rows.push(gpu.uniform_buffer("band rows", size_of::<BandRows>()));
+                }
+                let rows = BandRows {
+                    start_row: part.start,
+                    end_row: part.end,
+                    rows_before: band.first_row + part.start - band.rows.start,
+                    row_words,
+                };
+                gpu.queue.write_buffer(&self.band_rows[number], 0, bytemuck::bytes_of(&rows));
+                let bindings = gpu.bind(
+                    &self.count.0,
+                    [&self.sampling, &self.band_rows[number], cells, counts]
+                        .map(Buffer::as_entire_binding),
+                );
+                dispatch(encoder, &self.count.1, &bindings, footprint);
+                if is_long {
+                    gpu.run(std::mem::replace(encoder, gpu.encoder()))?;
+                }
             }
-            let row_words = camera.grid.row_words() as u32;
-            let rows = BandRows {
-                start_row: band.rows.start,
-                end_row: band.rows.end,
-                halo_rows: band.first_row,
-                row_words,
-            };
-            gpu.queue.write_buffer(&self.band_rows[number], 0, bytemuck::bytes_of(&rows));
-            let bindings = gpu.bind(
-                &self.count.0,
-                [&self.sampling, &self.band_rows[number], cells, counts]
-                    .map(Buffer::as_entire_binding),
-            );
-            dispatch(encoder, &self.count.1, &bindings, camera.footprint());
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ impl Session {
     /// Continues a stroke, or begins one, which erases if it begins on a live cell.
     pub fn stroke_to(&mut self, place: [i64; 2]) -> Result<()> {
         let (from, alive) = match (self.stroke, self.resolve(place)) {
+            (Some((last, _)), _) if last == place => return Ok(()),
             (Some(stroke), _) => stroke,
             (None, None) => return Ok(()),
             (None, Some((y, x))) => {
