@@ -61,6 +61,8 @@ impl Screen {
         let attributes = Window::default_attributes()
             .with_title("lifegrid")
             .with_inner_size(size)
+            // X11 goes full screen only after showing the window, and a title bar would flash up.
+            .with_decorations(windowed || !cfg!(target_os = "linux"))
             .with_fullscreen((!windowed).then(|| Fullscreen::Borderless(monitor.clone())));
         let window = Arc::new(
             event_loop.create_window(attributes).map_err(|error| failed("open a window", error))?,
@@ -143,6 +145,7 @@ impl Screen {
     }
 
     pub fn toggle_full_screen(&self) {
+        self.window.set_decorations(true);
         self.window.set_fullscreen(
             self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
         );

@@ -38,7 +38,11 @@ impl Desktop {
             BufReader::new(server.child().stdout.take().unwrap()).lines().next().unwrap().unwrap()
         );
         let manager = Running::start(
-            server_folder.program("openbox", "").env("DISPLAY", &display).stderr(Stdio::null()),
+            server_folder
+                .program("openbox", "--startup")
+                .arg(format!("touch '{}'", server_folder.path("ready").display()))
+                .env("DISPLAY", &display)
+                .stderr(Stdio::null()),
         );
         let desktop = Self {
             _manager: manager,
@@ -47,7 +51,7 @@ impl Desktop {
             server_folder,
             folder: Folder::new(),
         };
-        wait_until("the window manager is up", || !desktop.xdotool("get_num_desktops").is_empty());
+        wait_until("the window manager is up", || desktop.server_folder.path("ready").exists());
         Ok(desktop)
     }
 
@@ -73,8 +77,7 @@ impl Desktop {
         let mut window = Running::start(self.on_display(&mut self.folder.command(arguments)));
         wait_until("the window has the focus", || {
             assert_eq!(window.child().try_wait().unwrap(), None, "lifegrid has exited");
-            // Openbox overlooks a window that appears while it starts, until it has another event.
-            self.xdotool("set_desktop 0 getactivewindow getwindowname").trim() == "lifegrid"
+            self.xdotool("getactivewindow getwindowname").trim() == "lifegrid"
         });
         let geometry =
             format!("Position: 0,0 (screen: 0)\n  Geometry: {}x{}", SCREEN[0], SCREEN[1]);
