@@ -7,6 +7,8 @@ use crate::common::command::{Folder, Running, wait_until};
 
 pub const SCREEN: [usize; 2] = [800, 600];
 
+const PANEL_COLOUR: u32 = 0x14_17_21;
+
 pub struct Desktop {
     _manager: Running,
     _server: Running,
@@ -85,18 +87,21 @@ impl Desktop {
             arguments.contains("--windowed")
                 || self.xdotool("getactivewindow getwindowgeometry").contains(&geometry)
         });
-        wait_until("the window has drawn", || self.middle().iter().any(|&pixel| pixel != 0));
+        wait_until("the panel is drawn", || {
+            self.pixels().iter().filter(|&&pixel| pixel == PANEL_COLOUR).count() > 30_000
+        });
         window
+    }
+
+    pub fn pixels(&self) -> Vec<u32> {
+        let file = std::fs::read(self.server_folder.path("Xvfb_screen0")).unwrap();
+        let pixels = file[file.len() - SCREEN[0] * SCREEN[1] * 4..].chunks(4);
+        pixels.map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0])).collect()
     }
 
     /// The right half of a band across the middle of the screen, which no panel covers.
     pub fn middle(&self) -> Vec<u32> {
-        let file = std::fs::read(self.server_folder.path("Xvfb_screen0")).unwrap();
-        let pixels: Vec<u32> = file[file.len() - SCREEN[0] * SCREEN[1] * 4..]
-            .chunks(4)
-            .map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0]))
-            .collect();
-        pixels
+        self.pixels()
             .chunks(SCREEN[0])
             .skip(200)
             .take(200)

@@ -17,8 +17,18 @@ pub const ALL: crate::common::Tests<Desktop, 7> = crate::named![
 /// An empty grid that fills the screen at 20 pixels a cell.
 const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
 
-fn click(desktop: &Desktop, (x, y): (usize, usize)) {
-    desktop.xdotool(&format!("mousemove {} {} click 1", x * 20 + 10, y * 20 + 10));
+/// Points at a cell, does something, and waits until the cell looks different. The window manager
+/// passes clicks on in its own time, so without the wait, later keys could overtake them.
+fn change(desktop: &Desktop, (x, y): (usize, usize), action: &str) {
+    let (x, y) = (x * 20 + 10, y * 20 + 10);
+    let colour = || desktop.pixels()[y * SCREEN[0] + x];
+    let before = colour();
+    desktop.xdotool(&format!("mousemove {x} {y} {action}"));
+    wait_until("the cell changes", || colour() != before);
+}
+
+fn click(desktop: &Desktop, cell: (usize, usize)) {
+    change(desktop, cell, "click 1");
 }
 
 fn cells_of(desktop: &Desktop, name: &str) -> Board {
@@ -52,9 +62,10 @@ fn it_fills_the_screen_animates_pauses_and_quits(desktop: Desktop) {
 fn a_drawn_glider_steps_and_saves(desktop: Desktop) {
     let window = desktop.open(EMPTY);
     [(21, 10), (22, 11), (30, 20)].into_iter().for_each(|cell| click(&desktop, cell));
-    desktop.xdotool(
-        "key ctrl+z mousemove 410 250 mousedown 1 mousemove 450 250 mouseup 1 key n n Tab Tab",
-    );
+    change(&desktop, (30, 20), "key ctrl+z");
+    change(&desktop, (20, 12), "mousedown 1");
+    change(&desktop, (22, 12), "mouseup 1");
+    desktop.xdotool("key n n Tab Tab");
     desktop.save(1);
     let glider = Board::from_fn(40, 30, |x, y| {
         [(21, 10), (22, 11), (20, 12), (21, 12), (22, 12)].contains(&(x, y))
@@ -86,7 +97,7 @@ fn quitting_does_not_lose_a_drawing(desktop: Desktop) {
 fn the_clipboard_works_both_ways(desktop: Desktop) {
     let window = desktop.open(EMPTY);
     let _owner = desktop.set_clipboard("x = 3, y = 2\n3o$o!");
-    desktop.xdotool("key ctrl+v greater");
+    change(&desktop, (25, 15), "key ctrl+v greater");
     click(&desktop, (25, 15));
     desktop.xdotool("key ctrl+c");
     wait_until("the pattern is copied", || {
@@ -124,13 +135,11 @@ fn full_speed_resizing_and_minimising_keep_the_cells_right(desktop: Desktop) {
         number += 1;
         generation_of(&desktop.save(number)) > before
     });
-    let saved = desktop.folder.summary(&format!("lifegrid-{number:03}.rle -n 0"));
-    assert_eq!(
-        saved["digest"],
-        desktop.folder.summary(&format!("{world} -n {}", saved["generation"]))["digest"]
-    );
     desktop.xdotool("key ctrl+q");
     window.finish().succeeded();
+    let saved = desktop.folder.summary(&format!("lifegrid-{number:03}.rle -n 0"));
+    let headless = desktop.folder.summary(&format!("{world} -n {}", saved["generation"]));
+    assert_eq!(saved["digest"], headless["digest"]);
 }
 
 fn a_lost_device_ends_in_a_message(desktop: Desktop) {
