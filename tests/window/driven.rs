@@ -138,7 +138,8 @@ fn full_speed_resizing_and_minimising_keep_the_cells_right(desktop: Desktop) {
     desktop.xdotool("key ctrl+q");
     window.finish().succeeded();
     let saved = desktop.folder.summary(&format!("lifegrid-{number:03}.rle -n 0"));
-    let headless = desktop.folder.summary(&format!("{world} -n {}", saved["generation"]));
+    let arguments = format!("run {world} --engine gpu --json -n {}", saved["generation"]);
+    let headless = desktop.folder.lifegrid(&arguments).json();
     assert_eq!(saved["digest"], headless["digest"]);
 }
 
