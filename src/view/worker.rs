@@ -267,6 +267,10 @@ impl Worker {
         if generations == 0 {
             return Ok(());
         }
+        // Waiting for a frame on the same device must not be timed as stepping.
+        if self.setup.session.simulation.engine.as_gpu().is_some() {
+            self.setup.gpu.run(self.setup.gpu.encoder())?;
+        }
         let before = self.setup.session.simulation.effort().time;
         match self.setup.session.advance(generations) {
             Err(error) if error.kind() != ErrorKind::Device => {
