@@ -1,6 +1,6 @@
 //! Golly's macrocell format: a quadtree with shared nodes, whose leaves are 8x8.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use super::header::Header;
@@ -15,6 +15,8 @@ use crate::text;
 const LEAF_LEVEL: u32 = 3;
 const DEEPEST: u32 = 60;
 const MOST_NODES: usize = 1 << 26;
+/// A real file shares its nodes. One that only repeats them for this long is a compressed bomb.
+const REPETITION_SAMPLE: usize = 1 << 18;
 /// The writer forgets its nodes after this many. It may then repeat one, which is harmless.
 const NODES_REMEMBERED: usize = 1 << 20;
 
@@ -85,6 +87,13 @@ impl Tree {
                 "there are more nodes than the limit of {}",
                 text::grouped(MOST_NODES as u64)
             ));
+        }
+        if self.nodes.len().is_multiple_of(REPETITION_SAMPLE) {
+            let latest: HashSet<&(u8, Node)> =
+                self.nodes[self.nodes.len() - REPETITION_SAMPLE..].iter().collect();
+            if latest.len() < REPETITION_SAMPLE / 16 {
+                return Err("the same few nodes are repeated without end".into());
+            }
         }
         let (level, node) = if line.starts_with(['.', '*', '$']) {
             (LEAF_LEVEL, parse_leaf(line)?)
