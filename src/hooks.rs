@@ -44,6 +44,7 @@ pub trait Forced {
     fn on_device(self, device: &Device) -> Self;
     fn shape(self, shape: Shape) -> Self;
     fn simd_level(self, name: &str) -> Self;
+    fn three_input_gates(self, three: bool) -> Self;
     fn tile_rows(self, rows: u32) -> Self;
     fn never_skip(self) -> Self;
 }
@@ -61,6 +62,11 @@ impl Forced for SimulationBuilder {
 
     fn simd_level(mut self, name: &str) -> Self {
         self.engine.cpu.simd = simd::levels().into_iter().find(|level| level.0 == name);
+        self
+    }
+
+    fn three_input_gates(mut self, three: bool) -> Self {
+        self.engine.cpu.three_input_gates = Some(three);
         self
     }
 

@@ -26,6 +26,6 @@ if command -v apt-get >/dev/null; then
     fi
 fi
 
-# Mesa prints a false error for each device if this is not set.
-export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/nonexistent}"
+# Without a runtime folder, Mesa's device-selection layer prints a false error for each device.
+[ -n "${XDG_RUNTIME_DIR:-}" ] || export NODEVICE_SELECT=1
 LIFEGRID_REQUIRE_GPU=1 exec cargo test --locked "$@"

@@ -1,4 +1,4 @@
-//! What only the CPU engine does: skipping tiles that have settled.
+//! What only the CPU engine does: dealing tall tiles to planes, and skipping settled ones.
 
 use lifegrid::hooks::Forced;
 use lifegrid::{Edges, Pattern, SimulationBuilder};
@@ -7,12 +7,29 @@ use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_grid, to_rule};
 use crate::suite::check;
 
-pub const ALL: crate::common::Tests<SimulationBuilder, 4> = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 5> = crate::named![
+    tall_tiles_of_life_like_rules,
     a_cell_at_light_speed_wakes_every_tile_it_enters,
     skipping_changes_nothing,
     a_settled_grid_can_run_for_ever,
     acorn_reaches_its_population,
 ];
+
+/// Sizes and depths lie on both sides of where planes take over, and of their strips and tiles.
+fn tall_tiles_of_life_like_rules(path: SimulationBuilder) {
+    // One wrong cell never heals under this rule, which also has B0.
+    let even_total = reference::counting(&[0, 2, 4, 6, 8], &[1, 3, 5, 7]);
+    let mut random = Random(12);
+    for (width, height) in [(1, 191), (35, 192), (193, 193), (449, 241), (7, 640), (33, 1281)] {
+        for edges in BOTH_EDGES {
+            check(&path, &even_total, &random.board(width, height), edges, &[32, 7, 8, 13]);
+        }
+    }
+    for table in [reference::life(), reference::counting(&[1, 3, 8], &[0, 2, 6, 7])] {
+        let board = Board::from_fn(70, 300, |x, _| random.below(70) < x);
+        check(&path, &table, &board, Edges::Dead, &[9, 32]);
+    }
+}
 
 /// Each of these rules moves every cell one step in one of the eight directions.
 fn a_cell_at_light_speed_wakes_every_tile_it_enters(path: SimulationBuilder) {

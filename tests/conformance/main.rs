@@ -42,6 +42,11 @@ fn main() {
     }
     for (name, test) in suite::ALL {
         always(format!("cpu::short_tiles::{name}"), Box::new(move || test(on_cpu().tile_rows(7))));
+        // The kernels made for AVX-512 are checked on machines without it too.
+        always(
+            format!("cpu::three_input_gates::{name}"),
+            Box::new(move || test(on_cpu().three_input_gates(true))),
+        );
     }
     always(
         "shaders::translate_for_every_back_end".into(),

@@ -3,6 +3,9 @@
 mod activity;
 mod kernels;
 mod pass;
+mod planes;
+mod rows;
+mod scratch;
 pub mod simd;
 mod tiles;
 mod whole_tile;
@@ -13,9 +16,10 @@ use std::ops::Range;
 use activity::{Activity, Change};
 use fearless_simd::{Level, dispatch};
 use kernels::CpuKernel;
-use pass::{DEPTH, Pass, Scratch};
+use pass::{DEPTH, Pass};
 use rayon::prelude::*;
-use tiles::{Layout, TILE_ROWS, Tile};
+use scratch::Line;
+use tiles::{Layout, PLANE_TILE_ROWS, TILE_ROWS, Tile};
 
 use super::{Description, Domain, Engine};
 use crate::error::{Error, Result};
@@ -29,6 +33,8 @@ pub struct CpuOptions {
     pub threads: Option<NonZeroUsize>,
     /// One of [`simd::levels`], in place of the best.
     pub simd: Option<(&'static str, Level)>,
+    /// Whether to use the kernels made for three-input gates, whatever the level has.
+    pub three_input_gates: Option<bool>,
     /// A lower limit on a tile's rows.
     pub tile_rows: Option<u32>,
     /// Computes every tile in every pass, to measure what skipping costs.
@@ -40,6 +46,7 @@ pub struct CpuEngine {
     current: Vec<u32>,
     next: Vec<u32>,
     kernel: CpuKernel,
+    three_input_gates: bool,
     /// Whether empty space comes alive, and so cannot be passed over.
     births_from_nothing: bool,
     activity: Activity,
@@ -55,7 +62,11 @@ impl CpuEngine {
     pub fn new(domain: Domain, rule: &Rule, options: &CpuOptions) -> Result<Self> {
         let what = format!("a {} grid", domain.size);
         memory::require(domain.size.words() * 8, &what)?;
-        let layout = Layout::new(domain, options.tile_rows.unwrap_or(TILE_ROWS));
+        let simd = options.simd.map_or_else(simd::preferred, Ok)?;
+        let three_input_gates =
+            options.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.1));
+        let tile_rows = if three_input_gates { TILE_ROWS } else { PLANE_TILE_ROWS };
+        let layout = Layout::new(domain, options.tile_rows.unwrap_or(tile_rows));
         let threads = options
             .threads
             .or_else(|| std::thread::available_parallelism().ok())
@@ -65,13 +76,14 @@ impl CpuEngine {
             layout,
             current: memory::zeroed_words(domain.size.words(), &what)?,
             next: memory::zeroed_words(domain.size.words(), &what)?,
-            kernel: CpuKernel::new(rule),
+            kernel: CpuKernel::new(rule, three_input_gates),
+            three_input_gates,
             births_from_nothing: rule.entry(0),
             activity: Activity::new(layout, false),
             never_skip: options.never_skip,
             populations: vec![Some(0); layout.count()],
             digests: vec![Some(Digest::default()); layout.count()],
-            simd: options.simd.map_or_else(simd::preferred, Ok)?,
+            simd,
             pool: pool.map_err(|error| {
                 Error::device(format!("cannot start {threads} threads: {error}"))
             })?,
@@ -105,7 +117,8 @@ impl Engine for CpuEngine {
     }
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {
-        (self.kernel, self.births_from_nothing) = (CpuKernel::new(rule), rule.entry(0));
+        self.kernel = CpuKernel::new(rule, self.three_input_gates);
+        self.births_from_nothing = rule.entry(0);
         self.activity.forget();
         Ok(())
     }
@@ -115,24 +128,28 @@ impl Engine for CpuEngine {
         let (level, births_from_nothing, never_skip) =
             (self.simd.1, self.births_from_nothing, self.never_skip);
         self.pool.install(|| {
-            let mut own_scratch = Scratch::new();
+            let mut own_scratch: Vec<Line> = Vec::new();
             while generations > 0 {
                 let depth = generations.min(DEPTH.into()) as u32;
-                let awake = if never_skip { (0..layout.count()).collect() } else { activity.begin_pass(depth, births_from_nothing) };
+                let awake = if never_skip {
+                    (0..layout.count()).collect()
+                } else {
+                    activity.begin_pass(depth, births_from_nothing)
+                };
                 if awake.is_empty() {
                     // Nothing will ever change at this depth again.
                     generations %= u64::from(depth);
                     continue;
                 }
                 let pass = Pass { layout, kernel, current, depth };
-                let run = |scratch: &mut Box<Scratch>, (tile, next): (Tile, &mut [u32])| {
+                let run = |scratch: &mut Vec<Line>, (tile, next): (Tile, &mut [u32])| {
                     dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
                 };
                 let tiles = layout.split(next, awake.iter().copied());
                 let changes: Vec<Option<Change>> = if tiles.len() == 1 {
                     tiles.into_iter().map(|tile| run(&mut own_scratch, tile)).collect()
                 } else {
-                    tiles.into_par_iter().with_max_len(8).map_init(Scratch::new, run).collect()
+                    tiles.into_par_iter().with_max_len(8).map_init(Vec::new, run).collect()
                 };
                 for (number, change) in awake.into_iter().zip(changes) {
                     if let Some(change) = change {

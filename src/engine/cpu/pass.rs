@@ -1,30 +1,18 @@
-//! One tile through one pass: gather it with its halos, step it in the L1 cache, write it back.
-//!
-//! A generation overwrites each cell's north-west neighbour, so the tile drifts one cell up and
-//! left each time. That needs no second buffer, and only one neighbouring word for each shift.
+//! One tile through one pass: gather it with its halos, step it in the cache, write it back.
 
 use fearless_simd::Simd;
 
 use super::activity::Change;
-use super::kernels::{CpuKernel, SCRATCH_WORDS};
+use super::kernels::CpuKernel;
+use super::planes::{self, Planes};
+use super::rows::Rows;
+use super::scratch::{Line, Row, SCRATCH_WORDS, Sheet};
 use super::simd::prefetch;
-use super::tiles::{Layout, TILE_ROWS, TILE_WORDS, Tile};
+use super::tiles::{Layout, TILE_WORDS, Tile};
 use crate::grid::Edges;
 
 /// The most generations in a pass: as many as a halo word has cells.
 pub const DEPTH: u32 = 32;
-
-type Row = [u32; SCRATCH_WORDS];
-
-/// A tile with its halos, and a spare row for the last row's neighbouring word.
-#[repr(align(64))]
-pub struct Scratch([Row; (TILE_ROWS + 2 * DEPTH + 1) as usize]);
-
-impl Scratch {
-    pub fn new() -> Box<Self> {
-        Box::new(Self([[0; SCRATCH_WORDS]; _]))
-    }
-}
 
 /// Everything that the tiles of a pass share.
 pub struct Pass<'a> {
@@ -42,28 +30,49 @@ impl Pass<'_> {
         simd: S,
         tile: &Tile,
         next: &mut [u32],
-        scratch: &mut Scratch,
+        room: &mut Vec<Line>,
     ) -> Option<Change> {
-        let rows = tile.rows.len() + 2 * self.depth as usize;
-        self.gather(tile, &mut scratch.0[..rows]);
-        // Memory is fetched while the tile computes: its own destination, and the tile after the
-        // next, which the next one's halo will reach into.
-        let share = next.len().div_ceil(self.depth as usize);
-        let ahead = self.current.get(tile.span().end + next.len()..).unwrap_or_default();
-        let mut wanted = ahead.chunks(share).zip(next.chunks(share));
-        for generation in 1..=self.depth {
-            if let Some((source, destination)) = wanted.next() {
-                prefetch(simd, source);
-                prefetch(simd, destination);
+        let (rows, words) = (tile.rows.len() + 2 * self.depth as usize, tile.words.len() + 2);
+        let padded = rows.next_multiple_of(planes::ROW_MULTIPLE);
+        let plane_kernel = match self.kernel {
+            CpuKernel::TwoInput(kernel) if planes::are_worthwhile(rows, self.depth) => Some(kernel),
+            _ => None,
+        };
+        let lines = padded + 1 + plane_kernel.map_or(0, |_| Planes::lines_for(padded));
+        room.resize(lines.max(room.len()), Line::default());
+        let (scratch, room) = room.split_at_mut(padded + 1);
+        let scratch: &mut [Row] = bytemuck::cast_slice_mut(scratch);
+
+        self.gather(tile, &mut scratch[..rows]);
+        if let Some(kernel) = plane_kernel {
+            let mut sheet = Planes::deal(simd, &scratch[..padded], words, room);
+            for generation in 1..=self.depth {
+                self.fetch_ahead(simd, tile, next, generation);
+                kernel.step(simd, &mut sheet);
+                self.clear_border(tile, &mut sheet, generation);
             }
-            let rows = rows - 2 * generation as usize;
-            self.kernel.step(simd, scratch.0[..rows + 3].as_flattened_mut(), tile.words.len() + 2);
-            if self.layout.domain.edges == Edges::Dead {
-                self.clear_border(tile, &mut scratch.0[..rows], generation);
+            sheet.collect(simd, scratch);
+        } else {
+            let mut sheet = Rows { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
+            for generation in 1..=self.depth {
+                self.fetch_ahead(simd, tile, next, generation);
+                self.kernel.step(simd, &mut sheet);
+                self.clear_border(tile, &mut sheet, generation);
             }
         }
-        self.scatter(tile, &scratch.0, next);
+        self.scatter(tile, scratch, next);
         compare(&self.current[tile.span()], next, tile.words.len(), self.depth as usize)
+    }
+
+    /// Memory is fetched while the tile computes, a share each generation: its own destination, and
+    /// the tile after the next, which the next one's halo will reach into.
+    #[inline(always)]
+    fn fetch_ahead<S: Simd>(&self, simd: S, tile: &Tile, next: &[u32], generation: u32) {
+        let ahead = self.current.get(tile.span().end + next.len()..).unwrap_or_default();
+        for words in [ahead, next] {
+            let mut shares = words.chunks(next.len().div_ceil(self.depth as usize));
+            prefetch(simd, shares.nth(generation as usize - 1).unwrap_or_default());
+        }
     }
 
     #[inline(always)]
@@ -129,22 +138,22 @@ impl Pass<'_> {
         }
     }
 
-    /// Kills the ring of cells just outside the grid. What lies further out cannot get past it.
+    /// With dead edges, kills the ring of cells just outside the grid. What lies further out cannot
+    /// get past it.
     #[inline(always)]
-    fn clear_border(&self, tile: &Tile, rows: &mut [Row], generation: u32) {
+    fn clear_border(&self, tile: &Tile, sheet: &mut impl Sheet, generation: u32) {
+        if self.layout.domain.edges == Edges::Torus {
+            return;
+        }
         let size = self.layout.domain.size;
         let left = tile.words.start as i64 * 32 - 32 + i64::from(generation);
         let top = i64::from(tile.rows.start) - i64::from(self.depth - generation);
-        for y in [-1, i64::from(size.height())] {
-            if let Some(row) = usize::try_from(y - top).ok().and_then(|row| rows.get_mut(row)) {
-                *row = [0; SCRATCH_WORDS];
+        for (x, y) in [(-1, -1), (i64::from(size.width()), i64::from(size.height()))] {
+            if let Ok(column) = usize::try_from(x - left) {
+                sheet.clear_column(column);
             }
-        }
-        for x in [-1, i64::from(size.width())] {
-            if let Some(bit) =
-                usize::try_from(x - left).ok().filter(|&bit| bit < SCRATCH_WORDS * 32)
-            {
-                rows.iter_mut().for_each(|row| row[bit / 32] &= !(1 << (bit % 32)));
+            if let Ok(row) = usize::try_from(y - top) {
+                sheet.clear_row(row);
             }
         }
     }

@@ -45,6 +45,15 @@ pub fn preferred() -> Result<(&'static str, Level)> {
         })
 }
 
+/// Whether [`gate`] is one instruction at this level.
+pub fn has_three_input_gates(level: Level) -> bool {
+    match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) => true,
+        _ => false,
+    }
+}
+
 /// A three-input gate: one instruction where there is one, and otherwise `spelled_out`, which must
 /// be the same function. The compiler drops whichever is not used.
 #[inline(always)]

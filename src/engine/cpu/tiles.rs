@@ -7,8 +7,10 @@ use crate::engine::Domain;
 /// Words across a tile. With a halo word on each side, a row is one 512-bit vector.
 pub const TILE_WORDS: usize = 14;
 pub const TILE_WIDTH: u32 = TILE_WORDS as u32 * 32;
-/// The most rows in a tile. With its halos, a tile stays in a 32 KiB L1 cache.
+/// The most rows in a tile that, with its halos, stays in a 32 KiB L1 cache.
 pub const TILE_ROWS: u32 = 384;
+/// The same for a tile dealt to planes, of which only four are in use at a time.
+pub const PLANE_TILE_ROWS: u32 = 640;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
@@ -31,7 +33,7 @@ pub struct Tile {
 impl Layout {
     pub fn new(domain: Domain, most_rows: u32) -> Self {
         let height = domain.size.height();
-        let tile_rows = height.div_ceil(height.div_ceil(most_rows.clamp(1, TILE_ROWS)));
+        let tile_rows = height.div_ceil(height.div_ceil(most_rows.max(1)));
         let across = domain.size.row_words().div_ceil(TILE_WORDS);
         Self { domain, tile_rows, across, bands: height.div_ceil(tile_rows) as usize }
     }

@@ -8,6 +8,8 @@ use crate::gpu::DeviceClass;
 
 /// The halo word covers this many generations.
 pub const MAX_DEPTH: u32 = 16;
+/// On a smaller grid, a software adapter spends longer compiling a deep shape than running it.
+const SMALL_GRID_CELLS: u64 = 1 << 23;
 
 /// The block of cells and generations that one invocation takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,7 @@ impl Shape {
     /// adapter spills to its L1 cache cheaply and pays dearly for loads, so it goes deep.
     /// A large circuit is limited by arithmetic at any depth, so it stays shallow and compiles fast.
     pub fn candidates(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Vec<Self> {
+        let is_small = plan.domain.size.cells() < SMALL_GRID_CELLS;
         // Words, depth, batch and workgroup.
         let sizes: &[[u32; 4]] = match (class, circuit.gates() <= 24) {
             (DeviceClass::Discrete, true) => &[
@@ -55,6 +58,7 @@ impl Shape {
                 &[[3, 2, 2, 64], [3, 4, 1, 64], [4, 4, 1, 32], [1, 8, 1, 64], [3, 8, 1, 32]]
             }
             (DeviceClass::Integrated, false) => &[[3, 1, 1, 64], [3, 2, 1, 32], [2, 1, 1, 64]],
+            (DeviceClass::Software, true) if is_small => &[[4, 4, 2, 8], [4, 16, 2, 8]],
             (DeviceClass::Software, true) => &[[8, 16, 4, 8], [4, 16, 4, 16], [6, 8, 4, 8]],
             (DeviceClass::Software, false) => &[[4, 4, 1, 8], [6, 2, 1, 8]],
         };

@@ -1,0 +1,37 @@
+//! A tile and its halos in the cache, and what a kernel needs in order to sweep over them.
+//!
+//! A generation overwrites each cell's north-west neighbour, so the tile drifts one cell up and
+//! left each time. That lets rows be stepped in place, with neighbours on one side only.
+
+use fearless_simd::Simd;
+
+use super::simd::Vector;
+
+/// Words in a row of scratch.
+pub const SCRATCH_WORDS: usize = 16;
+
+pub type Row = [u32; SCRATCH_WORDS];
+
+/// Room for a row, aligned to a cache line.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(Row);
+
+/// Two rows of a column of vectors, each as [west, centre, east].
+pub type RowPair<S> = [[Vector<S>; 3]; 2];
+
+/// A kernel, walking down a column. Given the next two rows, it returns the next state of the row
+/// before each.
+pub trait Feed<S: Simd>: FnMut(RowPair<S>) -> [Vector<S>; 2] {}
+
+impl<S: Simd, F: FnMut(RowPair<S>) -> [Vector<S>; 2]> Feed<S> for F {}
+
+/// An arrangement of a tile's cells. Positions drift with each generation.
+pub trait Sheet {
+    /// Steps one generation.
+    fn sweep<S: Simd>(&mut self, simd: S, feed: impl Feed<S>);
+    /// Kills a row of cells, if the sheet holds it.
+    fn clear_row(&mut self, y: usize);
+    /// Kills a column of cells, if the sheet holds it.
+    fn clear_column(&mut self, x: usize);
+}
