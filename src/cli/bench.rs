@@ -232,15 +232,14 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
     simulation.save(&torus)?;
     simulation.provenance.plane_until = Some(0);
     simulation.save(&plane)?;
-    let Some((_, theirs)) = golly::run(&torus, FULL_PASS) else { return Ok(Vec::new()) };
+    let Some(theirs) = golly::population(&torus, FULL_PASS) else { return Ok(Vec::new()) };
     simulation.advance(FULL_PASS)?;
     if theirs != simulation.population()? {
         return Err(Error::device("bgolly reaches a different population from the same soup"));
     }
     let measure = |(path, file): (&str, &std::path::Path)| {
         let seconds = || {
-            golly::run(file, GENERATIONS)
-                .map(|(seconds, _)| seconds)
+            golly::seconds(file, GENERATIONS)
                 .ok_or_else(|| Error::device("bgolly stopped answering"))
         };
         let rates = sample(|| Ok(size.cells() as f64 * GENERATIONS as f64 / seconds()?))?;
