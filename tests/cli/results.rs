@@ -160,7 +160,8 @@ fn verifying_catches_a_wrong_cell_at_the_wrap_and_at_a_seam() {
     for (grid, cell) in [
         ("1000x1000", "999,999"),
         ("1000x1000 --edges dead", "0,0"),
-        ("100x1000", "50,334"),
+        // Tile heights differ between SIMD levels, but all of them cut 700 rows in half.
+        ("100x700", "50,350"),
         ("1x1", "0,0"),
     ] {
         let (folder, arguments) = (
