@@ -20,11 +20,12 @@ pub enum CpuKernel {
 
 impl CpuKernel {
     pub fn new(rule: &Rule, three_input_gates: bool) -> Self {
-        match rule.counts() {
-            None => Self::Table(table::pack(rule)),
-            Some(counts) if !three_input_gates => Self::TwoInput(TwoInputKernel::new(counts)),
-            Some(_) if *rule == Rule::life() => Self::ThreeInputLife,
-            Some(counts) => Self::ThreeInputTotalistic(counts),
+        let Some(counts) = rule.counts() else { return Self::Table(table::pack(rule)) };
+        match (three_input_gates, *rule == Rule::life()) {
+            (false, true) => Self::TwoInput(TwoInputKernel::Life),
+            (false, false) => Self::TwoInput(TwoInputKernel::totalistic(counts)),
+            (true, true) => Self::ThreeInputLife,
+            (true, false) => Self::ThreeInputTotalistic(counts),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::engine::cpu::rows::Rows;
 use crate::engine::cpu::simd::{Vector, gate};
 use crate::rule::Counts;
 
-/// The sum and carry of a full adder. Adders that share `a` and `b` share half their work.
+/// The sum and carry of a full adder.
 #[inline(always)]
 fn add<S: Simd>(simd: S, [a, b, c]: [Vector<S>; 3]) -> [Vector<S>; 2] {
     [

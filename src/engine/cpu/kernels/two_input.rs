@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::engine::cpu::scratch::{RowPair, Sheet};
 use crate::engine::cpu::simd::Vector;
-use crate::rule::{Counts, Rule};
+use crate::rule::Counts;
 
 pub enum TwoInputKernel {
     Life,
@@ -16,10 +16,7 @@ pub enum TwoInputKernel {
 }
 
 impl TwoInputKernel {
-    pub fn new(counts: Counts) -> Self {
-        if Rule::from_counts(counts) == Rule::life() {
-            return Self::Life;
-        }
+    pub fn totalistic(counts: Counts) -> Self {
         // A live centre counts towards the total.
         let (dead, alive) = (counts.birth, counts.survival << 1);
         let results = |total: usize| (dead >> total & 1 | (alive >> total & 1) << 1) as u8;
