@@ -50,8 +50,10 @@ pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
 fn every_candidate_shape_is_right(device: Device) {
     let mut random = Random(10);
     for table in [reference::life(), random.table()] {
-        let candidates =
-            hooks::candidate_shapes(&to_rule(&table), size(6144, 6144)).unwrap().concat();
+        let for_side = |side| hooks::candidate_shapes(&to_rule(&table), size(side, side)).unwrap();
+        // A software adapter has other shapes for small grids.
+        let [.., small_software] = for_side(1024);
+        let candidates = [for_side(6144).concat(), small_software].concat();
         for (&(shape, _), edges) in candidates.iter().zip(BOTH_EDGES.into_iter().cycle()) {
             let board = random.board(64 * shape.words as usize + 13, shape.rows as usize + 9);
             check(
