@@ -1,0 +1,9 @@
+//! What has been released, and so has to keep working: the API, the command line and stored files.
+//!
+//! These tests only grow. A change that needs one of them altered breaks somebody's program.
+
+mod api;
+mod command_line;
+#[path = "../common/mod.rs"]
+mod common;
+mod stored;
