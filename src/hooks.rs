@@ -102,7 +102,8 @@ fn plan(size: Size, edges: Edges) -> Result<Plan> {
 /// For discrete, integrated and software adapters: the shapes that tuning tries, the default
 /// first, each with its instructions for 32 kept cell updates.
 pub fn candidate_shapes(rule: &Rule, size: Size) -> Result<[Vec<(Shape, f64)>; 3]> {
-    let (circuit, plan) = (Circuit::compile(rule)?, plan(size, Edges::Torus)?);
+    let circuit = Circuit::compile(rule)?;
+    let plan = plan(size, Edges::Torus)?;
     let with_count = |shape: Shape| (shape, codegen::instructions_per_word(&circuit, shape));
     Ok(CLASSES.map(|class| {
         Shape::candidates(class, &circuit, &plan).into_iter().map(with_count).collect()
@@ -115,7 +116,8 @@ pub fn shader_sources(
     size: Size,
     edges: Edges,
 ) -> Result<Vec<(&'static str, String)>> {
-    let (circuit, plan) = (Circuit::compile(rule)?, plan(size, edges)?);
+    let circuit = Circuit::compile(rule)?;
+    let plan = plan(size, edges)?;
     let fixed = [
         programs::table(&plan),
         programs::soup(&plan),

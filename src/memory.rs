@@ -39,7 +39,8 @@ pub fn require(needed: u64, what: &str) -> Result<()> {
 
 /// The refusal for `what`, which needs more of `resource` than there is.
 pub fn shortage(what: &str, needed: u64, available: u64, resource: &str) -> Error {
-    let (needed, available) = (text::bytes(needed), text::bytes(available));
+    let needed = text::bytes(needed);
+    let available = text::bytes(available);
     Error::memory(format!("{what} needs {needed} of {resource}, and {available} is available"))
 }
 

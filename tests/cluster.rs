@@ -35,12 +35,10 @@ fn run(folder: &Folder, ranks: u32, arguments: &str) -> Outcome {
 
 fn assert_same_digest(engine: &str, cases: &[(u32, &str, &str)]) {
     for (ranks, size, edges) in cases {
-        let (folder, world) =
-            (Folder::new(), format!("--size {size} --edges {edges} --rule {RULE} --seed 4 -n 70"));
-        let (spread, single) = (
-            run(&folder, *ranks, &format!("{world} {engine} --json")).json(),
-            folder.summary(&world),
-        );
+        let folder = Folder::new();
+        let world = format!("--size {size} --edges {edges} --rule {RULE} --seed 4 -n 70");
+        let spread = run(&folder, *ranks, &format!("{world} {engine} --json")).json();
+        let single = folder.summary(&world);
         assert_eq!(
             [&spread["digest"], &spread["population"]],
             [&single["digest"], &single["population"]],
@@ -78,7 +76,8 @@ fn a_fresh_seed_is_shared_and_only_rank_0_prints((): ()) {
 
 fn files_are_those_of_one_process((): ()) {
     let arguments = "gosper-gun --size 150x190 -n 300 --verify --every 64 --stats s.csv --plot p.svg -o a.rle -o a.png -o a.gif -o a.lgrid";
-    let (spread, single) = (Folder::new(), Folder::new());
+    let spread = Folder::new();
+    let single = Folder::new();
     run(&spread, 3, &format!("--engine cpu {arguments}")).succeeded();
     single.run(arguments).succeeded();
     assert_eq!(spread.names(), single.names());

@@ -52,7 +52,8 @@ static FORMULAS: LazyLock<[(u8, Formula); 256]> = LazyLock::new(|| {
     let mut improved = true;
     while std::mem::take(&mut improved) {
         for (x, y) in (0..=u8::MAX).flat_map(|x| (0..=u8::MAX).map(move |y| (x, y))) {
-            let (first, second) = (Gate(x), Gate(y));
+            let first = Gate(x);
+            let second = Gate(y);
             let alone = best[usize::from(x)].0 + 1;
             let together = alone + best[usize::from(y)].0;
             for (table, cost, formula) in [

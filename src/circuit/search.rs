@@ -82,7 +82,8 @@ fn build(network: &mut Network, target: Truth, care: Truth, splits: &[usize]) ->
     // The cells are among the splits, and two neighbourhoods always differ in some cell.
     let next =
         splits.iter().position(|&signal| !is_constant(truths[signal], care)).unwrap_or_default();
-    let (selector, side) = (splits[next], truths[splits[next]]);
+    let selector = splits[next];
+    let side = truths[splits[next]];
     let [low, high] = [care & !side, care & side].map(|part| {
         if is_constant(target, part) {
             selector
@@ -102,7 +103,8 @@ fn is_constant(truth: Truth, care: Truth) -> bool {
 /// The cheapest gate over `operands` that equals `target` wherever `care` holds.
 fn fit(network: &Network, operands: [usize; 3], target: Truth, care: Truth) -> Option<Gate> {
     let truths = operands.map(|operand| network.truths()[operand]);
-    let (mut ones, mut zeros): (u8, u8) = (0, 0);
+    let mut ones: u8 = 0;
+    let mut zeros: u8 = 0;
     for combination in 0..8 {
         let cases = Truth::minterm(combination, truths) & care;
         ones |= u8::from(!(cases & target).is_never()) << combination;
@@ -122,7 +124,8 @@ fn single_gate(network: &Network, target: Truth, care: Truth) -> Option<(Gate, [
     let pack = |truth: &Truth| {
         sample.iter().fold(0, |word: u64, &index| word << 1 | u64::from(truth.get(index)))
     };
-    let (ones, zeros) = (pack(&target), pack(&!target));
+    let ones = pack(&target);
+    let zeros = pack(&!target);
     let mut signals: Vec<(usize, u64)> = Vec::new();
     let mut seen: Vec<Truth> = Vec::new();
     for (signal, &truth) in network.truths().iter().enumerate() {
@@ -135,7 +138,8 @@ fn single_gate(network: &Network, target: Truth, care: Truth) -> Option<(Gate, [
         for (middle, &(b, second)) in signals[..last].iter().enumerate() {
             let quarters = [second & third, second & !third, !second & third, !second & !third];
             let separates = |first: u64, quarter: u64| {
-                let (ones, zeros) = (ones & quarter, zeros & quarter);
+                let ones = ones & quarter;
+                let zeros = zeros & quarter;
                 let cut = first & (ones | zeros);
                 ones == 0 || zeros == 0 || cut == ones || cut == zeros
             };

@@ -183,7 +183,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
 
 /// Takes samples of `rate`, and sorts them.
 fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
-    let (start, mut rates): (Instant, Vec<f64>) = (Instant::now(), Vec::new());
+    let start: Instant = Instant::now();
+    let mut rates: Vec<f64> = Vec::new();
     while rates.len() < FEWEST_SAMPLES || (rates.len() < MOST_SAMPLES && start.elapsed() < SAMPLING)
     {
         rates.push(rate()?);
@@ -199,7 +200,8 @@ fn measure(
     soup: Soup,
 ) -> Result<Measurement> {
     simulation.advance(FULL_PASS)?;
-    let (digest, size) = (Some(simulation.digest()?), simulation.size());
+    let digest = Some(simulation.digest()?);
+    let size = simulation.size();
     // A GPU skips nothing, so its rate is the same over any length, and it is given about 0.4 s.
     let passes = 0.4 / simulation.effort().time.as_secs_f64().max(1e-5);
     let gpu = simulation.engine.as_gpu();
@@ -228,7 +230,8 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
     let mut simulation =
         Simulation::builder().processor(Processor::Cpu).size(size).soup(soup).build()?;
     let folder = tempfile::tempdir()?;
-    let (torus, plane) = (folder.path().join("torus.rle"), folder.path().join("plane.rle"));
+    let torus = folder.path().join("torus.rle");
+    let plane = folder.path().join("plane.rle");
     simulation.save(&torus)?;
     simulation.provenance.plane_until = Some(0);
     simulation.save(&plane)?;

@@ -18,7 +18,8 @@ pub fn cpu_name() -> String {
 pub fn run() -> Result<()> {
     let found = adapters::list(wgpu::Backends::all());
     for adapter in &found {
-        let (info, limits) = (adapter.get_info(), adapter.limits());
+        let info = adapter.get_info();
+        let limits = adapter.limits();
         let binding =
             text::bytes(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
         let groups = text::grouped(limits.max_compute_workgroups_per_dimension.into());

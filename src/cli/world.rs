@@ -21,8 +21,10 @@ impl WorldArgs {
             ));
         }
         let mut builder = Simulation::builder().processor(self.engine).kernel(self.kernel);
-        (builder.size, builder.edges) = (self.size, self.edges);
-        (builder.engine.adapter, builder.engine.cpu.threads) = (self.adapter.clone(), self.threads);
+        builder.size = self.size;
+        builder.edges = self.edges;
+        builder.engine.adapter = self.adapter.clone();
+        builder.engine.cpu.threads = self.threads;
         Ok(builder)
     }
 

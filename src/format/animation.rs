@@ -28,7 +28,8 @@ impl Animation {
             let levels: Vec<u8> =
                 if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
             let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
-            let (width, height) = (raster.pixels.width() as u16, raster.pixels.height() as u16);
+            let width = raster.pixels.width() as u16;
+            let height = raster.pixels.height() as u16;
             let mut encoder = gif::Encoder::new(AtomicFile::create(path)?, width, height, &palette)
                 .map_err(io::Error::other)?;
             encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
@@ -45,7 +46,8 @@ impl Animation {
             indices.extend(greys.iter().map(|grey| grey >> shift));
             Ok(())
         })?;
-        let (width, height) = (pixels.width() as u16, pixels.height() as u16);
+        let width = pixels.width() as u16;
+        let height = pixels.height() as u16;
         let frame = gif::Frame {
             width,
             height,

@@ -35,7 +35,8 @@ pub fn read(
         .filter(|body| !body.is_empty())
         .ok_or_else(|| scanner.error("the apgcode has no cells"))?
         .chars();
-    let (mut x, mut top): (i64, i64) = (0, 0);
+    let mut x: i64 = 0;
+    let mut top: i64 = 0;
     while let Some(symbol) = symbols.next() {
         match (symbol, symbol.to_digit(32)) {
             (_, Some(column)) => {

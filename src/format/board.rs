@@ -156,7 +156,8 @@ impl Rows {
     }
 
     fn end_row(&mut self, scanner: &Scanner, sink: &mut impl Sink) -> Result<()> {
-        (self.separator, self.open_fields) = (None, 0);
+        self.separator = None;
+        self.open_fields = 0;
         if self.cells == 0 {
             return Ok(());
         }
@@ -174,8 +175,10 @@ impl Rows {
         }
         sink.row(self.height as i64, &self.words)?;
         self.words.clear();
-        (self.cells, self.tokens, self.has_run_of_digits, self.height) =
-            (0, 0, false, self.height + 1);
+        self.cells = 0;
+        self.tokens = 0;
+        self.has_run_of_digits = false;
+        self.height = self.height + 1;
         Ok(())
     }
 }

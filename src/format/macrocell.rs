@@ -119,8 +119,9 @@ impl Tree {
         if !(1..=DEEPEST).contains(&level) {
             return Err(format!("a node's level is from 1 to the limit of {DEEPEST}, not {level}"));
         }
-        let (mut quarters, mut cells, half): ([u32; 4], u64, u64) =
-            ([nw, ne, sw, se], 0, 1 << (level - 1));
+        let mut quarters: [u32; 4] = [nw, ne, sw, se];
+        let mut cells: u64 = 0;
+        let half: u64 = 1 << (level - 1);
         for (quarter, number) in (0..).zip(&mut quarters) {
             // Level 1 occurs in files with more states, and holds states instead of node numbers.
             let child = match self.nodes.get(*number as usize) {
@@ -208,7 +209,9 @@ impl Tree {
 }
 
 fn parse_leaf(line: &str) -> Result<Node, String> {
-    let (mut cells, mut x, mut y): (u64, u32, u32) = (0, 0, 0);
+    let mut cells: u64 = 0;
+    let mut x: u32 = 0;
+    let mut y: u32 = 0;
     for byte in line.bytes() {
         match byte {
             b'$' => (x, y) = (0, y + 1),
@@ -228,12 +231,14 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     out.write_all(document.provenance.credits.labelled_lines("#C ").as_bytes())?;
     let excerpt = Excerpt::as_golly_stores(document)?;
     // The root's south-east quarter starts at (0, 1).
-    let (x, y) = (excerpt.position.0, excerpt.position.1 - 1);
+    let x = excerpt.position.0;
+    let y = excerpt.position.1 - 1;
     let reach = [-x, -y, x + i64::from(excerpt.width), y + i64::from(excerpt.height)]
         .into_iter()
         .fold(8, i64::max);
     let half = (reach as u64).next_power_of_two();
-    let (west, north) = (half.wrapping_add_signed(x), half.wrapping_add_signed(y));
+    let west = half.wrapping_add_signed(x);
+    let north = half.wrapping_add_signed(y);
 
     let mut builder = Builder {
         out,

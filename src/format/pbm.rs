@@ -54,13 +54,15 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
             text::quoted(&fields[1..3].join(" "))
         )));
     };
-    (header.frame, header.is_grid) = ((width, height), true);
+    header.frame = (width, height);
+    header.is_grid = true;
     check_pixels(width, height)
 }
 
 fn read_packed(mut input: impl BufRead, size: Size, sink: &mut impl Sink) -> Result<()> {
     let row_bytes = size.width().div_ceil(8) as usize;
-    let (mut bytes, mut words): (Vec<u8>, Vec<u32>) = (Vec::new(), Vec::new());
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut words: Vec<u32> = Vec::new();
     for y in 0..size.height() {
         bytes.clear();
         if input.by_ref().take(row_bytes as u64).read_to_end(&mut bytes)? < row_bytes {
@@ -88,7 +90,8 @@ fn read_packed(mut input: impl BufRead, size: Size, sink: &mut impl Sink) -> Res
 }
 
 fn read_text(scanner: &mut Scanner, size: Size, sink: &mut impl Sink) -> Result<()> {
-    let (width, mut pixels): (u64, u64) = (size.width().into(), 0);
+    let width: u64 = size.width().into();
+    let mut pixels: u64 = 0;
     while let Some(byte) = scanner.next()? {
         match byte {
             b'0' | b'1' if pixels == size.cells() => {

@@ -88,7 +88,8 @@ impl Rows {
         let mut spaced =
             self.rows_read > 0 && *self.later_indent.get_or_insert(self.indent) != self.indent;
         self.rows_read += 1;
-        let (mut width, mut after_gap): (u64, bool) = (0, false);
+        let mut width: u64 = 0;
+        let mut after_gap: bool = false;
         let is_mark = |byte: u8| matches!(byte, b'O' | b'o' | b'*' | b'X' | b'x');
         while let Some(byte) = scanner.peek()?.filter(|&byte| byte != b'\n') {
             if byte == b'.' {

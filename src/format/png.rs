@@ -54,7 +54,8 @@ pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S)
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
     let size = check_pixels(width.into(), height.into())?;
-    (header.frame, header.is_grid) = ((width.into(), height.into()), true);
+    header.frame = (width.into(), height.into());
+    header.is_grid = true;
     let mut reader = decoder.read_info().map_err(damaged)?;
     if S::MEASURES {
         return Ok(());

@@ -125,7 +125,8 @@ impl Raster {
         cells: &mut dyn ReadRows,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let (Scale { pixels, cells: block }, width) = (self.scale, self.region.size.width());
+        let Scale { pixels, cells: block } = self.scale;
+        let width = self.region.size.width();
         let mut greys: Vec<u8> = Vec::new();
         shade::count_blocks(cells, self.region, block, |counts, rows| {
             greys.clear();

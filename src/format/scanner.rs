@@ -124,7 +124,8 @@ impl Scanner {
     /// Takes the rest of the line, up to but not including its end, and trims it.
     pub fn take_line(&mut self) -> Result<String> {
         let line = self.peek_line(LONGEST_LINE + 1)?;
-        let (length, line) = (line.len(), text::decode(line.trim_ascii()));
+        let length = line.len();
+        let line = text::decode(line.trim_ascii());
         self.position += length;
         if length > LONGEST_LINE {
             return Err(

@@ -99,7 +99,8 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
     }
     let row_bytes = size.row_words() * 4;
     let largest = LARGEST_CHUNK.max(row_bytes);
-    let (mut y, mut words): (u32, Vec<u32>) = (0, Vec::new());
+    let mut y: u32 = 0;
+    let mut words: Vec<u32> = Vec::new();
     while y < size.height() {
         let compressed = blocks.read(zstd::zstd_safe::compress_bound(largest))?;
         let chunk = zstd::bulk::decompress(&compressed, largest)
@@ -133,7 +134,8 @@ fn read_description(description: &Value, header: &mut Header) -> Option<Size> {
         .find(|edges| description["edges"] == edges.to_string())?;
     let rule = description["rule"].as_str()?.parse().ok()?;
     header.rule = Some(Ok(RuleSpec { rule, grid: Some((size, edges)) }));
-    (header.frame, header.is_grid) = ((size.width().into(), size.height().into()), true);
+    header.frame = (size.width().into(), size.height().into());
+    header.is_grid = true;
     header.generation = description["generation"].as_u64()?;
     header.provenance.plane_until = description["plane_until"].as_u64();
     if let Some(seed) = description["seed"].as_u64() {
@@ -149,7 +151,8 @@ fn read_description(description: &Value, header: &mut Header) -> Option<Size> {
 }
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
-    let (size, provenance) = (document.cells.size(), document.provenance);
+    let size = document.cells.size();
+    let provenance = document.provenance;
     let description = json!({
         "width": size.width(),
         "height": size.height(),

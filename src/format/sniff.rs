@@ -89,7 +89,8 @@ pub fn identify(source: &Source) -> Result<Identity> {
 }
 
 fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
-    let (mut titles, mut has_blocks): (usize, bool) = (0, false);
+    let mut titles: usize = 0;
+    let mut has_blocks: bool = false;
     let mut first_title: Option<Error> = None;
     // Collecting the comments applies their limit.
     let mut comments = Header::default();

@@ -166,8 +166,10 @@ impl Excerpt {
         let (origin_x, origin_y) = size.origin();
         let bounds =
             measure.bounds().unwrap_or(Bounds { x: origin_x..origin_x, y: origin_y..origin_y });
-        let (x, y) = (bounds.x.start, bounds.y.start);
-        let (width, height) = (bounds.width() as u32, bounds.height() as u32);
+        let x = bounds.x.start;
+        let y = bounds.y.start;
+        let width = bounds.width() as u32;
+        let height = bounds.height() as u32;
         Ok(Self {
             width,
             height,
@@ -183,7 +185,8 @@ impl Excerpt {
         document: &mut Document<'_>,
         mut visit: impl FnMut(u32, u32, &[u32]) -> Result<()>,
     ) -> Result<()> {
-        let (size, (left, top)) = (document.cells.size(), self.corner);
+        let size = document.cells.size();
+        let (left, top) = self.corner;
         if self.height == 0 {
             return Ok(());
         }

@@ -48,7 +48,8 @@ impl Gpu {
                 Error::device(format!("cannot open {}: {error}", adapters::label(&info)))
             })?;
         let fault: Arc<OnceLock<Error>> = Arc::default();
-        let (on_error, on_loss) = (Arc::clone(&fault), Arc::clone(&fault));
+        let on_error = Arc::clone(&fault);
+        let on_loss = Arc::clone(&fault);
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(describe(&error))));
         device.set_device_lost_callback(move |reason, message| {
             let detail =

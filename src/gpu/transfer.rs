@@ -50,7 +50,8 @@ impl Transfer {
             let mut encoder = self.gpu.encoder();
             let mut done: usize = 0;
             while done < chunk.len() {
-                let (row, column) = ((first + done) / run, (first + done) % run);
+                let row = (first + done) / run;
+                let column = (first + done) % run;
                 let count = (run - column).min(chunk.len() - done);
                 let [from, to, bytes] =
                     [offset + row * stride + column, done, count].map(|words| words as u64 * 4);

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 /// Cuts `rows` into `count` consecutive bands whose heights differ by at most one.
 pub fn split(rows: Range<u32>, count: u32) -> impl Iterator<Item = Range<u32>> {
-    let (first, height) = (rows.start, rows.len() as u64);
+    let first = rows.start;
+    let height = rows.len() as u64;
     let boundary = move |band: u32| first + (height * u64::from(band) / u64::from(count)) as u32;
     (0..count).map(move |band| boundary(band)..boundary(band + 1))
 }

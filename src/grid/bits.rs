@@ -77,7 +77,9 @@ pub fn extent(row: &[u32]) -> Option<Range<u32>> {
 /// The runs of live cells, from left to right.
 pub fn runs(row: &[u32]) -> impl Iterator<Item = Range<u32>> {
     // A set bit of `changes` marks a cell that differs from the one before it.
-    let (mut next_word, mut changes, mut previous): (usize, u32, u32) = (0, 0, 0);
+    let mut next_word: usize = 0;
+    let mut changes: u32 = 0;
+    let mut previous: u32 = 0;
     let mut next_change = move || {
         while changes == 0 {
             if next_word > row.len() {

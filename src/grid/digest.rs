@@ -23,7 +23,8 @@ impl Digest {
         columns: u32x16<S>,
         y: u32,
     ) -> [u32x16<S>; 2] {
-        let (zero, is_empty) = (u32x16::splat(simd, 0), words.simd_eq(0));
+        let zero = u32x16::splat(simd, 0);
+        let is_empty = words.simd_eq(0);
         if is_empty.all_true() {
             return [zero; 2];
         }

@@ -11,7 +11,8 @@ pub fn count_blocks(
     block: u32,
     mut visit: impl FnMut(&[u64], u32) -> Result<()>,
 ) -> Result<()> {
-    let (left, width) = (region.x % 32, region.size.width());
+    let left = region.x % 32;
+    let width = region.size.width();
     let mut counts: Vec<u64> = vec![0; width.div_ceil(block) as usize];
     let mut rows_counted: u32 = 0;
     for_each_row(source, region.rows(), region.words(), |y, row| {

@@ -59,7 +59,8 @@ impl Soup {
     /// down, and each draw gives two bits of every number. Density 0.5 takes a single draw.
     #[inline(always)]
     pub(crate) fn words<S: Simd>(self, simd: S, columns: u32x16<S>, y: u32) -> u32x16<S> {
-        let (mut alive, mut tied) = (u32x16::splat(simd, 0), u32x16::splat(simd, u32::MAX));
+        let mut alive = u32x16::splat(simd, 0);
+        let mut tied = u32x16::splat(simd, u32::MAX);
         let Ok(mut threshold) = u32::try_from(self.threshold()) else { return tied };
         let key = [u32x16::splat(simd, self.key()[0]), u32x16::splat(simd, self.key()[1])];
         let mut draw: u32 = 0;

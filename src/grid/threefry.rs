@@ -49,7 +49,8 @@ impl<S: Simd> Word for u32x16<S> {
 #[inline(always)]
 pub fn threefry<W: Word>([first, second]: [W; 2], counter: [W; 2]) -> [W; 2] {
     let keys = [first, second, first ^ second ^ first.constant(0x1bd1_1bda)];
-    let (mut a, mut b) = (counter[0].plus(first), counter[1].plus(second));
+    let mut a = counter[0].plus(first);
+    let mut b = counter[1].plus(second);
     for group in 1..6 {
         for rotation in if group % 2 == 1 { [13, 15, 26, 6] } else { [17, 29, 16, 24] } {
             a = a.plus(b);

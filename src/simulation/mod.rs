@@ -158,7 +158,8 @@ impl Simulation {
     pub(crate) fn advance_briefly(&mut self, generations: u64) -> Result<()> {
         // Only the table kernel loses nothing by stopping between passes.
         let shortest = if self.engine.describe().kernel == "table" { 1 } else { FULL_PASS };
-        let (stride, before) = (self.stride.max(shortest), self.effort.time);
+        let stride = self.stride.max(shortest);
+        let before = self.effort.time;
         self.advance(generations.min(stride))?;
         match (self.effort.time - before).as_millis() {
             0..50 if generations >= stride => self.stride = stride.saturating_mul(2),

@@ -42,8 +42,8 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Vec<String>) -> Result
     let side = |declared: u64, cells: &Range<i64>| {
         if declared == 0 { cells.end } else { declared.min(1 << 40) as i64 }
     };
-    let (width, height) =
-        (side(pattern.header.frame.0, &live.x), side(pattern.header.frame.1, &live.y));
+    let width = side(pattern.header.frame.0, &live.x);
+    let height = side(pattern.header.frame.1, &live.y);
     let (x, y) = pattern.header.position.unwrap_or((-(width / 2), -(height / 2)));
     let offset = (size.origin().0 + x, size.origin().1 + y);
     if live.shifted(offset).lies_within(size) {

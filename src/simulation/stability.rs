@@ -79,7 +79,8 @@ impl Watch {
             self.burst = burst_from((time + time / 2).next_multiple_of(FULL_PASS));
         }
         let Some(gap) = self.gap_since_seen(simulation)? else { return Ok(None) };
-        let (generation, cells) = (simulation.generation(), simulation.cells()?);
+        let generation = simulation.generation();
+        let cells = simulation.cells()?;
         self.confirm(simulation, &cells, generation, gap, stop)
     }
 
@@ -90,7 +91,8 @@ impl Watch {
         simulation: &mut Simulation,
         stop: &AtomicBool,
     ) -> Result<Option<Cycle>> {
-        let (last, cells) = (simulation.generation(), simulation.cells()?);
+        let last = simulation.generation();
+        let cells = simulation.cells()?;
         let time = last - self.first_generation;
         let mut gap = self.gap_since_seen(simulation)?;
         for _ in 0..stride(time).min(time).min(u64::MAX - last) {
@@ -159,9 +161,11 @@ impl Watch {
             finished &= simulation.advance_unless(stride % period, stop)?;
             found = holds(simulation, &after)?;
             if found && stride > 1 {
-                (found, stride) = (false, stride.div_ceil(8));
+                found = false;
+                stride = stride.div_ceil(8);
             } else {
-                (before, generation) = (after, generation + stride);
+                before = after;
+                generation = generation + stride;
                 copy_rows(&mut *simulation.engine, &mut cycle)?;
             }
         }
@@ -177,7 +181,8 @@ fn smallest_period(
     gap: u64,
     stop: &AtomicBool,
 ) -> Result<Option<u64>> {
-    let (generation, digest) = (simulation.generation(), simulation.digest()?);
+    let generation = simulation.generation();
+    let digest = simulation.digest()?;
     let small: Vec<u64> =
         (1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)).collect();
     for divisor in small.iter().copied().chain(small.iter().rev().map(|divisor| gap / divisor)) {

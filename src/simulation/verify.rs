@@ -37,9 +37,12 @@ impl Verifier {
 
     /// Advances by up to a full pass, and checks sampled regions of the result.
     pub fn advance(&mut self, simulation: &mut Simulation, generations: u64) -> Result<()> {
-        let (generations, size) = (generations.min(FULL_PASS) as u32, simulation.size());
-        let (started, stepping_before) = (Instant::now(), simulation.effort().time);
-        let (width, height) = (SIDE.min(size.width()), SIDE.min(size.height()));
+        let generations = generations.min(FULL_PASS) as u32;
+        let size = simulation.size();
+        let started = Instant::now();
+        let stepping_before = simulation.effort().time;
+        let width = SIDE.min(size.width());
+        let height = SIDE.min(size.height());
         let margin = i64::from(generations);
         let mut patches: Vec<Patch> = Vec::new();
         for (x, y) in self.centres(simulation) {
@@ -83,7 +86,8 @@ impl Verifier {
 
     /// Two opposite corners, the next few seams between bands, and some random places.
     fn centres(&mut self, simulation: &Simulation) -> Vec<(u32, u32)> {
-        let (size, seams) = (simulation.size(), simulation.engine.seams());
+        let size = simulation.size();
+        let seams = simulation.engine.seams();
         let mut centres: Vec<(u32, u32)> = vec![(0, 0)];
         if size.width().max(size.height()) > SIDE {
             let any_x = || rand::random_range(0..size.width());
@@ -118,7 +122,8 @@ impl Patch {
         width: u32,
         height: u32,
     ) -> Result<Self> {
-        let (size, edges) = (simulation.size(), simulation.edges());
+        let size = simulation.size();
+        let edges = simulation.edges();
         let mut blocks: Vec<(Region, Vec<u32>)> = Vec::new();
         for rows in stretches(corner.1, height, size.height()) {
             for columns in stretches(corner.0, width, size.width()) {
@@ -133,7 +138,8 @@ impl Patch {
             }
         }
         let cell = |x: i64, y: i64| -> Option<bool> {
-            let (x, y) = (edges.resolve(x, size.width())?, edges.resolve(y, size.height())?);
+            let x = edges.resolve(x, size.width())?;
+            let y = edges.resolve(y, size.height())?;
             let (region, words) = blocks
                 .iter()
                 .find(|(region, _)| region.columns().contains(&x) && region.rows().contains(&y))?;
@@ -150,7 +156,9 @@ impl Patch {
 
     /// One generation, which loses a cell on every side.
     fn step(&mut self, simulation: &Simulation) {
-        let (rule, size, edges) = (simulation.rule(), simulation.size(), simulation.edges());
+        let rule = simulation.rule();
+        let size = simulation.size();
+        let edges = simulation.edges();
         self.corner = (self.corner.0 + 1, self.corner.1 + 1);
         let exists = |position: i64, length: u32| {
             edges == Edges::Torus || edges.resolve(position, length).is_some()

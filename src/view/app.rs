@@ -68,8 +68,10 @@ impl App {
             .expected_size
             .map(|pixels| pixels / (SOUP_PIXELS * scale_factor).round().max(1.0) as u32);
         builder.screen = Some(Size::clamped(columns, rows));
-        (builder.engine.device, builder.engine.gpu.interactive) = (Some(screen.gpu.clone()), true);
-        let (kernel, has_size) = (builder.engine.kernel, builder.size.is_some());
+        builder.engine.device = Some(screen.gpu.clone());
+        builder.engine.gpu.interactive = true;
+        let kernel = builder.engine.kernel;
+        let has_size = builder.size.is_some();
         let mut session = Session::new(builder)?;
 
         let (commands, received) = mpsc::channel();

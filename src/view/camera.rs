@@ -64,7 +64,8 @@ impl Camera {
 
     /// Centres a region, as large as fits but with at most `most_pixels` a cell.
     pub fn fit(&mut self, region: Region, most_pixels: u32) {
-        let (corner, sides) = ([region.x, region.y], [region.size.width(), region.size.height()]);
+        let corner = [region.x, region.y];
+        let sides = [region.size.width(), region.size.height()];
         let pixels = (self.viewport[0] / sides[0]).min(self.viewport[1] / sides[1]);
         let cells = sides[0].div_ceil(self.viewport[0]).max(sides[1].div_ceil(self.viewport[1]));
         self.scale =
@@ -87,8 +88,8 @@ impl Camera {
     /// Moves the view, so that the cells move the other way.
     pub fn pan(&mut self, pixels: [i64; 2]) {
         for (axis, texels) in self.texels().into_iter().enumerate() {
-            let (length, screen) =
-                (i64::from(texels) * i64::from(self.scale.pixels), i64::from(self.viewport[axis]));
+            let length = i64::from(texels) * i64::from(self.scale.pixels);
+            let screen = i64::from(self.viewport[axis]);
             let moved = self.offset[axis] + pixels[axis];
             self.offset[axis] = match self.edges {
                 Edges::Torus => moved.rem_euclid(length),
@@ -160,7 +161,8 @@ impl Camera {
 
     pub fn footprint(&self) -> Footprint {
         let spans: [(u32, u32); 2] = array::from_fn(|axis| {
-            let (first, texels) = (self.first_texel()[axis], i64::from(self.texels()[axis]));
+            let first = self.first_texel()[axis];
+            let texels = i64::from(self.texels()[axis]);
             let end = (self.offset[axis] + i64::from(self.viewport[axis]) - 1)
                 .div_euclid(self.scale.pixels.into())
                 + 1;
@@ -200,9 +202,11 @@ mod tests {
     #[test]
     fn zooming_keeps_the_cell_under_the_pointer() {
         for edges in [Edges::Torus, Edges::Dead] {
-            let (mut camera, pointer) = (camera(5000, 3001, edges), [700.5, 400.5]);
+            let mut camera = camera(5000, 3001, edges);
+            let pointer = [700.5, 400.5];
             for inwards in [true; 20].into_iter().chain([false; 16]) {
-                let (before, slack) = (camera.cell_at(pointer), i64::from(camera.scale.cells));
+                let before = camera.cell_at(pointer);
+                let slack = i64::from(camera.scale.cells);
                 camera.zoom_at(pointer, inwards);
                 let after = camera.cell_at(pointer);
                 for (axis, length) in [5000, 3001].into_iter().enumerate() {

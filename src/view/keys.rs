@@ -172,7 +172,8 @@ mod tests {
 
     #[test]
     fn a_wrong_modifier_does_not_replace_the_cells() {
-        let (s, bracket) = (Key::Character("s".into()), Key::Character("]".into()));
+        let s = Key::Character("s".into());
+        let bracket = Key::Character("]".into());
         assert_eq!(Action::of(&s, ModifiersState::empty()), Some(Action::NewSoup));
         assert_eq!(Action::of(&s, ModifiersState::ALT), None);
         assert_eq!(Action::of(&bracket, ModifiersState::ALT), Some(Action::Zoom { inwards: true }));

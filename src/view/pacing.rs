@@ -131,7 +131,9 @@ mod tests {
         let start = Instant::now();
         let mut pacer =
             Pacer { speed, ..Pacer::new(Duration::from_secs(1) / frames_a_second, start) };
-        let (mut now, mut total, mut longest) = (start, 0, Duration::ZERO);
+        let mut now = start;
+        let mut total = 0;
+        let mut longest = Duration::ZERO;
         while now < start + Duration::from_secs(10) {
             now = now.max(pacer.next_due());
             let generations = pacer.take(now);
@@ -139,7 +141,9 @@ mod tests {
             if generations > 0 {
                 pacer.record(generations, took, Duration::ZERO);
             }
-            (now, total, longest) = (now + took, total + generations, longest.max(took));
+            now = now + took;
+            total = total + generations;
+            longest = longest.max(took);
         }
         (total, longest, pacer.is_strained())
     }

@@ -116,8 +116,8 @@ impl Screen {
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .filter(|&rate| rate >= 20_000)
             .unwrap_or(60_000);
-        let (frame, expected_size) =
-            (Duration::from_secs(1000) / millihertz, [size.width, size.height]);
+        let frame = Duration::from_secs(1000) / millihertz;
+        let expected_size = [size.width, size.height];
         Ok(Self {
             window,
             gpu,
@@ -158,7 +158,8 @@ impl Screen {
             return Ok(None);
         }
         if !self.configured || (width, height) != (self.config.width, self.config.height) {
-            (self.config.width, self.config.height) = (width, height);
+            self.config.width = width;
+            self.config.height = height;
             let _idle = self.gpu.exclusively();
             // It can fail while the window is still changing size.
             self.configured =

@@ -47,7 +47,8 @@ impl Stamp {
 
     pub fn turned(&self, turn: Turn) -> Result<Self> {
         let size = self.cells.size();
-        let (right, bottom) = (size.width() - 1, size.height() - 1);
+        let right = size.width() - 1;
+        let bottom = size.height() - 1;
         let sideways = matches!(turn, Turn::Clockwise | Turn::Anticlockwise);
         let mut turned = Grid::new(if sideways {
             crate::Size::new(size.height(), size.width())?
@@ -74,8 +75,9 @@ impl Stamp {
     pub fn show(&self, context: &egui::Context, camera: &Camera, pointer: [f64; 2]) {
         const COLOUR: Color32 = Color32::from_rgb(255, 196, 64);
         let points = context.pixels_per_point();
-        let (side, under_pointer, handle) =
-            (camera.zoom() as f32 / points, camera.snap(pointer), self.handle());
+        let side = camera.zoom() as f32 / points;
+        let under_pointer = camera.snap(pointer);
+        let handle = self.handle();
         let [left, top] =
             [0, 1].map(|axis| under_pointer[axis] as f32 / points - handle[axis] as f32 * side);
         let block = |x: u32, y: u32, width: u32, height: u32| {
@@ -88,8 +90,8 @@ impl Stamp {
         self.preview.iter().for_each(|&(x, y)| {
             mesh.add_colored_rect(block(x, y, 1, 1), COLOUR.gamma_multiply(0.85))
         });
-        let (painter, size) =
-            (context.layer_painter(egui::LayerId::background()), self.cells.size());
+        let painter = context.layer_painter(egui::LayerId::background());
+        let size = self.cells.size();
         painter.add(mesh);
         painter.rect_stroke(
             block(0, 0, size.width(), size.height()),

@@ -173,7 +173,8 @@ impl Worker {
 
     fn carry_out(&mut self, command: Command) -> Result<bool> {
         let Setup { session, notify, .. } = &mut self.setup;
-        let (size, edges) = (session.simulation.size(), session.simulation.edges());
+        let size = session.simulation.size();
+        let edges = session.simulation.edges();
         let saved = |path: std::path::PathBuf| Notice::Message(format!("Saved {}", path.display()));
         match command {
             Command::Look(camera) => self.setup.camera = camera,
@@ -285,7 +286,8 @@ impl Worker {
             self.setup.session.simulation.effort().time - before,
             self.painting,
         );
-        (self.stale, self.uncounted) = (true, true);
+        self.stale = true;
+        self.uncounted = true;
         if !self.circuit_pending
             && (self.pacer.is_strained() || self.setup.kernel == Kernel::Circuit)
         {
@@ -293,7 +295,8 @@ impl Worker {
             if let Some(job) =
                 session.simulation.engine.as_gpu().and_then(|engine| engine.circuit_job())
             {
-                let (world, commands) = (session.world, commands.clone());
+                let world = session.world;
+                let commands = commands.clone();
                 std::thread::spawn(move || {
                     _ = commands.send(Command::Circuit(world, Box::new(job())))
                 });
@@ -304,10 +307,12 @@ impl Worker {
     }
 
     fn paint(&mut self) -> Result<()> {
-        let (start, Setup { session, camera, notify, .. }) = (Instant::now(), &mut self.setup);
+        let start = Instant::now();
+        let Setup { session, camera, notify, .. } = &mut self.setup;
         let simulation = &mut session.simulation;
-        let (size, edges, generation) =
-            (simulation.size(), simulation.edges(), simulation.generation());
+        let size = simulation.size();
+        let edges = simulation.edges();
+        let generation = simulation.generation();
         if (camera.grid, camera.edges) != (size, edges) {
             *camera = Camera::new(size, edges, camera.viewport);
         }
@@ -339,8 +344,10 @@ impl Worker {
             rate: self.rate.0,
             engine: simulation.engine.describe(),
         })));
-        (self.stale, self.unshown, self.last_painted, self.painting) =
-            (false, true, start, start.elapsed());
+        self.stale = false;
+        self.unshown = true;
+        self.last_painted = start;
+        self.painting = start.elapsed();
         Ok(())
     }
 }

@@ -48,12 +48,14 @@ fn cycles_agree_with_remembering_every_generation() {
             ("B1/S1", reference::counting(&[1], &[1]))
         };
         let (width, height) = if seed % 2 == 0 { (19, 17) } else { (7, 5) };
-        let (mut board, mut seen) = (Board::soup(width, height, seed, 0.3), HashMap::new());
+        let mut board = Board::soup(width, height, seed, 0.3);
+        let mut seen = HashMap::new();
         while !seen.contains_key(&board) {
             seen.insert(board.clone(), seen.len() as u64);
             board = board.step(&table, true);
         }
-        let (first, repeat) = (seen[&board], seen.len() as u64);
+        let first = seen[&board];
+        let repeat = seen.len() as u64;
         let cap = if seed % 3 == 0 { repeat } else { 1_000_000 };
         let found = stability(&format!(
             "--size {width}x{height} --seed {seed} --density 0.3 --rule {rule} -n {cap}"
@@ -64,7 +66,8 @@ fn cycles_agree_with_remembering_every_generation() {
 
 #[test]
 fn statistics_continue_after_a_resume_without_gaps_or_repeats() {
-    let (folder, soup) = (Folder::new(), "--size 40x25 --seed 1");
+    let folder = Folder::new();
+    let soup = "--size 40x25 --seed 1";
     folder.run(&format!("{soup} -n 45 --stats whole.csv --every 10 --plot whole.svg")).succeeded();
     let row = |generation| {
         let population =
@@ -164,10 +167,9 @@ fn verifying_catches_a_wrong_cell_at_the_wrap_and_at_a_seam() {
         ("100x700", "50,350"),
         ("1x1", "0,0"),
     ] {
-        let (folder, arguments) = (
-            Folder::new(),
-            format!("run --engine cpu --seed 1 --rule B03/S23 -n 40 --verify --json --size {grid}"),
-        );
+        let folder = Folder::new();
+        let arguments =
+            format!("run --engine cpu --seed 1 --rule B03/S23 -n 40 --verify --json --size {grid}");
         assert_eq!(folder.lifegrid(&arguments).json()["generation"], 40);
         let outcome: Outcome = folder
             .command(&format!("{arguments} -o out.rle"))

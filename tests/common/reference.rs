@@ -70,12 +70,14 @@ impl Board {
     }
 
     pub fn step(&self, table: &Table, wraps: bool) -> Self {
-        let (width, height) = (self.width as isize, self.height as isize);
+        let width = self.width as isize;
+        let height = self.height as isize;
         Self::from_fn(self.width, self.height, |x, y| {
             let mut index = 0;
             for dy in -1..2 {
                 for dx in -1..2 {
-                    let (x, y) = (x as isize + dx, y as isize + dy);
+                    let x = x as isize + dx;
+                    let y = y as isize + dy;
                     let alive = if x >= 0 && x < width && y >= 0 && y < height {
                         self.get(x as usize, y as usize)
                     } else {

@@ -33,7 +33,8 @@ fn tall_tiles_of_life_like_rules(path: SimulationBuilder) {
 
 /// Each of these rules moves every cell one step in one of the eight directions.
 fn a_cell_at_light_speed_wakes_every_tile_it_enters(path: SimulationBuilder) {
-    let (width, height) = (897, 101);
+    let width = 897;
+    let height = 101;
     for bit in (0..9).filter(|&bit| bit != 4) {
         let table: Table = std::array::from_fn(|index| index >> bit & 1 == 1);
         let mut simulation = path
@@ -75,8 +76,8 @@ fn skipping_changes_nothing(path: SimulationBuilder) {
                 .rule(to_rule(&table))
                 .cells(to_grid(&board))
                 .edges(edges);
-            let (mut skipping, mut plain) =
-                (builder.clone().build().unwrap(), builder.never_skip().build().unwrap());
+            let mut skipping = builder.clone().build().unwrap();
+            let mut plain = builder.never_skip().build().unwrap();
             for generations in [640, 1, 1, 1, 7, 7, 320, 33, 640] {
                 skipping.advance(generations).unwrap();
                 plain.advance(generations).unwrap();

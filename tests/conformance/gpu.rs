@@ -161,8 +161,8 @@ fn a_lost_device_names_the_last_checkpoint(_: Device) {
 }
 
 fn verifying_passes_a_sound_run_and_stops_a_wrong_one(_: Device) {
-    let (folder, arguments) =
-        (Folder::new(), "run --size 300x200 --seed 1 -n 70 --kernel table --verify --json");
+    let folder = Folder::new();
+    let arguments = "run --size 300x200 --seed 1 -n 70 --kernel table --verify --json";
     assert!(folder.lifegrid(arguments).json()["verified_regions"].as_u64() >= Some(2));
     with_fault(&folder, "299,0", arguments).failed(1, "VERIFICATION FAILED: cell (299, 0)");
 }

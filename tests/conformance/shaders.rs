@@ -35,8 +35,9 @@ pub fn translate_for_every_back_end() {
         )
         .unwrap();
         assert!(metal.entry_point_names.iter().all(Result::is_ok), "{label}");
-        let (options, pipeline, mut text) =
-            (hlsl::Options::default(), hlsl::PipelineOptions::default(), String::new());
+        let options = hlsl::Options::default();
+        let pipeline = hlsl::PipelineOptions::default();
+        let mut text = String::new();
         let direct_x =
             hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
         assert!(direct_x.entry_point_names.iter().all(Result::is_ok), "{label}");

@@ -19,7 +19,9 @@ fn no_mutation_of_a_valid_file_panics() {
         ]
         .map(Vec::from),
     );
-    let (mut random, mut opened, mut refused) = (Random(1), 0, 0);
+    let mut random = Random(1);
+    let mut opened = 0;
+    let mut refused = 0;
     for file in files.iter().cycle().take(files.len() * 250) {
         let mut bytes = file.clone();
         for _ in 0..=random.below(3) {

@@ -15,7 +15,8 @@ proptest! {
     #[test]
     fn every_format_round_trips(seed: u64, width in 1..100usize, height in 1..40usize, one_in in 1..60usize, generations in 0..3u64) {
         let mut random = Random(seed);
-        let (rule, edges) = (to_rule(&random.table()), BOTH_EDGES[random.below(2)]);
+        let rule = to_rule(&random.table());
+        let edges = BOTH_EDGES[random.below(2)];
         let start = Board::from_fn(width, height, |_, _| random.below(one_in) == 0);
         let mut original = on_cpu().cells(to_grid(&start)).rule(rule).edges(edges).build().unwrap();
         original.advance(generations).unwrap();

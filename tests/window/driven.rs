@@ -20,7 +20,8 @@ const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
 /// Points at a cell, does something, and waits until the cell looks different. The window manager
 /// passes clicks on in its own time, so without the wait, later keys could overtake them.
 fn change(desktop: &Desktop, (x, y): (usize, usize), action: &str) {
-    let (x, y) = (x * 20 + 10, y * 20 + 10);
+    let x = x * 20 + 10;
+    let y = y * 20 + 10;
     let colour = || desktop.pixels()[y * SCREEN[0] + x];
     let before = colour();
     desktop.xdotool(&format!("mousemove {x} {y} {action}"));

@@ -55,7 +55,8 @@ fn cells_are_crisp_at_every_zoom(device: Device) {
                     .draw(simulation, "Classic", &zoom.to_string(), offset, VIEWPORT)
                     .unwrap();
                 for (x, y, red) in reds(&pixels, offset) {
-                    let (column, row) = (x.div_euclid(zoom), y.div_euclid(zoom));
+                    let column = x.div_euclid(zoom);
+                    let row = y.div_euclid(zoom);
                     let expected: &[u8] = if edges == Edges::Dead
                         && !((0..101).contains(&column) && (0..70).contains(&row))
                     {
@@ -88,10 +89,8 @@ fn zoomed_out_pixels_show_density(device: Device) {
                 .draw(simulation, "Classic", &format!("1/{block}"), [7, 2], VIEWPORT)
                 .unwrap();
             for (x, y, red) in reds(&pixels, [7, 2]) {
-                let (left, top) = (
-                    x as usize % 101usize.div_ceil(block) * block,
-                    y as usize % 70usize.div_ceil(block) * block,
-                );
+                let left = x as usize % 101usize.div_ceil(block) * block;
+                let top = y as usize % 70usize.div_ceil(block) * block;
                 let square = Board::from_fn(block.min(101 - left), block.min(70 - top), |x, y| {
                     board.get(left + x, top + y)
                 });
@@ -131,7 +130,8 @@ fn ages_and_trails_follow_the_cells(device: Device) {
         })
         .collect();
     for pair in frames[1..].windows(2) {
-        let ([block, trail, empty], [older_block, older_trail, _]) = (pair[0], pair[1]);
+        let [block, trail, empty] = pair[0];
+        let [older_block, older_trail, _] = pair[1];
         assert!(
             older_block[1] < block[1] && older_block[2] > 0x80,
             "the block does not age: {frames:?}"

@@ -170,8 +170,8 @@ impl Outputs {
             .filter(|checkpoint| checkpoint.generation != Some(simulation.generation()))
         {
             checkpoint.target.save(&mut simulation.document(self.framing))?;
-            (checkpoint.generation, checkpoint.last_written) =
-                (Some(simulation.generation()), Instant::now());
+            checkpoint.generation = Some(simulation.generation());
+            checkpoint.last_written = Instant::now();
         }
         Ok(())
     }

@@ -90,7 +90,8 @@ fn draw(series: &Series, title: &str) -> String {
     let first = series.all().next().map_or(0, |(generation, _)| generation);
     let span = (series.last_generation().unwrap_or(first) - first).max(1);
     let peak = series.all().map(|(_, population)| population).fold(1, u64::max);
-    let (across, up) = (tick_step(span), tick_step(peak));
+    let across = tick_step(span);
+    let up = tick_step(peak);
     let ceiling = peak.next_multiple_of(up);
     let x = |generation: u64| left + (right - left) * (generation - first) as f64 / span as f64;
     let y = |population: u64| bottom - (bottom - top) * population as f64 / ceiling as f64;

@@ -25,7 +25,8 @@ impl Recorder {
         let create = |path: &PathBuf| Animation::create(path, simulation.size(), outputs.framing);
         let animations =
             outputs.animations.iter().map(create).collect::<Result<Vec<Animation>>>()?;
-        let (every, mut series) = (args.every.unwrap_or(1), Series::default());
+        let every = args.every.unwrap_or(1);
+        let mut series = Series::default();
         let stats = args
             .stats
             .as_ref()
@@ -64,7 +65,8 @@ impl Recorder {
 
     fn count(&mut self, simulation: &mut Simulation) -> Result<()> {
         if self.counts() && self.series.last_generation() != Some(simulation.generation()) {
-            let (generation, population) = (simulation.generation(), simulation.population()?);
+            let generation = simulation.generation();
+            let population = simulation.population()?;
             self.series.push(generation, population);
             self.stats.iter_mut().try_for_each(|stats| stats.append(generation, population))?;
         }

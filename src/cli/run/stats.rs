@@ -81,8 +81,9 @@ impl StatsFile {
     /// Keeps the rows up to the first that `keep` turns down, and drops the rest and any torn line.
     fn keep_rows(&mut self, mut keep: impl FnMut(u64, u64) -> Result<bool>) -> Result<()> {
         self.file.rewind()?;
-        let (mut reader, mut line, mut length) =
-            (BufReader::new(&self.file), Vec::<u8>::new(), 0_u64);
+        let mut reader = BufReader::new(&self.file);
+        let mut line = Vec::<u8>::new();
+        let mut length = 0_u64;
         while reader.by_ref().take(1024).read_until(b'\n', &mut line)? > 0
             && (line.ends_with(b"\n") || length == 0)
         {

@@ -74,8 +74,9 @@ impl Summary {
     }
 
     fn as_text(&self, simulation: &mut Simulation) -> Result<String> {
-        let (size, population, effort) =
-            (simulation.size(), simulation.population()?, simulation.effort());
+        let size = simulation.size();
+        let population = simulation.population()?;
+        let effort = simulation.effort();
         let provenance = &simulation.provenance;
         let mut fields: Vec<(&str, String)> = Vec::new();
         fields.extend(provenance.credits.name.clone().map(|name| ("pattern", name)));

@@ -44,7 +44,8 @@ impl Rank {
     }
 
     pub fn describe(&mut self) -> Result<Description> {
-        let (ranks, own) = (self.runs.len(), self.share()?.engine.describe());
+        let ranks = self.runs.len();
+        let own = self.share()?.engine.describe();
         Ok(Description { hardware: format!("{}, on rank 0 of {ranks}", own.hardware), ..own })
     }
 
@@ -70,8 +71,10 @@ impl Rank {
     }
 
     fn create(&mut self, domain: Domain, rule: &Rule) -> Result<()> {
-        let (world, host) = (SimpleCommunicator::world(), Neighbourhood::survey());
-        let (ranks, height) = (world.size() as u32, domain.size.height());
+        let world = SimpleCommunicator::world();
+        let host = Neighbourhood::survey();
+        let ranks = world.size() as u32;
+        let height = domain.size.height();
         if ranks > height {
             return Err(Error::argument(format!(
                 "{ranks} ranks are too many for a grid of {height} rows; each needs at least one"
@@ -126,7 +129,8 @@ fn read(
     words: Range<usize>,
     mut rows: Rows<'_>,
 ) -> Result<()> {
-    let (world, mut outcome) = (SimpleCommunicator::world(), Ok(()));
+    let world = SimpleCommunicator::world();
+    let mut outcome = Ok(());
     for (holder, part) in holders(runs, &wanted) {
         let local =
             part.start - runs[holder as usize].start..part.end - runs[holder as usize].start;
@@ -147,7 +151,8 @@ fn read(
 }
 
 fn write(share: &mut Share, runs: &[Range<u32>], wanted: Range<u32>, rows: Rows<'_>) -> Result<()> {
-    let (world, mut outcome) = (SimpleCommunicator::world(), Ok(()));
+    let world = SimpleCommunicator::world();
+    let mut outcome = Ok(());
     for (holder, part) in holders(runs, &wanted) {
         let first_row = part.start - runs[holder as usize].start;
         if let Rows::From(words) = rows {

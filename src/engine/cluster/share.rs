@@ -37,7 +37,8 @@ impl Share {
         options: &EngineOptions,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
-        let (rows, ranks) = (&runs[rank as usize], runs.len() as i32);
+        let rows = &runs[rank as usize];
+        let ranks = runs.len() as i32;
         // Half a run at most, so that a dead edge is out of reach of the far end. Within a single
         // generation, an empty halo is as good as a dead edge.
         let depth =
@@ -93,9 +94,11 @@ impl Share {
     }
 
     fn pass(&mut self, generations: u64) -> Result<()> {
-        let (depth, size) = (self.depth, self.engine.size());
-        let (height, halo_words, reach) =
-            (size.height(), depth as usize * size.row_words(), (2 * depth).min(size.height()));
+        let depth = self.depth;
+        let size = self.engine.size();
+        let height = size.height();
+        let halo_words = depth as usize * size.row_words();
+        let reach = (2 * depth).min(size.height());
         let mut outcome: Result<()> = Ok(());
         let [top, bottom] = [0..reach, height - reach..height].map(|rows| {
             let mut words = vec![0; rows.len() * size.row_words()];

@@ -116,8 +116,8 @@ fn widen(
     if edges == Edges::Dead {
         return [inside, 0..0, 0..0];
     }
-    let (under, over) =
-        (before.saturating_sub(cells.start), (cells.end + after).saturating_sub(length));
+    let under = before.saturating_sub(cells.start);
+    let over = (cells.end + after).saturating_sub(length);
     [inside, length.saturating_sub(under)..length, 0..over.min(length)]
 }
 

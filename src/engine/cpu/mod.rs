@@ -125,8 +125,9 @@ impl Engine for CpuEngine {
 
     fn step(&mut self, mut generations: u64) -> Result<()> {
         let Self { layout, current, next, kernel, activity, populations, digests, .. } = self;
-        let (level, births_from_nothing, never_skip) =
-            (self.simd.1, self.births_from_nothing, self.never_skip);
+        let level = self.simd.1;
+        let births_from_nothing = self.births_from_nothing;
+        let never_skip = self.never_skip;
         self.pool.install(|| {
             let mut own_scratch: Vec<Line> = Vec::new();
             while generations > 0 {
@@ -154,7 +155,8 @@ impl Engine for CpuEngine {
                 for (number, change) in awake.into_iter().zip(changes) {
                     if let Some(change) = change {
                         activity.record(number, change);
-                        (populations[number], digests[number]) = (None, None);
+                        populations[number] = None;
+                        digests[number] = None;
                     }
                 }
                 std::mem::swap(current, next);
@@ -165,7 +167,9 @@ impl Engine for CpuEngine {
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        let (layout, level, empty) = (self.layout, self.simd.1, soup.threshold() == 0);
+        let layout = self.layout;
+        let level = self.simd.1;
+        let empty = soup.threshold() == 0;
         // Untouched memory costs nothing, so clearing leaves it untouched.
         let numbers: Vec<usize> = (0..layout.count())
             .filter(|&number| !empty || self.activity.is_occupied(number))
@@ -195,8 +199,8 @@ impl Engine for CpuEngine {
     }
 
     fn digest(&mut self) -> Result<Digest> {
-        let (mut cache, first_row) =
-            (std::mem::take(&mut self.digests), self.layout.domain.first_row);
+        let mut cache = std::mem::take(&mut self.digests);
+        let first_row = self.layout.domain.first_row;
         self.tally(&mut cache, |tile, cells| dispatch!(self.simd.1, simd => whole_tile::digest(simd, tile, first_row, cells)));
         self.digests = cache;
         Ok(self.digests.iter().flatten().fold(Digest::default(), |sum, &part| sum.plus(part)))
@@ -247,7 +251,8 @@ impl WriteRows for CpuEngine {
                         .copy_from_slice(source(y));
                 }
                 self.activity.occupy(number);
-                (self.populations[number], self.digests[number]) = (None, None);
+                self.populations[number] = None;
+                self.digests[number] = None;
             }
         }
         Ok(())

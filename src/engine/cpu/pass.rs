@@ -32,7 +32,8 @@ impl Pass<'_> {
         next: &mut [u32],
         room: &mut Vec<Line>,
     ) -> Option<Change> {
-        let (rows, words) = (tile.rows.len() + 2 * self.depth as usize, tile.words.len() + 2);
+        let rows = tile.rows.len() + 2 * self.depth as usize;
+        let words = tile.words.len() + 2;
         let padded = rows.next_multiple_of(planes::ROW_MULTIPLE);
         let plane_kernel = match self.kernel {
             CpuKernel::TwoInput(kernel) if planes::are_worthwhile(rows, self.depth) => Some(kernel),
@@ -93,14 +94,16 @@ impl Pass<'_> {
                 Some((y, source)) => self.gather_rows(&source, y, rows),
                 None => rows.fill([0; SCRATCH_WORDS]),
             }
-            (scratch, y) = (rest, y + count as i64);
+            scratch = rest;
+            y = y + count as i64;
         }
     }
 
     /// Fills `rows` from `source`, starting at row `y`, and from the cells on either side of it.
     #[inline(always)]
     fn gather_rows(&self, source: &Tile, y: u32, rows: &mut [Row]) {
-        let (width, words) = (i64::from(self.layout.domain.size.width()), source.words.len());
+        let width = i64::from(self.layout.domain.size.width());
+        let words = source.words.len();
         let own = &self.current[source.position(source.words.start, y)..];
         if words == TILE_WORDS {
             for (row, own) in rows.iter_mut().zip(own.as_chunks::<TILE_WORDS>().0) {
@@ -113,8 +116,8 @@ impl Pass<'_> {
                 row[1..=words].copy_from_slice(own);
             }
         }
-        let (left, right) =
-            (source.words.start as i64 * 32, width.min(source.words.end as i64 * 32));
+        let left = source.words.start as i64 * 32;
+        let right = width.min(source.words.end as i64 * 32);
         for (mut x, end) in [(left - 32, left), (right, right + 32)] {
             // A halo comes in pieces, where it wraps or straddles words. Most are one whole word.
             while x < end
@@ -126,8 +129,8 @@ impl Pass<'_> {
                     .min((end - x) as u32)
                     .min(width as u32 - from);
                 let holder = self.layout.tile(self.layout.number(from as usize / 32, y));
-                let (mut position, stride) =
-                    (holder.position(from as usize / 32, y), holder.words.len());
+                let mut position = holder.position(from as usize / 32, y);
+                let stride = holder.words.len();
                 for row in rows.iter_mut() {
                     let cells = self.current[position] >> (from % 32) & u32::MAX >> (32 - count);
                     row[to as usize / 32 % SCRATCH_WORDS] |= cells << (to % 32);
@@ -160,7 +163,8 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn scatter(&self, tile: &Tile, scratch: &[Row], next: &mut [u32]) {
-        let (size, words) = (self.layout.domain.size, tile.words.len());
+        let size = self.layout.domain.size;
+        let words = tile.words.len();
         if self.depth == DEPTH && words == TILE_WORDS {
             for (target, row) in next.as_chunks_mut::<TILE_WORDS>().0.iter_mut().zip(scratch) {
                 target.copy_from_slice(&row[..TILE_WORDS]);

@@ -39,7 +39,8 @@ impl<'a> Planes<'a> {
     /// Takes the first `words` words of `rows`, whose number is a multiple of [`ROW_MULTIPLE`].
     #[inline(always)]
     pub fn deal<S: Simd>(simd: S, rows: &[Row], words: usize, room: &'a mut [Line]) -> Self {
-        let (lanes, strip_rows) = (Vector::<S>::LEN, rows.len() / PLANES);
+        let lanes = Vector::<S>::LEN;
+        let strip_rows = rows.len() / PLANES;
         let mut room = room.chunks_exact_mut(strip_rows + 1).map(bytemuck::cast_slice_mut);
         let planes: [&mut [u8]; _] = array::from_fn(|_| room.next().unwrap_or_default());
         for y in 0..strip_rows {
@@ -91,7 +92,9 @@ impl Sheet for Planes<'_> {
                 let load_pair = {
                     #[inline(always)]
                     |pair: usize| {
-                        let (west, centre, east) = (&west[pair], &centre[pair], &east[pair]);
+                        let west = &west[pair];
+                        let centre = &centre[pair];
+                        let east = &east[pair];
                         let row = {
                             #[inline(always)]
                             |at: usize| {
@@ -131,7 +134,8 @@ impl Sheet for Planes<'_> {
 
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
-        let (strip, y) = (y / self.strip_rows, y % self.strip_rows);
+        let strip = y / self.strip_rows;
+        let y = y % self.strip_rows;
         if strip < PLANES {
             for plane in &mut self.planes[..PLANES] {
                 plane[y * ROW_BYTES..][..ROW_BYTES]

@@ -49,9 +49,10 @@ impl Layout {
 
     /// Tiles are numbered in reading order, which is also their order in memory.
     pub fn tile(&self, number: usize) -> Tile {
-        let (size, row_words) = (self.domain.size, self.domain.size.row_words());
-        let (left, top) =
-            (number % self.across * TILE_WORDS, (number / self.across) as u32 * self.tile_rows);
+        let size = self.domain.size;
+        let row_words = self.domain.size.row_words();
+        let left = number % self.across * TILE_WORDS;
+        let top = (number / self.across) as u32 * self.tile_rows;
         let rows = top..size.height().min(top + self.tile_rows);
         Tile {
             words: left..row_words.min(left + TILE_WORDS),
@@ -66,8 +67,8 @@ impl Layout {
         words: &Range<usize>,
         rows: &Range<u32>,
     ) -> impl Iterator<Item = usize> + use<> {
-        let (across, columns) =
-            (self.across, words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS));
+        let across = self.across;
+        let columns = words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS);
         let bands =
             (rows.start / self.tile_rows) as usize..rows.end.div_ceil(self.tile_rows) as usize;
         bands.flat_map(move |band| columns.clone().map(move |column| band * across + column))
@@ -84,7 +85,8 @@ impl Layout {
             let tile = self.tile(number);
             let (cells, rest) = std::mem::take(&mut buffer)[tile.offset - consumed..]
                 .split_at_mut(tile.span().len());
-            (buffer, consumed) = (rest, tile.span().end);
+            buffer = rest;
+            consumed = tile.span().end;
             (tile, cells)
         };
         numbers.map(cut).collect()

@@ -14,7 +14,8 @@ fn columns<S: Simd>(simd: S, tile: &Tile) -> u32x16<S> {
 
 #[inline(always)]
 pub fn fill<S: Simd>(simd: S, soup: Soup, domain: Domain, tile: &Tile, cells: &mut [u32]) {
-    let (words, columns) = (tile.words.len(), columns(simd, tile));
+    let words = tile.words.len();
+    let columns = columns(simd, tile);
     let last_mask = if tile.words.end == domain.size.row_words() {
         domain.size.last_word_mask()
     } else {
@@ -28,7 +29,8 @@ pub fn fill<S: Simd>(simd: S, soup: Soup, domain: Domain, tile: &Tile, cells: &m
 
 #[inline(always)]
 pub fn digest<S: Simd>(simd: S, tile: &Tile, first_row: u32, cells: &[u32]) -> Digest {
-    let (words, columns) = (tile.words.len(), columns(simd, tile));
+    let words = tile.words.len();
+    let columns = columns(simd, tile);
     let in_row = u32x16::from_fn(simd, |lane| if lane < words { u32::MAX } else { 0 });
     let [mut first, mut second] = [u32x16::splat(simd, 0); 2];
     for (y, start) in tile.rows.clone().zip((0..).step_by(words)) {
@@ -38,7 +40,8 @@ pub fn digest<S: Simd>(simd: S, tile: &Tile, first_row: u32, cells: &[u32]) -> D
             None => u32x16::from_fn(simd, |lane| cells.get(start + lane).copied().unwrap_or(0)),
         };
         let terms = Digest::terms(simd, row & in_row, columns, first_row + y);
-        (first, second) = (first + terms[0], second + terms[1]);
+        first = first + terms[0];
+        second = second + terms[1];
     }
     Digest([first.reduce_sum(), second.reduce_sum()])
 }

@@ -57,7 +57,8 @@ fn stage(circuit: &Circuit, shape: Shape) -> String {
     let ring = shape.words + 1;
     let name = |row: u32, word: u32, node: usize| format!("r{row}_w{word}_n{node}");
     // A struct may not be empty, and a rule may need no memory.
-    let (mut fields, mut body) = (String::from("unused: u32, "), String::new());
+    let mut fields = String::from("unused: u32, ");
+    let mut body = String::new();
     for word in 0..ring {
         let mut updates = String::new();
         for (row, (number, node)) in (0..shape.batch)

@@ -111,7 +111,8 @@ impl GpuEngine {
     /// The work of compiling this rule's circuit on another thread, if it lacks and may use one.
     pub fn circuit_job(&self) -> Option<impl FnOnce() -> Result<CircuitKernel> + Send + use<>> {
         (self.circuit.is_none() && self.kernel != Kernel::Table).then(|| {
-            let (storage, rule) = (self.storage.clone(), self.rule);
+            let storage = self.storage.clone();
+            let rule = self.rule;
             move || {
                 let circuit = Circuit::compile(&rule)?;
                 let shape = Shape::default_for(storage.gpu.class(), &circuit, &storage.plan);

@@ -51,7 +51,8 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(domain: Domain, limits: &Limits) -> Result<Self> {
-        let (size, torus) = (domain.size, domain.edges == Edges::Torus);
+        let size = domain.size;
+        let torus = domain.edges == Edges::Torus;
         let row_bytes = size.row_words() as u64 * 4;
         let buffer_bytes = limits.binding_bytes.min(LARGEST_BUFFER);
         let rows_per_buffer = (buffer_bytes / row_bytes) as u32;
@@ -63,7 +64,8 @@ impl Plan {
             let count = size.height().div_ceil(rows_per_buffer - 2 * depth);
             (count, depth.min(size.height() / count))
         } else {
-            let (needed, available) = (text::bytes(row_bytes * 3), text::bytes(buffer_bytes));
+            let needed = text::bytes(row_bytes * 3);
+            let available = text::bytes(buffer_bytes);
             return Err(Error::memory(format!(
                 "three rows of a {size} grid need {needed} in one GPU buffer, and a buffer holds {available}"
             )));

@@ -24,7 +24,8 @@ uniform_struct! {
 
 impl From<Soup> for SoupRecipe {
     fn from(soup: Soup) -> Self {
-        let ([key_low, key_high], threshold) = (soup.key(), soup.threshold());
+        let [key_low, key_high] = soup.key();
+        let threshold = soup.threshold();
         Self {
             key_low,
             key_high,

@@ -72,7 +72,8 @@ impl Shape {
         let slice_rows = plan.slices.iter().map(|(_, slice)| slice.rows).max().unwrap_or(1);
         // `shortest` is in rows for each generation of depth. At 12, the halos add a sixth.
         let fitted = |&[words, depth, batch, workgroup]: &[u32; 4], strips: u32, shortest: u32| {
-            let (words, depth) = (words.min(row_words), 1 << depth.min(plan.depth).ilog2());
+            let words = words.min(row_words);
+            let depth = 1 << depth.min(plan.depth).ilog2();
             let rows = slice_rows
                 .div_ceil(strips.div_ceil(row_words.div_ceil(words)))
                 .clamp(shortest * depth, 1024);

@@ -34,7 +34,8 @@ pub struct Storage {
 
 impl Storage {
     pub fn new(gpu: &Gpu, plan: Plan) -> Result<Self> {
-        let (what, needed) = (format!("a {} grid", plan.domain.size), plan.bytes());
+        let what = format!("a {} grid", plan.domain.size);
+        let needed = plan.bytes();
         match gpu.limits.memory_bytes {
             Some(available) if needed > available => {
                 return Err(memory::shortage(&what, needed, available, "GPU memory"));

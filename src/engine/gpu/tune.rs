@@ -98,7 +98,8 @@ fn fastest(
 }
 
 fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
-    let (info, domain) = (&gpu.info, plan.domain);
+    let info = &gpu.info;
+    let domain = plan.domain;
     let gates = circuit.gates().next_power_of_two();
     format!(
         "{}, {} {}, {} {}, up to {gates} gates",

@@ -51,10 +51,8 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(gpu: &Gpu, shared: SharedPicture, format: TextureFormat) -> Result<Self> {
         gpu.scoped(|| {
-            let (sample_type, view_dimension) = (
-                wgpu::TextureSampleType::Float { filterable: false },
-                wgpu::TextureViewDimension::D2,
-            );
+            let sample_type = wgpu::TextureSampleType::Float { filterable: false };
+            let view_dimension = wgpu::TextureViewDimension::D2;
             let layout = gpu.layout(
                 wgpu::ShaderStages::FRAGMENT,
                 &[
@@ -189,15 +187,16 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
     let texels_of = |camera: &Camera| (camera.grid, camera.edges, camera.scale.cells);
     let camera =
         if texels_of(camera) == texels_of(&picture.camera) { camera } else { &picture.camera };
-    let (footprint, first, pixels) =
-        (picture.camera.footprint(), camera.first_texel(), camera.scale.pixels);
+    let footprint = picture.camera.footprint();
+    let first = camera.first_texel();
+    let pixels = camera.scale.pixels;
     let signed = |value: i64| value.clamp(-FAR, FAR) as u32;
     let [
         [phase_x, shift_x, period_x, start_x, end_x],
         [phase_y, shift_y, period_y, start_y, end_y],
     ] = array::from_fn(|axis| {
-        let (texels, shift) =
-            (i64::from(camera.texels()[axis]), first[axis] - i64::from(footprint.origin[axis]));
+        let texels = i64::from(camera.texels()[axis]);
+        let shift = first[axis] - i64::from(footprint.origin[axis]);
         let phase = camera.offset[axis].rem_euclid(pixels.into());
         match camera.edges {
             Edges::Torus => {
@@ -207,7 +206,8 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
         }
         .map(signed)
     });
-    let ([extent_x, extent_y], theme) = (footprint.extent, picture.theme);
+    let [extent_x, extent_y] = footprint.extent;
+    let theme = picture.theme;
     let [background, line, outside, border] =
         [theme.background, theme.line, theme.outside, theme.border].map(packed);
     let line_width = if pixels < LINES_FROM { 0 } else { 1 + pixels / LINES_THICKEN };

@@ -95,8 +95,8 @@ impl Sampler {
             let pipeline = gpu.compute_pipeline(label, &source, &layout);
             (layout, pipeline)
         };
-        let (access, view_dimension) =
-            (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureViewDimension::D2);
+        let access = wgpu::StorageTextureAccess::WriteOnly;
+        let view_dimension = wgpu::TextureViewDimension::D2;
         let picture = wgpu::BindingType::StorageTexture { access, format: FORMAT, view_dimension };
         gpu.scoped(|| Self {
             gpu: gpu.clone(),
@@ -126,7 +126,8 @@ impl Sampler {
         camera: Camera,
         theme: Theme,
     ) -> Result<()> {
-        let (gpu, footprint) = (self.gpu.clone(), camera.footprint());
+        let gpu = self.gpu.clone();
+        let footprint = camera.footprint();
         if (0..2).any(|axis| footprint.extent[axis] > self.store.capacity[axis]) {
             let extent = [0, 1].map(|axis| footprint.extent[axis].max(self.store.capacity[axis]));
             self.store = gpu.scoped(|| Store::new(&gpu, extent))?;
@@ -163,8 +164,8 @@ impl Sampler {
             origin: [old_origin_x, old_origin_y],
             extent: [old_extent_x, old_extent_y],
         } = old;
-        let ([texels_x, texels_y], [young, middle, old]) =
-            (camera.texels(), theme.ages.map(packed));
+        let [texels_x, texels_y] = camera.texels();
+        let [young, middle, old] = theme.ages.map(packed);
         Sampling {
             width: camera.grid.width(),
             height: camera.grid.height(),
@@ -197,7 +198,8 @@ impl Sampler {
         simulation: &mut Simulation,
         camera: &Camera,
     ) -> Result<()> {
-        let (gpu, counts) = (&self.gpu, &self.store.counts);
+        let gpu = &self.gpu;
+        let counts = &self.store.counts;
         let Some(engine) = simulation.engine.as_gpu() else {
             gpu.queue.write_buffer(
                 counts,
@@ -207,7 +209,8 @@ impl Sampler {
             return Ok(());
         };
         encoder.clear_buffer(counts, 0, None);
-        let (footprint, row_words) = (camera.footprint(), camera.grid.row_words() as u32);
+        let footprint = camera.footprint();
+        let row_words = camera.grid.row_words() as u32;
         let texel_cells = u64::from(camera.scale.cells).pow(2);
         let seen_cells =
             u64::from(footprint.extent[0]) * u64::from(footprint.extent[1]) * texel_cells;
@@ -268,7 +271,8 @@ fn dispatch(
 
 /// The live cells in each visible texel, reading no others.
 fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32>> {
-    let (Footprint { origin, extent }, block) = (camera.footprint(), camera.scale.cells);
+    let Footprint { origin, extent } = camera.footprint();
+    let block = camera.scale.cells;
     // Along each axis, the part before the wrap and the part after: its place, first cell and length.
     let parts = |axis: usize, cells: u32| {
         let before = extent[axis].min(camera.texels()[axis] - origin[axis]);

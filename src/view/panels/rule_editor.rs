@@ -98,7 +98,8 @@ impl Editor {
 
     fn show_text(&mut self, ui: &mut Ui, rule: Rule) -> Option<Rule> {
         if self.printed.replace(rule) != Some(rule) {
-            (self.text, self.problem) = (rule.to_string(), None);
+            self.text = rule.to_string();
+            self.problem = None;
         }
         let field = egui::TextEdit::singleline(&mut self.text)
             .hint_text("B3/S23, a name or a MAP string, then Enter")
@@ -106,7 +107,8 @@ impl Editor {
         let mut typed = None;
         if ui.add(field).lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
             let parsed = RuleSpec::parse_file(&self.text).or_else(|_| RuleSpec::parse(&self.text));
-            (typed, self.problem) = (parsed.as_ref().ok().map(|spec| spec.rule), parsed.err());
+            typed = parsed.as_ref().ok().map(|spec| spec.rule);
+            self.problem = parsed.err();
         }
         if let Some(problem) = &self.problem {
             ui.colored_label(PROBLEM, problem.to_string());
@@ -159,7 +161,8 @@ impl Editor {
             }
         }
         ui.painter().add(mesh);
-        let (index, clicked) = (pointed?, response.clicked());
+        let index = pointed?;
+        let clicked = response.clicked();
         response.on_hover_text_at_pointer(format!(
             "Entry {index}: {} next",
             if rule.entry(index) { "alive" } else { "dead" }
@@ -172,13 +175,15 @@ impl Editor {
 fn show_counts(ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
     let mut edited = None;
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().icon_spacing) = (13.0, 1.0);
+        ui.spacing_mut().item_spacing.x = 13.0;
+        ui.spacing_mut().icon_spacing = 1.0;
         for count in 0..=8 {
             let belongs =
                 |index: u16| index & CENTRE == centre && (index & NEIGHBOURS).count_ones() == count;
             let entries =
                 || (0..ENTRIES).filter(|&index| belongs(index)).map(|index| rule.entry(index));
-            let (mut all, some) = (entries().all(|alive| alive), entries().any(|alive| alive));
+            let mut all = entries().all(|alive| alive);
+            let some = entries().any(|alive| alive);
             let partly = some && !all;
             if ui
                 .add(egui::Checkbox::new(&mut all, count.to_string()).indeterminate(partly))

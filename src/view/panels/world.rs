@@ -141,10 +141,8 @@ impl Form {
             field(ui, &mut self.seed, "a fresh one");
         });
         ui.horizontal(|ui| {
-            let (same, fresh) = (
-                ui.button("Start this soup").clicked() || entered,
-                ui.button("With a fresh seed").clicked(),
-            );
+            let same = ui.button("Start this soup").clicked() || entered;
+            let fresh = ui.button("With a fresh seed").clicked();
             if same || fresh {
                 self.problem = self.command(fresh).map(|command| controls.send(command)).err();
             }

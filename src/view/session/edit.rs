@@ -14,7 +14,8 @@ const ROWS_AT_ONCE: u32 = 64;
 impl Session {
     /// A place as `(y, x)` on the grid, if it is on it.
     fn resolve(&self, [x, y]: [i64; 2]) -> Option<(u32, u32)> {
-        let (size, edges) = (self.simulation.size(), self.simulation.edges());
+        let size = self.simulation.size();
+        let edges = self.simulation.edges();
         edges.resolve(y, size.height()).zip(edges.resolve(x, size.width()))
     }
 
@@ -45,7 +46,8 @@ impl Session {
 
     /// Adds the live cells of `stamp`, with its top left corner at `corner`.
     pub fn stamp(&mut self, stamp: &Grid, [left, top]: [i64; 2]) -> Result<()> {
-        let (size, grid) = (stamp.size(), self.simulation.size());
+        let size = stamp.size();
+        let grid = self.simulation.size();
         let last = [left + i64::from(size.width()) - 1, top + i64::from(size.height()) - 1];
         if size.width() > grid.width() || size.height() > grid.height() {
             return Err(Error::pattern(format!(
@@ -86,7 +88,8 @@ impl Session {
         alive: bool,
     ) -> Result<Vec<(u32, u32)>> {
         cells.sort_unstable();
-        let (row_words, mut changed) = (self.simulation.size().row_words(), Vec::new());
+        let row_words = self.simulation.size().row_words();
+        let mut changed = Vec::new();
         for group in cells.chunk_by(|a, b| a.0 / ROWS_AT_ONCE == b.0 / ROWS_AT_ONCE) {
             let top = group[0].0;
             let mut words = self.simulation.engine.read_vec(top..group[group.len() - 1].0 + 1)?;
@@ -99,8 +102,9 @@ impl Session {
         }
         // What is drawn before the first generation is part of the start.
         self.start.take_if(|start| start.generation == self.simulation.generation());
-        (self.simulation.provenance.soup, self.simulation.provenance.plane_until, self.unsaved) =
-            (None, None, true);
+        self.simulation.provenance.soup = None;
+        self.simulation.provenance.plane_until = None;
+        self.unsaved = true;
         Ok(changed)
     }
 }

@@ -40,7 +40,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(builder: SimulationBuilder) -> Result<Self> {
-        let (engine, screen) = (builder.engine.clone(), builder.screen);
+        let engine = builder.engine.clone();
+        let screen = builder.screen;
         let is_soup = matches!(builder.start, Some(crate::simulation::Start::Soup(_)));
         let simulation = builder.room_for(PATTERN_ROOM).build()?;
         let history = History::default();
@@ -153,7 +154,8 @@ impl Session {
         let start =
             Arc::new(Moment { size, edges, generation: 0, provenance, cells: Cells::Soup(soup) });
         self.replace(|session| session.go_to(&start))?;
-        (self.start, self.unsaved) = (Some(start), false);
+        self.start = Some(start);
+        self.unsaved = false;
         Ok(())
     }
 
@@ -161,7 +163,9 @@ impl Session {
     pub fn start_pattern(&mut self, pattern: Pattern) -> Result<()> {
         let simulation = self.builder().pattern(pattern).build()?;
         self.replace(|session| {
-            (session.simulation, session.start, session.unsaved) = (simulation, None, false);
+            session.simulation = simulation;
+            session.start = None;
+            session.unsaved = false;
             session.world += 1;
             Ok(())
         })
@@ -204,7 +208,8 @@ impl Session {
             Some(Undo::World { moment, start, rule, unsaved }) => {
                 self.go_to(&moment)?;
                 self.simulation.set_rule(rule)?;
-                (self.start, self.unsaved) = (start, unsaved);
+                self.start = start;
+                self.unsaved = unsaved;
                 self.replacements += 1;
             }
         }

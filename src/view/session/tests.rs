@@ -66,8 +66,8 @@ fn the_start_includes_what_was_drawn_before_running() {
 
 #[test]
 fn a_stamp_is_never_clipped() {
-    let (mut session, block) =
-        (empty(8, Edges::Dead), Pattern::named("block").unwrap().to_grid().unwrap());
+    let mut session = empty(8, Edges::Dead);
+    let block = Pattern::named("block").unwrap().to_grid().unwrap();
     assert!(session.stamp(&block, [7, 0]).is_err() && live(&mut session).is_empty());
     session.stamp(&block, [6, 0]).unwrap();
     assert_eq!(live(&mut session), [(6, 0), (7, 0), (6, 1), (7, 1)]);
@@ -75,7 +75,8 @@ fn a_stamp_is_never_clipped() {
 
 #[test]
 fn a_dropped_file_is_a_pattern_or_a_rule_and_a_bad_one_changes_nothing() {
-    let (mut session, folder) = (empty(8, Edges::Torus), tempfile::tempdir().unwrap());
+    let mut session = empty(8, Edges::Torus);
+    let folder = tempfile::tempdir().unwrap();
     let mut open = |contents: &str| {
         let path = folder.path().join("dropped.txt");
         std::fs::write(&path, contents).unwrap();

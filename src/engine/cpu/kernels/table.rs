@@ -21,7 +21,8 @@ pub fn pack(rule: &Rule) -> [u8; 64] {
 /// Looks up one cell of every byte at a time, eight times over.
 #[inline(always)]
 pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut Rows) {
-    let (zero, one) = (Vector::<S>::splat(simd, 0), S::u8s::splat(simd, 1));
+    let zero = Vector::<S>::splat(simd, 0);
+    let one = S::u8s::splat(simd, 1);
     let powers_of_two = S::u8s::from_fn(simd, |lane| 1 << (lane % 8));
     let whole = S::u8s::from_fn(simd, |lane| table[lane]);
     let quarters: [S::u8s; 4] =

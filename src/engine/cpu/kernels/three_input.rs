@@ -77,9 +77,10 @@ pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows:
     // For a number of pairs, the coefficients of 1, centre, ones and both. A live centre cannot go
     // with a total of 0, nor a dead one with 9, so those cases need no coefficient of their own.
     let polynomial = |pairs: u16| -> [u16; 4] {
-        let (even, odd) = (counts.birth >> (2 * pairs), counts.birth >> (2 * pairs + 1));
-        let (alive_even, alive_odd) =
-            ((counts.survival << 1) >> (2 * pairs), counts.survival >> (2 * pairs));
+        let even = counts.birth >> (2 * pairs);
+        let odd = counts.birth >> (2 * pairs + 1);
+        let alive_even = (counts.survival << 1) >> (2 * pairs);
+        let alive_odd = counts.survival >> (2 * pairs);
         match pairs {
             0 => [even, 0, even ^ odd, odd ^ alive_odd],
             4 => [even, even ^ alive_even, alive_even ^ alive_odd, 0],

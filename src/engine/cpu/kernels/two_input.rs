@@ -18,7 +18,8 @@ pub enum TwoInputKernel {
 impl TwoInputKernel {
     pub fn totalistic(counts: Counts) -> Self {
         // A live centre counts towards the total.
-        let (dead, alive) = (counts.birth, counts.survival << 1);
+        let dead = counts.birth;
+        let alive = counts.survival << 1;
         let results = |total: usize| (dead >> total & 1 | (alive >> total & 1) << 1) as u8;
         let subsets = |total: usize| (0..=total).filter(move |subset| subset & !total == 0);
         Self::Totalistic(std::array::from_fn(|total| {
@@ -55,7 +56,8 @@ impl<S: Simd> RowSum<S> {
     #[inline(always)]
     fn of([west, centre, east]: [Vector<S>; 3]) -> Self {
         let differ = west ^ centre;
-        let (ones, mixed) = (differ ^ east, differ | (centre ^ east));
+        let ones = differ ^ east;
+        let mixed = differ | (centre ^ east);
         Self { ones, twos: ones ^ mixed, mixed, centre }
     }
 }
@@ -118,15 +120,21 @@ fn totalistic<S: Simd>(simd: S, coefficients: [u8; 10], sheet: &mut impl Sheet) 
         |[top, upper, lower, bottom]: [RowSum<S>; 4]| {
             functions[1] = [!upper.centre, !lower.centre];
             functions[2] = [upper.centre, lower.centre];
-            let (odd, both_ones) = (upper.ones ^ lower.ones, upper.ones & lower.ones);
-            let (odd_twos, both_twos) = (upper.twos ^ lower.twos, upper.twos & lower.twos);
+            let odd = upper.ones ^ lower.ones;
+            let both_ones = upper.ones & lower.ones;
+            let odd_twos = upper.twos ^ lower.twos;
+            let both_twos = upper.twos & lower.twos;
             let next = {
                 #[inline(always)]
                 |outer: RowSum<S>, row: usize| {
-                    let (ones, carry) = (odd ^ outer.ones, both_ones | odd & outer.ones);
-                    let (pair, quad) = (odd_twos ^ outer.twos, both_twos | odd_twos & outer.twos);
-                    let (twos, carry) = (pair ^ carry, pair & carry);
-                    let (fours, eights) = (quad ^ carry, quad & carry);
+                    let ones = odd ^ outer.ones;
+                    let carry = both_ones | odd & outer.ones;
+                    let pair = odd_twos ^ outer.twos;
+                    let quad = both_twos | odd_twos & outer.twos;
+                    let twos = pair ^ carry;
+                    let carry = pair & carry;
+                    let fours = quad ^ carry;
+                    let eights = quad & carry;
                     let term = {
                         #[inline(always)]
                         |total: usize| {
