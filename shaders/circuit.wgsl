@@ -8,12 +8,12 @@
 // cells east of the strip, and its high half the 16 cells to the west. The false seam in its
 // middle spoils one more cell on each side with every generation, which is why DEPTH is at most 16.
 //
-// Generated from the rule and the shape: those three constants, BATCH_ROWS, REPEAT, and the
-// functions load_batch, advance, store_batch and store_row.
+// Generated from the rule and the shape: those three constants, GROUP_ROWS, REPEAT, and the
+// functions load_rows, advance, store_rows and store_row.
 
 alias Row = array<u32, STRIP_WORDS + 1u>;
 // Rows go through a stage a few at a time, so that its memory is touched less often.
-alias Batch = array<Row, BATCH_ROWS>;
+alias RowGroup = array<Row, GROUP_ROWS>;
 
 struct Strip {
     column: u32,
@@ -116,8 +116,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     if TORUS {
         y = (strip.top + slice.stored_rows - DEPTH % slice.stored_rows) % slice.stored_rows;
     }
-    for (var step = 0u; step < strip.rows + 2u * DEPTH; step += BATCH_ROWS) {
+    for (var step = 0u; step < strip.rows + 2u * DEPTH; step += GROUP_ROWS) {
         let first = y;
-        store_batch(advance(load_batch(column, &y), column, first), strip, step);
+        store_rows(advance(load_rows(column, &y), column, first), strip, step);
     }
 }

@@ -2,6 +2,10 @@
 
 use std::fmt::{self, Display};
 use std::io;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use crate::note::{Note, Remedy};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -22,15 +26,24 @@ pub enum ErrorKind {
     Memory,
     /// A GPU, a display or a cluster is missing or has failed.
     Device,
+    /// A [`CancelToken`](crate::CancelToken) stopped the work. Nothing is wrong with the cells.
+    Cancelled,
 }
 
 /// A failure, with a message that names its cause for the user.
+///
+/// The message is complete by itself. Where the system, a decoder or a driver failed first, its own
+/// error is the [`source`](std::error::Error::source), for a program to look into.
 #[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
-    message: String,
-    closed_pipe: bool,
+    message: Note,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
+
+// A source is never changed once it is stored, so a panic cannot leave it half made.
+impl UnwindSafe for Error {}
+impl RefUnwindSafe for Error {}
 
 impl Error {
     /// The broad cause.
@@ -39,7 +52,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), closed_pipe: false }
+        Self { kind, message: Note::from(message), source: None }
     }
 
     pub(crate) fn rule(message: impl Into<String>) -> Self {
@@ -64,29 +77,48 @@ impl Error {
 
     /// Puts a place, such as a file or a line, in front of the message.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
-        self.message = format!("{place}: {}", self.message);
+        self.message.fact = format!("{place}: {}", self.message.fact);
         self
     }
 
     /// Puts advice after the message.
     pub(crate) fn advise(mut self, advice: impl Display) -> Self {
-        self.message = format!("{}; {advice}", self.message);
+        self.message.fact = format!("{}; {advice}", self.message.fact);
         self
+    }
+
+    /// Ends the message with advice that each front end words for itself.
+    pub(crate) fn with_remedy(mut self, remedy: Remedy) -> Self {
+        self.message.remedy = Some(remedy);
+        self
+    }
+
+    pub(crate) fn caused_by(self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(source)), ..self }
+    }
+
+    pub(crate) fn message(&self) -> &Note {
+        &self.message
     }
 
     /// Whether the reader of our output went away, which is no failure of ours.
     pub(crate) fn is_closed_pipe(&self) -> bool {
-        self.closed_pipe
+        let source = self.source.as_ref().and_then(|source| source.downcast_ref::<io::Error>());
+        source.is_some_and(|source| source.kind() == io::ErrorKind::BrokenPipe)
     }
 }
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
+        formatter.write_str(&self.message.worded(Remedy::in_plain_words))
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
@@ -94,8 +126,7 @@ impl From<io::Error> for Error {
             io::ErrorKind::InvalidData => ErrorKind::Pattern,
             _ => ErrorKind::Io,
         };
-        let closed_pipe = error.kind() == io::ErrorKind::BrokenPipe;
-        Self { kind, message: error.to_string(), closed_pipe }
+        Self::new(kind, error.to_string()).caused_by(error)
     }
 }
 

@@ -1,6 +1,12 @@
 //! A fast, exact simulator for Conway's Life and every other two-state rule on the 3x3
 //! neighbourhood, on the GPU or the CPU.
 //!
+//! # Running a pattern
+//!
+//! A [`Simulation`] starts from a [`Pattern`], a random [`Soup`] or a [`Grid`] of your own. It runs
+//! any [`Rule`] on a hardware GPU if there is one, and otherwise on the CPU, with the same cells
+//! either way.
+//!
 //! ```
 //! use lifegrid::{Pattern, Rule, Simulation, Size};
 //!
@@ -14,12 +20,71 @@
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
-//! A [`Simulation`] starts from a [`Pattern`], a random [`Soup`] or a [`Grid`] of your own. It runs
-//! any [`Rule`] on a hardware GPU if there is one, and otherwise on the CPU, with the same cells
-//! either way. [`Simulation::save`] writes files that Golly opens.
+//! [`Simulation::save`] writes files that Golly opens, and [`Simulation::write_to`] writes them to
+//! anything else.
+//!
+//! # Reading and editing cells
+//!
+//! Cells are addressed as (x, y) from the top left. They can be read and written at any
+//! generation, one at a time or as a [`Region`]. A [`Grid`] is a copy in memory, which converts to
+//! and from a byte a cell, or packed words.
+//!
+//! ```
+//! use lifegrid::{Grid, Pattern, Region, Simulation, Size, Transform};
+//!
+//! let mut simulation = Simulation::builder().cells(Grid::new(Size::new(20, 20)?)?).build()?;
+//! let glider = Pattern::named("glider")?.cells()?.transformed(Transform::FlipLeftRight)?;
+//! simulation.set_cells(10, 5, &glider)?;
+//! simulation.advance(4)?;
+//!
+//! // It has moved one cell left and one down.
+//! let moved = simulation.cells_in(Region::new(9, 6, glider.size()))?;
+//! assert_eq!(moved.to_bytes()?, [0, 1, 0, 1, 0, 0, 1, 1, 1]);
+//! # Ok::<(), lifegrid::Error>(())
+//! ```
+//!
+//! # Many small experiments
+//!
+//! Simulations that share a [`Hardware`] are cheap to build. This lets soups settle, flips one cell
+//! in a copy of each, and asks whether the damage lasts.
+//!
+//! ```
+//! use lifegrid::{Hardware, Processor, Simulation, Size, Soup};
+//!
+//! let small = Simulation::builder()
+//!     .hardware(&Hardware::new())
+//!     .processor(Processor::Cpu)
+//!     .size(Size::new(32, 32)?);
+//! for seed in 0..10 {
+//!     let mut settled = small.clone().soup(Soup::new(seed, 0.5)?).build()?;
+//!     let Some(cycle) = settled.advance_until_stable(10_000)? else { continue };
+//!
+//!     let mut damaged = settled.try_clone()?;
+//!     damaged.set_cell(16, 16, !settled.cell(16, 16)?)?;
+//!     settled.advance(100)?;
+//!     damaged.advance(100)?;
+//!     let has_healed = damaged.digest()? == settled.digest()?;
+//!     println!("seed {seed}: period {}, healed: {has_healed}", cycle.period);
+//! }
+//! # Ok::<(), lifegrid::Error>(())
+//! ```
+//!
+//! # Failures
+//!
+//! Everything that can fail returns an [`Error`] that names its cause. [`Simulation`] says what
+//! state a failure leaves, and a [`CancelToken`] stops one from another thread. The library sets
+//! no signal handler and no panic hook. When a GPU is lost, wgpu may panic: that is caught and
+//! returned as an error, but your program's hook sees it first.
+//!
+//! # Features
+//!
+//! `window`, which is on by default, and `mpi` add to the `lifegrid` command and not to this API.
+//! Depend on the crate with `default-features = false` to leave out winit and egui.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+// Some of the library is used only by the window. The default build finds what is really unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod circuit;
 mod cli;
@@ -31,18 +96,19 @@ mod grid;
 #[cfg(feature = "test-hooks")]
 #[doc(hidden)]
 pub mod hooks;
-mod memory;
-mod panics;
+mod note;
 mod rule;
 mod simulation;
-mod text;
+mod sys;
+#[cfg(feature = "window")]
 mod view;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use engine::{Kernel, Processor};
 pub use error::{Error, ErrorKind, Result};
-pub use format::Pattern;
-pub use grid::{Digest, Edges, Grid, Size, Soup};
-pub use rule::Rule;
-pub use simulation::{Simulation, SimulationBuilder};
+pub use format::{Format, Pattern, WriteOptions};
+pub use grid::{Digest, Edges, Grid, Region, Size, Soup, Transform};
+pub use rule::{Rule, Symmetry};
+pub use simulation::{
+    CancelToken, Cycle, EngineInfo, Hardware, Kernel, Processor, Simulation, SimulationBuilder,
+};

@@ -4,7 +4,7 @@ mod common;
 
 use std::process::Command;
 
-use common::command::{BINARY, Folder, Outcome, Running, send_signal, wait_until};
+use common::command::{BINARY, FAULTY_BINARY, Folder, Outcome, Running, send_signal, wait_until};
 use common::trial_needing;
 use libtest_mimic::Arguments;
 
@@ -20,17 +20,17 @@ fn mpirun() -> Result<(), String> {
         .map_err(|_| "mpirun is not installed".into())
 }
 
-fn job(folder: &Folder, ranks: u32, arguments: &str) -> Command {
+fn job(binary: &str, folder: &Folder, ranks: u32, arguments: &str) -> Command {
     let options = format!(
         "--allow-run-as-root --oversubscribe --mca btl self,vader --mca oob_tcp_if_include lo -n {ranks}"
     );
     let mut command = folder.program("mpirun", &options);
-    command.args([BINARY, "run", "--mpi"]).args(arguments.split_whitespace());
+    command.args([binary, "run", "--mpi"]).args(arguments.split_whitespace());
     command
 }
 
 fn run(folder: &Folder, ranks: u32, arguments: &str) -> Outcome {
-    Running::start(&mut job(folder, ranks, arguments)).finish()
+    Running::start(&mut job(BINARY, folder, ranks, arguments)).finish()
 }
 
 fn assert_same_digest(engine: &str, cases: &[(u32, &str, &str)]) {
@@ -111,8 +111,8 @@ fn an_error_ends_the_job_with_one_message((): ()) {
     ] {
         let folder = Folder::new();
         let outcome = Running::start(
-            job(&folder, 3, &format!("--engine cpu {arguments}"))
-                .env("LIFEGRID_TEST_FAILING_RANK", "2"),
+            job(FAULTY_BINARY, &folder, 3, &format!("--engine cpu {arguments}"))
+                .envs([("FAULT", "fail"), ("FAULT_RANK", "2")]),
         )
         .finish();
         assert_eq!(
@@ -126,7 +126,7 @@ fn an_error_ends_the_job_with_one_message((): ()) {
 /// A job that would never end, once it has a checkpoint, and the process ids of its ranks.
 fn endless(folder: &Folder) -> (Running, Vec<u32>) {
     let arguments = "--engine cpu --size 200 --seed 1 --rule B34/S34 -n 1e15 --checkpoint c.lgrid --checkpoint-every 10ms";
-    let mut running = Running::start(&mut job(folder, 2, arguments));
+    let mut running = Running::start(&mut job(BINARY, folder, 2, arguments));
     wait_until("there is a checkpoint", || folder.path("c.lgrid").exists());
     let children =
         folder.program("pgrep", &format!("-P {}", running.child().id())).output().unwrap().stdout;

@@ -24,6 +24,10 @@ impl Gate {
     pub const PARITY: Self = Self(0x96);
     /// The carry bit of a full adder.
     pub const MAJORITY: Self = Self(0xe8);
+    /// `a ^ (b & c)`.
+    pub const ADD_PRODUCT: Self = Self(0x78);
+    /// `b` where `a` is set, and `c` elsewhere.
+    pub const SELECT: Self = Self(0xca);
     /// `a ^ b`.
     pub const DIFFERENT: Self = Self(0x3c);
 
@@ -33,29 +37,35 @@ impl Gate {
 
     /// What the gate costs where there are only two-input operations.
     pub fn operations(self) -> u8 {
-        FORMULAS[usize::from(self.0)].0
+        SPELLINGS[usize::from(self.0)].operations
     }
 
     pub fn formula(self) -> Formula {
-        FORMULAS[usize::from(self.0)].1
+        SPELLINGS[usize::from(self.0)].formula
     }
 }
 
-/// Every gate's cost and formula, found by combining cheaper gates until nothing improves.
-static FORMULAS: LazyLock<[(u8, Formula); 256]> = LazyLock::new(|| {
+#[derive(Clone, Copy)]
+struct Spelling {
+    operations: u8,
+    formula: Formula,
+}
+
+/// Every gate's shortest spelling, found by combining cheaper gates until nothing improves.
+static SPELLINGS: LazyLock<[Spelling; 256]> = LazyLock::new(|| {
     const UNKNOWN: u8 = 100;
-    let mut best = [(UNKNOWN, Formula::Zero); 256];
-    best[0] = (0, Formula::Zero);
+    let mut best = [Spelling { operations: UNKNOWN, formula: Formula::Zero }; 256];
+    best[0].operations = 0;
     for (operand, table) in [0xf0, 0xcc, 0xaa].into_iter().enumerate() {
-        best[table] = (0, Formula::Operand(operand));
+        best[table] = Spelling { operations: 0, formula: Formula::Operand(operand) };
     }
     let mut improved = true;
     while std::mem::take(&mut improved) {
         for (x, y) in (0..=u8::MAX).flat_map(|x| (0..=u8::MAX).map(move |y| (x, y))) {
             let first = Gate(x);
             let second = Gate(y);
-            let alone = best[usize::from(x)].0 + 1;
-            let together = alone + best[usize::from(y)].0;
+            let alone = best[usize::from(x)].operations + 1;
+            let together = alone + best[usize::from(y)].operations;
             for (table, cost, formula) in [
                 (!x, alone, Formula::Not(first)),
                 (x & y, together, Formula::And(first, second)),
@@ -63,8 +73,8 @@ static FORMULAS: LazyLock<[(u8, Formula); 256]> = LazyLock::new(|| {
                 (x ^ y, together, Formula::Xor(first, second)),
                 (x & !y, together, Formula::AndNot(first, second)),
             ] {
-                if cost < best[usize::from(table)].0 {
-                    best[usize::from(table)] = (cost, formula);
+                if cost < best[usize::from(table)].operations {
+                    best[usize::from(table)] = Spelling { operations: cost, formula };
                     improved = true;
                 }
             }

@@ -1,7 +1,8 @@
 //! A circuit under construction, with the truth table of every signal.
 
+use super::gate::Gate;
+use super::graph::{Circuit, Node};
 use super::truth::Truth;
-use super::{Circuit, Gate, Node};
 
 #[derive(Clone)]
 pub struct Network {

@@ -8,10 +8,11 @@
 
 use rayon::prelude::*;
 
+use super::gate::Gate;
+use super::graph::{Circuit, Node};
 use super::network::{CELLS, Network};
 use super::seeds::{self, Seed};
 use super::truth::Truth;
-use super::{Circuit, Gate, Node};
 use crate::grid::threefry::threefry;
 use crate::rule::{ENTRIES, Rule};
 

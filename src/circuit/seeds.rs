@@ -1,6 +1,6 @@
 //! Networks to start a search from. Gates that the search leaves unused cost nothing.
 
-use super::Gate;
+use super::gate::Gate;
 use super::network::{CELLS, Network};
 
 /// A network, and the signals on which to split a table before turning to single cells.
@@ -12,7 +12,7 @@ pub struct Seed {
 /// The last four gates of Life, in order. An exhaustive search of four-gate networks found them,
 /// and none needs fewer two-input operations.
 pub mod life {
-    use super::Gate;
+    use crate::circuit::gate::Gate;
 
     /// Of (carry, twos above, twos below): exactly one is set.
     pub const ONE_PAIR: Gate = Gate(0x16);

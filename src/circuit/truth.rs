@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::{BitAnd, BitOr, Not};
 
-use super::Gate;
+use super::gate::Gate;
 use crate::rule::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

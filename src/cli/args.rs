@@ -7,9 +7,9 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
-use crate::engine::{Kernel, Processor};
 use crate::format::Scale;
 use crate::grid::{Edges, Region, Size, Soup};
+use crate::simulation::{Kernel, Processor};
 
 const EXAMPLES: &str = "\
 Examples:

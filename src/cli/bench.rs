@@ -1,21 +1,24 @@
 //! `lifegrid bench`: every path on every class of rule, with a check that they agree.
 
+use std::fs::File;
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::args::BenchArgs;
-use super::{devices, golly, labelled, print, tell};
-use crate::engine::gpu::codegen;
-use crate::engine::{FULL_PASS, Kernel, Processor};
+use super::print::{self, labelled};
+use super::{devices, golly};
 use crate::error::{Error, Result};
+use crate::format::{Format, WriteOptions};
 use crate::gpu::{DeviceClass, Gpu, adapters};
 use crate::grid::threefry::threefry;
 use crate::grid::{Digest, Size, Soup};
 use crate::rule::{Rule, symmetry};
-use crate::simulation::{Simulation, SimulationBuilder};
-use crate::text;
+use crate::simulation::{
+    CircuitCost, FULL_PASS, Kernel, Processor, Simulation, SimulationBuilder, preferred_simd,
+};
+use crate::sys::{AsText, text, threads};
 
 /// A soup from 50% is still active everywhere after this many.
 const GENERATIONS: u64 = 256;
@@ -26,63 +29,66 @@ const MOST_SAMPLES: usize = 25;
 /// bgolly's torus is slow, so it gets a smaller grid.
 const GOLLY_SIDE: u32 = 2048;
 
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Report {
+    cpu: String,
+    adapter: Option<String>,
+    software_adapter: Option<bool>,
+    results: Vec<Measurement>,
+    digests_agree: bool,
+}
+
+#[derive(Serialize)]
 struct Measurement {
     class: &'static str,
     path: String,
-    size: Size,
+    width: u32,
+    height: u32,
     generations: u64,
-    /// Cell updates a second, slowest first.
-    rates: Vec<f64>,
+    #[serde(flatten)]
+    rates: Rates,
     /// After one full pass from the same soup. bgolly has none.
-    digest: Option<Digest>,
-    /// The circuit kernel's shape, and its instructions for 32 kept cell updates.
-    circuit: Option<(String, f64)>,
+    digest: Option<AsText<Digest>>,
+    /// Only the circuit kernel has these two.
+    shape: Option<String>,
+    instructions_per_word: Option<f64>,
+}
+
+/// Cell updates a second.
+#[derive(Serialize)]
+struct Rates {
+    samples: usize,
+    #[serde(rename = "cell_updates_per_second")]
+    median: f64,
+    slowest: f64,
+    fastest: f64,
 }
 
 impl Measurement {
-    fn median(&self) -> f64 {
-        self.rates[self.rates.len() / 2]
-    }
-
     fn as_line(&self) -> String {
-        let range = format!(
-            "{} to {}",
-            text::si(self.rates[0]),
-            text::si(self.rates[self.rates.len() - 1])
-        );
-        let detail = match (&self.circuit, self.digest) {
-            (Some((shape, instructions)), _) => {
+        let Self { class, path, width, height, rates, .. } = self;
+        let median = text::si(rates.median);
+        let range = format!("{} to {}", text::si(rates.slowest), text::si(rates.fastest));
+        let detail = match (&self.shape, self.instructions_per_word, self.digest) {
+            (Some(shape), Some(instructions), _) => {
                 format!("{instructions:.1} instructions a word; {shape}")
             }
-            (_, None) => format!("on {}", self.size),
+            (.., None) => format!("on {width}x{height}"),
             _ => String::new(),
         };
-        format!(
-            "{:11}{:18}{:>8}   {range:19}{detail}",
-            self.class,
-            self.path,
-            text::si(self.median())
-        )
-        .trim_end()
-        .to_owned()
+        format!("{class:11}{path:18}{median:>8}   {range:19}{detail}").trim_end().to_owned()
     }
 
-    fn as_json(&self) -> Value {
-        json!({
-            "class": self.class,
-            "path": self.path,
-            "width": self.size.width(),
-            "height": self.size.height(),
-            "generations": self.generations,
-            "samples": self.rates.len(),
-            "cell_updates_per_second": self.median(),
-            "slowest": self.rates.first(),
-            "fastest": self.rates.last(),
-            "digest": self.digest.map(|digest| digest.to_string()),
-            "shape": self.circuit.as_ref().map(|(shape, _)| shape),
-            "instructions_per_word": self.circuit.as_ref().map(|(_, instructions)| instructions),
-        })
+    fn contradicts(&self, other: &Self) -> bool {
+        self.class == other.class && self.digest.zip(other.digest).is_some_and(|(a, b)| a != b)
     }
+}
+
+/// One way to step a grid.
+struct Path {
+    name: String,
+    builder: SimulationBuilder,
 }
 
 /// One rule of each class. The random ones are fixed, so that figures can be compared.
@@ -99,33 +105,30 @@ fn classes() -> Result<[(&'static str, Rule); 4]> {
     ])
 }
 
-fn paths(gpu: Option<&Gpu>) -> Vec<(String, SimulationBuilder)> {
-    let mut paths: Vec<(String, SimulationBuilder)> = Vec::new();
-    for (name, kernel) in [("gpu table", Kernel::Table), ("gpu circuit", Kernel::Circuit)]
-        .into_iter()
-        .filter(|_| gpu.is_some())
-    {
-        let mut builder = Simulation::builder().kernel(kernel);
-        builder.engine.device = gpu.cloned();
+fn paths(base: &SimulationBuilder, gpu: Option<&Gpu>) -> Vec<Path> {
+    let mut paths: Vec<Path> = Vec::new();
+    let mut add =
+        |name: &str, builder: SimulationBuilder| paths.push(Path { name: name.into(), builder });
+    if let Some(gpu) = gpu {
         // On hardware the shapes compile and run quickly, and a long run would be tuned too.
-        builder.engine.gpu.always_tune =
-            gpu.is_some_and(|gpu| gpu.class() != DeviceClass::Software);
-        paths.push((name.into(), builder));
+        let on_gpu = base.clone().device(gpu).always_tuned(gpu.class() != DeviceClass::Software);
+        add("gpu table", on_gpu.clone().kernel(Kernel::Table));
+        add("gpu circuit", on_gpu.kernel(Kernel::Circuit));
     }
-    let cpu = Simulation::builder().processor(Processor::Cpu);
-    paths.push(("cpu, 1 thread".into(), cpu.clone().threads(NonZeroUsize::MIN)));
-    if let Some(cores) = std::thread::available_parallelism().ok().filter(|cores| cores.get() > 1) {
-        paths.push((format!("cpu, {cores} threads"), cpu));
+    let on_cpu = base.clone().processor(Processor::Cpu);
+    add("cpu, 1 thread", on_cpu.clone().threads(NonZeroUsize::MIN));
+    if threads::cores().get() > 1 {
+        add(&format!("cpu, {} threads", threads::cores()), on_cpu);
     }
     paths
 }
 
-pub fn run(args: &BenchArgs) -> Result<()> {
+pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
     let gpu = match adapters::choose(args.adapter.as_deref(), 0)
         .and_then(|adapter| Gpu::open(&adapter))
     {
         Err(error) if args.adapter.is_none() => {
-            tell("note", format_args!("only the CPU is measured: {error}"));
+            print::note(format!("only the CPU is measured: {error}"));
             None
         }
         gpu => Some(gpu?),
@@ -133,8 +136,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let adapter = gpu.as_ref().map(|gpu| {
         format!("{}, {}, {} {}", gpu.label(), gpu.class(), gpu.info.driver, gpu.info.driver_info)
     });
-    let cpu = format!("{}, {}", devices::cpu_name(), crate::engine::cpu::simd::preferred()?.0);
-    let show = |line: String| if args.json { Ok(()) } else { print(line) };
+    let cpu = format!("{}, {}", devices::cpu_name(), preferred_simd()?.name);
+    let show = |line: String| if args.json { Ok(()) } else { print::line(line) };
     let work = format!("a 50% soup on a {} torus; rates are cell updates a second", args.size);
     show(labelled(&[
         ("cpu", cpu.clone()),
@@ -146,13 +149,9 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let soup = Soup::new(1, 0.5)?;
     let mut all: Vec<Measurement> = Vec::new();
     for (class, rule) in classes()? {
-        for (path, builder) in paths(gpu.as_ref()) {
-            all.push(measure(
-                class,
-                path,
-                builder.rule(rule).size(args.size).soup(soup).build()?,
-                soup,
-            )?);
+        for Path { name, builder } in paths(base, gpu.as_ref()) {
+            let simulation = builder.rule(rule).size(args.size).soup(soup).build()?;
+            all.push(measure(class, name, simulation, soup)?);
             show(all[all.len() - 1].as_line())?;
         }
     }
@@ -161,28 +160,29 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         all.push(measurement);
     }
 
-    let differ = |a: &Measurement, b: &Measurement| {
-        a.class == b.class && a.digest.zip(b.digest).is_some_and(|(a, b)| a != b)
-    };
-    let disagreement = all.iter().find_map(|a| Some((a, all.iter().find(|b| differ(a, b))?)));
-    if args.json {
-        let results: Vec<Value> = all.iter().map(Measurement::as_json).collect();
-        let is_software = gpu.as_ref().map(|gpu| gpu.class() == DeviceClass::Software);
-        print(
-            json!({ "cpu": cpu, "adapter": adapter, "software_adapter": is_software, "results": results, "digests_agree": disagreement.is_none() }),
-        )?;
-    }
-    match disagreement {
-        Some((a, b)) => Err(Error::device(format!(
+    let disagreement = all.iter().find_map(|a| {
+        let b = all.iter().find(|b| a.contradicts(b))?;
+        Some(format!(
             "the digests disagree: {} and {} differ on the {} rule",
             a.path, b.path, a.class
-        ))),
+        ))
+    });
+    if args.json {
+        print::line(print::as_json(&Report {
+            cpu,
+            adapter,
+            software_adapter: gpu.map(|gpu| gpu.class() == DeviceClass::Software),
+            results: all,
+            digests_agree: disagreement.is_none(),
+        })?)?;
+    }
+    match disagreement {
+        Some(disagreement) => Err(Error::device(disagreement)),
         None => show("\nThe digests agree on every path.".into()),
     }
 }
 
-/// Takes samples of `rate`, and sorts them.
-fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
+fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Rates> {
     let start: Instant = Instant::now();
     let mut rates: Vec<f64> = Vec::new();
     while rates.len() < FEWEST_SAMPLES || (rates.len() < MOST_SAMPLES && start.elapsed() < SAMPLING)
@@ -190,7 +190,13 @@ fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Vec<f64>> {
         rates.push(rate()?);
     }
     rates.sort_by(f64::total_cmp);
-    Ok(rates)
+    let samples = rates.len();
+    Ok(Rates {
+        samples,
+        median: rates[samples / 2],
+        slowest: rates[0],
+        fastest: rates[samples - 1],
+    })
 }
 
 fn measure(
@@ -200,28 +206,34 @@ fn measure(
     soup: Soup,
 ) -> Result<Measurement> {
     simulation.advance(FULL_PASS)?;
-    let digest = Some(simulation.digest()?);
+    let digest = simulation.digest()?;
     let size = simulation.size();
-    // A GPU skips nothing, so its rate is the same over any length, and it is given about 0.4 s.
-    let passes = 0.4 / simulation.effort().time.as_secs_f64().max(1e-5);
-    let gpu = simulation.engine.as_gpu();
-    let generations = if gpu.is_some() {
+    let generations = if simulation.engine().processor() == Processor::Gpu {
+        // A GPU skips nothing, so its rate is the same over any length, and it is given about 0.4 s.
+        let passes = 0.4 / simulation.effort().time.as_secs_f64().max(1e-5);
         ((passes * FULL_PASS as f64) as u64).next_multiple_of(16).max(16)
     } else {
         GENERATIONS
     };
-    let kernel = gpu.and_then(|gpu| gpu.circuit());
-    let circuit = kernel.map(|kernel| {
-        (kernel.shape.to_string(), codegen::instructions_per_word(&kernel.circuit, kernel.shape))
-    });
     let rates = sample(|| {
-        simulation.engine.fill(soup)?;
+        simulation.refill(soup, 0)?;
         let before = simulation.effort().time;
         simulation.advance(generations)?;
-        Ok(size.cells() as f64 * generations as f64
-            / (simulation.effort().time - before).as_secs_f64().max(1e-9))
+        let seconds = (simulation.effort().time - before).as_secs_f64().max(1e-9);
+        Ok(size.cells() as f64 * generations as f64 / seconds)
     })?;
-    Ok(Measurement { class, path, size, generations, rates, digest, circuit })
+    let circuit: Option<CircuitCost> = simulation.circuit_cost();
+    Ok(Measurement {
+        class,
+        path,
+        width: size.width(),
+        height: size.height(),
+        generations,
+        rates,
+        digest: Some(AsText(digest)),
+        instructions_per_word: circuit.as_ref().map(|circuit| circuit.instructions_per_word),
+        shape: circuit.map(|circuit| circuit.shape),
+    })
 }
 
 /// Life in bgolly's QuickLife, on the torus and on the unbounded plane, if bgolly is on the PATH.
@@ -233,8 +245,7 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
     let torus = folder.path().join("torus.rle");
     let plane = folder.path().join("plane.rle");
     simulation.save(&torus)?;
-    simulation.provenance.plane_until = Some(0);
-    simulation.save(&plane)?;
+    simulation.write_to(File::create(&plane)?, WriteOptions::new(Format::Rle).for_plane(true))?;
     let Some(theirs) = golly::population(&torus, FULL_PASS) else { return Ok(Vec::new()) };
     simulation.advance(FULL_PASS)?;
     if theirs != simulation.population()? {
@@ -249,11 +260,13 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
         Ok(Measurement {
             class: "life",
             path: path.into(),
-            size,
+            width: size.width(),
+            height: size.height(),
             generations: GENERATIONS,
             rates,
             digest: None,
-            circuit: None,
+            shape: None,
+            instructions_per_word: None,
         })
     };
     [("bgolly, torus", &*torus), ("bgolly, unbounded", &*plane)].into_iter().map(measure).collect()

@@ -1,10 +1,10 @@
 //! `lifegrid devices`: what this machine can run on.
 
-use super::{labelled, print};
-use crate::engine::cpu::simd;
+use super::print::{self, labelled};
 use crate::error::Result;
 use crate::gpu::{DeviceClass, adapters};
-use crate::{memory, text};
+use crate::simulation::preferred_simd;
+use crate::sys::{memory, text, threads};
 
 /// The processor's name, as its maker gives it.
 pub fn cpu_name() -> String {
@@ -29,10 +29,10 @@ pub fn run() -> Result<()> {
             ("  driver", text::printable(format!("{} {}", info.driver, info.driver_info).trim())),
             ("  limits", format!("{binding} a storage binding, {groups} workgroups a dimension")),
         ];
-        print(labelled(&fields) + "\n")?;
+        print::line(labelled(&fields) + "\n")?;
     }
     if found.is_empty() {
-        print(
+        print::line(
             labelled(&[("adapter", format!("none; to use a GPU, {}", adapters::DRIVER_ADVICE))])
                 + "\n",
         )?;
@@ -41,17 +41,17 @@ pub fn run() -> Result<()> {
         .first()
         .map(wgpu::Adapter::get_info)
         .filter(|info| DeviceClass::of(info) != DeviceClass::Software);
-    print(labelled(&[
+    print::line(labelled(&[
         ("cpu", cpu_name()),
-        ("  SIMD", simd::preferred()?.0.into()),
-        ("  threads", std::thread::available_parallelism().map_or(1, usize::from).to_string()),
+        ("  SIMD", preferred_simd()?.name.into()),
+        ("  threads", threads::cores().to_string()),
         (
             "  memory",
             memory::available()
                 .map_or("unknown".into(), |bytes| format!("{} available", text::bytes(bytes))),
         ),
     ]))?;
-    print(format_args!(
+    print::line(format_args!(
         "\n`lifegrid run` uses {} by default.",
         hardware.map_or("the CPU".into(), |info| adapters::label(&info))
     ))

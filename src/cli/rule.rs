@@ -1,35 +1,52 @@
 //! `lifegrid rule`: explains a rule, or lists the named ones.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::args::RuleArgs;
-use super::{labelled, print, world};
-use crate::circuit::Circuit;
+use super::print::{self, labelled};
+use super::world;
+use crate::circuit;
 use crate::error::Result;
-use crate::rule::{CENTRE, ENTRIES, Rule, RuleSpec, named, symmetry};
+use crate::grid::Topology;
+use crate::rule::{CENTRE, ENTRIES, Rule, RuleSpec, Symmetry, named};
+use crate::sys::AsText;
 
 pub fn run(args: &RuleArgs) -> Result<()> {
     match (args.rule.as_deref().map(world::resolve_rule).transpose()?, args.json) {
-        (Some(spec), true) => print(as_json(&spec.rule)?),
-        (Some(spec), false) => print(explain(spec)?),
+        (Some(spec), true) => print::line(print::as_json(&Report::of(&spec.rule)?)?),
+        (Some(spec), false) => print::line(explain(spec)?),
         (None, true) => {
-            print(named::all().iter().map(|named| as_json(&named.rule)).collect::<Result<Value>>()?)
+            let reports = named::all().iter().map(|named| Report::of(&named.rule));
+            print::line(print::as_json(&reports.collect::<Result<Vec<Report>>>()?)?)
         }
-        (None, false) => print(list()),
+        (None, false) => print::line(list()),
     }
 }
 
-fn as_json(rule: &Rule) -> Result<Value> {
-    let named = named::identify(rule);
-    Ok(json!({
-        "name": named.map(|named| named.name),
-        "rule": rule.to_string(),
-        "map": rule.map_string(),
-        "table": rule.digits(),
-        "symmetry": symmetry::describe(rule).split(" (").next(),
-        "gates": Circuit::compile(rule)?.gates(),
-        "description": named.map(|named| &named.about),
-    }))
+/// What `--json` prints for a rule.
+#[derive(Serialize)]
+struct Report {
+    name: Option<&'static str>,
+    rule: String,
+    map: String,
+    table: String,
+    symmetry: AsText<Symmetry>,
+    gates: usize,
+    description: Option<&'static str>,
+}
+
+impl Report {
+    fn of(rule: &Rule) -> Result<Self> {
+        Ok(Self {
+            name: rule.name(),
+            rule: rule.notation(),
+            map: rule.map_string(),
+            table: rule.digits(),
+            symmetry: AsText(rule.symmetry()),
+            gates: circuit::compile(rule)?.gates(),
+            description: named::identify(rule).map(|named| named.about.as_str()),
+        })
+    }
 }
 
 fn list() -> String {
@@ -49,7 +66,7 @@ fn list() -> String {
 fn explain(spec: RuleSpec) -> Result<String> {
     let rule = &spec.rule;
     let mut fields: Vec<(&str, String)> = vec![("rule", rule.to_string())];
-    fields.extend(spec.grid.map(|(size, edges)| ("grid", format!("{size}, {edges}"))));
+    fields.extend(spec.grid.map(|Topology { size, edges }| ("grid", format!("{size}, {edges}"))));
     if let Some(named) = named::identify(rule) {
         fields.push(("name", format!("{} ({})", named.name, named.title)));
         fields.push(("about", named.about.clone()));
@@ -62,8 +79,8 @@ fn explain(spec: RuleSpec) -> Result<String> {
         ));
     }
     fields.push(("meaning", meaning(rule)));
-    fields.push(("symmetry", symmetry::describe(rule).into()));
-    fields.push(("circuit", format!("{} three-input gates", Circuit::compile(rule)?.gates())));
+    fields.push(("symmetry", rule.symmetry().explained()));
+    fields.push(("circuit", format!("{} three-input gates", circuit::compile(rule)?.gates())));
     fields.push(("map", rule.map_string()));
     fields.push(("table", rule.digit_rows().join("\n")));
     fields.push(("index", "256 128  64\n 32  16   8\n  4   2   1".into()));

@@ -1,18 +1,25 @@
 //! `lifegrid view`, and `lifegrid` alone.
 
-use std::process::ExitCode;
-
 use super::args::ViewArgs;
-use super::{INTERRUPTED, tell};
+use super::status::Status;
 use crate::error::Result;
-use crate::view::{self, Options};
+use crate::simulation::SimulationBuilder;
 
-pub fn run(args: &ViewArgs) -> Result<ExitCode> {
-    let options = Options {
+#[cfg(feature = "window")]
+pub fn show(args: &ViewArgs, base: SimulationBuilder) -> Result<Status> {
+    let options = crate::view::Options {
         windowed: args.windowed,
         paused: args.paused,
-        report: |message| tell("note", message),
+        adapter: args.world.adapter.clone(),
+        report: |note| super::print::note(note.clone()),
     };
-    let interrupted = view::show(args.world.builder()?, options)?;
-    Ok(if interrupted { ExitCode::from(INTERRUPTED) } else { ExitCode::SUCCESS })
+    let interrupted = crate::view::show(args.world.resolve(base)?.builder, options)?;
+    Ok(if interrupted { Status::Interrupted } else { Status::Done })
+}
+
+#[cfg(not(feature = "window"))]
+pub fn show(_: &ViewArgs, _: SimulationBuilder) -> Result<Status> {
+    Err(crate::error::Error::argument(
+        "this build has no window; use `lifegrid run`, or build it again without --no-default-features",
+    ))
 }

@@ -1,46 +1,73 @@
 //! Turning the options that `view` and `run` share into a description of a simulation.
 
+use std::io;
 use std::path::Path;
 
 use super::args::WorldArgs;
-use super::tell;
-use crate::engine::{Kernel, Processor};
-use crate::error::{Error, Result};
-use crate::format::Pattern;
-use crate::grid::Soup;
+use super::print;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Pattern, is_apgcode};
+use crate::grid::{Soup, Topology};
 use crate::rule::RuleSpec;
-use crate::simulation::{Simulation, SimulationBuilder};
+use crate::simulation::{Kernel, Processor, SimulationBuilder};
+
+/// A simulation that is ready to be built.
+pub struct World {
+    pub builder: SimulationBuilder,
+    /// What it starts from, unless that is a soup.
+    pub pattern: Option<Pattern>,
+}
 
 impl WorldArgs {
-    /// Everything but the cells. A cluster's other ranks need no more than this.
-    pub fn engine_builder(&self) -> Result<SimulationBuilder> {
+    /// Applies the engine's options alone. A cluster's other ranks need no more than this.
+    pub fn with_engine(&self, base: SimulationBuilder) -> Result<SimulationBuilder> {
         if self.engine == Processor::Cpu && (self.kernel != Kernel::Auto || self.adapter.is_some())
         {
             return Err(Error::argument(
                 "--kernel and --adapter choose within the GPU engine, so they conflict with --engine cpu",
             ));
         }
-        let mut builder = Simulation::builder().processor(self.engine).kernel(self.kernel);
-        builder.size = self.size;
-        builder.edges = self.edges;
-        builder.engine.adapter = self.adapter.clone();
-        builder.engine.cpu.threads = self.threads;
+        let mut builder = base.processor(self.engine).kernel(self.kernel);
+        if let Some(name) = &self.adapter {
+            builder = builder.adapter(name);
+        }
+        if let Some(threads) = self.threads {
+            builder = builder.threads(threads);
+        }
         Ok(builder)
     }
 
-    pub fn builder(&self) -> Result<SimulationBuilder> {
-        let mut builder = self.engine_builder()?;
-        builder.rule = self.rule.as_deref().map(resolve_rule).transpose()?;
+    /// Applies the rule, the size and the edges. A flag outranks the rule's suffix.
+    fn with_grid(&self, mut builder: SimulationBuilder) -> Result<SimulationBuilder> {
+        if let Some(RuleSpec { rule, grid }) = self.rule.as_deref().map(resolve_rule).transpose()? {
+            builder = builder.rule(rule);
+            if let Some(Topology { size, edges }) = grid {
+                builder = builder.size(size).edges(edges);
+            }
+        }
+        if let Some(size) = self.size {
+            builder = builder.size(size);
+        }
+        if let Some(edges) = self.edges {
+            builder = builder.edges(edges);
+        }
+        Ok(builder)
+    }
+
+    /// Applies every option, and reads the files that they name.
+    pub fn resolve(&self, base: SimulationBuilder) -> Result<World> {
+        let builder = self.with_grid(self.with_engine(base)?)?;
         let Some(path) = &self.pattern else {
             let seed = self.seed.unwrap_or_else(Soup::fresh_seed);
             if self.seed.is_none() {
-                tell("note", format_args!("--seed {seed} repeats this soup"));
+                print::note(format!("--seed {seed} repeats this soup"));
             }
-            return Ok(builder.soup(Soup::new(seed, self.density.unwrap_or(0.5))?));
+            let soup = Soup::new(seed, self.density.unwrap_or(0.5))?;
+            return Ok(World { builder: builder.soup(soup), pattern: None });
         };
-        let pattern = Pattern::resolve(path)?;
+        let pattern = resolve_pattern(path)?;
         // A restarted job may repeat the options that made its snapshot.
-        let soup = pattern.header.provenance.soup;
+        let soup = pattern.soup();
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
             || self.density.is_some_and(|density| Some(density) != soup.map(Soup::density));
         if differs {
@@ -49,16 +76,27 @@ impl WorldArgs {
                 pattern.label()
             )));
         }
-        Ok(builder.pattern(pattern))
+        Ok(World { builder: builder.pattern(pattern.clone()), pattern: Some(pattern) })
     }
 }
 
 /// A bad rule string is wrong usage. A bad file is a failure.
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
     RuleSpec::resolve(argument).map_err(|error| match error.kind() {
-        crate::ErrorKind::Rule if !Path::new(argument).exists() => {
-            Error::argument(error.to_string())
-        }
+        ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
         _ => error,
     })
+}
+
+/// What PATTERN means: a file, `-` for standard input, or a name.
+fn resolve_pattern(argument: &Path) -> Result<Pattern> {
+    match argument.to_str() {
+        Some("-") => Pattern::from_stream(io::stdin().lock(), "standard input"),
+        Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => Pattern::named(name),
+        Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
+        Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
+            Pattern::named(name).map_err(|error| error.advise("nor is there a file of that name"))
+        }
+        _ => Pattern::open(argument),
+    }
 }

@@ -3,10 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::AtomicFile;
 use super::raster::{Framing, Raster, Scale};
 use crate::error::{Located, Result};
 use crate::grid::{ReadRows, Size};
+use crate::sys::AtomicFile;
 
 /// In hundredths of a second.
 const FRAME_DELAY: u16 = 5;
@@ -17,8 +17,14 @@ pub struct Animation {
     path: PathBuf,
     encoder: gif::Encoder<AtomicFile>,
     raster: Raster,
-    /// Each frame's generation, and where it starts in the file.
-    frames: Vec<(u64, u64)>,
+    /// In order of generation.
+    frames: Vec<WrittenFrame>,
+}
+
+struct WrittenFrame {
+    generation: u64,
+    /// Where it starts in the file.
+    offset: u64,
 }
 
 impl Animation {
@@ -55,20 +61,21 @@ impl Animation {
             buffer: indices.into(),
             ..gif::Frame::default()
         };
-        self.frames.push((generation, self.encoder.get_mut().position().unwrap_or_default()));
+        let offset = self.encoder.get_mut().position().unwrap_or_default();
+        self.frames.push(WrittenFrame { generation, offset });
         self.encoder.write_frame(&frame).map_err(io::Error::other).at(self.path.display())
     }
 
     /// The generation of the last frame.
     pub fn last_generation(&self) -> Option<u64> {
-        self.frames.last().map(|&(generation, _)| generation)
+        self.frames.last().map(|frame| frame.generation)
     }
 
     /// Drops the frames after `generation`.
     pub fn rewind(&mut self, generation: u64) -> Result<()> {
-        let kept = self.frames.partition_point(|&(frame, _)| frame <= generation);
+        let kept = self.frames.partition_point(|frame| frame.generation <= generation);
         let cut = self.frames.drain(kept..).next();
-        cut.map_or(Ok(()), |(_, start)| self.encoder.get_mut().truncate(start))
+        cut.map_or(Ok(()), |frame| self.encoder.get_mut().truncate(frame.offset))
             .at(self.path.display())
     }
 

@@ -1,11 +1,12 @@
 //! Catagolue's apgcodes, such as `xq4_153` for the glider.
 
 use super::header::Header;
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::sniff::Identity;
+use super::source::Source;
 use crate::error::Result;
-use crate::text;
+use crate::sys::text;
 
 const STRIP_ROWS: i64 = 5;
 
@@ -16,17 +17,24 @@ fn body(code: &str) -> Option<&str> {
     (!number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())).then_some(body)
 }
 
-pub fn looks_like(code: &str) -> bool {
+pub fn is_apgcode(code: &str) -> bool {
     body(code).is_some_and(|body| !body.contains(['.', ' ']))
 }
 
-pub fn read(
-    scanner: &mut Scanner,
-    identity: Identity,
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    matches!(glance, Glance::Line { text, .. } if is_apgcode(text)).then_some(Confidence::Cells)
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut impl Sink,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
-    identity.read_preamble(scanner, header, |scanner, header, line| {
+    let scanner = &mut Scanner::new(source)?;
+    preamble.read(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])
     })?;
     let code = scanner.next_line()?.unwrap_or_default().to_ascii_lowercase();
@@ -53,7 +61,10 @@ pub fn read(
                     scanner.error("a `y` in an apgcode needs a digit or a letter after it")
                 })?);
             }
-            ('z', _) => (x, top) = (0, top + STRIP_ROWS),
+            ('z', _) => {
+                x = 0;
+                top += STRIP_ROWS;
+            }
             ('_', _) => {
                 return Err(
                     scanner.error("the apgcode has several layers, and so more than two states")

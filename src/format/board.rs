@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use super::header::Header;
+use super::document::Document;
+use super::header::{Frame, Header};
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::sniff::Identity;
-use super::write::Document;
+use super::source::Source;
 use crate::error::Result;
-use crate::grid::{Size, bits, for_each_row};
-use crate::text;
+use crate::grid::{Size, WordRegion, bits, for_each_row};
+use crate::sys::text;
 
 const OPENERS: [char; 3] = ['[', '{', '('];
 /// Longer than any spelling of 0 or 1, such as NumPy's `1.000000000000000000e+00`.
@@ -48,7 +49,7 @@ fn declaration_length(line: &[u8]) -> usize {
     }
 }
 
-pub fn looks_like_row(line: &str) -> bool {
+fn looks_like_row(line: &str) -> bool {
     let line = &line[declaration_length(line.as_bytes())..];
     let line = line.split('#').next().unwrap_or_default();
     let tokens: Vec<&str> = line
@@ -69,20 +70,23 @@ pub fn looks_like_row(line: &str) -> bool {
 
 /// The row being read, and what the rows before it have settled.
 #[derive(Default)]
-struct Rows {
+struct BoardReader {
+    /// The row so far, packed: `cells` of them.
     words: Vec<u32>,
     cells: u64,
     tokens: u64,
     /// Whether a token has held several digits, as in `0110`.
     has_run_of_digits: bool,
-    /// The punctuation between this row's cells, and whether it has had nothing after it.
+    /// The punctuation between this row's cells.
     separator: Option<u8>,
+    /// Separators since the last token.
     open_fields: u32,
+    /// The first row's cells, which every other row has to match.
     width: Option<u64>,
     height: u64,
 }
 
-impl Rows {
+impl BoardReader {
     #[inline]
     fn push(&mut self, alive: bool) {
         if self.cells.is_multiple_of(32) {
@@ -114,7 +118,7 @@ impl Rows {
             let leading = (before..self.cells)
                 .take(LONGEST_NUMBER)
                 .map(|x| if bits::get(&self.words, x as u32) { '1' } else { '0' });
-            let token = leading.collect::<String>() + &text::decode(&token);
+            let token = leading.collect::<String>() + &String::from_utf8_lossy(&token);
             match value(&token) {
                 Some(alive) if digits == 0 => self.push(alive),
                 Some(alive) if digits == 1 && alive == token.starts_with('1') => {}
@@ -155,7 +159,7 @@ impl Rows {
         Ok(())
     }
 
-    fn end_row(&mut self, scanner: &Scanner, sink: &mut impl Sink) -> Result<()> {
+    fn end_row(&mut self, scanner: &Scanner, sink: &mut Sink<'_>) -> Result<()> {
         self.separator = None;
         self.open_fields = 0;
         if self.cells == 0 {
@@ -178,7 +182,7 @@ impl Rows {
         self.cells = 0;
         self.tokens = 0;
         self.has_run_of_digits = false;
-        self.height = self.height + 1;
+        self.height += 1;
         Ok(())
     }
 }
@@ -196,56 +200,68 @@ fn read_comment(scanner: &Scanner, header: &mut Header, comment: &str) -> Result
     }
 }
 
-pub fn read(
-    scanner: &mut Scanner,
-    identity: Identity,
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    match glance {
+        Glance::Line { text, .. } if looks_like_row(text) => Some(Confidence::Cells),
+        Glance::Line { text, .. } if text.contains(|c: char| c.is_ascii_digit()) => {
+            Some(Confidence::Damaged)
+        }
+        _ => None,
+    }
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut impl Sink,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
-    identity.read_preamble(scanner, header, |scanner, header, line| {
-        read_comment(scanner, header, &line[1..])
-    })?;
+    let scanner = &mut Scanner::new(source)?;
+    preamble
+        .read(scanner, header, |scanner, header, line| read_comment(scanner, header, &line[1..]))?;
     scanner.skip_whitespace()?;
     let declaration = declaration_length(scanner.peek_line(256)?);
     scanner.consume(declaration);
     let has_brackets = scanner.peek()?.is_some_and(|byte| OPENERS.contains(&byte.into()));
-    let mut rows = Rows::default();
+    let mut board = BoardReader::default();
     // Round brackets may just wrap the rest, as in `array([[…]])`, so they do not count as depth.
     let mut depth: u64 = 0;
     let mut first_gap: Option<u64> = None;
     while let Some(byte) = scanner.next()? {
         match byte {
             b'[' | b'{' | b'(' => {
-                rows.end_row(scanner, sink)?;
+                board.end_row(scanner, sink)?;
                 depth += u64::from(byte != b'(');
             }
             b']' | b'}' | b')' => {
-                rows.end_row(scanner, sink)?;
+                board.end_row(scanner, sink)?;
                 depth = depth.saturating_sub((byte != b')').into());
             }
             // Inside a row's own brackets, a program may break lines anywhere.
             b'\n' if depth < 2 => {
-                if depth == 0 && rows.cells == 0 && rows.height > 1 {
-                    first_gap.get_or_insert(rows.height);
+                if depth == 0 && board.cells == 0 && board.height > 1 {
+                    first_gap.get_or_insert(board.height);
                 }
-                rows.end_row(scanner, sink)?;
+                board.end_row(scanner, sink)?;
             }
             b'd' | b'D' if depth == 0 && scanner.peek_line(5)?.eq_ignore_ascii_case(b"type=") => {
                 _ = scanner.take_line()?
             }
             // MATLAB's `[1 0; 0 1]`.
-            b';' if rows.tokens > 1
-                && (rows.separator.is_none() || depth == 1 && rows.separator == Some(b',')) =>
+            b';' if board.tokens > 1
+                && (board.separator.is_none() || depth == 1 && board.separator == Some(b',')) =>
             {
-                rows.end_row(scanner, sink)?
+                board.end_row(scanner, sink)?
             }
-            b',' | b';' => rows.separate(scanner, byte)?,
+            b',' | b';' => board.separate(scanner, byte)?,
             b'\t'
-                if rows.tokens > 0
-                    && rows.separator.is_none()
+                if board.tokens > 0
+                    && board.separator.is_none()
                     && scanner.peek()? == Some(b'\t') =>
             {
-                rows.open_fields += 2
+                board.open_fields += 2
             }
             b'#' => {
                 let comment = scanner.take_line()?;
@@ -254,18 +270,17 @@ pub fn read(
             _ if ends_token(byte) => {}
             _ => {
                 scanner.back();
-                rows.read_token(scanner)?;
+                board.read_token(scanner)?;
             }
         }
     }
-    rows.end_row(scanner, sink)?;
+    board.end_row(scanner, sink)?;
     if depth > 0 {
         return Err(scanner.error("a bracket is never closed: the board may be cut short"));
     }
-    header.frame =
-        (rows.width.ok_or_else(|| scanner.error("the board has no cells"))?, rows.height);
-    header.is_grid = true;
-    if let Some(row) = first_gap.filter(|&row| row < rows.height && !has_brackets) {
+    let width = board.width.ok_or_else(|| scanner.error("the board has no cells"))?;
+    header.set_grid(Frame { width, height: board.height });
+    if let Some(row) = first_gap.filter(|&row| row < board.height && !has_brackets) {
         header.notes.push(format!(
             "the blank line after row {row} is skipped, and the rows on both sides make one board"
         ));
@@ -273,18 +288,18 @@ pub fn read(
     Ok(())
 }
 
-pub fn write(document: &mut Document<'_>, separator: u8, out: &mut dyn Write) -> Result<()> {
+pub fn write<const SEPARATOR: u8>(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     const PIECE: u32 = 1 << 15;
     let size = document.cells.size();
     let mut text: Vec<u8> = Vec::new();
-    for_each_row(document.cells, 0..size.height(), 0..size.row_words(), |_, row| {
+    for_each_row(document.cells, &WordRegion::whole(size), |_, row| {
         for start in (0..size.width()).step_by(PIECE as usize) {
             let end = size.width().min(start + PIECE);
             text.clear();
             text.extend((start..end).flat_map(|x| {
                 [
                     b'0' + u8::from(bits::get(row, x)),
-                    if x + 1 == size.width() { b'\n' } else { separator },
+                    if x + 1 == size.width() { b'\n' } else { SEPARATOR },
                 ]
             }));
             out.write_all(&text)?;

@@ -1,7 +1,7 @@
 //! A pattern's name, author and comments, kept as plain lines that are safe to print or write.
 
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
 /// The memory that comments may take, counting some overhead for each line.
 const MOST_BYTES: usize = 16 << 20;

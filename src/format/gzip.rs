@@ -5,11 +5,11 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::rc::Rc;
 
 use flate2::bufread::MultiGzDecoder;
-use flate2::write::GzEncoder;
 
 /// A file may expand to this, plus [`RATIO`] times its own size.
 const ALLOWANCE: u64 = 64 << 20;
-const RATIO: u64 = 250;
+/// One layer of gzip cannot reach this, since deflate stops at 1032, so only nested layers can.
+const RATIO: u64 = 1100;
 const MOST_LAYERS: usize = 2;
 
 pub fn is_gzip(start: &[u8]) -> bool {
@@ -67,48 +67,7 @@ pub fn expanded(input: Box<dyn Read>) -> io::Result<Box<dyn BufRead>> {
     ))
 }
 
-/// Compresses, but never so well that [`expanded`] would refuse the result.
-pub struct Compressor<W: Write> {
-    encoder: GzEncoder<Tally<W>>,
-    taken: u64,
-}
-
-struct Tally<W>(W, u64);
-
-impl<W: Write> Write for Tally<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).inspect(|&count| self.1 += count as u64)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl<W: Write> Compressor<W> {
-    pub fn new(output: W) -> Self {
-        Self { encoder: GzEncoder::new(Tally(output, 0), flate2::Compression::new(3)), taken: 0 }
-    }
-
-    pub fn finish(self) -> io::Result<()> {
-        self.encoder.finish().map(drop)
-    }
-}
-
-impl<W: Write> Write for Compressor<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // Ending a block costs at least 10 bytes, so short blocks hold the ratio down.
-        let too_good = self.taken > ALLOWANCE / 2 + RATIO * self.encoder.get_ref().1;
-        let count =
-            self.encoder.write(&bytes[..bytes.len().min(if too_good { 2048 } else { 1 << 16 })])?;
-        self.taken += count as u64;
-        if too_good {
-            self.encoder.flush()?;
-        }
-        Ok(count)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// A writer that compresses. The level is low, since a soup hardly compresses at any.
+pub fn compressor<W: Write>(output: W) -> flate2::write::GzEncoder<W> {
+    flate2::write::GzEncoder::new(output, flate2::Compression::new(3))
 }

@@ -1,11 +1,11 @@
 //! What a file says besides its cells.
 
-use super::Credits;
+use super::credits::Credits;
 use super::scanner::Scanner;
 use crate::error::{Located, Result};
-use crate::grid::Soup;
+use crate::grid::{Point, Size, Soup};
 use crate::rule::{self, RuleSpec};
-use crate::text;
+use crate::sys::text;
 
 /// Where a grid came from. It passes from the input to every output.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,18 +16,33 @@ pub struct Provenance {
     pub plane_until: Option<u64>,
 }
 
+/// The width and height that a file lays out or declares, dead cells included. A declared one may
+/// be zero, too small or absurd.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Frame {
+    pub width: u64,
+    pub height: u64,
+}
+
+impl From<Size> for Frame {
+    fn from(size: Size) -> Self {
+        Self { width: size.width().into(), height: size.height().into() }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub provenance: Provenance,
     /// A rule that cannot be used is an error only if nothing overrides it.
     pub rule: Option<Result<RuleSpec>>,
-    pub rule_lines: u32,
+    /// How often the file has given its rule.
+    rule_lines: u32,
+    /// Whether the rule's name lets cells have LifeHistory's extra states.
     pub is_life_history: bool,
     pub generation: u64,
     /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
-    pub position: Option<(i64, i64)>,
-    /// The width and height that the file lays out or declares, dead cells included.
-    pub frame: (u64, u64),
+    pub position: Option<Point>,
+    pub frame: Frame,
     /// Whether the frame is a whole grid, as a board or a picture is.
     pub is_grid: bool,
     /// Whether a B0 rule's cells are stored as Golly stores them.
@@ -36,6 +51,12 @@ pub struct Header {
 }
 
 impl Header {
+    /// Records that the file holds a whole grid, of this size.
+    pub fn set_grid(&mut self, frame: Frame) {
+        self.frame = frame;
+        self.is_grid = true;
+    }
+
     pub fn add_comment(&mut self, scanner: &Scanner, comment: &str) -> Result<()> {
         self.provenance.credits.add(comment).map_err(|error| scanner.error(error.to_string()))
     }
@@ -85,12 +106,12 @@ impl Header {
 pub const FARTHEST: i64 = 1 << 60;
 
 /// Two coordinates, separated by spaces, a comma or a semicolon, and perhaps in brackets.
-pub fn parse_point(text: &str) -> Option<(i64, i64)> {
+pub fn parse_point(text: &str) -> Option<Point> {
     let mut parts = text
         .split(|c: char| c.is_whitespace() || ",;()[]".contains(c))
         .filter(|part| !part.is_empty());
     let mut coordinate =
         || parts.next()?.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value));
-    let point = (coordinate()?, coordinate()?);
+    let point = Point { x: coordinate()?, y: coordinate()? };
     parts.next().is_none().then_some(point)
 }

@@ -2,30 +2,46 @@
 
 use std::io::Write;
 
+use super::document::{Document, Excerpt};
 use super::header::{Header, parse_point};
-use super::plaintext::Rows;
+use super::plaintext::{self, MarkReader};
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::sniff::Identity;
-use super::write::{Document, Excerpt};
+use super::source::Source;
 use crate::error::Result;
-use crate::grid::bits;
+use crate::grid::{Point, bits};
 use crate::rule::Rule;
-use crate::text;
+use crate::sys::text;
 
-pub fn read(
-    scanner: &mut Scanner,
-    identity: Identity,
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    match glance {
+        Glance::Comment(text) => {
+            let mut words = text.split_whitespace();
+            (words.next()? == "#life" && words.next()?.starts_with("1.0"))
+                .then_some(Confidence::Signature)
+        }
+        Glance::Line { text, tags, .. } if tags.contains("#p") => Some(plaintext::as_marks(text)),
+        _ => None,
+    }
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut impl Sink,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
-    header.position = Some((0, 0));
-    let mut pen: (i64, i64) = (0, 0);
-    identity.read_preamble(scanner, header, |scanner, header, line| {
+    let scanner = &mut Scanner::new(source)?;
+    header.position = Some(Point::default());
+    let mut pen = Point::default();
+    preamble.read(scanner, header, |scanner, header, line| {
         read_directive(scanner, header, line, &mut pen)
     })?;
-    let mut rows = Rows::default();
-    while let Some(byte) = rows.indent(scanner)? {
+    let mut marks = MarkReader::default();
+    while let Some(byte) = marks.indent(scanner)? {
         match byte {
             b'\n' => _ = scanner.skip_while(|byte| byte == b'\n')?,
             b'#' | b'!' => {
@@ -34,19 +50,19 @@ pub fn read(
             }
             b'0'..=b'9' | b'-' | b'+' | b'(' | b'[' => {
                 let line = scanner.take_line()?;
-                let (x, y) = point(scanner, &line)?;
+                let Point { x, y } = point(scanner, &line)?;
                 sink.run(x, y, 1)?;
             }
             _ => {
-                rows.read(scanner, pen.0, pen.1, sink)?;
-                pen.1 += 1;
+                marks.read(scanner, pen, sink)?;
+                pen.y += 1;
             }
         }
     }
-    rows.finish()
+    marks.finish()
 }
 
-fn point(scanner: &Scanner, text: &str) -> Result<(i64, i64)> {
+fn point(scanner: &Scanner, text: &str) -> Result<Point> {
     parse_point(text).ok_or_else(|| {
         scanner.error(format!(
             "{} is not two whole coordinates within 2^60 of the origin",
@@ -59,12 +75,12 @@ fn read_directive(
     scanner: &Scanner,
     header: &mut Header,
     line: &str,
-    pen: &mut (i64, i64),
+    pen: &mut Point,
 ) -> Result<()> {
     let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
     match tag.to_ascii_lowercase().as_str() {
         "life" => {}
-        "p" if rest.is_empty() => *pen = (0, 0),
+        "p" if rest.is_empty() => *pen = Point::default(),
         "p" => *pen = point(scanner, rest)?,
         "n" if rest.is_empty() => header.set_rule(scanner, "life")?,
         "r" => header.set_rule(scanner, rest)?,
@@ -82,7 +98,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "#R {rule}")?;
     }
     let excerpt = Excerpt::of_live_cells(document)?;
-    let (west, north) = excerpt.position;
+    let Point { x: west, y: north } = excerpt.position;
     excerpt.for_each_row(document, |y, left, row| {
         let mut cells = bits::runs(row).flatten();
         Ok(cells.try_for_each(|x| {

@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
+use super::document::{Document, Excerpt};
 use super::header::Header;
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::scanner::Scanner;
-use super::sink::{Bounds, Sink};
-use super::sniff::Identity;
-use super::write::{Document, Excerpt};
-use crate::error::Result;
-use crate::grid::bits;
-use crate::text;
+use super::sink::Sink;
+use super::source::Source;
+use crate::error::{Error, Result};
+use crate::grid::{Bounds, Point, bits};
+use crate::sys::text;
 
 const LEAF_LEVEL: u32 = 3;
 const DEEPEST: u32 = 60;
@@ -29,25 +30,46 @@ enum Node {
     Branch([u32; 4]),
 }
 
-/// The nodes of a file. Number 0 stands for an empty square of any level.
-struct Tree {
-    nodes: Vec<(u8, Node)>,
-    /// The highest level so far, and how many nodes have it.
-    top: (u32, usize),
+/// A node as a line of a file defines it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Defined {
+    level: u8,
+    node: Node,
 }
 
-pub fn read<S: Sink>(
-    scanner: &mut Scanner,
-    identity: Identity,
+/// The nodes of a file.
+struct Tree {
+    /// Each refers only to those before it. Number 0 stands for an empty square of any level.
+    nodes: Vec<Defined>,
+    /// The highest level so far, and how many nodes have it.
+    top_level: u32,
+    nodes_at_top: usize,
+}
+
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    matches!(glance, Glance::Line { text, .. } if text.starts_with("[m2]"))
+        .then_some(Confidence::Signature)
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut S,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
+    let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
-    identity.read_preamble(scanner, header, |scanner, header, line| {
+    preamble.read(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])
     })?;
     scanner.next_line()?;
-    let mut tree = Tree { nodes: vec![(0, Node::Leaf(0))], top: (0, 1) };
+    let mut tree = Tree {
+        nodes: vec![Defined { level: 0, node: Node::Leaf(0) }],
+        top_level: 0,
+        nodes_at_top: 1,
+    };
     while let Some(line) = scanner.next_line()? {
         match line.as_bytes() {
             [b'#', b'R' | b'r', b' ' | b'\t', ..] => header.set_rule(scanner, &line[3..])?,
@@ -61,15 +83,15 @@ pub fn read<S: Sink>(
         }
     }
     let root = tree.nodes.len() - 1;
-    let level = u32::from(tree.nodes[root].0);
-    if tree.top != (level, 1) {
+    let level = u32::from(tree.nodes[root].level);
+    if tree.top_level != level || tree.nodes_at_top > 1 {
         return Err(scanner.error(
             "the last node is not the one largest, as a root is: the file may be cut short",
         ));
     }
     let half = (1_i64 << level) / 2;
-    header.position = Some((-half, 1 - half));
-    if !S::MEASURES {
+    header.position = Some(Point { x: -half, y: 1 - half });
+    if !sink.only_measures() {
         return tree.emit(level, 0, &[(0, root as u32)], sink);
     }
     // A few lines can describe more cells than any memory holds, so measuring must not expand them.
@@ -89,7 +111,7 @@ impl Tree {
             ));
         }
         if self.nodes.len().is_multiple_of(REPETITION_SAMPLE) {
-            let latest: HashSet<&(u8, Node)> =
+            let latest: HashSet<&Defined> =
                 self.nodes[self.nodes.len() - REPETITION_SAMPLE..].iter().collect();
             if latest.len() < REPETITION_SAMPLE / 16 {
                 return Err("the same few nodes are repeated without end".into());
@@ -100,11 +122,13 @@ impl Tree {
         } else {
             self.parse_branch(line, header)?
         };
-        if level >= self.top.0 {
-            self.top = (level, if level == self.top.0 { self.top.1 + 1 } else { 1 });
+        if level > self.top_level {
+            self.top_level = level;
+            self.nodes_at_top = 0;
         }
-        self.nodes
-            .push((level as u8, if node == Node::Branch([0; 4]) { Node::Leaf(0) } else { node }));
+        self.nodes_at_top += usize::from(level == self.top_level);
+        let node = if node == Node::Branch([0; 4]) { Node::Leaf(0) } else { node };
+        self.nodes.push(Defined { level: level as u8, node });
         Ok(())
     }
 
@@ -126,7 +150,11 @@ impl Tree {
             // Level 1 occurs in files with more states, and holds states instead of node numbers.
             let child = match self.nodes.get(*number as usize) {
                 _ if level == 1 => Node::Leaf(header.is_alive(*number)?.into()),
-                Some(&(below, child)) if *number == 0 || u32::from(below) == level - 1 => child,
+                Some(&Defined { level: below, node: child })
+                    if *number == 0 || u32::from(below) == level - 1 =>
+                {
+                    child
+                }
                 Some(_) => {
                     return Err(format!(
                         "node {number} is the wrong size for a quarter of level {level}"
@@ -148,7 +176,7 @@ impl Tree {
     /// The bounds of the last node's live cells.
     fn bounds(&self) -> Option<Bounds> {
         let mut all: Vec<Option<Bounds>> = Vec::with_capacity(self.nodes.len());
-        for &(level, node) in &self.nodes {
+        for &Defined { level, node } in &self.nodes {
             let half = (1_i64 << level) / 2;
             let bounds = match node {
                 Node::Leaf(0) => None,
@@ -167,7 +195,7 @@ impl Tree {
                         Some(
                             all[child as usize]
                                 .as_ref()?
-                                .shifted((quarter % 2 * half, quarter / 2 * half)),
+                                .shifted(Point { x: quarter % 2 * half, y: quarter / 2 * half }),
                         )
                     })
                     .reduce(|a, b| a.union(&b)),
@@ -178,8 +206,8 @@ impl Tree {
     }
 
     /// Sends the cells of a row of nodes, given with their x coordinates, from the top down.
-    fn emit(&self, level: u32, top: i64, strip: &[(i64, u32)], sink: &mut impl Sink) -> Result<()> {
-        let nodes = || strip.iter().map(|&(x, number)| (x, self.nodes[number as usize].1));
+    fn emit(&self, level: u32, top: i64, strip: &[(i64, u32)], sink: &mut Sink<'_>) -> Result<()> {
+        let nodes = || strip.iter().map(|&(x, number)| (x, self.nodes[number as usize].node));
         if level <= LEAF_LEVEL {
             for (y, (x, node)) in (0..8).flat_map(|y| nodes().map(move |node| (y, node))) {
                 if let Node::Leaf(cells) = node {
@@ -214,9 +242,15 @@ fn parse_leaf(line: &str) -> Result<Node, String> {
     let mut y: u32 = 0;
     for byte in line.bytes() {
         match byte {
-            b'$' => (x, y) = (0, y + 1),
+            b'$' => {
+                x = 0;
+                y += 1;
+            }
             b'.' | b'*' if x >= 8 || y >= 8 => return Err("a leaf is larger than 8x8".into()),
-            b'.' | b'*' => (cells, x) = (cells | u64::from(byte == b'*') << (8 * y + x), x + 1),
+            b'.' | b'*' => {
+                cells |= u64::from(byte == b'*') << (8 * y + x);
+                x += 1;
+            }
             _ => return Err(format!("{} cannot occur in a leaf", text::quoted_byte(byte))),
         }
     }
@@ -231,8 +265,8 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     out.write_all(document.provenance.credits.labelled_lines("#C ").as_bytes())?;
     let excerpt = Excerpt::as_golly_stores(document)?;
     // The root's south-east quarter starts at (0, 1).
-    let x = excerpt.position.0;
-    let y = excerpt.position.1 - 1;
+    let x = excerpt.position.x;
+    let y = excerpt.position.y - 1;
     let reach = [-x, -y, x + i64::from(excerpt.width), y + i64::from(excerpt.height)]
         .into_iter()
         .fold(8, i64::max);
@@ -283,7 +317,7 @@ impl Builder<'_> {
             return Ok(number);
         }
         if self.count as usize >= MOST_NODES {
-            return Err(crate::Error::argument(
+            return Err(Error::argument(
                 "the grid has too much detail for a macrocell file; write .lgrid or .rle instead",
             ));
         }

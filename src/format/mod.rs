@@ -3,34 +3,39 @@
 //! Everything streams. A file is decoded once to measure it, since headers cannot be trusted, and
 //! once more into the grid that was sized from the measurement.
 
-mod animation;
+// One file for each format, and the table that lists them.
 mod apgcode;
-mod atomic;
 mod board;
-pub mod builtin;
-mod credits;
-mod gzip;
-mod header;
 mod life10;
 mod macrocell;
-mod pattern;
 mod pbm;
 mod plaintext;
 mod png;
-mod raster;
 mod rle;
+mod snapshot;
+mod table;
+
+// What reading and writing them share.
+mod animation;
+pub mod builtin;
+mod credits;
+mod document;
+mod gzip;
+mod header;
+mod pattern;
+mod raster;
+mod reader;
 mod scanner;
 mod sink;
-mod snapshot;
 mod sniff;
 mod source;
-mod write;
+mod target;
 
 pub use animation::Animation;
-pub use atomic::AtomicFile;
-pub use credits::Credits;
-pub use header::Provenance;
+pub use apgcode::is_apgcode;
+pub use document::Document;
+pub use header::{Frame, Provenance};
 pub use pattern::Pattern;
 pub use raster::{Framing, Scale};
-pub use sink::Bounds;
-pub use write::{Document, Format, Target};
+pub use table::Format;
+pub use target::{Target, WriteOptions};

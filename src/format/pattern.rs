@@ -4,16 +4,16 @@ use std::fmt::{self, Debug};
 use std::io::Read;
 use std::path::Path;
 
+use super::apgcode::is_apgcode;
+use super::builtin;
 use super::header::Header;
-use super::scanner::Scanner;
-use super::sink::{Bounds, Loader, Measure, Sink};
-use super::sniff::{self, Identity, Kind};
+use super::sink::{Loader, Measure, Sink};
+use super::sniff::{self, Identity};
 use super::source::Source;
-use super::{apgcode, board, builtin, life10, macrocell, pbm, plaintext, png, rle, snapshot};
 use crate::error::{Error, Located, Result};
-use crate::grid::{Grid, Size, WriteRows};
-use crate::rule::RuleSpec;
-use crate::text;
+use crate::grid::{Bounds, Grid, Point, Size, Soup, WriteRows};
+use crate::rule::{Rule, RuleSpec};
+use crate::sys::text;
 
 /// Cells to start from, with whatever their file says about rule, position and generation.
 ///
@@ -26,17 +26,23 @@ pub struct Pattern {
     identity: Identity,
     /// What to call it in messages.
     label: String,
-    pub(crate) header: Header,
-    /// The live cells, or for a whole grid, all of it.
-    pub(crate) bounds: Option<Bounds>,
+    header: Header,
+    /// The live cells, or for a whole grid, all of it. Its sides make a valid [`Size`].
+    bounds: Option<Bounds>,
+    /// Whether the cells come from the top down, so that one pass can load them all.
     in_order: bool,
 }
 
 impl Pattern {
-    /// Reads a file.
+    /// Reads a file. One of more than 16 MiB stays open, and must not change while it is in use.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let label = text::printable(&path.as_ref().display().to_string());
-        Self::measure(Source::open(path.as_ref()), label)
+        Self::measure(Source::open(path.as_ref(), is_known), label)
+    }
+
+    /// Reads a stream to its end. Past 16 MiB, it is kept in a temporary file.
+    pub fn from_reader(input: impl Read) -> Result<Self> {
+        Self::from_stream(input, "the pattern")
     }
 
     /// Reads a file's contents.
@@ -47,7 +53,7 @@ impl Pattern {
     /// A built-in pattern such as `glider`, `gosper-gun` or `acorn`, or an apgcode such as `xq4_153`.
     pub fn named(name: &str) -> Result<Self> {
         let Some(contents) =
-            builtin::find(name).or_else(|| apgcode::looks_like(name).then(|| name.to_owned()))
+            builtin::find(name).or_else(|| is_apgcode(name).then(|| name.to_owned()))
         else {
             let names: Vec<&str> = builtin::PATTERNS.iter().map(|pattern| pattern.name).collect();
             return Err(Error::pattern(format!(
@@ -68,21 +74,43 @@ impl Pattern {
         self.header.provenance.credits.name.as_deref()
     }
 
-    /// What a command line means by PATTERN: a file, `-` for standard input, or a name.
-    pub(crate) fn resolve(argument: &Path) -> Result<Self> {
-        match argument.to_str() {
-            Some("-") => Self::from_stream(std::io::stdin().lock(), "standard input"),
-            Some(name) if !argument.is_file() && Self::named(name).is_ok() => Self::named(name),
-            Some(name) if !argument.exists() && apgcode::looks_like(name) => Self::named(name),
-            Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
-                Self::named(name).map_err(|error| error.advise("nor is there a file of that name"))
-            }
-            _ => Self::open(argument),
+    /// The rule that the file gives, if it gives one. Fails if lifegrid cannot run that rule, which
+    /// does not stop the cells from running under another.
+    pub fn rule(&self) -> Result<Option<Rule>> {
+        Ok(self.rule_spec().transpose()?.map(|spec| spec.rule))
+    }
+
+    /// The generation that the file was saved at, or 0.
+    pub fn generation(&self) -> u64 {
+        self.header.generation
+    }
+
+    /// The soup that a snapshot began as.
+    pub fn soup(&self) -> Option<Soup> {
+        self.header.provenance.soup
+    }
+
+    /// The size of [`cells`](Self::cells), which is known without loading them.
+    pub fn size(&self) -> Size {
+        let bounds = self.bounds_or_one_cell();
+        Size::clamped(bounds.width() as u32, bounds.height() as u32)
+    }
+
+    /// Loads the cells: the whole of a board, a picture or a snapshot, and otherwise the smallest
+    /// rectangle that holds the pattern, which is one dead cell for an empty file.
+    ///
+    /// These are the true cells, even where Golly stores a B0 rule's inverted. The background
+    /// around them is then alive. Fails if they do not fit in memory, or the file is damaged.
+    pub fn cells(&self) -> Result<Grid> {
+        let mut cells = self.stored_cells()?;
+        if self.rule().ok().flatten().is_some_and(|rule| self.is_inverted_under(&rule)) {
+            cells.invert();
         }
+        Ok(cells)
     }
 
     pub(crate) fn from_stream(input: impl Read, label: &str) -> Result<Self> {
-        Self::measure(Source::spool(input), label.into())
+        Self::measure(Source::spool(input, is_known), label.into())
     }
 
     fn measure(source: Result<Source>, label: String) -> Result<Self> {
@@ -90,9 +118,10 @@ impl Pattern {
             let source = source?;
             let identity = sniff::identify(&source)?;
             let mut measure = Measure::new();
-            let header = decode(&source, identity, &mut measure)?;
+            let header = decode(&source, identity, Sink::Measure(&mut measure))?;
             let in_order = measure.in_order;
-            let whole = Bounds { x: 0..header.frame.0 as i64, y: 0..header.frame.1 as i64 };
+            let whole =
+                Bounds { x: 0..header.frame.width as i64, y: 0..header.frame.height as i64 };
             let bounds = if header.is_grid { Some(whole) } else { measure.bounds() };
             if let Some(bounds) = &bounds {
                 Size::checked(bounds.width(), bounds.height())
@@ -107,8 +136,25 @@ impl Pattern {
         &self.label
     }
 
-    /// The file's rule, if it has one.
-    pub(crate) fn rule(&self) -> Option<Result<RuleSpec>> {
+    pub(crate) fn header(&self) -> &Header {
+        &self.header
+    }
+
+    pub(crate) fn bounds(&self) -> Option<&Bounds> {
+        self.bounds.as_ref()
+    }
+
+    pub(crate) fn bounds_or_one_cell(&self) -> Bounds {
+        self.bounds.clone().unwrap_or(Bounds { x: 0..1, y: 0..1 })
+    }
+
+    /// Whether the file holds the complement of the cells that it means under `rule`.
+    pub(crate) fn is_inverted_under(&self, rule: &Rule) -> bool {
+        self.header.follows_golly && rule.golly_inverts(self.header.generation)
+    }
+
+    /// The file's rule with its grid, if it has one.
+    pub(crate) fn rule_spec(&self) -> Option<Result<RuleSpec>> {
         self.header.rule.clone().map(|rule| rule.at(&self.label))
     }
 
@@ -116,49 +162,42 @@ impl Pattern {
     pub(crate) fn load(
         &self,
         target: &mut dyn WriteRows,
-        offset: (i64, i64),
+        offset: Point,
         inverted: bool,
     ) -> Result<()> {
         let Some(bounds) = &self.bounds else { return Ok(()) };
         let rows = bounds.shifted(offset).y;
-        let mut loader = Loader::new(target, offset, inverted, self.in_order);
         // Cells in no order take a pass for each window of rows. One window holds a billion cells.
-        let step = if self.in_order { usize::MAX } else { loader.window_rows() };
+        let window_rows = Loader::window_rows(target.size(), self.in_order);
+        let step = if self.in_order { usize::MAX } else { window_rows as usize };
         for top in rows.step_by(step) {
-            loader.move_to(top as u32)?;
-            decode(&self.source, self.identity, &mut loader).at(&self.label)?;
+            let loader = Loader::new(target, offset, inverted, self.in_order, top as u32);
+            decode(&self.source, self.identity, Sink::Load(loader)).at(&self.label)?;
         }
-        loader.move_to(0)
+        Ok(())
     }
 
     /// The cells as the file has them, cut to their bounds.
-    pub(crate) fn to_grid(&self) -> Result<Grid> {
-        let bounds = self.bounds.clone().unwrap_or(Bounds { x: 0..1, y: 0..1 });
-        let mut grid = Grid::new(Size::checked(bounds.width(), bounds.height())?)?;
-        self.load(&mut grid, (-bounds.x.start, -bounds.y.start), false)?;
+    pub(crate) fn stored_cells(&self) -> Result<Grid> {
+        let mut grid = Grid::new(self.size()).at(&self.label)?;
+        self.load(&mut grid, Point::default() - self.bounds_or_one_cell().corner(), false)?;
         Ok(grid)
     }
 }
 
 impl Debug for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Pattern({}, {:?})", self.label, self.identity.kind)
+        write!(formatter, "Pattern({}, {:?})", self.label, self.identity.format)
     }
 }
 
-fn decode(source: &Source, identity: Identity, sink: &mut impl Sink) -> Result<Header> {
+fn is_known(source: &Source) -> Result<()> {
+    sniff::identify(source).map(drop)
+}
+
+fn decode(source: &Source, identity: Identity, mut sink: Sink<'_>) -> Result<Header> {
     let mut header = Header::default();
-    let scanner = || Scanner::new(source);
-    match identity.kind {
-        Kind::Rle => rle::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Plaintext => plaintext::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Life10 => life10::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Macrocell => macrocell::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Apgcode => apgcode::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Board => board::read(&mut scanner()?, identity, &mut header, sink),
-        Kind::Pbm => pbm::read(source, &mut header, sink),
-        Kind::Png => png::read(source.bytes()?, &mut header, sink),
-        Kind::Snapshot => snapshot::read(source.bytes()?, &mut header, sink),
-    }?;
+    (identity.reader.read)(source, identity.preamble, &mut header, &mut sink)?;
+    sink.finish()?;
     Ok(header)
 }

@@ -2,21 +2,39 @@
 
 use std::io::{BufRead, Read, Write};
 
-use super::header::Header;
+use super::document::Document;
+use super::header::{Frame, Header};
 use super::raster::{self, check_pixels};
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
-use super::write::Document;
 use crate::error::{Error, Result};
-use crate::grid::{Size, for_each_row};
-use crate::text;
+use crate::grid::{Size, WordRegion, for_each_row};
+use crate::sys::text;
 
-pub fn read<S: Sink>(source: &Source, header: &mut Header, sink: &mut S) -> Result<()> {
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    let is_ours = match glance {
+        Glance::Start([b'P', b'4', gap, next, ..]) => {
+            b" \t\r\n#".contains(gap) && (next.is_ascii_digit() || b"#\n ".contains(next))
+        }
+        Glance::Line { text, is_first: true, .. } => {
+            let mut words = text.split_whitespace();
+            let continues = |word: &str| word.starts_with(|c: char| c == '#' || c.is_ascii_digit());
+            words.next() == Some("p1") && words.next().is_none_or(continues)
+        }
+        _ => false,
+    };
+    is_ours.then_some(Confidence::Signature)
+}
+
+fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     if input.fill_buf()?.starts_with(b"P4") {
         let size = read_header(header, || Ok(input.by_ref().bytes().next().transpose()?))?;
-        return if S::MEASURES { Ok(()) } else { read_packed(input, size, sink) };
+        return if sink.only_measures() { Ok(()) } else { read_packed(input, size, sink) };
     }
     let mut scanner = Scanner::new(source)?;
     scanner.skip_whitespace()?;
@@ -40,7 +58,9 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
             _ if is_space(byte) || byte == b'\r' => {
                 comment
                     .take()
-                    .map(|line| header.provenance.credits.add(text::decode(&line).trim()))
+                    .map(|line| {
+                        header.provenance.credits.add(String::from_utf8_lossy(&line).trim())
+                    })
                     .transpose()?;
                 fields.extend((!fields[field].is_empty()).then(String::new));
             }
@@ -54,12 +74,11 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
             text::quoted(&fields[1..3].join(" "))
         )));
     };
-    header.frame = (width, height);
-    header.is_grid = true;
+    header.set_grid(Frame { width, height });
     check_pixels(width, height)
 }
 
-fn read_packed(mut input: impl BufRead, size: Size, sink: &mut impl Sink) -> Result<()> {
+fn read_packed(mut input: impl BufRead, size: Size, sink: &mut Sink<'_>) -> Result<()> {
     let row_bytes = size.width().div_ceil(8) as usize;
     let mut bytes: Vec<u8> = Vec::new();
     let mut words: Vec<u32> = Vec::new();
@@ -89,7 +108,7 @@ fn read_packed(mut input: impl BufRead, size: Size, sink: &mut impl Sink) -> Res
     }
 }
 
-fn read_text(scanner: &mut Scanner, size: Size, sink: &mut impl Sink) -> Result<()> {
+fn read_text(scanner: &mut Scanner, size: Size, sink: &mut Sink<'_>) -> Result<()> {
     let width: u64 = size.width().into();
     let mut pixels: u64 = 0;
     while let Some(byte) = scanner.next()? {
@@ -131,7 +150,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         size.width(),
         size.height()
     )?;
-    for_each_row(document.cells, 0..size.height(), 0..size.row_words(), |_, row| {
+    for_each_row(document.cells, &WordRegion::whole(size), |_, row| {
         Ok(out.write_all(&raster::packed(row, size.width()))?)
     })
 }

@@ -2,29 +2,50 @@
 
 use std::io::Write;
 
-use super::header::Header;
+use super::document::{Document, Excerpt};
+use super::header::{Frame, Header};
+use super::reader::{Confidence, Glance, Preamble, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::sniff::Identity;
-use super::write::{Document, Excerpt};
-use crate::error::Result;
-use crate::grid::bits;
+use super::source::Source;
+use crate::error::{Error, Result};
+use crate::grid::{Point, bits};
 use crate::rule::{Rule, RuleSpec};
-use crate::text;
+use crate::sys::text;
 
-pub fn read(
-    scanner: &mut Scanner,
-    identity: Identity,
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    match glance {
+        // Under a `#P`, rows of marks are a block of Life 1.05.
+        Glance::Line { text, tags, .. } if !tags.contains("#p") => Some(as_marks(text)),
+        _ => None,
+    }
+}
+
+/// How much a line looks like a row of dots and marks.
+pub fn as_marks(line: &str) -> Confidence {
+    if holds_only(line, ".o*x,;") && line.contains(['.', 'o', '*', 'x']) {
+        Confidence::Cells
+    } else {
+        Confidence::LastResort
+    }
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut impl Sink,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
-    identity.read_preamble(scanner, header, read_comment)?;
+    let scanner = &mut Scanner::new(source)?;
+    preamble.read(scanner, header, read_comment)?;
     scanner.skip_while(is_space)?;
-    let mut rows = Rows::default();
+    let mut marks = MarkReader::default();
     let mut y: u64 = 0;
     loop {
-        match rows.indent(scanner)? {
-            None => return rows.finish(),
+        match marks.indent(scanner)? {
+            None => return marks.finish(),
             Some(b'!' | b'#') => {
                 let line = scanner.take_line()?;
                 read_comment(scanner, header, &line)?;
@@ -35,9 +56,9 @@ pub fn read(
             }
             Some(b'\n') => y += 1,
             Some(_) => {
-                let width = rows.read(scanner, 0, y as i64, sink)?;
+                let width = marks.read(scanner, Point { x: 0, y: y as i64 }, sink)?;
                 y += 1;
-                header.frame = (header.frame.0.max(width), y);
+                header.frame = Frame { width: header.frame.width.max(width), height: y };
             }
         }
         scanner.next()?;
@@ -61,15 +82,17 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
 /// Spaces are layout. A file that has spaces among its marks and no dots at all may mean them as
 /// dead cells, so it is refused.
 #[derive(Default)]
-pub struct Rows {
+pub struct MarkReader {
     has_dots: bool,
     rows_read: u64,
+    /// The current line's indentation, and the second row's, which the rest are held to.
     indent: u64,
     later_indent: Option<u64>,
-    doubt: Option<crate::Error>,
+    /// The refusal to give at the end, unless dots have turned up by then.
+    doubt: Option<Error>,
 }
 
-impl Rows {
+impl MarkReader {
     /// Skips a line's indentation, and shows its first byte.
     pub fn indent(&mut self, scanner: &mut Scanner) -> Result<Option<u8>> {
         self.indent = scanner.skip_while(|byte| byte != b'\n' && is_space(byte))?;
@@ -80,9 +103,8 @@ impl Rows {
     pub fn read(
         &mut self,
         scanner: &mut Scanner,
-        left: i64,
-        y: i64,
-        sink: &mut impl Sink,
+        start: Point,
+        sink: &mut Sink<'_>,
     ) -> Result<u64> {
         // The first row's indentation went with the blank lines before it.
         let mut spaced =
@@ -97,7 +119,7 @@ impl Rows {
                 self.has_dots = true;
             } else if is_mark(byte) {
                 let length = scanner.skip_while(is_mark)?;
-                sink.run(left + width as i64, y, length)?;
+                sink.run(start.x + width as i64, start.y, length)?;
                 width += length;
                 spaced |= after_gap;
             } else {

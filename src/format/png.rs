@@ -4,14 +4,16 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 
 use png::{BitDepth, ColorType};
 
+use super::document::Document;
 use super::header::Header;
 use super::raster::{self, Framing, Raster, Scale, check_pixels};
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::sink::Sink;
-use super::write::Document;
+use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Size, for_each_row};
+use crate::grid::{Size, WordRegion, for_each_row};
 
-pub const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
+const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The most that decoding holds at once: a row, or the whole of an interlaced picture.
 const MOST_BYTES: usize = 256 << 20;
@@ -44,9 +46,18 @@ impl Seek for Unseekable {
     }
 }
 
-pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S) -> Result<()> {
-    let damaged =
-        |error: png::DecodingError| Error::pattern(format!("the PNG cannot be read: {error}"));
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    matches!(glance, Glance::Start(bytes) if bytes.starts_with(MAGIC))
+        .then_some(Confidence::Signature)
+}
+
+fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+    let input = source.bytes()?;
+    let damaged = |error: png::DecodingError| {
+        Error::pattern(format!("the PNG cannot be read: {error}")).caused_by(error)
+    };
     let mut decoder =
         png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MOST_BYTES });
     decoder.set_transformations(png::Transformations::normalize_to_color8());
@@ -54,10 +65,9 @@ pub fn read<S: Sink>(input: Box<dyn BufRead>, header: &mut Header, sink: &mut S)
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
     let size = check_pixels(width.into(), height.into())?;
-    header.frame = (width.into(), height.into());
-    header.is_grid = true;
+    header.set_grid(size.into());
     let mut reader = decoder.read_info().map_err(damaged)?;
-    if S::MEASURES {
+    if sink.only_measures() {
         return Ok(());
     }
     let channels = reader.output_color_type().0.samples();
@@ -133,7 +143,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let mut writer = encoder.write_header().map_err(failed)?;
     let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
     if scale == Scale::ONE && region.x.is_multiple_of(32) {
-        for_each_row(document.cells, region.rows(), region.words(), |_, row| {
+        for_each_row(document.cells, &WordRegion::around(region), |_, row| {
             let white_for_dead: Vec<u8> =
                 raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
             Ok(stream.write_all(&white_for_dead)?)

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::grid::{ReadRows, Region, Size, shade};
-use crate::text;
+use crate::sys::text;
 
 /// The most pixels in a picture that is read or written: 2^38, or 32 GiB of cells.
 const MOST_PIXELS: u64 = 1 << 38;
@@ -99,11 +99,7 @@ impl Framing {
         default_scale: impl Fn(Size) -> Scale,
     ) -> Result<Raster> {
         let region = self.region.unwrap_or(grid.whole());
-        if !region.lies_within(grid) {
-            return Err(Error::argument(format!(
-                "the region {region} reaches outside the {grid} grid"
-            )));
-        }
+        region.check_within(grid)?;
         let scale = self.scale.unwrap_or_else(|| default_scale(region.size));
         let [width, height] = [region.size.width(), region.size.height()]
             .map(|cells| u64::from(cells.div_ceil(scale.cells)) * u64::from(scale.pixels));

@@ -3,20 +3,21 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::header::{Header, parse_point};
+use super::document::{Document, Excerpt};
+use super::header::{Frame, Header, parse_point};
+use super::reader::{Confidence, GLANCE, Glance, Preamble, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::sniff::{GLANCE, Identity};
-use super::write::{Document, Excerpt};
+use super::source::Source;
 use crate::error::Result;
-use crate::grid::{Size, bits};
-use crate::text;
+use crate::grid::{Point, Size, bits};
+use crate::sys::text;
 
 const LINE_LENGTH: usize = 70;
 const LONGEST: u64 = Size::MAX_SIDE as u64;
 
 /// Where the header is in a line. A paste may have put `[code]` before it, or the cells after it.
-pub fn find_header(line: &[u8]) -> Option<Range<usize>> {
+fn find_header(line: &[u8]) -> Option<Range<usize>> {
     let assigns = |at: usize, name: u8| {
         let value = line[at + 1..].trim_ascii_start().strip_prefix(b"=");
         line[at].eq_ignore_ascii_case(&name)
@@ -35,18 +36,36 @@ pub fn find_header(line: &[u8]) -> Option<Range<usize>> {
     Some(start..value + line[value..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count())
 }
 
-pub fn read(
-    scanner: &mut Scanner,
-    identity: Identity,
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    let Glance::Line { text, .. } = glance else { return None };
+    let runs = text.split('!').next().unwrap_or_default();
+    let is_runs =
+        holds_only(runs, "0123456789bo$") && runs.contains(['b', 'o', '$']) && !text.contains(' ');
+    if find_header(text.as_bytes()).is_some() {
+        Some(Confidence::Header)
+    } else if is_runs && !holds_only(text, "o") {
+        // Nothing but `o` is the first row of a drawing.
+        Some(Confidence::Cells)
+    } else {
+        (runs.contains('$') || text.ends_with('!')).then_some(Confidence::Damaged)
+    }
+}
+
+fn read(
+    source: &Source,
+    preamble: Preamble,
     header: &mut Header,
-    sink: &mut impl Sink,
+    sink: &mut Sink<'_>,
 ) -> Result<()> {
+    let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
-    identity.read_preamble(scanner, header, read_comment)?;
+    preamble.read(scanner, header, read_comment)?;
     scanner.skip_whitespace()?;
     let glance = scanner.peek_line(GLANCE)?;
     if let Some(span) = find_header(glance) {
-        let line = text::decode(&glance[span.clone()]);
+        let line = String::from_utf8_lossy(&glance[span.clone()]).into_owned();
         scanner.consume(span.end);
         read_header(scanner, header, line.trim())?;
     }
@@ -80,7 +99,7 @@ pub fn read(
     if cursor.count > 0 {
         return Err(scanner.error("the file ends in the middle of a run"));
     }
-    if header.frame != (0, 0) {
+    if header.frame != Frame::default() {
         header.notes.push("there is no closing `!`, so the file may be cut short".into());
     }
     Ok(())
@@ -148,8 +167,10 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
     let sizes: String =
         sizes.chars().filter(|&c| !c.is_whitespace() && c != ',' && c != ';').collect();
     let (width, height) = sizes.trim_start_matches("x=").split_once("y=").ok_or_else(malformed)?;
-    header.frame =
-        (width.parse().map_err(|_| malformed())?, height.parse().map_err(|_| malformed())?);
+    header.frame = Frame {
+        width: width.parse().map_err(|_| malformed())?,
+        height: height.parse().map_err(|_| malformed())?,
+    };
     Ok(())
 }
 
@@ -193,7 +214,9 @@ enum Meaning {
 struct Cursor {
     x: u64,
     y: u64,
+    /// The digits since the last letter. Zero stands for none, and so for a run of one.
     count: u64,
+    /// What each byte means. An unusual letter gets its meaning when it is first met.
     meanings: [Meaning; 256],
 }
 
@@ -211,7 +234,7 @@ impl Cursor {
     }
 
     /// Decodes as much of `bytes` as it can, and returns how many it took.
-    fn decode(&mut self, bytes: &[u8], sink: &mut impl Sink) -> Result<(usize, Option<Stop>)> {
+    fn decode(&mut self, bytes: &[u8], sink: &mut Sink<'_>) -> Result<(usize, Option<Stop>)> {
         for (taken, &byte) in (1..).zip(bytes) {
             match self.meanings[usize::from(byte)] {
                 Meaning::Digit => self.count = self.count * 10 + u64::from(byte - b'0'),
@@ -227,7 +250,10 @@ impl Cursor {
                     }
                 }
                 Meaning::Unknown => match byte {
-                    b'$' => (self.x, self.y) = (0, self.y + std::mem::take(&mut self.count).max(1)),
+                    b'$' => {
+                        self.x = 0;
+                        self.y += std::mem::take(&mut self.count).max(1);
+                    }
                     b'!' => return Ok((taken, Some(Stop::End))),
                     b'#' => return Ok((taken, Some(Stop::Comment))),
                     _ => return Ok((taken, Some(Stop::Letter(byte)))),
@@ -270,7 +296,7 @@ impl Cursor {
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::as_golly_stores(document)?;
-    let Excerpt { width, height, position: (x, y), .. } = excerpt;
+    let Excerpt { width, height, position: Point { x, y }, .. } = excerpt;
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;

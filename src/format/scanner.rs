@@ -1,10 +1,10 @@
-//! Reads a text file by bytes or lines, in any encoding and with any line ends.
+//! Reads a text file by bytes or lines, with any line ends.
 
 use std::io::Read;
 
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
 const BLOCK: u64 = 1 << 16;
 /// The longest line that is read whole. Rows of cells are streamed, and have no limit.
@@ -22,7 +22,7 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn new(source: &Source) -> Result<Self> {
-        let input = text::without_encoding(source.bytes()?)?;
+        let input = Box::new(text::decoded(source.bytes()?));
         Ok(Self {
             input,
             buffer: Vec::new(),
@@ -125,7 +125,7 @@ impl Scanner {
     pub fn take_line(&mut self) -> Result<String> {
         let line = self.peek_line(LONGEST_LINE + 1)?;
         let length = line.len();
-        let line = text::decode(line.trim_ascii());
+        let line = String::from_utf8_lossy(line.trim_ascii()).into_owned();
         self.position += length;
         if length > LONGEST_LINE {
             return Err(

@@ -3,51 +3,45 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::grid::{Size, WriteRows, bands, bits};
+use crate::grid::{Bounds, Point, Size, WordRegion, WriteRows, bands, bits};
 
-pub trait Sink {
+/// One of the two passes over a file. It is an enum so that a decoder's inner loop inlines both.
+pub enum Sink<'a> {
+    Measure(&'a mut Measure),
+    Load(Loader<'a>),
+}
+
+impl Sink<'_> {
     /// Whether only the bounds matter, so that a decoder which knows them may skip the cells.
-    const MEASURES: bool = false;
+    pub fn only_measures(&self) -> bool {
+        matches!(self, Self::Measure(_))
+    }
 
     /// `length` live cells, from (x, y) eastwards.
-    fn run(&mut self, x: i64, y: i64, length: u64) -> Result<()>;
+    #[inline(always)]
+    pub fn run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+        match self {
+            Self::Measure(measure) => measure.run(x, y, length),
+            Self::Load(loader) => loader.run(x, y, length)?,
+        }
+        Ok(())
+    }
 
     /// A packed row that starts at x = 0.
-    fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
-        bits::runs(words).try_for_each(|run| self.run(run.start.into(), y, run.len() as u64))
-    }
-}
-
-/// A rectangle in a decoder's coordinates.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Bounds {
-    pub x: Range<i64>,
-    pub y: Range<i64>,
-}
-
-impl Bounds {
-    pub fn union(&self, other: &Self) -> Self {
-        let join = |a: &Range<i64>, b: &Range<i64>| a.start.min(b.start)..a.end.max(b.end);
-        Self { x: join(&self.x, &other.x), y: join(&self.y, &other.y) }
+    pub fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
+        match self {
+            Self::Measure(measure) => measure.row(y, words),
+            Self::Load(loader) => loader.row(y, words)?,
+        }
+        Ok(())
     }
 
-    pub fn shifted(&self, (x, y): (i64, i64)) -> Self {
-        Self { x: self.x.start + x..self.x.end + x, y: self.y.start + y..self.y.end + y }
-    }
-
-    pub fn width(&self) -> u64 {
-        self.x.start.abs_diff(self.x.end)
-    }
-
-    pub fn height(&self) -> u64 {
-        self.y.start.abs_diff(self.y.end)
-    }
-
-    pub fn lies_within(&self, size: Size) -> bool {
-        self.x.start >= 0
-            && self.y.start >= 0
-            && self.x.end <= size.width().into()
-            && self.y.end <= size.height().into()
+    /// Writes out whatever is still held back.
+    pub fn finish(self) -> Result<()> {
+        match self {
+            Self::Measure(_) => Ok(()),
+            Self::Load(mut loader) => loader.flush(),
+        }
     }
 }
 
@@ -67,21 +61,17 @@ impl Measure {
     pub fn bounds(self) -> Option<Bounds> {
         (!self.bounds.x.is_empty()).then_some(self.bounds)
     }
-}
-
-impl Sink for Measure {
-    const MEASURES: bool = true;
 
     #[inline]
-    fn run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+    fn run(&mut self, x: i64, y: i64, length: u64) {
         self.in_order &= y + 1 >= self.bounds.y.end;
         self.bounds = self.bounds.union(&Bounds { x: x..x + length as i64, y: y..y + 1 });
-        Ok(())
     }
 
-    fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
-        bits::extent(words)
-            .map_or(Ok(()), |cells| self.run(cells.start.into(), y, cells.len() as u64))
+    pub fn row(&mut self, y: i64, words: &[u32]) {
+        if let Some(cells) = bits::extent(words) {
+            self.run(cells.start.into(), y, cells.len() as u64);
+        }
     }
 }
 
@@ -90,57 +80,60 @@ pub struct Loader<'a> {
     target: &'a mut dyn WriteRows,
     size: Size,
     /// Added to the decoder's coordinates.
-    offset: (i64, i64),
+    offset: Point,
     inverted: bool,
     /// Whether the window follows the cells down. If not, cells outside it wait for another pass.
     sliding: bool,
+    /// The grid's rows that `words` stands for.
     window: Range<u32>,
+    /// The rows of the window that have cells. `words` is zero elsewhere.
     touched: Option<Range<u32>>,
     words: Vec<u32>,
 }
 
 impl<'a> Loader<'a> {
-    /// Rows without cells are not written: `target` must hold the background already.
+    /// How many rows of a grid one window holds.
+    pub fn window_rows(size: Size, sliding: bool) -> u32 {
+        let window_words: usize = if sliding { 1 << 18 } else { 1 << 25 };
+        (window_words / size.row_words()).clamp(1, size.height() as usize) as u32
+    }
+
+    /// The window starts at row `top`. Rows without cells are not written: `target` must hold the
+    /// background already.
     pub fn new(
         target: &'a mut dyn WriteRows,
-        offset: (i64, i64),
+        offset: Point,
         inverted: bool,
         sliding: bool,
+        top: u32,
     ) -> Self {
         let size = target.size();
-        let window_words: usize = if sliding { 1 << 18 } else { 1 << 25 };
-        let rows = (window_words / size.row_words()).clamp(1, size.height() as usize);
-        let words = vec![0; rows * size.row_words()];
+        let rows = Self::window_rows(size, sliding);
+        let words = vec![0; rows as usize * size.row_words()];
         Self {
             target,
             size,
             offset,
             inverted,
             sliding,
-            window: 0..rows as u32,
+            window: top..top + rows,
             touched: None,
             words,
         }
     }
 
-    pub fn window_rows(&self) -> usize {
-        self.window.len()
-    }
-
-    /// Writes out what the window holds, and moves it to start at row `top`.
-    pub fn move_to(&mut self, top: u32) -> Result<()> {
-        if let Some(touched) = self.touched.take() {
-            let words =
-                &mut self.words[bands::span(&touched, self.window.start, self.size.row_words())];
-            if self.inverted {
-                words
-                    .chunks_exact_mut(self.size.row_words())
-                    .for_each(|row| bits::invert(row, self.size.last_word_mask()));
+    /// Writes out what the window holds, and empties it.
+    fn flush(&mut self) -> Result<()> {
+        let Some(touched) = self.touched.take() else { return Ok(()) };
+        let row_words = self.size.row_words();
+        let words = &mut self.words[bands::span(&touched, self.window.start, row_words)];
+        if self.inverted {
+            for row in words.chunks_exact_mut(row_words) {
+                bits::invert(row, self.size.last_word_mask());
             }
-            self.target.write(touched.start, words)?;
-            words.fill(0);
         }
-        self.window = top..top + self.window.len() as u32;
+        self.target.write(&WordRegion::of_rows(self.size, touched), words)?;
+        words.fill(0);
         Ok(())
     }
 
@@ -156,7 +149,8 @@ impl<'a> Loader<'a> {
             if !self.sliding {
                 return Ok(None);
             }
-            self.move_to(y)?;
+            self.flush()?;
+            self.window = y..y + self.window.len() as u32;
         }
         self.touched = Some(
             self.touched.take().map_or(y..y + 1, |rows| rows.start.min(y)..rows.end.max(y + 1)),
@@ -165,9 +159,7 @@ impl<'a> Loader<'a> {
             &mut self.words[bands::span(&(y..y + 1), self.window.start, self.size.row_words())];
         Ok(Some((row, place.x.start as u32..place.x.end as u32)))
     }
-}
 
-impl Sink for Loader<'_> {
     #[inline]
     fn run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
         if let Some((row, cells)) = self.locate(x..x + length as i64, y)? {
@@ -178,7 +170,7 @@ impl Sink for Loader<'_> {
 
     fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
         let Some(extent) = bits::extent(words) else { return Ok(()) };
-        let Ok(left) = u32::try_from(self.offset.0) else {
+        let Ok(left) = u32::try_from(self.offset.x) else {
             return bits::runs(words)
                 .try_for_each(|run| self.run(run.start.into(), y, run.len() as u64));
         };

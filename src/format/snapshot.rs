@@ -1,17 +1,20 @@
 //! `.lgrid` snapshots: a whole simulation, compressed and checksummed. `docs/snapshots.md` has the layout.
 
-use std::io::{BufRead, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
+use super::document::Document;
 use super::header::Header;
+use super::reader::{Confidence, Glance, Preamble, Reader};
 use super::sink::Sink;
-use super::write::Document;
+use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Edges, Size, Soup, chunks_of_rows};
+use crate::grid::{Edges, Size, Soup, Topology, WordRegion};
 use crate::rule::RuleSpec;
+use crate::sys::AsText;
 
-pub const MAGIC: &[u8] = b"\x89LGRID\r\n";
+const MAGIC: &[u8] = b"\x89LGRID\r\n";
 const VERSION: u32 = 1;
 /// Fast, since a soup does not compress and settled debris compresses at any level.
 const COMPRESSION_LEVEL: i32 = 1;
@@ -21,6 +24,22 @@ const LARGEST_CHUNK: usize = 4 << 20;
 
 fn damaged(how: &str) -> Error {
     Error::pattern(format!("the snapshot is damaged: {how}"))
+}
+
+/// The first block, as JSON.
+#[derive(Serialize, Deserialize)]
+struct Description {
+    width: u32,
+    height: u32,
+    edges: AsText<Edges>,
+    /// A full MAP string.
+    rule: String,
+    generation: u64,
+    seed: Option<u64>,
+    /// As text, because not every JSON reader gives back the same floating-point number.
+    density: Option<AsText<f64>>,
+    plane_until: Option<u64>,
+    comments: String,
 }
 
 /// A stream of blocks. Each ends with the CRC-32 of the whole file so far, earlier CRCs left out.
@@ -81,7 +100,15 @@ fn read_number(input: &mut impl Read) -> Result<u32> {
     Ok(read_bytes(input, 4)?.iter().rev().fold(0, |number, &byte| number << 8 | u32::from(byte)))
 }
 
-pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mut S) -> Result<()> {
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    matches!(glance, Glance::Start(bytes) if bytes.starts_with(MAGIC))
+        .then_some(Confidence::Signature)
+}
+
+fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+    let mut input = source.bytes()?;
     read_bytes(&mut input, MAGIC.len())?;
     let version = read_number(&mut input)?;
     if version != VERSION {
@@ -90,11 +117,9 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
         )));
     }
     let mut blocks = Blocks::new(input);
-    let description: Option<Value> =
-        serde_json::from_slice(&blocks.read(LARGEST_DESCRIPTION)?).ok();
-    let size = description.and_then(|description| read_description(&description, header));
-    let size = size.ok_or_else(|| damaged("its description is invalid"))?;
-    if S::MEASURES {
+    let size = read_description(&blocks.read(LARGEST_DESCRIPTION)?, header)
+        .map_err(|error| damaged("its description is invalid").caused_by(error))?;
+    if sink.only_measures() {
         return Ok(());
     }
     let row_bytes = size.row_words() * 4;
@@ -126,52 +151,44 @@ pub fn read<S: Sink>(mut input: Box<dyn BufRead>, header: &mut Header, sink: &mu
     }
 }
 
-fn read_description(description: &Value, header: &mut Header) -> Option<Size> {
-    let size =
-        Size::checked(description["width"].as_u64()?, description["height"].as_u64()?).ok()?;
-    let edges = [Edges::Torus, Edges::Dead]
-        .into_iter()
-        .find(|edges| description["edges"] == edges.to_string())?;
-    let rule = description["rule"].as_str()?.parse().ok()?;
-    header.rule = Some(Ok(RuleSpec { rule, grid: Some((size, edges)) }));
-    header.frame = (size.width().into(), size.height().into());
-    header.is_grid = true;
-    header.generation = description["generation"].as_u64()?;
-    header.provenance.plane_until = description["plane_until"].as_u64();
-    if let Some(seed) = description["seed"].as_u64() {
-        header.provenance.soup =
-            Some(Soup::new(seed, description["density"].as_str()?.parse().ok()?).ok()?);
-    }
-    description["comments"]
-        .as_str()?
-        .lines()
-        .try_for_each(|line| header.provenance.credits.add(line))
-        .ok()?;
-    Some(size)
+fn read_description(json: &[u8], header: &mut Header) -> Result<Size> {
+    let description: Description = serde_json::from_slice(json).map_err(io::Error::from)?;
+    let size = Size::new(description.width, description.height)?;
+    let grid = Some(Topology { size, edges: description.edges.0 });
+    header.rule = Some(Ok(RuleSpec { rule: description.rule.parse()?, grid }));
+    header.set_grid(size.into());
+    header.generation = description.generation;
+    header.provenance.plane_until = description.plane_until;
+    header.provenance.soup = match (description.seed, description.density) {
+        (Some(seed), Some(AsText(density))) => Some(Soup::new(seed, density)?),
+        (Some(_), None) => return Err(Error::pattern("there is a seed without a density")),
+        (None, _) => None,
+    };
+    description.comments.lines().try_for_each(|line| header.provenance.credits.add(line))?;
+    Ok(size)
 }
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let size = document.cells.size();
     let provenance = document.provenance;
-    let description = json!({
-        "width": size.width(),
-        "height": size.height(),
-        "edges": document.edges.to_string(),
-        "rule": document.rule.map_string(),
-        "generation": document.generation,
-        "seed": provenance.soup.map(Soup::seed),
-        // As text, because not every JSON reader gives back the same floating-point number.
-        "density": provenance.soup.map(|soup| soup.density().to_string()),
-        "plane_until": provenance.plane_until,
-        "comments": provenance.credits.labelled_lines(""),
-    });
+    let description = Description {
+        width: size.width(),
+        height: size.height(),
+        edges: AsText(document.edges),
+        rule: document.rule.map_string(),
+        generation: document.generation,
+        seed: provenance.soup.map(Soup::seed),
+        density: provenance.soup.map(|soup| AsText(soup.density())),
+        plane_until: provenance.plane_until,
+        comments: provenance.credits.labelled_lines(""),
+    };
     out.write_all(MAGIC)?;
     out.write_all(&VERSION.to_le_bytes())?;
     let mut blocks = Blocks::new(out);
-    blocks.write(description.to_string().as_bytes())?;
+    blocks.write(&serde_json::to_vec(&description).map_err(io::Error::from)?)?;
     let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
-    for rows in chunks_of_rows(0..size.height(), size.row_words()) {
-        let mut words = document.cells.read_vec(rows)?;
+    for rows in WordRegion::whole(size).chunks() {
+        let mut words = document.cells.read_vec(&rows)?;
         words.iter_mut().for_each(|word| *word = word.to_le());
         let bytes: &[u8] = bytemuck::cast_slice(&words);
         let row_bytes = size.row_words() * 4;

@@ -1,156 +1,92 @@
 //! Telling formats apart by their content.
 
+use std::collections::HashSet;
+
 use super::header::Header;
+use super::reader::{Confidence, GLANCE, Glance, Preamble, Reader};
 use super::scanner::Scanner;
 use super::source::Source;
-use super::{apgcode, board, png, rle, snapshot};
+use super::table::Format;
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
-/// How much of a line is enough to recognise it.
-pub const GLANCE: usize = 4096;
 const MOST_TITLES: usize = 50;
 const KNOWN: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.06, macrocell, 0/1 boards, PBM, PNG and snapshots";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Rle,
-    Plaintext,
-    Life10,
-    Macrocell,
-    Apgcode,
-    Board,
-    Pbm,
-    Png,
-    Snapshot,
-}
-
-/// A file's format, and how many lines that are not blank come before its cells.
-#[derive(Clone, Copy, Debug)]
+/// A file's format, and where its cells start.
+#[derive(Clone, Copy)]
 pub struct Identity {
-    pub kind: Kind,
-    preamble: usize,
+    pub format: Format,
+    pub reader: Reader,
+    pub preamble: Preamble,
 }
 
-impl Identity {
-    /// Takes the lines before the cells. Comments go to `comment`, and titles to the header.
-    pub fn read_preamble(
-        self,
-        scanner: &mut Scanner,
-        header: &mut Header,
-        mut comment: impl FnMut(&Scanner, &mut Header, &str) -> Result<()>,
-    ) -> Result<()> {
-        for _ in 0..self.preamble {
-            let line = scanner.next_line()?.unwrap_or_default();
-            if line.starts_with(['#', '!']) {
-                comment(scanner, header, &line)?;
-            } else if let Some((_, rule)) = line
-                .split_once(['=', ':'])
-                .filter(|(label, _)| label.trim().eq_ignore_ascii_case("rule"))
-            {
-                header.set_rule(scanner, rule)?;
-            } else if !line.starts_with("```") {
-                header.notes.push(format!(
-                    "line {} is taken as a title: {}",
-                    scanner.line(),
-                    text::quoted(&line)
-                ));
-                header.add_comment(scanner, &line)?;
-            }
-        }
-        Ok(())
-    }
+/// The reader that is surest of a glance, if any is at least as sure as `least`.
+fn surest(glance: Glance<'_>, least: Confidence, preamble: Preamble) -> Option<Identity> {
+    let claims = Format::ALL.iter().filter_map(|&format| {
+        let reader = format.codec().reader?;
+        let confidence = (reader.claims)(glance).filter(|&confidence| confidence >= least)?;
+        Some((confidence, Identity { format, reader, preamble }))
+    });
+    claims
+        .min_by_key(|&(confidence, _)| std::cmp::Reverse(confidence))
+        .map(|(_, identity)| identity)
 }
 
 pub fn identify(source: &Source) -> Result<Identity> {
-    let unsupported = |what: &str| Err(Error::pattern(format!("it is {what}; {KNOWN}")));
-    let kind = match source.bytes()?.fill_buf()? {
-        start if start.starts_with(png::MAGIC) => Kind::Png,
-        start if start.starts_with(snapshot::MAGIC) => Kind::Snapshot,
-        [
-            b'P',
-            b'4',
-            b' ' | b'\t' | b'\r' | b'\n' | b'#',
-            b'0'..=b'9' | b'#' | b'\n' | b' ',
-            ..,
-        ] => Kind::Pbm,
-        [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => {
-            return unsupported("a grey or colour Netpbm picture");
-        }
-        [b'P', b'K', 3, 4, ..] => {
-            return unsupported("a zip archive or a spreadsheet, so unpack it or save it as CSV");
-        }
-        [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => {
-            return unsupported("a GIF or JPEG picture");
-        }
+    let mut bytes = source.bytes()?;
+    let start = bytes.fill_buf()?;
+    if let Some(identity) = surest(Glance::Start(start), Confidence::Signature, Preamble(0)) {
+        return Ok(identity);
+    }
+    let foreign = match start {
+        [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => "a grey or colour Netpbm picture",
+        [b'P', b'K', 3, 4, ..] => "a zip archive or a spreadsheet, so unpack it or save it as CSV",
+        [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => "a GIF or JPEG picture",
         _ => return identify_text(&mut Scanner::new(source)?),
     };
-    Ok(Identity { kind, preamble: 0 })
+    Err(Error::pattern(format!("it is {foreign}; {KNOWN}")))
 }
 
+/// Shows the readers one line after another, until one of them claims the file.
 fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
     let mut titles: usize = 0;
-    let mut has_blocks: bool = false;
     let mut first_title: Option<Error> = None;
+    let mut tags: HashSet<String> = HashSet::new();
     // Collecting the comments applies their limit.
     let mut comments = Header::default();
-    for preamble in 0.. {
-        if scanner.skip_whitespace()?.is_none() {
+    for preamble in (0..).map(Preamble) {
+        if scanner.skip_whitespace()?.is_none() || titles > MOST_TITLES {
             break;
         }
-        let line = text::decode(scanner.peek_line(GLANCE)?).trim().to_owned();
-        let lower = line.to_lowercase();
-        let words: Vec<&str> = lower.split_whitespace().take(3).collect();
-        let refusal = match lower.as_bytes() {
-            _ if lower.starts_with("#mcell") => {
-                Some("MCell files are not supported; open it in Golly and save it as RLE")
-            }
-            _ if lower.starts_with("@rule") => Some(
-                "this is a Golly @RULE file, which is not a pattern and may have more than two states",
-            ),
-            [b'#' | b'!', ..] => None,
-            bytes if bytes.iter().any(|&byte| byte < 9) => {
-                Some("this is binary data in no known format")
-            }
-            _ => None,
-        };
-        if let Some(refusal) = refusal {
+        let line = String::from_utf8_lossy(scanner.peek_line(GLANCE)?).trim().to_owned();
+        let text = &line.to_lowercase();
+        if let Some(refusal) = refusal(text) {
             scanner.consume(1);
             return Err(scanner.error(refusal).advise(KNOWN));
         }
-        let kind = match words[..] {
-            ["#life", version, ..] if version.starts_with("1.0") => Some(Kind::Life10),
-            _ if lower.starts_with("[m2]") => Some(Kind::Macrocell),
-            _ if lower.starts_with(['#', '!']) => None,
-            ["p1", ref rest @ ..]
-                if preamble == 0
-                    && rest.first().is_none_or(|next| {
-                        next.starts_with(|c: char| c == '#' || c.is_ascii_digit())
-                    }) =>
-            {
-                Some(Kind::Pbm)
-            }
-            _ => classify(&lower).map(|kind| {
-                if kind == Kind::Plaintext && has_blocks { Kind::Life10 } else { kind }
-            }),
+        let is_comment = text.starts_with(['#', '!']);
+        let glance = if is_comment {
+            Glance::Comment(text)
+        } else {
+            Glance::Line { text, is_first: preamble == Preamble(0), tags: &tags }
         };
-        if let Some(kind) = kind {
-            return Ok(Identity { kind, preamble });
+        let least = if is_title(text) { Confidence::Cells } else { Confidence::LastResort };
+        if let Some(identity) = surest(glance, least, preamble) {
+            return Ok(identity);
         }
-        has_blocks |= words.first() == Some(&"#p");
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;
-        if !lower.starts_with(['#', '!']) {
+        if is_comment {
+            tags.extend(text.split_whitespace().next().map(str::to_owned));
+        } else {
+            titles += 1;
             first_title.get_or_insert_with(|| {
                 scanner.error(format!(
                     "{} does not start any known pattern format",
                     text::quoted(&line)
                 ))
             });
-            titles += 1;
-            if titles > MOST_TITLES {
-                break;
-            }
         }
     }
     Err(first_title.map_or_else(
@@ -159,33 +95,18 @@ fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
     ))
 }
 
-/// The format that a lower-case line of cells belongs to, or none for a title.
-fn classify(line: &str) -> Option<Kind> {
-    let only =
-        |text: &str, allowed: &str| text.chars().all(|c| c.is_whitespace() || allowed.contains(c));
-    let before_end = line.split('!').next().unwrap_or_default();
-    if rle::find_header(line.as_bytes()).is_some() {
-        Some(Kind::Rle)
-    } else if apgcode::looks_like(line) {
-        Some(Kind::Apgcode)
-    } else if board::looks_like_row(line) {
-        Some(Kind::Board)
-    } else if only(line, ".o*x,;") && line.contains(['.', 'o', '*', 'x']) {
-        Some(Kind::Plaintext)
-    } else if only(before_end, "0123456789bo$")
-        && before_end.contains(['b', 'o', '$'])
-        && !line.contains(' ')
-    {
-        Some(Kind::Rle)
-    } else if is_title(line) {
+/// Why a file with this lower-case line cannot be read, if the line shows that.
+fn refusal(line: &str) -> Option<&'static str> {
+    if line.starts_with("#mcell") {
+        Some("MCell files are not supported; open it in Golly and save it as RLE")
+    } else if line.starts_with("@rule") {
+        Some("this is a Golly @RULE file, which is not a pattern and may have more than two states")
+    } else if line.starts_with(['#', '!']) {
         None
-    } else if before_end.contains('$') || line.ends_with('!') {
-        // The line is damaged. The likeliest reader will say how.
-        Some(Kind::Rle)
-    } else if line.contains(|c: char| c.is_ascii_digit()) {
-        Some(Kind::Board)
+    } else if line.contains('\0') {
+        Some(text::ZERO_BYTES)
     } else {
-        Some(Kind::Plaintext)
+        line.bytes().any(|byte| byte < 9).then_some("this is binary data in no known format")
     }
 }
 

@@ -5,11 +5,14 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{gzip, sniff};
+use super::gzip;
 use crate::error::{Error, Result};
 
 /// Anything up to this is simply held in memory.
 const SMALL: u64 = 16 << 20;
+
+/// Looks at the start of a long stream, and fails if the rest is not worth keeping.
+pub type Vet = fn(&Source) -> Result<()>;
 
 #[derive(Clone)]
 pub enum Source {
@@ -19,7 +22,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, vet: Vet) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::pattern("it is a folder, not a pattern file"));
         }
@@ -28,12 +31,12 @@ impl Source {
         if metadata.is_file() && metadata.len() > SMALL {
             Ok(Self::File(Arc::new(Mutex::new(file))))
         } else {
-            Self::spool(file)
+            Self::spool(file, vet)
         }
     }
 
     /// Keeps a stream that can be read only once: in memory, or in a temporary file if it is long.
-    pub fn spool(mut input: impl Read) -> Result<Self> {
+    pub fn spool(mut input: impl Read, vet: Vet) -> Result<Self> {
         let mut start: Vec<u8> = Vec::new();
         if input.by_ref().take(SMALL + 1).read_to_end(&mut start)? as u64 <= SMALL {
             return Ok(Self::Memory(start.into()));
@@ -41,7 +44,7 @@ impl Source {
         let mut file = tempfile::tempfile()?;
         file.write_all(&start)?;
         // An endless stream of something else must not fill the disk.
-        sniff::identify(&Self::Memory(start.into()))?;
+        vet(&Self::Memory(start.into()))?;
         io::copy(&mut input, &mut file)?;
         Ok(Self::File(Arc::new(Mutex::new(file))))
     }

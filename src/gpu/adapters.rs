@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use wgpu::{Adapter, AdapterInfo, Backends, DeviceType, Instance, InstanceDescriptor};
 
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
 /// What to do on a machine without an adapter.
 pub const DRIVER_ADVICE: &str = "install your GPU's Vulkan, Metal or DirectX 12 driver \

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use wgpu::{Adapter, AdapterInfo, CommandBuffer, ErrorFilter, SubmissionIndex};
 
-use super::{DeviceClass, adapters};
+use super::adapters::{self, DeviceClass};
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::{Recent, panics, text};
 
 /// What planning needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,8 @@ pub struct Gpu {
     /// The first thing that went wrong outside a scope. Nothing is trusted after it.
     fault: Arc<OnceLock<Error>>,
     submitting: Arc<Mutex<()>>,
+    /// Compiled shaders by their source, which simulations of one size and rule have in common.
+    pub pipelines: Arc<Recent<String, wgpu::ComputePipeline>>,
 }
 
 impl Gpu {
@@ -46,6 +48,7 @@ impl Gpu {
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| {
                 Error::device(format!("cannot open {}: {error}", adapters::label(&info)))
+                    .caused_by(error)
             })?;
         let fault: Arc<OnceLock<Error>> = Arc::default();
         let on_error = Arc::clone(&fault);
@@ -69,7 +72,15 @@ impl Gpu {
             },
             memory_bytes: None,
         };
-        Ok(Self { device, queue, info, limits, fault, submitting: Arc::default() })
+        Ok(Self {
+            device,
+            queue,
+            info,
+            limits,
+            fault,
+            submitting: Arc::default(),
+            pipelines: Arc::new(Recent::new(32)),
+        })
     }
 
     pub fn class(&self) -> DeviceClass {
@@ -120,7 +131,7 @@ impl Gpu {
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics if the device is lost during the wait.
-        let polled = crate::panics::catch(|| self.device.poll(until));
+        let polled = panics::catch(|| self.device.poll(until));
         self.check()?;
         // A submission to a lost device is dropped without a word, and shows only here.
         polled

@@ -5,7 +5,7 @@ use wgpu::{
     BufferUsages,
 };
 
-use super::Gpu;
+use super::device::Gpu;
 
 pub const UNIFORM: BindingType = buffer_binding(BufferBindingType::Uniform, false);
 /// A uniform whose offset is given with each dispatch.

@@ -4,13 +4,14 @@ use std::sync::mpsc;
 
 use wgpu::{Buffer, BufferUsages};
 
-use super::Gpu;
+use super::device::Gpu;
 use crate::error::{Error, Result};
 
 const CHUNK_WORDS: usize = 1 << 20;
 
 pub struct Transfer {
     gpu: Gpu,
+    /// Where reads land. It grows with them, up to a chunk.
     staging: Buffer,
     /// Words written since the device last caught up.
     pending_words: usize,
@@ -18,8 +19,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new(gpu: &Gpu) -> Self {
-        let staging = gpu.buffer("read-back", CHUNK_WORDS as u64 * 4, BufferUsages::MAP_READ);
-        Self { gpu: gpu.clone(), staging, pending_words: 0 }
+        Self { gpu: gpu.clone(), staging: staging_buffer(gpu, 2), pending_words: 0 }
     }
 
     /// Writes `words` at word `offset`, ahead of the next submission.
@@ -46,6 +46,10 @@ impl Transfer {
         out: &mut [u32],
     ) -> Result<()> {
         let (run, stride) = if run == stride { (out.len(), out.len()) } else { (run, stride) };
+        let needed = out.len().next_power_of_two().min(CHUNK_WORDS);
+        if self.staging.size() < needed as u64 * 4 {
+            self.staging = self.gpu.scoped(|| staging_buffer(&self.gpu, needed))?;
+        }
         for (first, chunk) in (0..).step_by(CHUNK_WORDS).zip(out.chunks_mut(CHUNK_WORDS)) {
             let mut encoder = self.gpu.encoder();
             let mut done: usize = 0;
@@ -84,4 +88,8 @@ impl Transfer {
         self.staging.unmap();
         self.gpu.check()
     }
+}
+
+fn staging_buffer(gpu: &Gpu, words: usize) -> Buffer {
+    gpu.buffer("read-back", words as u64 * 4, BufferUsages::MAP_READ)
 }

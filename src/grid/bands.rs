@@ -2,6 +2,10 @@
 
 use std::ops::Range;
 
+use super::bounds::Point;
+use super::geometry::Size;
+use super::topology::{Edges, Topology};
+
 /// Cuts `rows` into `count` consecutive bands whose heights differ by at most one.
 pub fn split(rows: Range<u32>, count: u32) -> impl Iterator<Item = Range<u32>> {
     let first = rows.start;
@@ -19,4 +23,23 @@ pub fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Option<Range<T>> {
 /// Where `part` lies in a buffer of rows that starts at `first_row`.
 pub fn span(part: &Range<u32>, first_row: u32, row_words: usize) -> Range<usize> {
     (part.start - first_row) as usize * row_words..(part.end - first_row) as usize * row_words
+}
+
+/// The bands whose rows lie just outside a band.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Adjacent {
+    pub above: Option<usize>,
+    pub below: Option<usize>,
+}
+
+/// The neighbours of one of `count` bands. A lone band has none: it joins its own edges.
+pub fn adjacent(band: usize, count: usize, edges: Edges) -> Adjacent {
+    match edges {
+        _ if count == 1 => return Adjacent::default(),
+        // Bands pass whole rows to each other as they are, which a twisted edge could not.
+        Edges::Torus | Edges::Dead => {}
+    }
+    let stack = Topology { size: Size::clamped(1, count as u32), edges };
+    let at = |y: i64| stack.resolve(Point { x: 0, y }).map(|cell| cell.y as usize);
+    Adjacent { above: at(band as i64 - 1), below: at(band as i64 + 1) }
 }

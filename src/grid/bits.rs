@@ -30,6 +30,13 @@ pub fn fill(row: &mut [u32], cells: Range<u32>) {
     }
 }
 
+/// Makes `cells` dead.
+pub fn clear(row: &mut [u32], cells: Range<u32>) {
+    for (word, mask) in masks(cells) {
+        row[word] &= !mask;
+    }
+}
+
 /// How many of `cells` are alive.
 #[inline]
 pub fn count(row: &[u32], cells: Range<u32>) -> u32 {
@@ -61,6 +68,14 @@ pub fn merge(row: &mut [u32], offset: u32, source: &[u32]) {
     for (target, &word) in row[(offset / 32) as usize..].iter_mut().zip(padded) {
         carried = carried >> 32 | u64::from(word) << (offset % 32);
         *target |= carried as u32;
+    }
+}
+
+/// Fills `out` with the cells of `row` from `offset` on, which is less than 32.
+pub fn extract(row: &[u32], offset: u32, out: &mut [u32]) {
+    for (number, target) in out.iter_mut().enumerate() {
+        let following = row.get(number + 1).copied().unwrap_or(0);
+        *target = ((u64::from(following) << 32 | u64::from(row[number])) >> offset) as u32;
     }
 }
 

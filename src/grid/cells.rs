@@ -3,14 +3,17 @@
 use std::fmt::{self, Debug};
 use std::ops::Range;
 
-use super::{ReadRows, Size, WriteRows, bits};
-use crate::error::Result;
-use crate::memory;
+use super::bits;
+use super::geometry::{Location, Region, Size};
+use super::rows::{ReadRows, WordRegion, WriteRows, for_each_row};
+use crate::error::{Error, Result};
+use crate::sys::memory;
 
 /// A rectangle of cells in memory, one bit each. Cell (0, 0) is the top left.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Grid {
     size: Size,
+    /// Exactly `size.words()` of them, with the bits past each row's last cell zero.
     words: Vec<u32>,
 }
 
@@ -19,16 +22,75 @@ impl Grid {
     pub fn new(size: Size) -> Result<Self> {
         let what = format!("a copy of the {size} grid");
         memory::require(size.words() * 4, &what)?;
-        Ok(Self { size, words: memory::zeroed_words(size.words(), &what)? })
+        Ok(Self { size, words: memory::zeroed(size.words(), &what)? })
     }
 
-    /// A grid whose cell (x, y) is alive where `alive(x, y)` holds.
+    /// A grid whose cell (x, y) is alive where `alive(x, y)` holds, asked in reading order.
+    /// Fails if it does not fit in memory.
     pub fn from_fn(size: Size, mut alive: impl FnMut(u32, u32) -> bool) -> Result<Self> {
         let mut grid = Self::new(size)?;
         for (y, row) in (0..).zip(grid.words.chunks_exact_mut(size.row_words())) {
             (0..size.width()).for_each(|x| bits::set(row, x, alive(x, y)));
         }
         Ok(grid)
+    }
+
+    /// A grid from a byte for each cell, in reading order: 0 for dead and 1 for alive.
+    /// Fails on any other value, or the wrong number of bytes.
+    pub fn from_bytes(size: Size, bytes: &[u8]) -> Result<Self> {
+        check_length(size, size.cells(), bytes.len(), "bytes")?;
+        let width = size.width() as usize;
+        let mut grid = Self::new(size)?;
+        let rows = grid.words.chunks_exact_mut(size.row_words());
+        for (y, (row, bytes)) in rows.zip(bytes.chunks_exact(width)).enumerate() {
+            if let Some(x) = bytes.iter().position(|&byte| byte > 1) {
+                let value = bytes[x];
+                return Err(Error::argument(format!(
+                    "a cell is 0 or 1, and ({x}, {y}) is {value}"
+                )));
+            }
+            for (word, bytes) in row.iter_mut().zip(bytes.chunks(32)) {
+                *word = bytes.iter().rev().fold(0, |word, &byte| word << 1 | u32::from(byte));
+            }
+        }
+        Ok(grid)
+    }
+
+    /// A byte for each cell, as [`from_bytes`](Self::from_bytes) takes them.
+    /// Fails if they do not fit in memory.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let what = format!("the {} grid at a byte a cell", self.size);
+        memory::require(self.size.cells(), &what)?;
+        let mut bytes: Vec<u8> = memory::zeroed(self.size.cells(), &what)?;
+        for (y, row) in (0..).zip(bytes.chunks_exact_mut(self.size.width() as usize)) {
+            for (bytes, word) in row.chunks_mut(32).zip(self.row(y)) {
+                bytes
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(bit, byte)| *byte = (word >> bit) as u8 & 1);
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// A grid from words that are laid out as in [`as_packed`](Self::as_packed), without a copy.
+    /// Fails on the wrong number of words, or a set bit past the end of a row.
+    pub fn from_packed(size: Size, words: Vec<u32>) -> Result<Self> {
+        check_length(size, size.words(), words.len(), "words")?;
+        let overflows = |row: &[u32]| row[row.len() - 1] & !size.last_word_mask() != 0;
+        match words.chunks_exact(size.row_words()).position(overflows) {
+            None => Ok(Self { size, words }),
+            Some(y) => Err(Error::argument(format!(
+                "row {y} has a bit set past its {} cells; each row starts a new word, from its lowest bit",
+                size.width()
+            ))),
+        }
+    }
+
+    /// The cells as they are stored. Each row takes `width.div_ceil(32)` words, in which cell `x`
+    /// is bit `x % 32` of word `x / 32`. The bits past a row's last cell are zero.
+    pub fn as_packed(&self) -> &[u32] {
+        &self.words
     }
 
     /// The width and height.
@@ -66,11 +128,40 @@ impl Grid {
         (0..self.size.height()).flat_map(|y| bits::runs(self.row(y)).flatten().map(move |x| (x, y)))
     }
 
-    /// A copy of every cell of `source`.
-    pub(crate) fn copy_of(source: &mut dyn ReadRows) -> Result<Self> {
-        let mut grid = Self::new(source.size())?;
-        super::copy_rows(source, &mut grid)?;
+    /// A copy of a region of `source`. Fails if the region reaches outside it.
+    pub(crate) fn cut_from(source: &mut dyn ReadRows, region: Region) -> Result<Self> {
+        region.check_within(source.size())?;
+        let size = region.size;
+        let mut grid = Self::new(size)?;
+        for_each_row(source, &WordRegion::around(region), |y, row| {
+            let start = (y - region.y) as usize * size.row_words();
+            let out = &mut grid.words[start..][..size.row_words()];
+            bits::extract(row, region.x % 32, out);
+            out[out.len() - 1] &= size.last_word_mask();
+            Ok(())
+        })?;
         Ok(grid)
+    }
+
+    /// Replaces the cells of `target` from `corner` on. The grid must fit there.
+    pub(crate) fn paste_into(&self, target: &mut dyn WriteRows, corner: Location) -> Result<()> {
+        let left = corner.x % 32;
+        for chunk in WordRegion::around(Region::new(corner.x, corner.y, self.size)).chunks() {
+            let mut words = target.read_vec(&chunk)?;
+            for (y, row) in chunk.rows.clone().zip(words.chunks_exact_mut(chunk.words.len())) {
+                bits::clear(row, left..left + self.size.width());
+                bits::merge(row, left, self.row(y - corner.y));
+            }
+            target.write(&chunk, &words)?;
+        }
+        Ok(())
+    }
+
+    /// Makes every live cell dead, and every dead one alive.
+    pub(crate) fn invert(&mut self) {
+        for row in self.words.chunks_exact_mut(self.size.row_words()) {
+            bits::invert(row, self.size.last_word_mask());
+        }
     }
 
     pub(crate) fn row(&self, y: u32) -> &[u32] {
@@ -80,6 +171,14 @@ impl Grid {
     pub(crate) fn rows(&self, rows: Range<u32>) -> &[u32] {
         let row_words = self.size.row_words();
         &self.words[rows.start as usize * row_words..rows.end as usize * row_words]
+    }
+}
+
+fn check_length(size: Size, needed: u64, given: usize, unit: &str) -> Result<()> {
+    if given as u64 == needed {
+        Ok(())
+    } else {
+        Err(Error::argument(format!("a {size} grid takes {needed} {unit}, not {given}")))
     }
 }
 
@@ -105,9 +204,9 @@ impl ReadRows for &Grid {
         self.size
     }
 
-    fn read(&mut self, rows: Range<u32>, words: Range<usize>, out: &mut [u32]) -> Result<()> {
-        for (y, target) in rows.zip(out.chunks_exact_mut(words.len())) {
-            target.copy_from_slice(&self.row(y)[words.clone()]);
+    fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
+        for (y, target) in region.rows.clone().zip(out.chunks_exact_mut(region.words.len())) {
+            target.copy_from_slice(&self.row(y)[region.words.clone()]);
         }
         Ok(())
     }
@@ -118,15 +217,17 @@ impl ReadRows for Grid {
         self.size
     }
 
-    fn read(&mut self, rows: Range<u32>, words: Range<usize>, out: &mut [u32]) -> Result<()> {
-        <&Grid>::read(&mut &*self, rows, words, out)
+    fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
+        <&Grid>::read(&mut &*self, region, out)
     }
 }
 
 impl WriteRows for Grid {
-    fn write(&mut self, first_row: u32, words: &[u32]) -> Result<()> {
-        let start = first_row as usize * self.size.row_words();
-        self.words[start..start + words.len()].copy_from_slice(words);
+    fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
+        for (y, source) in region.rows.clone().zip(words.chunks_exact(region.words.len())) {
+            let row = &mut self.words[y as usize * self.size.row_words()..];
+            row[region.words.clone()].copy_from_slice(source);
+        }
         Ok(())
     }
 }

@@ -14,8 +14,18 @@ use super::threefry::threefry;
 pub struct Digest(pub(crate) [u32; 2]);
 
 impl Digest {
+    /// The number that the digest displays in hexadecimal.
+    pub fn to_u64(self) -> u64 {
+        u64::from(self.0[0]) << 32 | u64::from(self.0[1])
+    }
+
+    /// The digest that [`to_u64`](Self::to_u64) gave this number for.
+    pub fn from_u64(number: u64) -> Self {
+        Self([(number >> 32) as u32, number as u32])
+    }
+
     /// What the words with these numbers in row `y` add to each of the two sums.
-    /// `shaders/census.wgsl` does the same.
+    /// `shaders/totals.wgsl` does the same.
     #[inline(always)]
     pub(crate) fn terms<S: Simd>(
         simd: S,
@@ -40,6 +50,6 @@ impl Digest {
 
 impl Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{:08x}{:08x}", self.0[0], self.0[1])
+        write!(formatter, "{:016x}", self.to_u64())
     }
 }

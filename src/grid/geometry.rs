@@ -1,11 +1,11 @@
-//! Sizes, edges and rectangles.
+//! Sizes of grids, and cells and rectangles on them.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
 /// A grid's width and height in cells. Parses from `640x480`, or `512` for a square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -69,11 +69,6 @@ impl Size {
         u32::MAX >> (self.width.wrapping_neg() % 32)
     }
 
-    /// The cell at Golly's coordinates (0, 0).
-    pub(crate) fn origin(self) -> (i64, i64) {
-        (i64::from(self.width / 2), i64::from(self.height / 2))
-    }
-
     /// The region that covers the grid.
     pub(crate) fn whole(self) -> Region {
         Region { x: 0, y: 0, size: self }
@@ -101,62 +96,59 @@ impl FromStr for Size {
     }
 }
 
-/// What lies beyond a grid's border.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Edges {
-    /// The opposite border: the grid wraps around.
-    #[default]
-    Torus,
-    /// Cells that are always dead.
-    Dead,
-}
-
-impl Edges {
-    /// The cell that `position` refers to on an axis of `length` cells, if there is one.
-    pub(crate) fn resolve(self, position: i64, length: u32) -> Option<u32> {
-        match self {
-            _ if (0..i64::from(length)).contains(&position) => Some(position as u32),
-            Self::Torus => Some(position.rem_euclid(length.into()) as u32),
-            Self::Dead => None,
-        }
-    }
-}
-
-impl Display for Edges {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Torus => "torus",
-            Self::Dead => "dead",
-        })
-    }
-}
-
-/// A rectangle of cells, counted from the grid's top left corner. Parses from `X,Y,WxH`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Region {
-    pub x: u32,
+/// A cell of a grid. Locations sort in reading order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
     pub y: u32,
-    pub size: Size,
+    pub x: u32,
+}
+
+/// A rectangle of cells, counted from a grid's top left corner. Parses from `X,Y,WxH`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Region {
+    pub(crate) x: u32,
+    pub(crate) y: u32,
+    pub(crate) size: Size,
 }
 
 impl Region {
-    pub fn columns(self) -> Range<u32> {
+    /// The rectangle of `size` whose top left cell is (x, y).
+    pub fn new(x: u32, y: u32, size: Size) -> Self {
+        Self { x, y, size }
+    }
+
+    /// The leftmost column.
+    pub fn x(self) -> u32 {
+        self.x
+    }
+
+    /// The top row.
+    pub fn y(self) -> u32 {
+        self.y
+    }
+
+    /// The width and height.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// Fails unless all of it is on the grid. Until then its far edges may not fit a `u32`.
+    pub(crate) fn check_within(self, grid: Size) -> Result<()> {
+        if self.x.saturating_add(self.size.width) <= grid.width
+            && self.y.saturating_add(self.size.height) <= grid.height
+        {
+            Ok(())
+        } else {
+            Err(Error::argument(format!("the region {self} reaches outside the {grid} grid")))
+        }
+    }
+
+    pub(crate) fn columns(self) -> Range<u32> {
         self.x..self.x + self.size.width
     }
 
-    pub fn rows(self) -> Range<u32> {
+    pub(crate) fn rows(self) -> Range<u32> {
         self.y..self.y + self.size.height
-    }
-
-    /// The words of a row that hold the region's cells.
-    pub fn words(self) -> Range<usize> {
-        (self.x / 32) as usize..self.columns().end.div_ceil(32) as usize
-    }
-
-    pub fn lies_within(self, grid: Size) -> bool {
-        self.x.saturating_add(self.size.width) <= grid.width
-            && self.y.saturating_add(self.size.height) <= grid.height
     }
 }
 

@@ -2,52 +2,93 @@
 
 use std::ops::Range;
 
-use super::Size;
+use serde::{Deserialize, Serialize};
+
+use super::bands;
+use super::geometry::{Region, Size};
 use crate::error::Result;
 
 /// The most words that move at once, unless a single row is longer.
 const CHUNK_WORDS: usize = 1 << 20;
 
+/// A rectangle of whole words. Its contents travel as one row after another, with no gaps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WordRegion {
+    pub rows: Range<u32>,
+    /// Never empty.
+    pub words: Range<usize>,
+}
+
+impl WordRegion {
+    /// Whole rows of a grid.
+    pub fn of_rows(grid: Size, rows: Range<u32>) -> Self {
+        Self { rows, words: 0..grid.row_words() }
+    }
+
+    pub fn whole(grid: Size) -> Self {
+        Self::of_rows(grid, 0..grid.height())
+    }
+
+    /// The words that hold a region's cells.
+    pub fn around(region: Region) -> Self {
+        let words = (region.x / 32) as usize..region.columns().end.div_ceil(32) as usize;
+        Self { rows: region.rows(), words }
+    }
+
+    /// The same words of other rows.
+    pub fn with_rows(&self, rows: Range<u32>) -> Self {
+        Self { rows, words: self.words.clone() }
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.rows.len() * self.words.len()
+    }
+
+    /// Where some of its rows lie in its contents.
+    pub fn span(&self, rows: &Range<u32>) -> Range<usize> {
+        bands::span(rows, self.rows.start, self.words.len())
+    }
+
+    /// Pieces that are small enough to move at once, from the top.
+    pub fn chunks(&self) -> impl Iterator<Item = Self> {
+        let step = (CHUNK_WORDS / self.words.len()).max(1);
+        let chunk = move |top: u32| self.with_rows(top..self.rows.end.min(top + step as u32));
+        self.rows.clone().step_by(step).map(chunk)
+    }
+}
+
 /// Anything whose packed rows can be read.
 pub trait ReadRows {
     fn size(&self) -> Size;
 
-    /// Fills `out` with `words` of each of `rows`, one row after another.
-    fn read(&mut self, rows: Range<u32>, words: Range<usize>, out: &mut [u32]) -> Result<()>;
+    /// Fills `out` with the contents of `region`, which is on the grid.
+    fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()>;
 
-    /// Whole `rows`, in a new vector.
-    fn read_vec(&mut self, rows: Range<u32>) -> Result<Vec<u32>> {
-        let row_words = self.size().row_words();
-        let mut out = vec![0; rows.len() * row_words];
-        self.read(rows, 0..row_words, &mut out)?;
+    /// The contents of `region`, in a new vector.
+    fn read_vec(&mut self, region: &WordRegion) -> Result<Vec<u32>> {
+        let mut out = vec![0; region.word_count()];
+        self.read(region, &mut out)?;
         Ok(out)
     }
 }
 
 /// Anything whose packed rows can be replaced.
 pub trait WriteRows: ReadRows {
-    /// Replaces whole rows, starting at `first_row`.
-    fn write(&mut self, first_row: u32, words: &[u32]) -> Result<()>;
+    /// Replaces the contents of `region`, which is on the grid. Bits past a row's end must be zero.
+    fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()>;
 }
 
-/// Cuts `rows` of `row_words` words each into pieces that are small enough to move at once.
-pub fn chunks_of_rows(rows: Range<u32>, row_words: usize) -> impl Iterator<Item = Range<u32>> {
-    let step = (CHUNK_WORDS / row_words).max(1);
-    rows.clone().step_by(step).map(move |start| start..rows.end.min(start + step as u32))
-}
-
-/// Calls `visit` with the number and the `words` of each of `rows`, from the top.
+/// Calls `visit` with the number and the words of each row of `region`, from the top.
 pub fn for_each_row(
     source: &mut dyn ReadRows,
-    rows: Range<u32>,
-    words: Range<usize>,
+    region: &WordRegion,
     mut visit: impl FnMut(u32, &[u32]) -> Result<()>,
 ) -> Result<()> {
     let mut buffer: Vec<u32> = Vec::new();
-    for chunk in chunks_of_rows(rows, words.len()) {
-        buffer.resize(chunk.len() * words.len(), 0);
-        source.read(chunk.clone(), words.clone(), &mut buffer)?;
-        for (y, row) in chunk.zip(buffer.chunks_exact(words.len())) {
+    for chunk in region.chunks() {
+        buffer.resize(chunk.word_count(), 0);
+        source.read(&chunk, &mut buffer)?;
+        for (y, row) in chunk.rows.zip(buffer.chunks_exact(region.words.len())) {
             visit(y, row)?;
         }
     }
@@ -56,9 +97,8 @@ pub fn for_each_row(
 
 /// Copies every cell between two grids of one size.
 pub fn copy_rows(source: &mut dyn ReadRows, target: &mut dyn WriteRows) -> Result<()> {
-    let size = source.size();
-    for chunk in chunks_of_rows(0..size.height(), size.row_words()) {
-        target.write(chunk.start, &source.read_vec(chunk)?)?;
+    for chunk in WordRegion::whole(source.size()).chunks() {
+        target.write(&chunk, &source.read_vec(&chunk)?)?;
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! Counting live cells in square blocks, for pictures of less than a pixel a cell.
 
-use super::{ReadRows, Region, bits, for_each_row};
+use super::bits;
+use super::geometry::Region;
+use super::rows::{ReadRows, WordRegion, for_each_row};
 use crate::error::Result;
 
 /// Calls `visit` for each row of `block` x `block` squares in `region`, with the live cells in
@@ -15,7 +17,7 @@ pub fn count_blocks(
     let width = region.size.width();
     let mut counts: Vec<u64> = vec![0; width.div_ceil(block) as usize];
     let mut rows_counted: u32 = 0;
-    for_each_row(source, region.rows(), region.words(), |y, row| {
+    for_each_row(source, &WordRegion::around(region), |y, row| {
         if !bits::is_empty(row) {
             for (start, count) in (0..width).step_by(block as usize).zip(&mut counts) {
                 let end = width.min(start.saturating_add(block));

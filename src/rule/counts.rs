@@ -1,7 +1,8 @@
 //! Birth and survival lists: `B3/S23`, `23/3`, Hensel's `B2-a/S12`, and the `V` and `H` suffixes.
 
-use super::{CENTRE, ENTRIES, NEIGHBOURS, Rule, hensel};
-use crate::text;
+use super::hensel;
+use super::table::{CENTRE, ENTRIES, NEIGHBOURS, Rule};
+use crate::sys::text;
 
 pub const GENERATIONS: &str = "Generations rules have more than two states";
 

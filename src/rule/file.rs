@@ -1,33 +1,61 @@
 //! Rule files: `#` comments, then a rule string or 512 digits, which may be a pasted literal.
 
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 
-use super::{ENTRIES, Rule, RuleSpec};
+use super::digits::table_from_digits;
+use super::notation::RuleSpec;
+use super::table::Rule;
 use crate::error::{Error, Located, Result};
-use crate::text;
+use crate::sys::text;
 
 const LARGEST_FILE: u64 = 1 << 20;
 const QUOTES: [char; 4] = ['"', '\'', '“', '”'];
 
-pub fn open(path: &Path) -> Result<RuleSpec> {
+impl Rule {
+    /// Reads a rule file: `#` comments, then a rule string or 512 digits.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        open(path.as_ref())?.without_grid()
+    }
+}
+
+impl RuleSpec {
+    /// A name, a rule string or the path of a rule file.
+    pub fn resolve(argument: &str) -> Result<Self> {
+        let path = Path::new(argument);
+        Self::parse(argument).or_else(|error| {
+            let named_like_a_file = path.extension().is_some() && !argument.contains(',');
+            if path.exists() || named_like_a_file { open(path) } else { Err(error) }
+        })
+    }
+
+    /// The contents of a rule file.
+    pub fn parse_file(contents: &str) -> Result<Self> {
+        parse(contents)
+    }
+}
+
+fn open(path: &Path) -> Result<RuleSpec> {
     let read = || -> Result<RuleSpec> {
         let mut bytes: Vec<u8> = Vec::new();
-        let input = text::without_encoding(BufReader::new(File::open(path)?))?;
+        let input = text::decoded(File::open(path)?);
         if input.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
             return Err(Error::rule("a rule file is at most 1 MiB"));
         }
-        parse(&text::decode(&bytes))
+        parse(&String::from_utf8_lossy(&bytes))
     };
     read().at(path.display())
 }
 
-pub fn parse(contents: &str) -> Result<RuleSpec> {
+fn parse(contents: &str) -> Result<RuleSpec> {
     let lines = significant_lines(contents);
     let Some(&(first_line, ref first)) = lines.first() else {
         return Err(Error::rule("there is no rule in it: it is empty, or all comments"));
     };
+    if first.contains('\0') {
+        return Err(Error::rule(text::ZERO_BYTES));
+    }
     if first.starts_with("@RULE") {
         return Err(Error::rule(
             "Golly's @RULE tables are not supported, since they may have more than two states",
@@ -86,21 +114,4 @@ fn significant_lines(contents: &str) -> Vec<(usize, String)> {
         _ => line.to_owned(),
     };
     lines.into_iter().map(|(number, line)| (number, value(line))).collect()
-}
-
-/// The rule with these 0s and 1s, which were laid out in rows of `row_lengths`.
-pub fn table_from_digits(digits: &str, row_lengths: &[usize]) -> Result<Rule, String> {
-    if digits.len() == usize::from(ENTRIES) {
-        return Ok(Rule::from_fn(|index| digits.as_bytes()[usize::from(index)] == b'1'));
-    }
-    let mut message = format!("a table has 512 digits, and this one has {}", digits.len());
-    if row_lengths == [63; 8] {
-        message += ": each of its 8 rows is one digit short of 64, and padding the end would give another rule";
-        let life = Rule::life().digit_rows();
-        if life.iter().map(|row| &row[..63]).collect::<String>() == digits {
-            message += ". It is a damaged copy of Conway's Life";
-        }
-        message += "; for Life, use the built-in rule `life`";
-    }
-    Err(message)
 }

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{ENTRIES, NEIGHBOURS, symmetry};
+use super::symmetry;
+use super::table::{ENTRIES, NEIGHBOURS};
 
 /// For 0 to 4 neighbours: the letters, and one arrangement for each.
 const CLASSES: [(&str, &[u16]); 5] = [

@@ -4,8 +4,8 @@ use base64::Engine as _;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::Rule;
-use crate::text;
+use super::table::{ENTRIES, Rule};
+use crate::sys::text;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
@@ -57,7 +57,7 @@ fn has_state_count((table, states): (&str, &str)) -> bool {
 
 fn print(rule: &Rule, cells: &[u16]) -> String {
     let mut bytes: Vec<u8> = vec![0; (1 << cells.len()) / 8];
-    for index in (0..super::ENTRIES).filter(|&index| rule.entry(index)) {
+    for index in (0..ENTRIES).filter(|&index| rule.entry(index)) {
         let position = position(index, cells);
         bytes[position / 8] |= 0x80 >> (position % 8);
     }

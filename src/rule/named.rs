@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::{Rule, counts, file};
+use super::table::Rule;
+use super::{counts, digits};
 
 macro_rules! rule_files {
     ($($name:literal),* $(,)?) => {
@@ -58,7 +59,7 @@ fn read(name: &'static str, contents: &'static str) -> Option<NamedRule> {
     let (seed, density) = last.split_once("--seed ")?.1.split_once(" --density ")?;
     // The general parser looks names up here, so it cannot be used to fill this list.
     let body: String = contents.lines().filter(|line| !line.starts_with('#')).collect();
-    let rule = file::table_from_digits(&body, &[])
+    let rule = digits::table_from_digits(&body, &[])
         .or_else(|_| counts::parse(&body.to_ascii_lowercase()))
         .ok()?;
     let about = above[1..].join(" ").trim().to_owned();

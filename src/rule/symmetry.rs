@@ -1,46 +1,103 @@
-//! The rotations and reflections of a neighbourhood.
+//! The rotations and reflections of a neighbourhood, and those that a rule keeps.
 
-use super::{ENTRIES, Rule};
+use std::fmt::{self, Display};
 
-/// Moves each cell of a neighbourhood from (column, row) to `to(column, row)`.
-fn moved(index: u16, to: fn(u16, u16) -> (u16, u16)) -> u16 {
-    (0..9).fold(0, |image, bit| {
-        let (column, row) = to(bit % 3, bit / 3);
-        image | (index >> bit & 1) << (row * 3 + column)
-    })
+use super::table::{ENTRIES, Rule};
+use crate::grid::{Location, Size, Transform};
+
+/// The rotations and reflections that leave a rule unchanged. It displays as a short phrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Symmetry {
+    /// All of them, and more: only the number of live neighbours matters.
+    OuterTotalistic,
+    /// All of them, although the neighbours' arrangement matters.
+    Isotropic,
+    /// Every rotation, and no reflection.
+    QuarterTurns,
+    /// The left-right and top-bottom mirrors, and so the half turn.
+    BothAxes,
+    /// The two diagonal mirrors, and so the half turn.
+    BothDiagonals,
+    /// Only the half turn.
+    HalfTurn,
+    /// Only the mirror that exchanges left and right.
+    LeftRight,
+    /// Only the mirror that exchanges top and bottom.
+    TopBottom,
+    /// Only one of the diagonal mirrors.
+    OneDiagonal,
+    /// None at all.
+    Asymmetric,
 }
 
-/// A neighbourhood's eight images. The first four are its rotations.
+impl Symmetry {
+    /// The phrase, and what it means if it is a term of art.
+    pub(crate) fn explained(self) -> String {
+        match self {
+            Self::OuterTotalistic => format!("{self} (only the number of neighbours matters)"),
+            Self::Isotropic => format!("{self} (the same under every rotation and reflection)"),
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl Display for Symmetry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::OuterTotalistic => "outer-totalistic",
+            Self::Isotropic => "isotropic",
+            Self::QuarterTurns => "quarter turns, but no mirror",
+            Self::BothAxes => "left-right and top-bottom mirrors",
+            Self::BothDiagonals => "both diagonal mirrors",
+            Self::HalfTurn => "a half turn",
+            Self::LeftRight => "a left-right mirror",
+            Self::TopBottom => "a top-bottom mirror",
+            Self::OneDiagonal => "one diagonal mirror",
+            Self::Asymmetric => "none",
+        })
+    }
+}
+
+impl Rule {
+    /// The rotations and reflections under which the rule is the same.
+    pub fn symmetry(&self) -> Symmetry {
+        use Transform::{
+            FlipAntidiagonal, FlipDiagonal, FlipLeftRight, FlipTopBottom, TurnClockwise, TurnHalf,
+        };
+
+        if self.counts().is_some() {
+            return Symmetry::OuterTotalistic;
+        }
+        let keeps = |transform: &Transform| {
+            (0..ENTRIES).all(|index| self.entry(image(index, *transform)) == self.entry(index))
+        };
+        // Each symmetry with transforms that generate it. None contains one that comes before it.
+        let generators: [(Symmetry, &[Transform]); 9] = [
+            (Symmetry::Isotropic, &[TurnClockwise, FlipLeftRight]),
+            (Symmetry::QuarterTurns, &[TurnClockwise]),
+            (Symmetry::BothAxes, &[FlipLeftRight, FlipTopBottom]),
+            (Symmetry::BothDiagonals, &[FlipDiagonal, FlipAntidiagonal]),
+            (Symmetry::HalfTurn, &[TurnHalf]),
+            (Symmetry::LeftRight, &[FlipLeftRight]),
+            (Symmetry::TopBottom, &[FlipTopBottom]),
+            (Symmetry::OneDiagonal, &[FlipDiagonal]),
+            (Symmetry::OneDiagonal, &[FlipAntidiagonal]),
+        ];
+        let largest = generators.iter().find(|(_, transforms)| transforms.iter().all(keeps));
+        largest.map_or(Symmetry::Asymmetric, |&(symmetry, _)| symmetry)
+    }
+}
+
+/// A neighbourhood, turned or flipped.
+fn image(index: u16, transform: Transform) -> u16 {
+    let weight = |cell: Location| 256_u16 >> (3 * cell.y + cell.x);
+    let cells = (0..9).map(|number| Location { x: number % 3, y: number / 3 });
+    let alive = cells.filter(|&cell| index & weight(cell) != 0);
+    alive.map(|cell| weight(transform.moved(cell, Size::clamped(3, 3)))).sum()
+}
+
+/// A neighbourhood's eight images, itself included.
 pub fn images(index: u16) -> [u16; 8] {
-    [
-        index,
-        moved(index, |x, y| (2 - y, x)),
-        moved(index, |x, y| (2 - x, 2 - y)),
-        moved(index, |x, y| (y, 2 - x)),
-        moved(index, |x, y| (2 - x, y)),
-        moved(index, |x, y| (x, 2 - y)),
-        moved(index, |x, y| (y, x)),
-        moved(index, |x, y| (2 - y, 2 - x)),
-    ]
-}
-
-/// The rule's symmetry, in words.
-pub fn describe(rule: &Rule) -> &'static str {
-    if rule.counts().is_some() {
-        return "outer-totalistic (only the number of neighbours matters)";
-    }
-    let keeps = |image: usize| {
-        (0..ENTRIES).all(|index| rule.entry(images(index)[image]) == rule.entry(index))
-    };
-    match [1, 2, 4, 5, 6, 7].map(keeps) {
-        [true, _, true, ..] => "isotropic (the same under every rotation and reflection)",
-        [true, ..] => "quarter turns, but no mirror",
-        [_, _, true, true, ..] => "left-right and top-bottom mirrors",
-        [.., true, true] => "both diagonal mirrors",
-        [_, true, ..] => "a half turn",
-        [_, _, true, ..] => "a left-right mirror",
-        [_, _, _, true, ..] => "a top-bottom mirror",
-        [.., true, _] | [.., true] => "one diagonal mirror",
-        _ => "none",
-    }
+    Transform::ALL.map(|transform| image(index, transform))
 }

@@ -3,18 +3,23 @@
 use std::fmt::{self, Debug};
 use std::num::NonZeroUsize;
 
-use super::{Effort, Simulation, placement};
-use crate::engine::{self, Domain, EngineOptions, Kernel, Processor};
-use crate::error::{Error, Result};
-use crate::format::{Pattern, Provenance};
-use crate::grid::{Edges, Grid, Size, Soup, copy_rows};
+use super::cancel::CancelToken;
+use super::placement;
+use super::state::Simulation;
+use crate::engine::{EngineOptions, Hardware, Kernel, Processor};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::Pattern;
+use crate::gpu::Gpu;
+use crate::grid::{Edges, Grid, Size, Soup, Topology};
+use crate::note::{Note, Notes, Remedy};
 use crate::rule::{Rule, RuleSpec};
 
 const DEFAULT_SIDE: u32 = 1024;
+const DEFAULT_ROOM: u64 = 1023;
 
 /// Where the first generation comes from.
 #[derive(Clone)]
-pub enum Start {
+enum Start {
     Soup(Soup),
     Pattern(Box<Pattern>),
     Cells(Grid),
@@ -25,14 +30,22 @@ pub enum Start {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct SimulationBuilder {
-    pub(crate) start: Option<Start>,
-    pub(crate) rule: Option<RuleSpec>,
-    pub(crate) size: Option<Size>,
-    pub(crate) edges: Option<Edges>,
-    pub(crate) room: Option<u64>,
+    start: Option<Start>,
+    rule: Option<Rule>,
+    size: Option<Size>,
+    edges: Option<Edges>,
+    room: Option<u64>,
     /// The size of a soup, and the least that a pattern gets, when none is given.
-    pub(crate) screen: Option<Size>,
-    pub(crate) engine: EngineOptions,
+    screen: Option<Size>,
+    cancel: Option<CancelToken>,
+    engine: EngineOptions,
+}
+
+impl Simulation {
+    /// Starts describing a simulation. With nothing set, it is a Life soup on a 1024x1024 torus.
+    pub fn builder() -> SimulationBuilder {
+        SimulationBuilder::default()
+    }
 }
 
 impl SimulationBuilder {
@@ -53,7 +66,7 @@ impl SimulationBuilder {
 
     /// The rule. The default is the pattern's, or else Life.
     pub fn rule(self, rule: Rule) -> Self {
-        Self { rule: Some(RuleSpec { rule, grid: None }), ..self }
+        Self { rule: Some(rule), ..self }
     }
 
     /// The grid's size. The default is the pattern's own grid if it has one, the pattern with a
@@ -97,117 +110,167 @@ impl SimulationBuilder {
         self
     }
 
-    /// Allocates the grid and fills it.
+    /// Takes threads and a device from `hardware`. The default is to start them afresh.
+    pub fn hardware(mut self, hardware: &Hardware) -> Self {
+        self.engine.hardware = hardware.clone();
+        self
+    }
+
+    /// Lets `token` stop the simulation while it steps.
+    pub fn cancel_token(self, token: &CancelToken) -> Self {
+        Self { cancel: Some(token.clone()), ..self }
+    }
+
+    /// Allocates the grid and fills it. A failure leaves nothing behind.
     pub fn build(self) -> Result<Simulation> {
-        let fresh: Start;
-        let start = match &self.start {
-            Some(start) => start,
-            None => {
-                fresh = Start::Soup(Soup::new(Soup::fresh_seed(), 0.5)?);
-                &fresh
-            }
-        };
-        match start {
-            Start::Pattern(pattern) => self.build_pattern(pattern),
-            Start::Soup(soup) => {
-                let default_size = self.screen.unwrap_or(Size::clamped(DEFAULT_SIDE, DEFAULT_SIDE));
-                let mut simulation = self.build_empty(
-                    self.rule,
-                    self.given_size(self.rule).unwrap_or(default_size),
-                    Vec::new(),
-                )?;
-                simulation.engine.fill(*soup)?;
-                simulation.provenance.soup = Some(*soup);
-                Ok(simulation)
-            }
-            Start::Cells(cells) => {
-                if let Some(size) = self.size.filter(|&size| size != cells.size()) {
-                    return Err(Error::argument(format!(
-                        "the cells are {}, but the size was set to {size}",
-                        cells.size()
-                    )));
-                }
-                let mut simulation = self.build_empty(self.rule, cells.size(), Vec::new())?;
-                copy_rows(&mut &*cells, &mut *simulation.engine)?;
-                Ok(simulation)
-            }
+        match &self.start {
+            None => self.build_soup(Soup::new(Soup::fresh_seed(), 0.5)?),
+            Some(Start::Soup(soup)) => self.build_soup(*soup),
+            Some(Start::Cells(cells)) => self.build_cells(cells),
+            Some(Start::Pattern(pattern)) => self.build_pattern(pattern),
         }
     }
 
-    fn given_size(&self, rule: Option<RuleSpec>) -> Option<Size> {
-        self.size.or_else(|| Some(rule?.grid?.0))
+    /// Uses a device that is open already. [`Processor::Auto`] takes it, whatever its class.
+    pub(crate) fn device(mut self, gpu: &Gpu) -> Self {
+        self.engine.device = Some(gpu.clone());
+        self
     }
 
-    fn build_empty(
-        &self,
-        spec: Option<RuleSpec>,
-        size: Size,
-        mut notes: Vec<String>,
-    ) -> Result<Simulation> {
-        let rule = spec.map_or_else(Rule::life, |spec| spec.rule);
-        let edges = self.edges.or_else(|| Some(spec?.grid?.1)).unwrap_or_default();
-        let engine =
-            engine::create(Domain { size, edges, first_row: 0 }, &rule, &self.engine, &mut notes)?;
-        Ok(Simulation {
-            engine,
-            provenance: Provenance::default(),
+    /// For a grid that is watched as it runs. It never stalls to compile, and unless it has a size,
+    /// it covers at least a `screen` of cells.
+    pub(crate) fn interactive(mut self, screen: Size) -> Self {
+        self.engine.gpu.is_interactive = true;
+        Self { screen: Some(screen), ..self }
+    }
+
+    /// Whether to tune the circuit kernel before any run, however short.
+    pub(crate) fn always_tuned(mut self, always_tune: bool) -> Self {
+        self.engine.gpu.always_tune = always_tune;
+        self
+    }
+
+    /// Spreads the grid over the ranks of the job that this process leads.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn on_cluster(mut self) -> Self {
+        self.engine.cluster = true;
+        self
+    }
+
+    /// Holds and steps a part of the leader's grid, on this engine, until the leader is done.
+    #[cfg(feature = "mpi")]
+    pub(crate) fn serve(self, job: &crate::engine::cluster::Job) {
+        job.serve(&self.engine);
+    }
+
+    #[cfg(feature = "test-hooks")]
+    pub(crate) fn with_engine_options(mut self, change: impl FnOnce(&mut EngineOptions)) -> Self {
+        change(&mut self.engine);
+        self
+    }
+
+    /// The same engine, screen and room, for another world.
+    pub(super) fn without_world(&self) -> Self {
+        let Self { room, screen, .. } = *self;
+        Self {
+            room,
+            screen,
+            cancel: self.cancel.clone(),
+            engine: self.engine.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// The soup that was given, if one was.
+    pub(super) fn given_soup(&self) -> Option<Soup> {
+        match self.start {
+            Some(Start::Soup(soup)) => Some(soup),
+            _ => None,
+        }
+    }
+
+    /// An empty grid. `own` is what a pattern says, which counts where nothing else was set.
+    fn build_empty(&self, size: Size, own: Option<RuleSpec>, notes: Notes) -> Result<Simulation> {
+        let rule = self.rule.or(own.map(|spec| spec.rule)).unwrap_or_else(Rule::life);
+        let edges = self.edges.or_else(|| Some(own?.grid?.edges)).unwrap_or_default();
+        Simulation::empty(
+            Topology { size, edges },
             rule,
-            edges,
-            generation: 0,
+            self.engine.clone(),
+            self.cancel.clone(),
             notes,
-            effort: Effort::default(),
-            stride: 1,
-        })
+        )
+    }
+
+    fn build_soup(&self, soup: Soup) -> Result<Simulation> {
+        let size = self.size.or(self.screen).unwrap_or(Size::clamped(DEFAULT_SIDE, DEFAULT_SIDE));
+        let mut simulation = self.build_empty(size, None, Notes::default())?;
+        simulation.refill(soup, 0)?;
+        simulation.provenance.soup = Some(soup);
+        Ok(simulation)
+    }
+
+    fn build_cells(&self, cells: &Grid) -> Result<Simulation> {
+        let own_size = cells.size();
+        if let Some(size) = self.size.filter(|&size| size != own_size) {
+            return Err(Error::argument(format!(
+                "the cells are {own_size}, but the size was set to {size}"
+            )));
+        }
+        let mut simulation = self.build_empty(own_size, None, Notes::default())?;
+        simulation.restore(cells, 0)?;
+        Ok(simulation)
     }
 
     fn build_pattern(&self, pattern: &Pattern) -> Result<Simulation> {
-        let header = &pattern.header;
-        let spec = match (self.rule, pattern.rule()) {
-            // Another rule does not take the pattern off its grid.
-            (Some(given), Some(Ok(own))) => {
-                Some(RuleSpec { grid: given.grid.or(own.grid), ..given })
-            }
-            (Some(given), _) => Some(given),
-            (None, own) => own.transpose()?,
+        let header = pattern.header();
+        // A rule that is overridden need not be usable, and does not take the pattern off its grid.
+        let own = match pattern.rule_spec().transpose() {
+            Err(_) if self.rule.is_some() => None,
+            own => own?,
         };
-        let mut notes: Vec<String> =
-            header.notes.iter().map(|note| format!("{}: {note}", pattern.label())).collect();
-        let placed = match self.given_size(spec) {
-            Some(size) => placement::on_grid(pattern, size, &mut notes),
-            None => {
-                placement::with_margin(pattern, self.room.unwrap_or(1023), self.screen, &mut notes)
-            }
-        }?;
+        let own_grid = own.and_then(|spec| spec.grid);
+        let mut notes = Notes::default();
+        header.notes.iter().for_each(|note| notes.push(format!("{}: {note}", pattern.label())));
+        let placed = match self.size.or(own_grid.map(|grid| grid.size)) {
+            Some(size) => placement::on_grid(pattern, size, &mut notes)?,
+            None => placement::with_margin(
+                pattern,
+                self.room.unwrap_or(DEFAULT_ROOM),
+                self.screen,
+                &mut notes,
+            )?,
+        };
         let mut simulation =
-            self.build_empty(spec, placed.size, notes).map_err(|error| match error.kind() {
-                crate::ErrorKind::Memory => error.at(pattern.label()),
+            self.build_empty(placed.size, own, notes).map_err(|error| match error.kind() {
+                ErrorKind::Memory => error.at(pattern.label()),
                 _ => error,
             })?;
 
-        let inverted = header.follows_golly && simulation.rule.golly_inverts(header.generation);
+        let inverted = pattern.is_inverted_under(&simulation.rule());
         if inverted {
             simulation.notes.push(
-                "Golly stores this B0 rule's cells inverted, so they have been inverted back"
-                    .into(),
+                "Golly stores this B0 rule's cells inverted, so they have been inverted back",
             );
             simulation.engine.fill(Soup::FULL)?;
         }
         pattern.load(&mut *simulation.engine, placed.offset, inverted)?;
-
         simulation.generation = header.generation;
         simulation.provenance = header.provenance.clone();
-        let own_grid = pattern.rule().and_then(|rule| rule.ok()?.grid);
-        if own_grid != Some((placed.size, simulation.edges)) {
+
+        if own_grid != Some(simulation.topology()) {
             let margin = placed.margin.filter(|_| self.edges.is_none());
             simulation.provenance.plane_until =
                 margin.map(|margin| header.generation.saturating_add(margin - 1));
+        } else if let Some(last) = header.provenance.plane_until
+            && header.generation.saturating_add(self.room.unwrap_or_default()) > last
+        {
+            let fact = format!(
+                "the snapshot's {} grid matches the unbounded plane only up to generation {last}",
+                placed.size
+            );
+            simulation.notes.push(Note { fact, remedy: Some(Remedy::LargerGrid) });
         }
-        let end = header.generation.saturating_add(self.room.unwrap_or_default());
-        let outgrown =
-            simulation.provenance.plane_until.filter(|&last| placed.margin.is_none() && end > last);
-        simulation.notes.extend(outgrown.map(|last| {
-            format!("the snapshot's {} grid matches the unbounded plane only up to generation {last}; --size gives more room", placed.size)
-        }));
         Ok(simulation)
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::format::{Bounds, Pattern};
-use crate::grid::Size;
+use crate::format::{Frame, Pattern};
+use crate::grid::{Bounds, Point, Size};
+use crate::note::{Note, Notes, Remedy};
 
 const WIDEST_MARGIN: u64 = 4096;
 /// A pattern further than this from the origin is not worth the empty grid that would reach it.
@@ -13,24 +14,26 @@ const FAR: i64 = 8192;
 pub struct Placed {
     pub size: Size,
     /// Added to the pattern's own coordinates.
-    pub offset: (i64, i64),
+    pub offset: Point,
     /// The least empty space around the pattern, if the grid was made to fit it.
     pub margin: Option<u64>,
 }
 
 /// The offset that puts the middle of `bounds` on the origin.
-fn centring(bounds: &Bounds, size: Size) -> (i64, i64) {
-    let (x, y) = size.origin();
-    (
-        x - (bounds.width() / 2) as i64 - bounds.x.start,
-        y - (bounds.height() / 2) as i64 - bounds.y.start,
-    )
+fn centring(bounds: &Bounds, size: Size) -> Point {
+    let half = Point { x: (bounds.width() / 2) as i64, y: (bounds.height() / 2) as i64 };
+    size.origin() - half - bounds.corner()
+}
+
+/// A side that a file declares, cut short enough that sums of it cannot overflow.
+fn declared(side: u64) -> i64 {
+    side.min(1 << 40) as i64
 }
 
 /// Places a pattern on a grid of a given size.
-pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Vec<String>) -> Result<Placed> {
-    let placed = |offset: (i64, i64)| Ok(Placed { size, offset, margin: None });
-    let Some(live) = &pattern.bounds else { return placed((0, 0)) };
+pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Notes) -> Result<Placed> {
+    let placed = |offset: Point| Ok(Placed { size, offset, margin: None });
+    let Some(live) = pattern.bounds() else { return placed(Point::default()) };
     if live.width() > size.width().into() || live.height() > size.height().into() {
         let cause = format!(
             "the pattern is {}x{}, which does not fit a {size} grid",
@@ -39,13 +42,12 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Vec<String>) -> Result
         );
         return Err(Error::pattern(cause).at(pattern.label()));
     }
-    let side = |declared: u64, cells: &Range<i64>| {
-        if declared == 0 { cells.end } else { declared.min(1 << 40) as i64 }
-    };
-    let width = side(pattern.header.frame.0, &live.x);
-    let height = side(pattern.header.frame.1, &live.y);
-    let (x, y) = pattern.header.position.unwrap_or((-(width / 2), -(height / 2)));
-    let offset = (size.origin().0 + x, size.origin().1 + y);
+    let header = pattern.header();
+    let half =
+        |side: u64, cells: &Range<i64>| if side == 0 { cells.end / 2 } else { declared(side) / 2 };
+    let centred =
+        Point { x: -half(header.frame.width, &live.x), y: -half(header.frame.height, &live.y) };
+    let offset = size.origin() + header.position.unwrap_or(centred);
     if live.shifted(offset).lies_within(size) {
         return placed(offset);
     }
@@ -61,52 +63,58 @@ pub fn with_margin(
     pattern: &Pattern,
     generations: u64,
     at_least: Option<Size>,
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Result<Placed> {
-    let header = &pattern.header;
+    let header = pattern.header();
     if header.is_grid {
-        return on_grid(pattern, Size::checked(header.frame.0, header.frame.1)?, notes);
+        return on_grid(pattern, pattern.size(), notes);
     }
     let margin = generations.saturating_add(1).min(WIDEST_MARGIN);
     if margin <= generations {
-        notes.push(format!(
-            "the margin around the pattern stops at {WIDEST_MARGIN} cells, so whatever travels further meets the edge; --size gives more room"
-        ));
+        let fact = format!(
+            "the margin around the pattern stops at {WIDEST_MARGIN} cells, so whatever travels further meets the edge"
+        );
+        notes.push(Note { fact, remedy: Some(Remedy::LargerGrid) });
     }
-    let live = pattern.bounds.clone().unwrap_or(Bounds { x: 0..1, y: 0..1 });
-    let kept = header.position.map(|position| live.shifted(position)).filter(|placed| {
-        let is_near = |cells: &Range<i64>| cells.start <= FAR && cells.end >= -FAR;
-        let near = is_near(&placed.x) && is_near(&placed.y);
-        if !near {
-            notes.push(format!(
-                "{} lies very far from the origin, so it is centred",
-                pattern.label()
-            ));
-        }
-        near
+    let live = pattern.bounds_or_one_cell();
+    let is_near = |cells: &Range<i64>| cells.start <= FAR && cells.end >= -FAR;
+    let kept_position = header.position.filter(|&position| {
+        let cells = live.shifted(position);
+        is_near(&cells.x) && is_near(&cells.y)
     });
-    // The frame includes dead cells that the file lays out, unless it claims absurdly many.
-    let frame = live.union(&Bounds {
-        x: 0..header.frame.0.min(1 << 40) as i64,
-        y: 0..header.frame.1.min(1 << 40) as i64,
-    });
-    let is_modest = frame.width() - live.width() <= WIDEST_MARGIN
-        && frame.height() - live.height() <= WIDEST_MARGIN;
-    let frame = if is_modest && header.position.is_none() { frame } else { live };
+    if kept_position != header.position {
+        notes.push(format!("{} lies very far from the origin, so it is centred", pattern.label()));
+    }
 
-    let symmetric = |cells: &Range<i64>| 2 * (-cells.start).max(cells.end) as u64;
-    let (width, height) = kept.as_ref().map_or((frame.width(), frame.height()), |placed| {
-        (symmetric(&placed.x), symmetric(&placed.y))
-    });
-    let least = at_least.unwrap_or(Size::clamped(1, 1));
-    let size = Size::checked(
-        (width + 2 * margin).max(least.width().into()),
-        (height + 2 * margin).max(least.height().into()),
-    );
-    let size = size.map_err(|error| Error::pattern(error.to_string()).at(pattern.label()))?;
-    let offset = match (kept, header.position) {
-        (Some(_), Some((x, y))) => (size.origin().0 + x, size.origin().1 + y),
-        _ => centring(&frame, size),
+    // What the margin goes around, in the pattern's own coordinates.
+    let core = match kept_position {
+        Some(position) => {
+            around_origin(&live.shifted(position)).shifted(Point::default() - position)
+        }
+        None if header.position.is_some() => live,
+        None => with_frame(live, header.frame),
     };
-    Ok(Placed { size, offset, margin: Some(margin) })
+    let least = at_least.unwrap_or(Size::clamped(1, 1));
+    let width = (core.width() + 2 * margin).max(least.width().into());
+    let height = (core.height() + 2 * margin).max(least.height().into());
+    let size = Size::checked(width, height)
+        .map_err(|error| Error::pattern(error.to_string()).at(pattern.label()))?;
+    Ok(Placed { size, offset: centring(&core, size), margin: Some(margin) })
+}
+
+/// The smallest rectangle that is centred on the origin and holds `cells`.
+fn around_origin(cells: &Bounds) -> Bounds {
+    let both_ways = |cells: &Range<i64>| {
+        let reach = cells.end.max(-cells.start);
+        -reach..reach
+    };
+    Bounds { x: both_ways(&cells.x), y: both_ways(&cells.y) }
+}
+
+/// The live cells with the dead ones that the file lays out, unless it claims absurdly many.
+fn with_frame(live: Bounds, frame: Frame) -> Bounds {
+    let whole = live.union(&Bounds { x: 0..declared(frame.width), y: 0..declared(frame.height) });
+    let is_modest = whole.width() - live.width() <= WIDEST_MARGIN
+        && whole.height() - live.height() <= WIDEST_MARGIN;
+    if is_modest { whole } else { live }
 }

@@ -1,39 +1,64 @@
 //! Finding when the whole grid first repeats, without looking at every generation.
 //!
-//! Digests are kept at a stride that grows like the square root of time. Two of them match soon
-//! if the period shares its factors with the stride. To catch any other period, a burst of
-//! consecutive generations, one stride long, is looked up at geometrically spaced times: one of
-//! them must be a whole number of periods after a kept sample. A match is only a hint. The period
-//! and the start of the cycle are then found by comparing cells.
+//! A digest costs about as much as several generations, so most are skipped. Take a grid that
+//! settles at generation 900 into a cycle of period 6.
+//!
+//! 1. **Sampling.** Digests are kept at a stride that starts at 64 and grows like the square root
+//!    of time. Those of 960 and 1152 are the same, since 192 is a multiple of 6.
+//! 2. **Bursts.** With a period such as 101, samples would match only 64 periods apart. So from
+//!    1024, and at geometrically spaced times after it, every generation is looked up for one
+//!    stride. One of those lies a whole number of periods after a kept sample. Here the burst
+//!    comes first: 1026 is 66 after 960.
+//! 3. **The period.** A matching digest is only a hint. The grid is stepped on to each divisor of
+//!    the gap (1, 2, 3, 6), until its cells are exactly those of 1026 again.
+//! 4. **The onset.** The run is replayed from its start, beside a copy of the cycle that is kept in
+//!    the same phase. They are compared every 128 generations, and first agree at 1024. From 896
+//!    the stride is 16, and they agree at 912. Then it is 2, and then 1, which gives 900.
+//!
+//! The simulation ends at the first repeat, 906. Steps 3 and 4 only look ahead: if they find
+//! nothing, or are cancelled, the cells of 1026 are put back.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::atomic::AtomicBool;
 
-use super::Simulation;
+use super::state::Simulation;
 use crate::engine::FULL_PASS;
 use crate::error::Result;
-use crate::grid::{Digest, Grid, chunks_of_rows, copy_rows};
-use crate::memory;
+use crate::grid::{Digest, Grid, copy_rows};
+use crate::sys::memory;
 
 const FIRST_BURST: u64 = 1024;
 /// The copies of the grid that are held at once.
 const COPIES: u64 = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a grid repeats. See [`Simulation::advance_until_stable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Cycle {
     /// The first generation of the cycle.
     pub stable_at: u64,
-    /// The smallest period.
+    /// The smallest period. It is 1 for a grid that has stopped changing.
     pub period: u64,
 }
 
 /// Times are counted from the generation at which the watch began.
 pub struct Watch {
     first_generation: u64,
+    /// Given up to the replay, after which the watch is over.
     first_cells: Option<Grid>,
+    /// The latest time at which each digest was seen.
     seen: HashMap<Digest, u64>,
+    /// The current burst, or the next.
     burst: RangeInclusive<u64>,
+    /// The time of the next sample.
+    due: u64,
+}
+
+/// The first state of a cycle.
+struct Onset {
+    time: u64,
+    period: u64,
+    cells: Grid,
 }
 
 fn stride(time: u64) -> u64 {
@@ -47,163 +72,138 @@ fn burst_from(time: u64) -> RangeInclusive<u64> {
 impl Watch {
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
         let size = simulation.size();
-        memory::require(
-            size.words() * 4 * COPIES,
-            &format!("watching a {size} grid for a repeat"),
-        )?;
-        let seen = HashMap::from([(simulation.digest()?, 0)]);
+        let what = format!("watching a {size} grid for a repeat");
+        memory::require(size.words() * 4 * COPIES, &what)?;
         Ok(Self {
             first_generation: simulation.generation(),
             first_cells: Some(simulation.cells()?),
-            seen,
+            seen: HashMap::new(),
             burst: burst_from(FIRST_BURST),
+            due: 0,
         })
     }
 
-    /// The next generation after `generation` that [`Self::observe`] has to see.
-    pub fn next_sample(&self, generation: u64) -> u64 {
-        let time = generation - self.first_generation;
-        let regular = (time + 1).checked_next_multiple_of(stride(time)).unwrap_or(u64::MAX);
-        self.first_generation.saturating_add(regular.min((time + 1).max(*self.burst.start())))
+    /// The next generation that [`Self::observe`] has to see.
+    pub fn next_sample(&self) -> u64 {
+        self.first_generation.saturating_add(self.due)
     }
 
-    /// Looks at the current generation. If the grid has repeated, the simulation is left at the
-    /// first repeat. Otherwise, or if `stop` is set on the way, it is left as it was.
-    pub fn observe(
-        &mut self,
-        simulation: &mut Simulation,
-        stop: &AtomicBool,
-    ) -> Result<Option<Cycle>> {
+    /// Takes a sample if one is due. If the grid has repeated, the simulation is left at the first
+    /// repeat. Otherwise, or if it is cancelled on the way, it is left as it was.
+    pub fn observe(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         let time = simulation.generation() - self.first_generation;
+        if time < self.due {
+            return Ok(None);
+        }
         if time >= *self.burst.end() {
             self.burst = burst_from((time + time / 2).next_multiple_of(FULL_PASS));
         }
-        let Some(gap) = self.gap_since_seen(simulation)? else { return Ok(None) };
-        let generation = simulation.generation();
-        let cells = simulation.cells()?;
-        self.confirm(simulation, &cells, generation, gap, stop)
+        let regular = (time + 1).checked_next_multiple_of(stride(time)).unwrap_or(u64::MAX);
+        self.due = regular.min((time + 1).max(*self.burst.start()));
+        match self.gap_since_seen(simulation, time)? {
+            Some(gap) => self.explore(simulation, |_, _| Ok(Some(gap))),
+            None => Ok(None),
+        }
     }
 
     /// At the last generation allowed: looks a little further, for a repeat that has already
     /// happened but has not been seen. It leaves the simulation as [`Self::observe`] does.
-    pub fn conclude(
-        mut self,
-        simulation: &mut Simulation,
-        stop: &AtomicBool,
-    ) -> Result<Option<Cycle>> {
-        let last = simulation.generation();
-        let cells = simulation.cells()?;
-        let time = last - self.first_generation;
-        let mut gap = self.gap_since_seen(simulation)?;
-        for _ in 0..stride(time).min(time).min(u64::MAX - last) {
-            if gap.is_some() || !simulation.advance_unless(1, stop)? {
-                break;
+    pub fn conclude(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
+        let time = simulation.generation() - self.first_generation;
+        self.explore(simulation, |watch, simulation| {
+            let mut gap = watch.gap_since_seen(simulation, time)?;
+            for ahead in 1..=stride(time).min(time) {
+                if gap.is_some() {
+                    break;
+                }
+                simulation.look_ahead(1)?;
+                gap = watch.gap_since_seen(simulation, time.saturating_add(ahead))?;
             }
-            gap = self.gap_since_seen(simulation)?;
-        }
-        simulation.restore(&cells, last)?;
-        gap.map_or(Ok(None), |gap| self.confirm(simulation, &cells, last, gap, stop))
+            Ok(gap)
+        })
     }
 
-    /// Keeps the current digest, and returns how long ago it was last seen.
-    fn gap_since_seen(&mut self, simulation: &mut Simulation) -> Result<Option<u64>> {
-        let time = simulation.generation() - self.first_generation;
+    /// Keeps the digest of the cells at `time`, and returns how long before that it was last seen.
+    fn gap_since_seen(&mut self, simulation: &mut Simulation, time: u64) -> Result<Option<u64>> {
         let earlier = self.seen.insert(simulation.digest()?, time);
         Ok(earlier.filter(|&earlier| earlier < time).map(|earlier| time - earlier))
     }
 
-    /// The cycle, if the simulation's `cells` come back within `gap` and first repeated by now.
-    fn confirm(
+    /// Follows up whatever gap `find_gap` gives. All looking ahead happens in here, so that there
+    /// is one place that puts the cells back.
+    fn explore(
         &mut self,
         simulation: &mut Simulation,
-        cells: &Grid,
-        now: u64,
-        gap: u64,
-        stop: &AtomicBool,
+        find_gap: impl FnOnce(&mut Self, &mut Simulation) -> Result<Option<u64>>,
     ) -> Result<Option<Cycle>> {
-        let cycle = match smallest_period(simulation, cells, gap, stop)? {
-            Some(period) => self.find_start(
-                simulation,
-                period,
-                (now - self.first_generation).saturating_sub(gap),
-                stop,
-            )?,
-            None => None,
+        let now = simulation.generation();
+        let time = now - self.first_generation;
+        let cells = simulation.cells()?;
+        let search = || -> Result<Option<Onset>> {
+            let Some(gap) = find_gap(self, simulation)? else { return Ok(None) };
+            simulation.restore(&cells, now)?;
+            let Some(period) = smallest_period(simulation, &cells, gap)? else { return Ok(None) };
+            let Some(first_cells) = self.first_cells.take() else { return Ok(None) };
+            simulation.look_ahead((period - time % period) % period)?;
+            find_onset(simulation, first_cells, period, time.saturating_sub(gap)).map(Some)
         };
-        let cycle = cycle.filter(|cycle| cycle.stable_at + cycle.period <= now);
-        if cycle.is_none() {
-            simulation.restore(cells, now)?;
-        }
-        Ok(cycle)
-    }
-
-    /// Replays from the beginning in ever shorter strides, against the cycle in the same phase,
-    /// and ends at the first repeat. The simulation is on its cycle, and was by about `estimate`.
-    fn find_start(
-        &mut self,
-        simulation: &mut Simulation,
-        period: u64,
-        estimate: u64,
-        stop: &AtomicBool,
-    ) -> Result<Option<Cycle>> {
-        let Some(mut before) = self.first_cells.take() else { return Ok(None) };
-        let mut generation = self.first_generation;
-        let phase = (simulation.generation() - generation) % period;
-        let mut finished = simulation.advance_unless((period - phase) % period, stop)?;
-        let mut cycle = simulation.cells()?;
-        let mut stride = (estimate / 8).next_power_of_two();
-        let mut found = before == cycle;
-        while finished && !found {
-            simulation.restore(&before, generation)?;
-            finished = simulation.advance_unless(stride, stop)?;
-            let after = simulation.cells()?;
-            simulation.restore(&cycle, generation)?;
-            finished &= simulation.advance_unless(stride % period, stop)?;
-            found = holds(simulation, &after)?;
-            if found && stride > 1 {
-                found = false;
-                stride = stride.div_ceil(8);
-            } else {
-                before = after;
-                generation = generation + stride;
-                copy_rows(&mut *simulation.engine, &mut cycle)?;
+        match search() {
+            Ok(Some(onset)) if onset.time + onset.period <= time => {
+                let stable_at = self.first_generation + onset.time;
+                simulation.restore(&onset.cells, stable_at + onset.period)?;
+                Ok(Some(Cycle { stable_at, period: onset.period }))
             }
+            other => simulation.restore(&cells, now).and(other).map(|_| None),
         }
-        simulation.restore(&before, generation + period)?;
-        Ok(finished.then_some(Cycle { stable_at: generation, period }))
     }
 }
 
 /// The smallest divisor of `gap` after which the simulation's `cells` come back.
-fn smallest_period(
-    simulation: &mut Simulation,
-    cells: &Grid,
-    gap: u64,
-    stop: &AtomicBool,
-) -> Result<Option<u64>> {
-    let generation = simulation.generation();
+fn smallest_period(simulation: &mut Simulation, cells: &Grid, gap: u64) -> Result<Option<u64>> {
     let digest = simulation.digest()?;
     let small: Vec<u64> =
         (1..=gap.isqrt()).filter(|&divisor| gap.is_multiple_of(divisor)).collect();
-    for divisor in small.iter().copied().chain(small.iter().rev().map(|divisor| gap / divisor)) {
-        if !simulation.advance_unless(divisor - (simulation.generation() - generation), stop)? {
-            break;
-        }
-        if simulation.digest()? == digest && holds(simulation, cells)? {
+    let large = small.iter().rev().map(|divisor| gap / divisor);
+    let mut ahead: u64 = 0;
+    for divisor in small.iter().copied().chain(large) {
+        simulation.look_ahead(divisor - ahead)?;
+        ahead = divisor;
+        if simulation.digest()? == digest && simulation.holds(cells)? {
             return Ok(Some(divisor));
         }
     }
     Ok(None)
 }
 
-/// Whether the simulation's cells are exactly these.
-fn holds(simulation: &mut Simulation, cells: &Grid) -> Result<bool> {
-    for rows in chunks_of_rows(0..cells.size().height(), cells.size().row_words()) {
-        if simulation.engine.read_vec(rows.clone())? != cells.rows(rows) {
-            return Ok(false);
+/// Replays from `first_cells` in ever shorter strides. The simulation is on its cycle, a whole
+/// number of periods from them, and it got there by about `estimate`.
+fn find_onset(
+    simulation: &mut Simulation,
+    first_cells: Grid,
+    period: u64,
+    estimate: u64,
+) -> Result<Onset> {
+    let now = simulation.generation();
+    // These two are always in phase, and `time` is the replay's.
+    let mut replay = first_cells;
+    let mut cycle = simulation.cells()?;
+    let mut time: u64 = 0;
+    let mut stride = (estimate / 8).next_power_of_two();
+    while replay != cycle {
+        simulation.restore(&replay, now)?;
+        simulation.look_ahead(stride)?;
+        let later = simulation.cells()?;
+        simulation.restore(&cycle, now)?;
+        simulation.look_ahead(stride % period)?;
+        if stride > 1 && simulation.holds(&later)? {
+            stride = stride.div_ceil(8);
+        } else {
+            replay = later;
+            time += stride;
+            copy_rows(simulation, &mut cycle)?;
         }
     }
-    Ok(true)
+    Ok(Onset { time, period, cells: replay })
 }
 
 #[cfg(test)]
@@ -219,27 +219,7 @@ mod tests {
         simulation.advance(64).unwrap();
         let digest = simulation.digest().unwrap();
         watch.seen.insert(digest, 32);
-        assert_eq!(watch.observe(&mut simulation, &AtomicBool::new(false)).unwrap(), None);
+        assert_eq!(watch.observe(&mut simulation).unwrap(), None);
         assert_eq!((simulation.generation(), simulation.digest().unwrap()), (64, digest));
-    }
-
-    #[test]
-    fn a_signal_during_the_replay_loses_no_generations() {
-        let builder =
-            Simulation::builder().pattern(Pattern::named("diehard").unwrap()).room_for(200);
-        let mut simulation = builder.processor(Processor::Cpu).build().unwrap();
-        let mut watch = Watch::new(&mut simulation).unwrap();
-        simulation.advance(192).unwrap();
-        let cells = simulation.cells().unwrap();
-        assert_eq!(
-            watch.find_start(&mut simulation, 1, 192, &AtomicBool::new(true)).unwrap(),
-            None
-        );
-        simulation.restore(&cells, 192).unwrap();
-        assert_eq!(
-            watch.confirm(&mut simulation, &cells, 192, 1, &AtomicBool::new(false)).unwrap(),
-            None
-        );
-        assert_eq!((simulation.generation(), simulation.cells().unwrap()), (192, cells));
     }
 }

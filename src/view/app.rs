@@ -8,20 +8,23 @@ use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, Window
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::{Key, ModifiersState, NamedKey};
 
-use super::Options;
 use super::camera::Camera;
 use super::controls::{Controls, Drag};
 use super::draw::SharedPicture;
 use super::keys::{self, Action};
 use super::messages::{Command, Notice, Unsaved};
+use super::options::Options;
 use super::panels::Panels;
 use super::screen::Screen;
-use super::session::Session;
-use super::worker::{Setup, Worker};
+use super::worker::{Setup, Worker, find_pattern};
 use crate::error::{Error, Result};
 use crate::grid::Size;
-use crate::simulation::SimulationBuilder;
+use crate::note::{Note, Remedy};
+use crate::simulation::{Editor, SimulationBuilder};
+use crate::sys::panics;
 
+/// Generations for which a pattern gets room, when it has no grid of its own.
+const PATTERN_ROOM: u64 = 255;
 /// A soup's cells are this many logical pixels across.
 const SOUP_PIXELS: f64 = 3.0;
 /// A full-screen animation that is left alone this long hides its pointer and its panel.
@@ -45,69 +48,58 @@ pub struct App {
     occluded: bool,
     /// When the panels want to be drawn again, if nothing else happens.
     pub next_frame: Option<Instant>,
-    report: fn(&str),
+    report: fn(&Note),
     frame_times: Option<Vec<Duration>>,
 }
 
 impl App {
     pub fn open(
         event_loop: &ActiveEventLoop,
-        mut builder: SimulationBuilder,
-        options: Options,
+        builder: SimulationBuilder,
+        options: &Options,
         proxy: EventLoopProxy<Notice>,
     ) -> Result<Self> {
         let picture = SharedPicture::default();
         let screen = Screen::open(
             event_loop,
             options.windowed,
-            builder.engine.adapter.as_deref(),
+            options.adapter.as_deref(),
             picture.clone(),
         )?;
         let scale_factor = screen.window.scale_factor();
         let [columns, rows] = screen
             .expected_size
             .map(|pixels| pixels / (SOUP_PIXELS * scale_factor).round().max(1.0) as u32);
-        builder.screen = Some(Size::clamped(columns, rows));
-        builder.engine.device = Some(screen.gpu.clone());
-        builder.engine.gpu.interactive = true;
-        let kernel = builder.engine.kernel;
-        let has_size = builder.size.is_some();
-        let mut session = Session::new(builder)?;
+        let builder = builder.device(&screen.gpu).interactive(Size::clamped(columns, rows));
+        let mut editor = Editor::new(builder.room_for(PATTERN_ROOM))?;
 
         let (commands, received) = mpsc::channel();
-        let simulation = &session.simulation;
-        let camera = Camera::new(simulation.size(), simulation.edges(), screen.expected_size);
-        let mut controls = Controls::new(commands.clone(), camera, simulation.rule(), scale_factor);
+        let simulation = editor.simulation();
+        let camera = Camera::new(simulation.topology(), screen.expected_size);
+        let mut controls = Controls::new(commands, camera, simulation.rule(), scale_factor);
         controls.say(if options.paused {
             "Paused. Space runs it, and H lists the controls."
         } else {
             "H lists the controls. Esc quits."
         });
-        simulation.notes().iter().for_each(|note| (options.report)(note));
-        if simulation.provenance.plane_until.is_some() && !has_size {
-            controls.fit(session.pattern_bounds()?);
+        let report = options.report;
+        simulation.notes_with_remedies().iter().for_each(report);
+        if simulation.has_margin() {
+            controls.fit(find_pattern(simulation)?);
         }
         controls.set_running(!options.paused);
 
         let finish = proxy.clone();
         let notify = Box::new(move |notice: Notice| {
             match &notice {
-                Notice::Message(message) => (options.report)(message),
-                Notice::Problem(error) => (options.report)(&error.to_string()),
+                Notice::Message(message) => report(message),
+                Notice::Problem(error) => report(error.message()),
                 _ => {}
             }
             _ = proxy.send_event(notice);
         });
-        let setup = Setup {
-            gpu: screen.gpu.clone(),
-            session,
-            picture,
-            camera,
-            kernel,
-            frame: screen.frame,
-            commands,
-            notify,
-        };
+        let setup =
+            Setup { gpu: screen.gpu.clone(), editor, picture, camera, frame: screen.frame, notify };
         let worker = Some(std::thread::spawn(move || {
             _ = finish.send_event(Notice::Finished(Worker::run(setup, &received)))
         }));
@@ -122,7 +114,7 @@ impl App {
             unshown: false,
             occluded: false,
             next_frame: None,
-            report: options.report,
+            report,
             frame_times: std::env::var_os("LIFEGRID_FRAME_TIMES").map(|_| Vec::new()),
         })
     }
@@ -135,7 +127,7 @@ impl App {
     pub fn explain(&self, error: Error) -> Error {
         // A loss shows only when the device is given something to do.
         let gpu = &self.screen.gpu;
-        crate::panics::catch(|| gpu.run(gpu.encoder())).ok().and_then(Result::err).unwrap_or(error)
+        panics::catch(|| gpu.run(gpu.encoder())).ok().and_then(Result::err).unwrap_or(error)
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -145,7 +137,7 @@ impl App {
                 self.controls.update(*status);
                 self.unshown = true;
             }
-            Notice::Message(message) => self.controls.say(message),
+            Notice::Message(message) => self.controls.say(message.worded(Remedy::in_plain_words)),
             Notice::Problem(error) => self.controls.complain(&error),
             Notice::Copied(rle) => {
                 self.screen.egui.set_clipboard_text(rle);
@@ -317,10 +309,11 @@ impl Drop for App {
             times.sort();
             let [median, slow, worst] =
                 [50, 95, 100].map(|percent| times[(times.len() - 1) * percent / 100]);
-            (self.report)(&format!(
-                "{} frames: median {median:.1?}, 95th percentile {slow:.1?}, longest {worst:.1?}",
-                times.len()
-            ));
+            let count = times.len();
+            let summary = format!(
+                "{count} frames: median {median:.1?}, 95th percentile {slow:.1?}, longest {worst:.1?}"
+            );
+            (self.report)(&summary.into());
         }
     }
 }

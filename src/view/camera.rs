@@ -1,9 +1,10 @@
 //! Which part of the grid the screen shows. It counts in whole pixels, so cells are always crisp.
 
 use std::array;
+use std::ops::Range;
 
 use crate::format::Scale;
-use crate::grid::{Edges, Region, Size};
+use crate::grid::{Edges, Point, Region, Size, Topology};
 
 /// Pixels a cell when zoomed in, and cells a pixel when zoomed out.
 const STEPS: [u32; 20] =
@@ -36,7 +37,7 @@ pub struct Footprint {
 
 impl Camera {
     /// A camera that shows the whole grid.
-    pub fn new(grid: Size, edges: Edges, viewport: [u32; 2]) -> Self {
+    pub fn new(Topology { size: grid, edges }: Topology, viewport: [u32; 2]) -> Self {
         let mut camera = Self {
             grid,
             edges,
@@ -46,6 +47,10 @@ impl Camera {
         };
         camera.fit(grid.whole(), CLOSEST);
         camera
+    }
+
+    pub fn topology(&self) -> Topology {
+        Topology { size: self.grid, edges: self.edges }
     }
 
     fn cells(&self) -> [u32; 2] {
@@ -135,15 +140,19 @@ impl Camera {
             let texel = (self.offset[axis] as f64 + pixel[axis]) / f64::from(self.scale.pixels);
             // The last texel of each copy may be short.
             let period = f64::from(self.texels()[axis]);
-            let copy = if self.edges == Edges::Torus { (texel / period).floor() } else { 0.0 };
+            let copy = match self.edges {
+                Edges::Torus => (texel / period).floor(),
+                Edges::Dead => 0.0,
+            };
             copy * f64::from(self.cells()[axis])
                 + (texel - copy * period) * f64::from(self.scale.cells)
         })
     }
 
     /// The cell under a pixel, which may be off the grid.
-    pub fn cell_at(&self, pixel: [f64; 2]) -> [i64; 2] {
-        self.position_at(pixel).map(|position| position.floor() as i64)
+    pub fn cell_at(&self, pixel: [f64; 2]) -> Point {
+        let [x, y] = self.position_at(pixel).map(|position| position.floor() as i64);
+        Point { x, y }
     }
 
     /// The top left corner of the texel under a pixel.
@@ -160,19 +169,23 @@ impl Camera {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let spans: [(u32, u32); 2] = array::from_fn(|axis| {
+        let spans: [Range<u32>; 2] = array::from_fn(|axis| {
             let first = self.first_texel()[axis];
             let texels = i64::from(self.texels()[axis]);
             let end = (self.offset[axis] + i64::from(self.viewport[axis]) - 1)
                 .div_euclid(self.scale.pixels.into())
                 + 1;
-            let (start, end) = match self.edges {
-                Edges::Torus => (first, end.min(first + texels)),
-                Edges::Dead => (first.clamp(0, texels - 1), end.clamp(1, texels)),
+            let seen = match self.edges {
+                Edges::Torus => first..end.min(first + texels),
+                Edges::Dead => first.clamp(0, texels - 1)..end.clamp(1, texels),
             };
-            (start.rem_euclid(texels) as u32, (end - start).max(1) as u32)
+            let origin = seen.start.rem_euclid(texels) as u32;
+            origin..origin + (seen.end - seen.start).max(1) as u32
         });
-        Footprint { origin: spans.map(|span| span.0), extent: spans.map(|span| span.1) }
+        Footprint {
+            origin: spans.clone().map(|span| span.start),
+            extent: spans.map(|span| span.len() as u32),
+        }
     }
 }
 
@@ -181,7 +194,7 @@ mod tests {
     use super::*;
 
     fn camera(width: u32, height: u32, edges: Edges) -> Camera {
-        Camera::new(Size::new(width, height).unwrap(), edges, [1920, 1080])
+        Camera::new(Topology { size: Size::new(width, height).unwrap(), edges }, [1920, 1080])
     }
 
     #[test]
@@ -208,9 +221,9 @@ mod tests {
                 let before = camera.cell_at(pointer);
                 let slack = i64::from(camera.scale.cells);
                 camera.zoom_at(pointer, inwards);
-                let after = camera.cell_at(pointer);
-                for (axis, length) in [5000, 3001].into_iter().enumerate() {
-                    let moved = (after[axis] - before[axis]).rem_euclid(length);
+                let shift = camera.cell_at(pointer) - before;
+                for (shift, length) in [(shift.x, 5000), (shift.y, 3001)] {
+                    let moved = shift.rem_euclid(length);
                     assert!(
                         moved.min(length - moved) <= slack + i64::from(camera.scale.cells),
                         "{camera:?}"

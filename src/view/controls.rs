@@ -4,17 +4,16 @@ use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use super::camera::Camera;
-use super::keys::Action;
+use super::keys::{Action, Panel};
 use super::messages::{Command, Status, Unsaved};
 use super::pacing::Speed;
-use super::panels::Panel;
 use super::stamp::Stamp;
 use super::theme::THEMES;
 use crate::error::{Error, Result};
 use crate::format::Pattern;
 use crate::grid::{Region, Size};
 use crate::rule::{Rule, RuleSpec};
-use crate::text;
+use crate::sys::text;
 
 /// A fitted pattern gets at most this many logical pixels a cell, which leaves it room to grow.
 const FITTED_PIXELS: f64 = 10.0;
@@ -39,8 +38,9 @@ pub struct Controls {
     fitted: Option<Region>,
     pub scale_factor: f64,
     pub status: Option<Status>,
-    /// The rule, which is ahead of the status until the command with this number is done.
-    rule: (Rule, u64),
+    /// The rule, which is ahead of the status until command number `rule_command` is done.
+    rule: Rule,
+    rule_command: u64,
     pub running: bool,
     pub speed: Speed,
     pub theme: usize,
@@ -63,7 +63,8 @@ impl Controls {
             fitted: Some(camera.grid.whole()),
             scale_factor,
             status: None,
-            rule: (rule, 0),
+            rule,
+            rule_command: 0,
             running: false,
             speed: Speed::START,
             theme: 0,
@@ -100,12 +101,13 @@ impl Controls {
     }
 
     pub fn rule(&self) -> Rule {
-        self.rule.0
+        self.rule
     }
 
     pub fn set_rule(&mut self, rule: Rule) {
         self.send(Command::Rule(rule));
-        self.rule = (rule, self.commands_sent);
+        self.rule = rule;
+        self.rule_command = self.commands_sent;
     }
 
     /// Whether the simulation is working through a backlog, which a held key should not add to.
@@ -124,11 +126,11 @@ impl Controls {
     }
 
     pub fn update(&mut self, status: Status) {
-        if status.commands_done >= self.rule.1 {
-            self.rule.0 = status.rule;
+        if status.commands_done >= self.rule_command {
+            self.rule = status.rule;
         }
-        if (status.size, status.edges) != (self.camera.grid, self.camera.edges) {
-            self.camera = Camera::new(status.size, status.edges, self.camera.viewport);
+        if status.topology != self.camera.topology() {
+            self.camera = Camera::new(status.topology, self.camera.viewport);
             self.fit(None);
         }
         self.status = Some(status);
@@ -184,9 +186,9 @@ impl Controls {
         self.release();
         let cell = self.camera.cell_at(self.pointer);
         if let Some(stamp) = self.stamp.take_if(|_| drag == Drag::Draw) {
-            let corner = [0, 1].map(|axis| cell[axis] - i64::from(stamp.handle()[axis]));
+            let corner = cell - stamp.handle();
             self.toast = None;
-            return self.send(Command::Stamp(stamp.cells, corner));
+            return self.send(Command::Stamp { cells: stamp.cells, corner });
         }
         self.drag = Some(drag);
         if drag == Drag::Draw {
@@ -274,7 +276,10 @@ impl Controls {
             Action::Copy => self.send(Command::Copy),
             Action::Save => self.send(Command::Save),
             Action::Screenshot => self.send(Command::Screenshot),
-            Action::Escape if self.stamp.is_some() => (self.stamp, self.toast) = (None, None),
+            Action::Escape if self.stamp.is_some() => {
+                self.stamp = None;
+                self.toast = None;
+            }
             Action::Escape if !self.open.is_empty() && !self.panels_hidden => drop(self.open.pop()),
             Action::Escape | Action::Quit => self.send(Command::Quit(Unsaved::Ask)),
             Action::FullScreen | Action::Paste => {}

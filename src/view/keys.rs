@@ -3,8 +3,15 @@
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, ModifiersState, NamedKey, PhysicalKey};
 
-use super::panels::Panel;
-use super::stamp::Turn;
+use crate::grid::Transform;
+
+/// The panels that open and close. The status panel is always there, unless all are hidden.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Panel {
+    Help,
+    World,
+    Rule,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -23,7 +30,7 @@ pub enum Action {
     NextTheme,
     Toggle(Panel),
     HidePanels,
-    Turn(Turn),
+    Turn(Transform),
     Undo,
     Copy,
     Paste,
@@ -142,10 +149,10 @@ impl Action {
                 (false, "w") => Self::Toggle(Panel::World),
                 (false, "e") => Self::Toggle(Panel::Rule),
                 (false, "p") => Self::HidePanels,
-                (false, ">" | ".") => Self::Turn(Turn::Clockwise),
-                (false, "<" | ",") => Self::Turn(Turn::Anticlockwise),
-                (false, "x") => Self::Turn(Turn::LeftToRight),
-                (false, "y") => Self::Turn(Turn::TopToBottom),
+                (false, ">" | ".") => Self::Turn(Transform::TurnClockwise),
+                (false, "<" | ",") => Self::Turn(Transform::TurnAnticlockwise),
+                (false, "x") => Self::Turn(Transform::FlipLeftRight),
+                (false, "y") => Self::Turn(Transform::FlipTopBottom),
                 _ => return None,
             },
             _ => return None,

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use super::camera::Camera;
 use super::pacing::Speed;
 use super::theme::Theme;
-use crate::engine::Description;
-use crate::engine::gpu::CircuitKernel;
 use crate::error::{Error, Result};
-use crate::grid::{Edges, Grid, Region, Size, Soup};
+use crate::grid::{Grid, Point, Region, Soup, Topology};
+use crate::note::Note;
 use crate::rule::Rule;
+use crate::simulation::EngineInfo;
 
 pub enum Command {
     Look(Camera),
@@ -23,13 +23,16 @@ pub enum Command {
     Clear,
     /// A soup with a fresh seed, at the last density.
     Reseed,
-    Soup(Soup, Size, Edges),
+    Soup(Soup, Topology),
     Builtin(&'static str),
     Open(PathBuf),
     Rule(Rule),
-    StrokeTo([i64; 2]),
+    StrokeTo(Point),
     EndStroke,
-    Stamp(Grid, [i64; 2]),
+    Stamp {
+        cells: Grid,
+        corner: Point,
+    },
     Undo,
     FindPattern,
     Copy,
@@ -37,8 +40,6 @@ pub enum Command {
     SaveRule,
     Screenshot,
     Quit(Unsaved),
-    /// A circuit that has been compiled for the world with this number.
-    Circuit(u64, Box<Result<CircuitKernel>>),
 }
 
 /// What to do about a drawing when quitting.
@@ -52,7 +53,7 @@ pub enum Unsaved {
 pub enum Notice {
     /// There is a new picture.
     Painted(Box<Status>),
-    Message(String),
+    Message(Note),
     Problem(Error),
     Copied(String),
     /// Where the live cells are, if that is known.
@@ -67,15 +68,21 @@ pub enum Notice {
 pub struct Status {
     /// How many commands had been carried out.
     pub commands_done: u64,
-    pub size: Size,
-    pub edges: Edges,
+    pub topology: Topology,
     pub rule: Rule,
     pub soup: Option<Soup>,
     pub name: Option<String>,
     pub generation: u64,
-    /// The latest count, and its generation.
-    pub population: (u64, u64),
+    /// The latest, which may be of an earlier generation.
+    pub count: Count,
     /// Generations a second, as measured.
     pub rate: f64,
-    pub engine: Description,
+    pub engine: EngineInfo,
+}
+
+/// The population of one generation.
+#[derive(Clone, Copy, Default)]
+pub struct Count {
+    pub generation: u64,
+    pub population: u64,
 }

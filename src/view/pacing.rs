@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::time::{Duration, Instant};
 
-use crate::engine::FULL_PASS;
-use crate::text;
+use crate::simulation::FULL_PASS;
+use crate::sys::text;
 
 const RATES: [u32; 15] = [1, 2, 5, 10, 20, 30, 60, 120, 250, 500, 1000, 2500, 5000, 10_000, 50_000];
 /// Stepping pauses for input at least this often, if a single generation allows.
@@ -12,7 +12,7 @@ const SLICE: Duration = Duration::from_millis(12);
 /// Time lost beyond this is not made up.
 const LONGEST_DEBT: f64 = 0.25;
 /// A grid that has stopped changing would otherwise run out of generations to count.
-const LARGEST_BATCH: u64 = 1 << 20;
+const LONGEST_STEP: u64 = 1 << 20;
 
 /// A position in [`RATES`]. One past the end is as fast as the device goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub struct Pacer {
     owed: f64,
     last: Instant,
     /// Generations that fit in a slice.
-    batch: u64,
+    longest_step: u64,
     /// Seconds a generation in the last few steps. The least counts, since a step may also have
     /// waited for a frame on the same device.
     costs: [f64; 4],
@@ -63,7 +63,7 @@ impl Pacer {
             frame,
             owed: 0.0,
             last: now,
-            batch: 1,
+            longest_step: 1,
             costs: [f64::INFINITY; 4],
         }
     }
@@ -77,16 +77,10 @@ impl Pacer {
         self.costs.into_iter().fold(f64::INFINITY, f64::min)
     }
 
-    /// Whether the speed asked for keeps the engine busy for over half of the time.
-    pub fn is_strained(&self) -> bool {
-        let is_known = self.costs.iter().all(|cost| cost.is_finite());
-        self.speed.rate().is_none_or(|rate| is_known && rate * self.cost() > 0.5)
-    }
-
     /// When there will be something to run. A high rate is served once a frame.
     pub fn next_due(&self) -> Instant {
         match self.speed.rate() {
-            Some(rate) if self.owed < self.batch as f64 => {
+            Some(rate) if self.owed < self.longest_step as f64 => {
                 self.last
                     + Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate).max(self.frame / 2)
             }
@@ -98,10 +92,10 @@ impl Pacer {
     pub fn take(&mut self, now: Instant) -> u64 {
         let elapsed =
             now.saturating_duration_since(std::mem::replace(&mut self.last, now)).as_secs_f64();
-        self.owed = self.speed.rate().map_or(self.batch as f64, |rate| {
+        self.owed = self.speed.rate().map_or(self.longest_step as f64, |rate| {
             (self.owed + rate * elapsed).min((rate * LONGEST_DEBT).max(2.0))
         });
-        let generations = ((self.owed + 1e-6) as u64).min(self.batch);
+        let generations = ((self.owed + 1e-6) as u64).min(self.longest_step);
         // Whole passes are the most efficient.
         let generations = if generations >= FULL_PASS {
             generations / FULL_PASS * FULL_PASS
@@ -117,8 +111,8 @@ impl Pacer {
         self.costs.rotate_right(1);
         self.costs[0] = took.as_secs_f64().max(1e-9) / generations as f64;
         let fitting = SLICE.max(overhead).as_secs_f64() / self.cost();
-        self.batch =
-            (fitting as u64).clamp(1, (2 * self.batch.max(generations)).min(LARGEST_BATCH));
+        self.longest_step =
+            (fitting as u64).clamp(1, (2 * self.longest_step.max(generations)).min(LONGEST_STEP));
     }
 }
 
@@ -127,7 +121,7 @@ mod tests {
     use super::*;
 
     /// Ten seconds of an imaginary clock. Returns the generations run and the longest step.
-    fn simulate(speed: Speed, frames_a_second: u32, each: Duration) -> (u64, Duration, bool) {
+    fn simulate(speed: Speed, frames_a_second: u32, each: Duration) -> (u64, Duration) {
         let start = Instant::now();
         let mut pacer =
             Pacer { speed, ..Pacer::new(Duration::from_secs(1) / frames_a_second, start) };
@@ -141,22 +135,21 @@ mod tests {
             if generations > 0 {
                 pacer.record(generations, took, Duration::ZERO);
             }
-            now = now + took;
-            total = total + generations;
+            now += took;
+            total += generations;
             longest = longest.max(took);
         }
-        (total, longest, pacer.is_strained())
+        (total, longest)
     }
 
     #[test]
     fn every_rate_is_kept_at_any_frame_rate() {
         for (index, rate) in RATES.into_iter().enumerate() {
             for frames_a_second in [24, 60, 240] {
-                let (total, _, strained) =
-                    simulate(Speed(index), frames_a_second, Duration::from_micros(1));
+                let (total, _) = simulate(Speed(index), frames_a_second, Duration::from_micros(1));
                 let wanted = f64::from(rate) * 10.0;
                 assert!(
-                    (total as f64 - wanted).abs() <= 1.0 + wanted / 100.0 && !strained,
+                    (total as f64 - wanted).abs() <= 1.0 + wanted / 100.0,
                     "{total} at {rate} and {frames_a_second} Hz"
                 );
             }
@@ -166,18 +159,16 @@ mod tests {
     #[test]
     fn a_slow_engine_is_kept_busy_in_short_slices() {
         for speed in [Speed(12), Speed(RATES.len())] {
-            let (total, longest, strained) = simulate(speed, 60, Duration::from_millis(1));
-            assert!(
-                total > 9900 && longest <= SLICE && strained,
-                "{total} in steps of up to {longest:?}"
-            );
+            let (total, longest) = simulate(speed, 60, Duration::from_millis(1));
+            assert!(total > 9900 && longest <= SLICE, "{total} in steps of up to {longest:?}");
         }
     }
 
     #[test]
     fn a_stall_is_not_made_up_in_a_rush() {
         let start = Instant::now();
-        let mut pacer = Pacer { batch: 1000, ..Pacer::new(Duration::from_millis(16), start) };
+        let mut pacer =
+            Pacer { longest_step: 1000, ..Pacer::new(Duration::from_millis(16), start) };
         assert_eq!(pacer.take(start + Duration::from_secs(60)), 7);
     }
 }

@@ -14,6 +14,7 @@ use super::panels;
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, adapters};
 
+pub const HEADLESS_ADVICE: &str = "`lifegrid run` works without a window or a GPU";
 const WINDOWED_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);
 
 pub struct Screen {
@@ -36,6 +37,36 @@ fn failed(what: &str, cause: impl std::fmt::Display) -> Error {
     Error::device(format!("cannot {what}: {cause}"))
 }
 
+/// An adapter that can draw in a window.
+struct Connection {
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    adapter: wgpu::Adapter,
+}
+
+impl Connection {
+    fn new(
+        event_loop: &ActiveEventLoop,
+        window: &Arc<Window>,
+        backends: Backends,
+        adapter_name: Option<&str>,
+    ) -> Result<Self> {
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = adapters::instance(
+            backends,
+            wgpu::InstanceDescriptor::new_with_display_handle(display),
+        );
+        let surface = instance.create_surface(Arc::clone(window));
+        let mut usable = adapters::usable(&instance);
+        usable.retain(|adapter| {
+            surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface))
+        });
+        let adapter = adapters::matching(usable, adapter_name)?.swap_remove(0);
+        let surface = surface.map_err(|error| failed("draw in the window", error))?;
+        Ok(Self { instance, surface, adapter })
+    }
+}
+
 impl Screen {
     pub fn open(
         event_loop: &ActiveEventLoop,
@@ -45,10 +76,9 @@ impl Screen {
     ) -> Result<Self> {
         let monitor =
             event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
-        let (scale, whole) =
-            monitor.as_ref().map_or((1.0, WINDOWED_SIZE.to_physical(1.0)), |monitor| {
-                (monitor.scale_factor(), monitor.size())
-            });
+        let scale = monitor.as_ref().map_or(1.0, |monitor| monitor.scale_factor());
+        let whole =
+            monitor.as_ref().map_or(WINDOWED_SIZE.to_physical(1.0), |monitor| monitor.size());
         let wanted: PhysicalSize<u32> = WINDOWED_SIZE.to_physical(scale);
         let size = if windowed {
             PhysicalSize::new(
@@ -68,17 +98,11 @@ impl Screen {
             event_loop.create_window(attributes).map_err(|error| failed("open a window", error))?,
         );
 
-        let connect = |backends: Backends| -> Result<(wgpu::Instance, wgpu::Surface<'static>, wgpu::Adapter)> {
-            let instance = adapters::instance(backends, wgpu::InstanceDescriptor::new_with_display_handle(Box::new(event_loop.owned_display_handle())));
-            let surface = instance.create_surface(Arc::clone(&window));
-            let mut usable = adapters::usable(&instance);
-            usable.retain(|adapter| surface.as_ref().is_ok_and(|surface| adapter.is_surface_supported(surface)));
-            let adapter = adapters::matching(usable, adapter_name)?.swap_remove(0);
-            Ok((instance, surface.map_err(|error| failed("draw in the window", error))?, adapter))
-        };
-        let (instance, surface, adapter) = connect(Backends::PRIMARY)
+        let connect =
+            |backends: Backends| Connection::new(event_loop, &window, backends, adapter_name);
+        let Connection { instance, surface, adapter } = connect(Backends::PRIMARY)
             .or_else(|_| connect(Backends::all()))
-            .map_err(|error| error.advise(super::HEADLESS_ADVICE))?;
+            .map_err(|error| error.advise(HEADLESS_ADVICE))?;
         let gpu = Gpu::open(&adapter)?;
 
         let mut config = surface

@@ -1,19 +1,21 @@
 //! The simulation's thread. The window never waits for it, so input is prompt at any speed.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::camera::Camera;
 use super::draw::{Canvas, Sampler, SharedPicture};
-use super::messages::{Command, Notice, Status, Unsaved};
+use super::files::{self, Dropped, MODEST_CELLS};
+use super::messages::{Command, Count, Notice, Status, Unsaved};
 use super::pacing::Pacer;
-use super::session::{Opened, Session, files};
 use super::theme::{THEMES, Theme};
-use crate::engine::Kernel;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Pattern;
+use crate::format::{Format, Pattern, WriteOptions};
 use crate::gpu::Gpu;
-use crate::grid::Soup;
+use crate::grid::{Region, Soup};
+use crate::simulation::{Editor, Simulation};
+use crate::sys::panics;
 
 /// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -22,13 +24,10 @@ const RATE_INTERVAL: Duration = Duration::from_millis(500);
 /// What the thread is started with.
 pub struct Setup {
     pub gpu: Gpu,
-    pub session: Session,
+    pub editor: Editor,
     pub picture: SharedPicture,
     pub camera: Camera,
-    pub kernel: Kernel,
     pub frame: Duration,
-    /// For compiled circuits to come back through.
-    pub commands: Sender<Command>,
     pub notify: Box<dyn Fn(Notice) + Send>,
 }
 
@@ -49,47 +48,78 @@ pub struct Worker {
     unshown: bool,
     /// Whether the cells may have changed since they were counted.
     uncounted: bool,
-    /// The latest population with its generation, and when it may be counted again.
-    census: ((u64, u64), Instant),
-    /// The measured rate, and the generation and time from which the next is measured.
-    rate: (f64, u64, Instant),
-    /// Whether a circuit is being compiled, or has failed to.
-    circuit_pending: bool,
+    count: Count,
+    /// When the cells may be counted again, while they are running.
+    next_count: Instant,
+    speedometer: Speedometer,
+}
+
+/// Measures generations a second, over one [`RATE_INTERVAL`] after another.
+struct Speedometer {
+    /// Over the last whole interval, or 0 before there has been one.
+    rate: f64,
+    /// Where the current interval began.
+    generation: u64,
+    since: Instant,
+}
+
+impl Speedometer {
+    fn starting(generation: u64, since: Instant) -> Self {
+        Self { rate: 0.0, generation, since }
+    }
+
+    fn observe(&mut self, generation: u64, now: Instant) {
+        let elapsed = now.saturating_duration_since(self.since);
+        if elapsed >= RATE_INTERVAL {
+            let rate = generation.saturating_sub(self.generation) as f64 / elapsed.as_secs_f64();
+            *self = Self { rate, generation, since: now };
+        }
+    }
+}
+
+/// The live cells' bounds, if there are any and the grid is small enough to search.
+pub fn find_pattern(simulation: &mut Simulation) -> Result<Option<Region>> {
+    if simulation.size().cells() > MODEST_CELLS { Ok(None) } else { simulation.live_region() }
+}
+
+/// The pattern as RLE, without its grid, so that it can be pasted anywhere.
+fn for_clipboard(simulation: &mut Simulation) -> Result<String> {
+    if simulation.population()? > MODEST_CELLS / 16 {
+        return Err(Error::argument("the pattern is too large for the clipboard; save it instead"));
+    }
+    let mut rle: Vec<u8> = Vec::new();
+    simulation.write_to(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
+    Ok(String::from_utf8_lossy(&rle).into_owned())
 }
 
 impl Worker {
     /// Serves commands until one quits or the device fails.
-    pub fn run(setup: Setup, commands: &Receiver<Command>) -> Result<()> {
+    pub fn run(mut setup: Setup, commands: &Receiver<Command>) -> Result<()> {
         let now = Instant::now();
+        let density = setup.editor.simulation().soup().map(Soup::density);
         let mut worker = Self {
             sampler: Sampler::new(&setup.gpu, setup.picture.clone())?,
             theme: THEMES[0],
             pacer: Pacer::new(setup.frame, now),
             running: false,
-            density: setup
-                .session
-                .simulation
-                .provenance
-                .soup
-                .map(Soup::density)
-                .filter(|&density| density > 0.0)
-                .unwrap_or(0.5),
+            density: density.filter(|&density| density > 0.0).unwrap_or(0.5),
             commands_done: 0,
             stale: true,
             last_painted: now,
             painting: Duration::ZERO,
             unshown: false,
             uncounted: true,
-            census: ((0, 0), now),
-            rate: (0.0, 0, now),
-            circuit_pending: false,
+            count: Count::default(),
+            next_count: now,
+            speedometer: Speedometer::starting(0, now),
             setup,
         };
-        let outcome = crate::panics::catch(|| worker.work(commands))
+        let outcome = panics::catch(|| worker.work(commands))
             .unwrap_or_else(|message| Err(Error::device(message)));
         // The cells may have outlived whatever failed.
         outcome.map_err(|error| {
-            match worker.setup.session.unsaved.then(|| worker.setup.session.save()) {
+            let editor = &mut worker.setup.editor;
+            match editor.has_unsaved_drawing().then(|| files::save_cells(editor)) {
                 Some(Ok(path)) => {
                     error.advise(format_args!("the drawing is saved in {}", path.display()))
                 }
@@ -125,7 +155,7 @@ impl Worker {
 
     fn is_stepping(&self) -> bool {
         let is_hidden = self.unshown && self.last_painted.elapsed() > PATIENCE + self.painting;
-        self.running && !is_hidden && !self.setup.session.is_drawing()
+        self.running && !is_hidden && !self.setup.editor.is_drawing()
     }
 
     fn next_picture(&self) -> Option<Instant> {
@@ -142,7 +172,7 @@ impl Worker {
 
     /// Says whether to quit. Only a failed device is an error: other problems go to the window.
     fn serve(&mut self, command: Command) -> Result<bool> {
-        self.commands_done += u64::from(!matches!(command, Command::Circuit(..)));
+        self.commands_done += 1;
         self.stale |= !matches!(command, Command::Shown);
         self.uncounted |= !matches!(command, Command::Shown | Command::Look(_) | Command::Theme(_));
         // After a change, the engine may be far slower than it has been.
@@ -150,15 +180,15 @@ impl Worker {
             command,
             Command::Rule(_)
                 | Command::Open(_)
-                | Command::Stamp(..)
+                | Command::Stamp { .. }
                 | Command::EndStroke
                 | Command::Undo
         ) {
             self.pacer.restart(Instant::now());
         }
-        let replacements = self.setup.session.replacements;
+        let replacements = self.setup.editor.replacements();
         let outcome = self.carry_out(command);
-        if self.setup.session.replacements != replacements {
+        if self.setup.editor.replacements() != replacements {
             self.sampler.forget();
             self.restart_clock();
         }
@@ -172,10 +202,10 @@ impl Worker {
     }
 
     fn carry_out(&mut self, command: Command) -> Result<bool> {
-        let Setup { session, notify, .. } = &mut self.setup;
-        let size = session.simulation.size();
-        let edges = session.simulation.edges();
-        let saved = |path: std::path::PathBuf| Notice::Message(format!("Saved {}", path.display()));
+        let Setup { editor, notify, .. } = &mut self.setup;
+        let topology = editor.simulation().topology();
+        let say = |message: String| notify(Notice::Message(message.into()));
+        let saved = |path: PathBuf| say(format!("Saved {}", path.display()));
         match command {
             Command::Look(camera) => self.setup.camera = camera,
             Command::Theme(theme) => self.theme = theme,
@@ -185,82 +215,83 @@ impl Worker {
                 self.restart_clock();
             }
             Command::Speed(speed) => self.pacer.speed = speed,
-            Command::Step => session.advance(1)?,
-            Command::Reset => session.reset()?,
-            Command::Clear => session.start_soup(Soup::EMPTY, size, edges)?,
+            Command::Step => self.advance(1)?,
+            Command::Reset => editor.reset()?,
+            Command::Clear => editor.start_soup(Soup::EMPTY, topology)?,
             Command::Reseed => {
-                session.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, size, edges)?
+                editor.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, topology)?
             }
-            Command::Soup(soup, size, edges) => {
-                session.start_soup(soup, size, edges)?;
+            Command::Soup(soup, topology) => {
+                editor.start_soup(soup, topology)?;
                 self.density = soup.density();
             }
-            Command::Builtin(name) => {
-                session.start_pattern(Pattern::named(name)?)?;
-                self.announce_pattern()?;
-            }
-            Command::Open(path) => match session.open(&path)? {
-                Opened::Pattern => self.announce_pattern()?,
-                Opened::Rule => notify(Notice::Message(format!(
-                    "The rule is now {}",
-                    session.simulation.rule()
-                ))),
+            Command::Builtin(name) => self.start_pattern(Pattern::named(name)?)?,
+            Command::Open(path) => match files::open(&path)? {
+                Dropped::Pattern(pattern) => self.start_pattern(*pattern)?,
+                Dropped::Rule(rule) => {
+                    editor.set_rule(rule)?;
+                    say(format!("The rule is now {rule}"));
+                }
             },
-            Command::Rule(rule) => session.set_rule(rule)?,
-            Command::StrokeTo(place) => session.stroke_to(place)?,
-            Command::EndStroke => session.end_stroke(),
-            Command::Stamp(stamp, corner) => session.stamp(&stamp, corner)?,
-            Command::Undo if session.undo()? => {}
-            Command::Undo => notify(Notice::Message("There is nothing to undo".into())),
-            Command::FindPattern => notify(Notice::Found(session.pattern_bounds()?)),
-            Command::Copy => notify(Notice::Copied(session.as_rle()?)),
-            Command::Save => notify(saved(session.save()?)),
-            Command::SaveRule => notify(saved(files::save_rule(&session.simulation.rule())?)),
-            Command::Screenshot => {
-                self.paint()?;
-                let Setup { gpu, picture, camera, notify, .. } = &self.setup;
-                notify(saved(files::save_screenshot(
-                    &Canvas::capture(gpu, picture.clone(), camera)?,
-                    camera.viewport,
-                )?));
-            }
-            Command::Quit(Unsaved::Ask) if session.unsaved => notify(Notice::Unsaved),
-            Command::Quit(Unsaved::Save) if session.unsaved => {
-                notify(saved(session.save()?));
+            Command::Rule(rule) => editor.set_rule(rule)?,
+            Command::StrokeTo(place) => editor.stroke_to(place)?,
+            Command::EndStroke => editor.end_stroke(),
+            Command::Stamp { cells, corner } => editor.stamp(&cells, corner)?,
+            Command::Undo if editor.undo()? => {}
+            Command::Undo => say("There is nothing to undo".into()),
+            Command::FindPattern => notify(Notice::Found(find_pattern(editor.simulation())?)),
+            Command::Copy => notify(Notice::Copied(for_clipboard(editor.simulation())?)),
+            Command::Save => saved(files::save_cells(editor)?),
+            Command::SaveRule => saved(files::save_rule(&editor.simulation().rule())?),
+            Command::Screenshot => self.take_screenshot()?,
+            Command::Quit(Unsaved::Ask) if editor.has_unsaved_drawing() => notify(Notice::Unsaved),
+            Command::Quit(Unsaved::Save) if editor.has_unsaved_drawing() => {
+                saved(files::save_cells(editor)?);
                 return Ok(true);
             }
             Command::Quit(_) => return Ok(true),
-            Command::Circuit(world, kernel) => {
-                // After a failure the flag stays set, and the table kernel carries on.
-                let kernel = (*kernel).map_err(|error| {
-                    Error::rule(format!("the circuit kernel is not available: {error}"))
-                })?;
-                self.circuit_pending = false;
-                if let Some(engine) =
-                    session.simulation.engine.as_gpu().filter(|_| world == session.world)
-                {
-                    engine.install(kernel);
-                }
-            }
         }
         Ok(false)
     }
 
-    /// Tells the window about a pattern's grid, where its cells are, and any notes.
-    fn announce_pattern(&mut self) -> Result<()> {
+    /// Starts again from a pattern, and tells the window its grid, its place and any notes.
+    fn start_pattern(&mut self, pattern: Pattern) -> Result<()> {
+        self.setup.editor.start_pattern(pattern)?;
         self.sampler.forget();
         self.paint()?;
-        let Setup { session, notify, .. } = &mut self.setup;
-        session.simulation.notes().iter().for_each(|note| notify(Notice::Message(note.clone())));
-        notify(Notice::Found(session.pattern_bounds()?));
+        self.pass_on_notes(0);
+        (self.setup.notify)(Notice::Found(find_pattern(self.setup.editor.simulation())?));
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: u64) -> Result<()> {
+        let known = self.setup.editor.simulation().notes().len();
+        self.setup.editor.advance(generations)?;
+        self.pass_on_notes(known);
+        Ok(())
+    }
+
+    /// Tells the window the simulation's notes, after the first `known`.
+    fn pass_on_notes(&mut self, known: usize) {
+        for note in &self.setup.editor.simulation().notes_with_remedies()[known..] {
+            (self.setup.notify)(Notice::Message(note.clone()));
+        }
+    }
+
+    fn take_screenshot(&mut self) -> Result<()> {
+        self.paint()?;
+        let Setup { gpu, picture, camera, notify, .. } = &self.setup;
+        let pixels = Canvas::capture(gpu, picture.clone(), camera)?;
+        let path = files::save_screenshot(&pixels, camera.viewport)?;
+        notify(Notice::Message(format!("Saved {}", path.display()).into()));
         Ok(())
     }
 
     fn restart_clock(&mut self) {
         let now = Instant::now();
         self.pacer.restart(now);
-        self.rate = (0.0, self.setup.session.simulation.generation(), now);
-        self.census.1 = now;
+        self.speedometer = Speedometer::starting(self.setup.editor.simulation().generation(), now);
+        self.next_count = now;
     }
 
     fn step(&mut self) -> Result<()> {
@@ -268,12 +299,8 @@ impl Worker {
         if generations == 0 {
             return Ok(());
         }
-        // Waiting for a frame on the same device must not be timed as stepping.
-        if self.setup.session.simulation.engine.as_gpu().is_some() {
-            self.setup.gpu.run(self.setup.gpu.encoder())?;
-        }
-        let before = self.setup.session.simulation.effort().time;
-        match self.setup.session.advance(generations) {
+        let before = self.setup.editor.simulation().effort().time;
+        match self.advance(generations) {
             Err(error) if error.kind() != ErrorKind::Device => {
                 (self.setup.notify)(Notice::Problem(error));
                 self.running = false;
@@ -283,66 +310,44 @@ impl Worker {
         }
         self.pacer.record(
             generations,
-            self.setup.session.simulation.effort().time - before,
+            self.setup.editor.simulation().effort().time - before,
             self.painting,
         );
         self.stale = true;
         self.uncounted = true;
-        if !self.circuit_pending
-            && (self.pacer.is_strained() || self.setup.kernel == Kernel::Circuit)
-        {
-            let Setup { session, commands, .. } = &mut self.setup;
-            if let Some(job) =
-                session.simulation.engine.as_gpu().and_then(|engine| engine.circuit_job())
-            {
-                let world = session.world;
-                let commands = commands.clone();
-                std::thread::spawn(move || {
-                    _ = commands.send(Command::Circuit(world, Box::new(job())))
-                });
-                self.circuit_pending = true;
-            }
-        }
         Ok(())
     }
 
     fn paint(&mut self) -> Result<()> {
         let start = Instant::now();
-        let Setup { session, camera, notify, .. } = &mut self.setup;
-        let simulation = &mut session.simulation;
-        let size = simulation.size();
-        let edges = simulation.edges();
+        let Setup { editor, camera, notify, .. } = &mut self.setup;
+        let simulation = editor.simulation();
+        let topology = simulation.topology();
         let generation = simulation.generation();
-        if (camera.grid, camera.edges) != (size, edges) {
-            *camera = Camera::new(size, edges, camera.viewport);
+        if camera.topology() != topology {
+            *camera = Camera::new(topology, camera.viewport);
         }
         self.sampler.sample(simulation, *camera, self.theme)?;
-        if self.uncounted && (!self.running || start >= self.census.1) {
+        if self.uncounted && (!self.running || start >= self.next_count) {
             self.uncounted = false;
             let counting = Instant::now();
+            self.count = Count { generation, population: simulation.population()? };
             // Counting takes at most a tenth of the time.
-            self.census =
-                ((generation, simulation.population()?), counting + counting.elapsed() * 10);
+            self.next_count = counting + counting.elapsed() * 10;
         }
-        let (_, since, then) = self.rate;
-        if self.running && start - then.min(start) >= RATE_INTERVAL {
-            self.rate = (
-                generation.saturating_sub(since) as f64 / (start - then).as_secs_f64(),
-                generation,
-                start,
-            );
+        if self.running {
+            self.speedometer.observe(generation, start);
         }
         notify(Notice::Painted(Box::new(Status {
             commands_done: self.commands_done,
-            size,
-            edges,
+            topology,
             rule: simulation.rule(),
-            soup: simulation.provenance.soup,
-            name: simulation.provenance.credits.name.clone(),
+            soup: simulation.soup(),
+            name: simulation.name().map(str::to_owned),
             generation,
-            population: self.census.0,
-            rate: self.rate.0,
-            engine: simulation.engine.describe(),
+            count: self.count,
+            rate: self.speedometer.rate,
+            engine: simulation.engine(),
         })));
         self.stale = false;
         self.unshown = true;

@@ -1,8 +1,10 @@
 //! The `lifegrid` binary, as a user runs it. These tests need no GPU.
 
 mod basics;
+mod bench;
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(unix)]
 mod interruption;
+mod large_input;
 mod results;

@@ -171,12 +171,8 @@ fn verifying_catches_a_wrong_cell_at_the_wrap_and_at_a_seam() {
         let arguments =
             format!("run --engine cpu --seed 1 --rule B03/S23 -n 40 --verify --json --size {grid}");
         assert_eq!(folder.lifegrid(&arguments).json()["generation"], 40);
-        let outcome: Outcome = folder
-            .command(&format!("{arguments} -o out.rle"))
-            .env("LIFEGRID_TEST_FAULT", cell)
-            .output()
-            .unwrap()
-            .into();
+        let outcome: Outcome =
+            folder.faulty(cell, 0, &format!("{arguments} -o out.rle")).output().unwrap().into();
         outcome.failed(1, &format!("cell ({}) is wrong", cell.replace(',', ", ")));
         assert!(folder.names().is_empty());
     }

@@ -10,6 +10,9 @@ use super::reference::Board;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_lifegrid");
 
+/// The same command on an engine that goes wrong. `tests/bin/faulty.rs` says how.
+pub const FAULTY_BINARY: &str = env!("CARGO_BIN_EXE_lifegrid-faulty");
+
 pub struct Folder(tempfile::TempDir);
 
 pub struct Outcome {
@@ -61,6 +64,12 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         self.program(BINARY, arguments)
+    }
+
+    pub fn faulty(&self, fault: &str, after: u64, arguments: &str) -> Command {
+        let mut command = self.program(FAULTY_BINARY, arguments);
+        command.env("FAULT", fault).env("FAULT_AFTER", after.to_string());
+        command
     }
 
     pub fn lifegrid(&self, arguments: &str) -> Outcome {

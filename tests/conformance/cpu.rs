@@ -1,4 +1,4 @@
-//! What only the CPU engine does: dealing tall tiles to planes, and skipping settled ones.
+//! What only the CPU engine does: dealing tall tiles to stripes, and skipping settled ones.
 
 use lifegrid::hooks::Forced;
 use lifegrid::{Edges, Pattern, SimulationBuilder};
@@ -15,7 +15,7 @@ pub const ALL: crate::common::Tests<SimulationBuilder, 5> = crate::named![
     acorn_reaches_its_population,
 ];
 
-/// Sizes and depths lie on both sides of where planes take over, and of their strips and tiles.
+/// Sizes and depths lie on both sides of where stripes take over, and of their layers and tiles.
 fn tall_tiles_of_life_like_rules(path: SimulationBuilder) {
     // One wrong cell never heals under this rule, which also has B0.
     let even_total = reference::counting(&[0, 2, 4, 6, 8], &[1, 3, 5, 7]);

@@ -1,19 +1,20 @@
 //! What only the GPU engine has: limits, shapes, tuning and lost devices.
 
 use lifegrid::hooks::{self, Device, Forced, Shape};
-use lifegrid::{Edges, ErrorKind, Kernel, Rule, Simulation, Soup};
+use lifegrid::{Edges, ErrorKind, Hardware, Kernel, Processor, Rule, Simulation, Soup};
 
-use crate::common::command::{Folder, Outcome};
+use crate::common::command::{BINARY, Folder, Outcome};
 use crate::common::reference::{self, Board};
 use crate::common::{BOTH_EDGES, Random, size, to_board, to_rule};
 use crate::on_gpu;
-use crate::suite::{check, parity_of_five_cells};
+use crate::suite::{check, check_regions, parity_of_five_cells};
 
-pub const ALL: crate::common::Tests<Device, 8> = crate::named![
+pub const ALL: crate::common::Tests<Device, 9> = crate::named![
     every_candidate_shape_is_right,
     the_deepest_pass_wraps_every_narrow_torus,
     a_grid_too_large_moves_to_the_cpu_or_is_refused,
     a_lost_device_is_an_error,
+    simulations_share_a_device_and_copy_each_other,
     the_command_gives_one_digest_on_every_path,
     a_lost_device_names_the_last_checkpoint,
     verifying_passes_a_sound_run_and_stops_a_wrong_one,
@@ -43,6 +44,7 @@ pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
         let mut soup =
             path.soup(Soup::new(9, 0.3).unwrap()).size(size(width, height)).build().unwrap();
         assert!(hooks::band_count(&soup) > 1);
+        check_regions(&mut soup.try_clone().unwrap(), &mut random);
         assert_eq!(to_board(&soup.cells().unwrap()), Board::soup(width, height, 9, 0.3));
     }
 }
@@ -108,6 +110,37 @@ fn a_grid_too_large_moves_to_the_cpu_or_is_refused(device: Device) {
     }
 }
 
+/// Lavapipe's memory is the process's own, so a limit on that makes the driver refuse a buffer.
+pub fn lavapipe() -> Result<(), String> {
+    let listed = Folder::new().lifegrid("devices").stdout.contains("llvmpipe");
+    (listed && cfg!(target_os = "linux"))
+        .then_some(())
+        .ok_or_else(|| "lavapipe is not installed".into())
+}
+
+pub fn running_out_of_memory_is_an_error((): ()) {
+    let script = "ulimit -d 700000; exec \"$0\" run --size 65536 -n 1 --seed 1 --adapter llvmpipe";
+    let mut command = Folder::new().program("sh", "-c");
+    command.args([script, BINARY]).env("LP_NUM_THREADS", "2").current_dir(".");
+    Outcome::from(command.output().unwrap()).failed(1, "of GPU memory, which ran out after");
+}
+
+fn simulations_share_a_device_and_copy_each_other(_: Device) {
+    let shared = Simulation::builder().hardware(&Hardware::new()).size(size(70, 20));
+    let mut first = shared.kernel(Kernel::Table).soup(Soup::new(1, 0.5).unwrap()).build().unwrap();
+    let mut copy = first.try_clone().unwrap();
+    assert_eq!(
+        (copy.engine().processor(), copy.engine().kernel()),
+        (Processor::Gpu, Some(Kernel::Table))
+    );
+    first.advance(3).unwrap();
+    copy.advance(5).unwrap();
+    for (mut simulation, generations) in [(first, 3), (copy, 5)] {
+        let expected = Board::soup(70, 20, 1, 0.5).after(generations, &reference::life(), true);
+        assert_eq!(to_board(&simulation.cells().unwrap()), expected);
+    }
+}
+
 fn a_lost_device_is_an_error(_: Device) {
     let device = Device::open().unwrap();
     let mut simulation =
@@ -137,13 +170,7 @@ fn the_command_gives_one_digest_on_every_path(_: Device) {
 }
 
 fn with_fault(folder: &Folder, fault: &str, arguments: &str) -> Outcome {
-    folder
-        .command(arguments)
-        .env("LIFEGRID_TEST_FAULT", fault)
-        .env("LIFEGRID_TEST_FAULT_AT", "20")
-        .output()
-        .unwrap()
-        .into()
+    folder.faulty(fault, 20, arguments).output().unwrap().into()
 }
 
 fn a_lost_device_names_the_last_checkpoint(_: Device) {

@@ -73,5 +73,10 @@ fn main() {
     trials.extend(
         gpu::ALL.map(|(name, test)| trial_needing(format!("gpu::{name}"), common::gpu, test)),
     );
+    trials.push(trial_needing(
+        "gpu::running_out_of_memory_is_an_error",
+        gpu::lavapipe,
+        gpu::running_out_of_memory_is_an_error,
+    ));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -5,7 +5,7 @@ use lifegrid::{Edges, Pattern, SimulationBuilder, Soup};
 use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_board, to_grid, to_rule};
 
-pub const ALL: crate::common::Tests<SimulationBuilder, 10> = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 11> = crate::named![
     the_tutorial_board,
     every_neighbourhood_gives_its_entry,
     random_tables_with_and_without_b0,
@@ -15,6 +15,7 @@ pub const ALL: crate::common::Tests<SimulationBuilder, 10> = crate::named![
     generation_counts_around_the_pass_depth,
     soups_follow_their_definition,
     the_rule_can_change_between_steps,
+    cells_and_regions_are_read_and_written_while_running,
     methuselahs_reach_their_populations,
 ];
 
@@ -166,5 +167,44 @@ fn methuselahs_reach_their_populations(path: SimulationBuilder) {
         assert_eq!(simulation.population().unwrap(), before, "{name}");
         simulation.advance(1).unwrap();
         assert_eq!(simulation.population().unwrap(), after, "{name}");
+    }
+}
+
+fn cells_and_regions_are_read_and_written_while_running(path: SimulationBuilder) {
+    let mut random = Random(21);
+    // The second is several of the CPU's tiles, most of which start untouched.
+    for (width, height, density) in [(70, 23, 0.5), (1000, 45, 0.0)] {
+        let soup = lifegrid::Soup::new(1, density).unwrap();
+        let mut simulation = path.clone().size(size(width, height)).soup(soup).build().unwrap();
+        check_regions(&mut simulation, &mut random);
+    }
+}
+
+/// Edits a Life torus at random between steps, and the reference in the same way.
+pub fn check_regions(simulation: &mut lifegrid::Simulation, random: &mut Random) {
+    let mut expected = to_board(&simulation.cells().unwrap());
+    let Board { width, height, .. } = expected;
+    for _ in 0..6 {
+        let [left, top] = [width, height].map(|side| random.below(side));
+        let [across, down] = [width - left, height - top].map(|room| 1 + random.below(room));
+        let region = lifegrid::Region::new(left as u32, top as u32, size(across, down));
+        let found = to_board(&simulation.cells_in(region).unwrap());
+        assert_eq!(found, Board::from_fn(across, down, |x, y| expected.get(left + x, top + y)));
+
+        let patch = random.board(across, down);
+        simulation.set_cells(region.x(), region.y(), &to_grid(&patch)).unwrap();
+        let [cell_x, cell_y] = [width, height].map(|side| random.below(side));
+        let was_alive = simulation.cell(cell_x as u32, cell_y as u32).unwrap();
+        simulation.set_cell(cell_x as u32, cell_y as u32, !was_alive).unwrap();
+        expected = Board::from_fn(width, height, |x, y| {
+            let is_patched = (left..left + across).contains(&x) && (top..top + down).contains(&y);
+            let alive = if is_patched { patch.get(x - left, y - top) } else { expected.get(x, y) };
+            alive != ((x, y) == (cell_x, cell_y))
+        });
+        assert_eq!(simulation.population().unwrap(), expected.population());
+
+        simulation.advance(4).unwrap();
+        expected = expected.after(4, &reference::life(), true);
+        assert_eq!(simulation.digest().unwrap().to_string(), expected.digest());
     }
 }

@@ -83,7 +83,7 @@ fn files_that_expand_without_end_are_refused() {
         (picture, "2^38 pixels"),
         (b"P4\n2000000 2000000\n".to_vec(), "2^38 pixels"),
         (b"x = 1, y = 1\n2000000000o2000000000o!".to_vec(), "limit"),
-        (bomb("x = 1, y = 1\n", b' '), "expands past"),
+        (gzipped(&bomb("x = 1, y = 1\n", b' ')), "expands past"),
         (gzipped(format!("[M2]\n{}", "*$\n".repeat(300_000)).as_bytes()), "repeated without end"),
         (bomb("#C ", b'c'), "1 MiB"),
         (gzipped(&gzipped(&gzipped(b"o!"))), "times over"),

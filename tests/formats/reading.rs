@@ -61,11 +61,7 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
     ]
     .map(Vec::from)
     .into();
-    forms.extend([
-        utf_16(&marked, u16::to_le_bytes),
-        utf_16(&marked, u16::to_be_bytes),
-        utf_16(text, u16::to_le_bytes),
-    ]);
+    forms.extend([utf_16(&marked, u16::to_le_bytes), utf_16(&marked, u16::to_be_bytes)]);
     forms.extend([gzipped(text.as_bytes()), gzipped(&utf_16(&marked, u16::to_le_bytes))]);
     forms
 }
@@ -125,6 +121,24 @@ fn dark_pixels_are_alive_over_a_white_background() {
 }
 
 #[test]
+fn an_interlaced_picture_has_its_cells_in_place() {
+    let bytes: &[u8] = include_bytes!("../fixtures/interlaced.png");
+    assert!(png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap().info().interlaced);
+    assert_eq!(read(bytes), Board::from_fn(37, 11, |x, y| (x * x + 3 * y) % 7 < 3));
+}
+
+#[test]
+fn utf_16_without_a_mark_is_refused_by_name() {
+    for text in GLIDERS.into_iter().chain(BOARDS) {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let file: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
+            let error = open(&file).expect_err(text).to_string();
+            assert!(error.contains("UTF-16 without a byte-order mark"), "{text}: {error}");
+        }
+    }
+}
+
+#[test]
 fn placement_follows_golly() {
     for (text, (width, height), board, moved) in [
         ("x = 3, y = 3\nbo$2bo$3o!", (6, 5), "....../...O../....O./..OOO./......", false),
@@ -167,7 +181,7 @@ fn a_file_gives_rule_grid_generation_and_name() {
         b"#CXRLE Pos=0,0 Gen=41\n#N caf\xe9\nx = 1, y = 1, rule = HighLife:P7,9\no!",
     )
     .unwrap();
-    assert_eq!(pattern.name(), Some("café"));
+    assert_eq!(pattern.name(), Some("caf\u{fffd}"));
     let simulation = on_cpu().pattern(pattern).build().unwrap();
     assert_eq!((simulation.rule(), simulation.size()), ("B36/S23".parse().unwrap(), size(7, 9)));
     assert_eq!((simulation.edges(), simulation.generation()), (Edges::Dead, 41));

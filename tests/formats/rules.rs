@@ -138,6 +138,17 @@ fn rule_files_open_as_people_write_them() {
 }
 
 #[test]
+fn a_rule_file_in_utf_16_without_a_mark_is_refused_by_name() {
+    for text in ["B3/S23", "# Life\nB3/S23\n"] {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let error =
+                from_file(text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()).unwrap_err();
+            assert!(error.to_string().contains("UTF-16 without a byte-order mark"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn a_damaged_table_is_refused_with_its_count() {
     let message = |contents: String| from_file(contents).unwrap_err().to_string();
     let short_rows =

@@ -145,11 +145,8 @@ fn full_speed_resizing_and_minimising_keep_the_cells_right(desktop: Desktop) {
 }
 
 fn a_lost_device_ends_in_a_message(desktop: Desktop) {
-    let mut command = desktop.folder.command("");
-    desktop
-        .on_display(&mut command)
-        .env("LIFEGRID_TEST_FAULT", "lose-device")
-        .env("LIFEGRID_TEST_FAULT_AT", "10");
+    let mut command = desktop.folder.faulty("lose-device", 10, "");
+    desktop.on_display(&mut command);
     Running::start(&mut command).finish().failed(1, "the GPU device was lost");
 }
 

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::cli::args::RunArgs;
-use crate::cli::tell;
+use crate::cli::print;
 use crate::error::{Error, Located, Result};
-use crate::format::{AtomicFile, Format, Framing, Scale, Target};
+use crate::format::{Format, Framing, Scale, Target, WriteOptions};
 use crate::grid::Size;
 use crate::simulation::Simulation;
+use crate::sys::AtomicFile;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
 
@@ -48,13 +49,13 @@ impl Outputs {
         let named = || args.outputs.iter().filter(|path| *path != Path::new("-"));
         let animations: Vec<PathBuf> =
             named().filter(|path| has_extension(path, "gif")).cloned().collect();
-        let still = named().filter(|path| !animations.contains(path));
-        let files = still
-            .map(|path| Target::new(path).map_err(|error| error.advise("or .gif")))
-            .collect::<Result<Vec<Target>>>()?;
+        let framing = Framing { region: args.region, scale: args.scale };
+        let mut files: Vec<Target> = Vec::new();
+        for path in named().filter(|path| !animations.contains(path)) {
+            files.push(Target::new(path).map_err(|error| error.advise("or .gif"))?.framed(framing));
+        }
 
-        let has_pictures =
-            !animations.is_empty() || files.iter().any(|file| file.format == Format::Png);
+        let has_pictures = !animations.is_empty() || files.iter().any(Target::is_picture);
         if !has_pictures && (args.scale.is_some() || args.region.is_some()) {
             return Err(Error::argument(
                 "--scale and --region apply to pictures; add -o FILE.png or -o FILE.gif",
@@ -75,7 +76,7 @@ impl Outputs {
         }
         let input = args.world.pattern.as_deref().map(identity);
         if let Some(path) = &args.checkpoint
-            && Target::new(path).is_ok_and(|target| target.format != Format::Snapshot)
+            && Target::new(path).is_ok_and(|target| target.options.format != Format::Snapshot)
         {
             return Err(Error::argument(
                 "a checkpoint is a snapshot; give it the extension .lgrid",
@@ -106,19 +107,13 @@ impl Outputs {
             AtomicFile::remove_abandoned(path);
             let is_start = input == Some(identity(path));
             if path.exists() && !is_start {
-                tell(
-                    "note",
-                    format_args!(
-                        "{} will be replaced; to resume from it, give it as the PATTERN",
-                        path.display()
-                    ),
-                );
+                print::note(format!(
+                    "{} will be replaced; to resume from it, give it as the PATTERN",
+                    path.display()
+                ));
             }
-            let target = Target {
-                path: path.clone(),
-                format: Format::Snapshot,
-                gzipped: has_extension(path, "gz"),
-            };
+            let options = WriteOptions::new(Format::Snapshot).gzipped(has_extension(path, "gz"));
+            let target = Target { path: path.clone(), options };
             let interval = args.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL);
             Checkpoint {
                 target,
@@ -128,7 +123,6 @@ impl Outputs {
                 is_start,
             }
         });
-        let framing = Framing { region: args.region, scale: args.scale };
         Ok(Self {
             prints_board: named().count() < args.outputs.len(),
             files,
@@ -142,16 +136,13 @@ impl Outputs {
     pub fn check_pictures(&self, grid: Size) -> Result<()> {
         for file in &self.files {
             if let Some(scale) = file
-                .scale(grid, self.framing)?
+                .scale(grid)?
                 .filter(|&scale| scale != Scale::ONE && self.framing.scale.is_none())
             {
-                tell(
-                    "note",
-                    format_args!(
-                        "{} is shaded by density at a scale of {scale}; --scale and --region change that",
-                        file.path.display()
-                    ),
-                );
+                print::note(format!(
+                    "{} is shaded by density at a scale of {scale}; --scale and --region change that",
+                    file.path.display()
+                ));
             }
         }
         Ok(())
@@ -169,7 +160,7 @@ impl Outputs {
             .as_mut()
             .filter(|checkpoint| checkpoint.generation != Some(simulation.generation()))
         {
-            checkpoint.target.save(&mut simulation.document(self.framing))?;
+            simulation.save_as(&checkpoint.target)?;
             checkpoint.generation = Some(simulation.generation());
             checkpoint.last_written = Instant::now();
         }
@@ -179,11 +170,8 @@ impl Outputs {
     /// Writes every file that it can, and returns the first failure.
     pub fn save(&mut self, simulation: &mut Simulation, with_checkpoint: bool) -> Result<()> {
         let checkpoint = if with_checkpoint { self.save_checkpoint(simulation) } else { Ok(()) };
-        let results: Vec<Result<()>> = self
-            .files
-            .iter()
-            .map(|file| file.save(&mut simulation.document(self.framing)))
-            .collect();
+        let results: Vec<Result<()>> =
+            self.files.iter().map(|file| simulation.save_as(file)).collect();
         checkpoint.and(results.into_iter().collect())
     }
 

@@ -1,31 +1,39 @@
 //! The SVG plot of a run's population.
 
-use std::io::Write;
 use std::path::Path;
 
 use crate::error::{Located, Result};
-use crate::format::AtomicFile;
 use crate::rule::named;
 use crate::simulation::Simulation;
-use crate::text;
+use crate::sys::{AtomicFile, text};
 
 const MOST_POINTS: usize = 8192;
-/// The plotting area's left, top, right and bottom, in a picture of 900 by 500.
-const AREA: [f64; 4] = [110.0, 60.0, 860.0, 440.0];
+/// The plotting area, in a picture of 900 by 500.
+const LEFT: f64 = 110.0;
+const TOP: f64 = 60.0;
+const RIGHT: f64 = 860.0;
+const BOTTOM: f64 = 440.0;
+
+/// Samples sort by generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Sample {
+    generation: u64,
+    population: u64,
+}
 
 /// Generations and populations, thinned so that a run of any length takes little memory.
 #[derive(Default)]
 pub struct Series {
-    points: Vec<(u64, u64)>,
+    points: Vec<Sample>,
     /// Points that are recent enough not to have been thinned.
-    recent: Vec<(u64, u64)>,
+    recent: Vec<Sample>,
     thinnings: u32,
 }
 
 /// The lowest and the highest of some points, in order, so that peaks survive thinning.
-fn extremes(points: &[(u64, u64)]) -> Vec<(u64, u64)> {
-    let population = |point: &&(u64, u64)| point.1;
-    let mut kept: Vec<(u64, u64)> = points
+fn extremes(points: &[Sample]) -> Vec<Sample> {
+    let population = |point: &&Sample| point.population;
+    let mut kept: Vec<Sample> = points
         .iter()
         .min_by_key(population)
         .into_iter()
@@ -45,21 +53,21 @@ impl Series {
             self.points = self.points.chunks(4).flat_map(extremes).collect();
             self.thinnings += 1;
         }
-        self.recent.push((generation, population));
+        self.recent.push(Sample { generation, population });
     }
 
-    fn all(&self) -> impl DoubleEndedIterator<Item = (u64, u64)> {
+    fn all(&self) -> impl DoubleEndedIterator<Item = Sample> {
         self.points.iter().chain(&self.recent).copied()
     }
 
     pub fn last_generation(&self) -> Option<u64> {
-        self.all().next_back().map(|(generation, _)| generation)
+        self.all().next_back().map(|point| point.generation)
     }
 
     /// Drops the points after generation `last`.
     pub fn rewind(&mut self, last: u64) {
         for points in [&mut self.points, &mut self.recent] {
-            points.retain(|&(generation, _)| generation <= last);
+            points.retain(|point| point.generation <= last);
         }
     }
 }
@@ -77,24 +85,19 @@ pub fn save(path: &Path, series: &Series, simulation: &Simulation) -> Result<()>
         simulation.size(),
         simulation.edges()
     );
-    let write = || {
-        let mut file = AtomicFile::create(path)?;
-        file.write_all(draw(series, &title).as_bytes())?;
-        file.commit()
-    };
-    write().at(format_args!("cannot write {}", path.display()))
+    AtomicFile::replace(path, draw(series, &title).as_bytes())
+        .at(format_args!("cannot write {}", path.display()))
 }
 
 fn draw(series: &Series, title: &str) -> String {
-    let [left, top, right, bottom] = AREA;
-    let first = series.all().next().map_or(0, |(generation, _)| generation);
+    let first = series.all().next().map_or(0, |point| point.generation);
     let span = (series.last_generation().unwrap_or(first) - first).max(1);
-    let peak = series.all().map(|(_, population)| population).fold(1, u64::max);
+    let peak = series.all().map(|point| point.population).fold(1, u64::max);
     let across = tick_step(span);
     let up = tick_step(peak);
     let ceiling = peak.next_multiple_of(up);
-    let x = |generation: u64| left + (right - left) * (generation - first) as f64 / span as f64;
-    let y = |population: u64| bottom - (bottom - top) * population as f64 / ceiling as f64;
+    let x = |generation: u64| LEFT + (RIGHT - LEFT) * (generation - first) as f64 / span as f64;
+    let y = |population: u64| BOTTOM - (BOTTOM - TOP) * population as f64 / ceiling as f64;
     let label = |x: f64, y: f64, anchor: &str, text: &str| {
         format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n")
     };
@@ -105,21 +108,23 @@ fn draw(series: &Series, title: &str) -> String {
          font-family=\"sans-serif\" font-size=\"13\" fill=\"#333\">\n<rect width=\"900\" height=\"500\" fill=\"white\"/>\n",
     );
     for population in (0..=ceiling / up).map(|tick| tick * up) {
-        svg += &rule(format!("M{left} {:.1}H{right}", y(population)));
-        svg += &label(left - 8.0, y(population) + 4.0, "end", &text::grouped(population));
+        svg += &rule(format!("M{LEFT} {:.1}H{RIGHT}", y(population)));
+        svg += &label(LEFT - 8.0, y(population) + 4.0, "end", &text::grouped(population));
     }
     for generation in
         (first.div_ceil(across)..=first.saturating_add(span) / across).map(|tick| tick * across)
     {
-        svg += &rule(format!("M{:.1} {top}V{bottom}", x(generation)));
-        svg += &label(x(generation), bottom + 20.0, "middle", &text::grouped(generation));
+        svg += &rule(format!("M{:.1} {TOP}V{BOTTOM}", x(generation)));
+        svg += &label(x(generation), BOTTOM + 20.0, "middle", &text::grouped(generation));
     }
     svg += &label(450.0, 24.0, "middle", &title.replace('&', "&amp;"));
-    svg += &label(left - 8.0, top - 16.0, "end", "population");
-    svg += &label((left + right) / 2.0, bottom + 44.0, "middle", "generation");
+    svg += &label(LEFT - 8.0, TOP - 16.0, "end", "population");
+    svg += &label((LEFT + RIGHT) / 2.0, BOTTOM + 44.0, "middle", "generation");
     let points: Vec<String> = series
         .all()
-        .map(|(generation, population)| format!("{:.1},{:.1}", x(generation), y(population)))
+        .map(|Sample { generation, population }| {
+            format!("{:.1},{:.1}", x(generation), y(population))
+        })
         .collect();
     svg + &format!(
         "<polyline points=\"{}\" fill=\"none\" stroke=\"#1565c0\" stroke-width=\"1.5\" stroke-linejoin=\"round\"/>\n</svg>\n",
@@ -138,7 +143,7 @@ mod tests {
             series.push(generation, if generation == 12_345 { 99 } else { generation % 7 })
         });
         assert!(series.all().count() < 2 * MOST_POINTS);
-        assert!(series.all().any(|point| point == (12_345, 99)));
+        assert!(series.all().any(|point| point == Sample { generation: 12_345, population: 99 }));
         assert_eq!(series.last_generation(), Some(299_999));
     }
 }

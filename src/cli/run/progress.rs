@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::simulation::Simulation;
-use crate::text;
+use crate::sys::text;
 
 const TEMPLATE: &str = "{wide_bar} {human_pos}/{human_len} generations, {msg} cells/s, {eta} left";
 const QUIET_START: Duration = Duration::from_millis(300);
@@ -17,12 +17,11 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(simulation: &Simulation, target: u64) -> Self {
+    pub fn new(simulation: &Simulation, generations: u64) -> Self {
         let style =
             ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(target - simulation.generation())
-            .with_style(style)
-            .with_finish(ProgressFinish::AndClear);
+        let bar =
+            ProgressBar::new(generations).with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, first_generation: simulation.generation(), started: Instant::now() }
     }
 

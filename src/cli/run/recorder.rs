@@ -79,7 +79,7 @@ impl Recorder {
             .animations
             .iter_mut()
             .filter(|animation| animation.last_generation() != Some(generation));
-        behind.try_for_each(|animation| animation.add_frame(generation, &mut *simulation.engine))
+        behind.try_for_each(|animation| animation.add_frame(generation, simulation))
     }
 
     /// Puts the statistics on disk, so that no checkpoint is ever ahead of them.

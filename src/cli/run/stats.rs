@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::plot::Series;
-use crate::cli::tell;
+use crate::cli::print;
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::simulation::Simulation;
 
@@ -45,13 +45,10 @@ impl StatsFile {
             // Later rows are written again, since a killed run gets ahead of its checkpoint.
             stats.keep_rows(|generation, recorded| {
                 if generation > start {
-                    tell(
-                        "note",
-                        format_args!(
-                            "the rows of {} after generation {start} are replaced",
-                            path.display()
-                        ),
-                    );
+                    print::note(format!(
+                        "the rows of {} after generation {start} are replaced",
+                        path.display()
+                    ));
                 }
                 if generation == start && recorded != population {
                     return Err(foreign(&format!(
@@ -65,13 +62,10 @@ impl StatsFile {
                 Ok(kept)
             })?;
             if let Some(last) = series.last_generation().filter(|&last| start - last > every) {
-                tell(
-                    "note",
-                    format_args!(
-                        "{} stops at generation {last}, and this run starts at {start}",
-                        path.display()
-                    ),
-                );
+                print::note(format!(
+                    "{} stops at generation {last}, and this run starts at {start}",
+                    path.display()
+                ));
             }
             Ok(stats)
         };

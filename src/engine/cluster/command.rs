@@ -1,86 +1,104 @@
-//! What the leader tells every rank to do.
+//! What the leader tells every rank to do, and what they answer.
 
-use std::ops::Range;
-
+use mpi::datatype::PartitionMut;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
-use crate::engine::Domain;
-use crate::grid::{Edges, Size, Soup};
+use crate::error::{Error, Result};
+use crate::grid::{Edges, Size, WordRegion};
 use crate::rule::Rule;
+use crate::sys::AsText;
 
 pub const LEADER: i32 = 0;
 
-/// A command's number, four arguments and a rule.
-type Message = [u64; 13];
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Serialize, Deserialize)]
 pub enum Command {
-    Create(Domain, Rule),
-    SetRule(Rule),
+    Create {
+        size: AsText<Size>,
+        edges: AsText<Edges>,
+        rule: AsText<Rule>,
+    },
+    SetRule(AsText<Rule>),
     Prepare(u64),
     Step(u64),
-    Fill(Soup),
+    Fill {
+        seed: u64,
+        density: AsText<f64>,
+    },
     Population,
     Digest,
-    Read(Range<u32>, Range<usize>),
-    Write(Range<u32>),
+    /// The cells follow, between the leader and the ranks that hold them.
+    Read(WordRegion),
+    Write(WordRegion),
     Quit,
 }
 
 impl Command {
     pub fn announce(&self) {
-        SimpleCommunicator::world().process_at_rank(LEADER).broadcast_into(&mut self.encode()[..]);
+        broadcast(&mut encode(self));
     }
 
-    pub fn listen() -> Self {
-        let mut message: Message = [0; _];
-        SimpleCommunicator::world().process_at_rank(LEADER).broadcast_into(&mut message[..]);
-        Self::decode(message)
+    pub fn listen() -> Result<Self> {
+        let mut message: Vec<u8> = Vec::new();
+        broadcast(&mut message);
+        decode(&message)
     }
+}
 
-    fn encode(&self) -> Message {
-        let (start, rule): (&[u64], Option<&Rule>) = match self {
-            Self::Create(Domain { size, edges, .. }, rule) => (
-                &[1, size.width().into(), size.height().into(), (*edges == Edges::Dead).into()],
-                Some(rule),
-            ),
-            Self::SetRule(rule) => (&[2], Some(rule)),
-            Self::Prepare(generations) => (&[3, *generations], None),
-            Self::Step(generations) => (&[4, *generations], None),
-            Self::Fill(soup) => (&[5, soup.seed(), soup.density().to_bits()], None),
-            Self::Population => (&[6], None),
-            Self::Digest => (&[7], None),
-            Self::Read(rows, words) => (
-                &[8, rows.start.into(), rows.end.into(), words.start as u64, words.end as u64],
-                None,
-            ),
-            Self::Write(rows) => (&[9, rows.start.into(), rows.end.into()], None),
-            Self::Quit => (&[0], None),
-        };
-        let mut message: Message = [0; _];
-        message[..start.len()].copy_from_slice(start);
-        message[5..].copy_from_slice(&rule.map(Rule::words).unwrap_or_default());
-        message
-    }
+/// How a command went on one rank.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    /// With the rank's part of the answer, if the command has one.
+    Done(u64),
+    Failed(String),
+}
 
-    fn decode([number, a, b, c, d, table @ ..]: Message) -> Self {
-        let rule = Rule::from_fn(|index| table[usize::from(index / 64)] >> (index % 64) & 1 == 1);
-        let edges = if c == 1 { Edges::Dead } else { Edges::Torus };
-        match number {
-            1 => Self::Create(
-                Domain { size: Size::clamped(a as u32, b as u32), edges, first_row: 0 },
-                rule,
-            ),
-            2 => Self::SetRule(rule),
-            3 => Self::Prepare(a),
-            4 => Self::Step(a),
-            5 => Self::Fill(Soup::new(a, f64::from_bits(b)).unwrap_or(Soup::EMPTY)),
-            6 => Self::Population,
-            7 => Self::Digest,
-            8 => Self::Read(a as u32..b as u32, c as usize..d as usize),
-            9 => Self::Write(a as u32..b as u32),
-            _ => Self::Quit,
-        }
+impl Reply {
+    /// Every rank's reply, in order. Every rank has to call this together.
+    pub fn exchange(&self) -> Result<Vec<Self>> {
+        let world = SimpleCommunicator::world();
+        let own = encode(self);
+        let mut lengths: Vec<i32> = vec![0; world.size() as usize];
+        world.all_gather_into(&(own.len() as i32), &mut lengths[..]);
+        let mut total: i32 = 0;
+        let starts: Vec<i32> = lengths
+            .iter()
+            .map(|length| {
+                total += length;
+                total - length
+            })
+            .collect();
+        let mut all: Vec<u8> = vec![0; total as usize];
+        world.all_gather_varcount_into(
+            &own[..],
+            &mut PartitionMut::new(&mut all[..], &lengths[..], &starts[..]),
+        );
+        let reply =
+            |(&start, &length): (&i32, &i32)| decode(&all[start as usize..][..length as usize]);
+        starts.iter().zip(&lengths).map(reply).collect()
     }
+}
+
+/// Makes every rank's `message` the leader's.
+fn broadcast(message: &mut Vec<u8>) {
+    let world = SimpleCommunicator::world();
+    let leader = world.process_at_rank(LEADER);
+    let mut length = message.len() as u64;
+    leader.broadcast_into(&mut length);
+    message.resize(length as usize, 0);
+    leader.broadcast_into(&mut message[..]);
+}
+
+fn encode(message: &impl Serialize) -> Vec<u8> {
+    // These types cannot fail to serialise. If one did, the receiver would refuse the empty message.
+    serde_json::to_vec(message).unwrap_or_default()
+}
+
+fn decode<T: DeserializeOwned>(message: &[u8]) -> Result<T> {
+    serde_json::from_slice(message).map_err(|error| {
+        Error::device("a rank sent what this one cannot read; all must run the same lifegrid")
+            .caused_by(error)
+    })
 }

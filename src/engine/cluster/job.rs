@@ -1,11 +1,10 @@
 //! Joining and leaving the MPI job.
 
-use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
 use super::command::{Command, LEADER};
-use super::rank::{Rank, Rows};
-use crate::engine::EngineOptions;
+use super::rank::{Payload, Rank, agree};
+use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
 
 /// This process's membership. However the leader leaves, dropping this releases the other ranks.
@@ -15,12 +14,6 @@ impl Job {
     pub fn join() -> Result<Self> {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let (universe, _) = joined.ok_or_else(|| Error::device("MPI has been started already"))?;
-        // Unwinding would wait for ranks that are waiting for this one.
-        let report = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            report(panic);
-            std::process::exit(1);
-        }));
         Ok(Self(universe))
     }
 
@@ -33,8 +26,9 @@ impl Job {
         let mut rank = Rank::new(options);
         loop {
             match Command::listen() {
-                Command::Quit => return,
-                command => _ = rank.carry_out(command, Rows::None),
+                Ok(Command::Quit) => return,
+                Ok(command) => _ = rank.carry_out(command, Payload::None),
+                Err(error) => _ = agree(Err(error)),
             }
         }
     }
@@ -42,39 +36,12 @@ impl Job {
 
 impl Drop for Job {
     fn drop(&mut self) {
+        // Leaving in good order would wait for ranks that are waiting for this one.
+        if std::thread::panicking() {
+            std::process::exit(1);
+        }
         if self.is_leader() {
             Command::Quit.announce();
-        }
-    }
-}
-
-/// This rank's place on its machine.
-pub struct Neighbourhood {
-    pub turn: usize,
-    pub ranks_on_host: usize,
-    /// The ranks that may run on the same cores as this one, itself included.
-    pub ranks_on_cores: usize,
-}
-
-impl Neighbourhood {
-    /// Every rank has to call this together.
-    pub fn survey() -> Self {
-        let host = SimpleCommunicator::world().split_shared(0);
-        // A launcher may have bound ranks to cores. Where that cannot be seen, all share all.
-        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let cores = crc32fast::hash(
-            status
-                .lines()
-                .find(|line| line.starts_with("Cpus_allowed:"))
-                .unwrap_or_default()
-                .as_bytes(),
-        );
-        let mut all: Vec<u32> = vec![0; host.size() as usize];
-        host.all_gather_into(&cores, &mut all[..]);
-        Self {
-            turn: host.rank() as usize,
-            ranks_on_host: all.len(),
-            ranks_on_cores: all.iter().filter(|&&other| other == cores).count(),
         }
     }
 }

@@ -9,17 +9,20 @@ use std::ops::Range;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use super::command::{Command, LEADER};
-use super::job::Neighbourhood;
-use super::share::Share;
-use crate::engine::{Description, Domain, EngineOptions};
+use super::command::{Command, LEADER, Reply};
+use super::host::PlaceOnHost;
+use super::slab::Slab;
+use crate::engine::info::{EngineInfo, Processor};
+use crate::engine::interface::Domain;
+use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
-use crate::grid::bands;
-use crate::memory;
+use crate::grid::{Digest, Soup, Topology, WordRegion, bands};
+use crate::note::Notes;
 use crate::rule::Rule;
+use crate::sys::{memory, threads};
 
 /// The leader's end of a transfer of rows.
-pub enum Rows<'a> {
+pub enum Payload<'a> {
     None,
     From(&'a [u32]),
     Into(&'a mut [u32]),
@@ -29,50 +32,60 @@ pub struct Rank {
     options: EngineOptions,
     /// The rows of every rank.
     pub runs: Vec<Range<u32>>,
-    share: Option<Share>,
-    pub notes: Vec<String>,
+    /// None until the grid has been created.
+    slab: Option<Slab>,
+    pub notes: Notes,
 }
 
 impl Rank {
     pub fn new(options: &EngineOptions) -> Self {
-        Self {
-            options: EngineOptions { cluster: false, ..options.clone() },
-            runs: Vec::new(),
-            share: None,
-            notes: Vec::new(),
-        }
+        Self { options: options.clone(), runs: Vec::new(), slab: None, notes: Notes::default() }
     }
 
-    pub fn describe(&mut self) -> Result<Description> {
-        let ranks = self.runs.len();
-        let own = self.share()?.engine.describe();
-        Ok(Description { hardware: format!("{}, on rank 0 of {ranks}", own.hardware), ..own })
+    pub fn info(&mut self) -> Result<EngineInfo> {
+        let own = self.slab()?.engine.info();
+        let device_name = format!("{}, on rank 0 of {}", own.device_name, self.runs.len());
+        Ok(EngineInfo { device_name, ..own })
     }
 
-    fn share(&mut self) -> Result<&mut Share> {
-        self.share.as_mut().ok_or_else(|| Error::device("the rank has no grid"))
+    pub fn slab(&mut self) -> Result<&mut Slab> {
+        self.slab.as_mut().ok_or_else(|| Error::device("the rank has no grid"))
     }
 
     /// Has every rank carry a command out, and returns the number that each answers with.
-    pub fn lead(&mut self, command: Command, rows: Rows<'_>) -> Result<Vec<u64>> {
+    pub fn lead(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<u64>> {
         command.announce();
-        self.carry_out(command, rows)
+        self.carry_out(command, payload)
     }
 
-    pub fn carry_out(&mut self, command: Command, rows: Rows<'_>) -> Result<Vec<u64>> {
-        let outcome = match command {
-            Command::Create(domain, rule) => self.create(domain, &rule).map(|()| 0),
-            command => {
-                let runs = self.runs.clone();
-                self.share().and_then(|share| apply(share, &runs, command, rows))
+    pub fn carry_out(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<u64>> {
+        agree(self.apply(command, payload))
+    }
+
+    fn apply(&mut self, command: Command, payload: Payload<'_>) -> Result<u64> {
+        let runs = self.runs.clone();
+        match command {
+            Command::Population => return self.slab()?.engine.population(),
+            Command::Digest => return self.slab()?.engine.digest().map(Digest::to_u64),
+            Command::Create { size, edges, rule } => {
+                self.create(Domain::whole(Topology { size: size.0, edges: edges.0 }), &rule.0)?
             }
-        };
-        agree(outcome)
+            Command::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
+            Command::Prepare(generations) => self.slab()?.prepare(generations)?,
+            Command::Step(generations) => self.slab()?.step(generations)?,
+            Command::Fill { seed, density } => {
+                self.slab()?.engine.fill(Soup::new(seed, density.0)?)?
+            }
+            Command::Read(region) => read(self.slab()?, &runs, &region, payload)?,
+            Command::Write(region) => write(self.slab()?, &runs, &region, payload)?,
+            Command::Quit => {}
+        }
+        Ok(0)
     }
 
     fn create(&mut self, domain: Domain, rule: &Rule) -> Result<()> {
         let world = SimpleCommunicator::world();
-        let host = Neighbourhood::survey();
+        let host = PlaceOnHost::survey();
         let ranks = world.size() as u32;
         let height = domain.size.height();
         if ranks > height {
@@ -81,115 +94,110 @@ impl Rank {
             )));
         }
         self.runs = bands::split(0..height, ranks).collect();
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let cores = threads::cores().get();
         self.options.turn = host.turn;
         self.options.cpu.threads.get_or_insert(
             NonZeroUsize::new(cores / host.ranks_on_cores).unwrap_or(NonZeroUsize::MIN),
         );
-        let share =
-            Share::new(domain, &self.runs, world.rank(), rule, &self.options, &mut self.notes)?;
+        let slab = Slab::new(
+            domain,
+            &self.runs,
+            world.rank() as usize,
+            rule,
+            &self.options,
+            &mut self.notes,
+        )?;
         // Each rank has seen room for itself, but none has touched its memory yet.
-        let Description { engine, is_software_adapter, .. } = share.engine.describe();
-        if engine == "cpu" || is_software_adapter {
+        let info = slab.engine.info();
+        if info.processor() == Processor::Cpu || info.is_software_adapter() {
             let what = format!(
                 "the share of a {} grid for the {} ranks on this host",
                 domain.size, host.ranks_on_host
             );
-            memory::require(share.engine.size().words() * 8 * host.ranks_on_host as u64, &what)?;
+            memory::require(slab.engine.size().words() * 8 * host.ranks_on_host as u64, &what)?;
         }
-        self.share = Some(share);
+        self.slab = Some(slab);
         Ok(())
     }
 }
 
-fn apply(share: &mut Share, runs: &[Range<u32>], command: Command, rows: Rows<'_>) -> Result<u64> {
-    match command {
-        Command::Population => return share.engine.population(),
-        Command::Digest => return share.engine.digest().map(|digest| bytemuck::cast(digest.0)),
-        Command::SetRule(rule) => share.set_rule(&rule),
-        Command::Prepare(generations) => share.prepare(generations),
-        Command::Step(generations) => share.step(generations),
-        Command::Fill(soup) => share.engine.fill(soup),
-        Command::Read(wanted, words) => read(share, runs, wanted, words, rows),
-        Command::Write(wanted) => write(share, runs, wanted, rows),
-        Command::Create(..) | Command::Quit => Ok(()),
-    }
-    .map(|()| 0)
+/// The rows of a region that one rank holds.
+struct Holding {
+    rank: i32,
+    /// In that rank's own rows.
+    local: WordRegion,
+    /// Where they lie in the whole region's contents.
+    span: Range<usize>,
 }
 
-/// Each rank that holds some of `wanted`, and which of them.
-fn holders(runs: &[Range<u32>], wanted: &Range<u32>) -> Vec<(i32, Range<u32>)> {
-    (0..).zip(runs).filter_map(|(rank, run)| Some((rank, bands::overlap(run, wanted)?))).collect()
+fn holdings(runs: &[Range<u32>], region: &WordRegion) -> impl Iterator<Item = Holding> {
+    (0..).zip(runs).filter_map(|(rank, run)| {
+        let rows = bands::overlap(run, &region.rows)?;
+        let local = region.with_rows(rows.start - run.start..rows.end - run.start);
+        Some(Holding { rank, local, span: region.span(&rows) })
+    })
 }
 
 fn read(
-    share: &mut Share,
+    slab: &mut Slab,
     runs: &[Range<u32>],
-    wanted: Range<u32>,
-    words: Range<usize>,
-    mut rows: Rows<'_>,
+    region: &WordRegion,
+    mut payload: Payload<'_>,
 ) -> Result<()> {
     let world = SimpleCommunicator::world();
     let mut outcome = Ok(());
-    for (holder, part) in holders(runs, &wanted) {
-        let local =
-            part.start - runs[holder as usize].start..part.end - runs[holder as usize].start;
-        if let Rows::Into(out) = &mut rows {
-            let out = &mut out[bands::span(&part, wanted.start, words.len())];
-            if holder == LEADER {
-                outcome = share.engine.read(local, words.clone(), out);
-            } else {
-                world.process_at_rank(holder).receive_into(out);
+    for Holding { rank, local, span } in holdings(runs, region) {
+        match &mut payload {
+            Payload::Into(out) if rank == LEADER => {
+                outcome = slab.engine.read(&local, &mut out[span])
             }
-        } else if holder == world.rank() {
-            let mut out = vec![0; part.len() * words.len()];
-            outcome = share.engine.read(local, words.clone(), &mut out);
-            world.process_at_rank(LEADER).send(&out[..]);
+            Payload::Into(out) => _ = world.process_at_rank(rank).receive_into(&mut out[span]),
+            _ if rank == world.rank() => {
+                let mut out = vec![0; span.len()];
+                outcome = slab.engine.read(&local, &mut out);
+                world.process_at_rank(LEADER).send(&out[..]);
+            }
+            _ => {}
         }
     }
     outcome
 }
 
-fn write(share: &mut Share, runs: &[Range<u32>], wanted: Range<u32>, rows: Rows<'_>) -> Result<()> {
+fn write(
+    slab: &mut Slab,
+    runs: &[Range<u32>],
+    region: &WordRegion,
+    payload: Payload<'_>,
+) -> Result<()> {
     let world = SimpleCommunicator::world();
     let mut outcome = Ok(());
-    for (holder, part) in holders(runs, &wanted) {
-        let first_row = part.start - runs[holder as usize].start;
-        if let Rows::From(words) = rows {
-            let words = &words[bands::span(&part, wanted.start, share.engine.size().row_words())];
-            if holder == LEADER {
-                outcome = share.engine.write(first_row, words);
-            } else {
-                world.process_at_rank(holder).send(words);
+    for Holding { rank, local, span } in holdings(runs, region) {
+        match payload {
+            Payload::From(words) if rank == LEADER => {
+                outcome = slab.engine.write(&local, &words[span])
             }
-        } else if holder == world.rank() {
-            outcome = share
-                .engine
-                .write(first_row, &world.process_at_rank(LEADER).receive_vec::<u32>().0);
+            Payload::From(words) => world.process_at_rank(rank).send(&words[span]),
+            _ if rank == world.rank() => {
+                let (words, _) = world.process_at_rank(LEADER).receive_vec::<u32>();
+                outcome = slab.engine.write(&local, &words);
+            }
+            _ => {}
         }
     }
     outcome
 }
 
-/// Every rank's answer, or on every rank the error of the first that failed.
-fn agree(outcome: Result<u64>) -> Result<Vec<u64>> {
-    let world = SimpleCommunicator::world();
-    let own: [u64; 2] = outcome
-        .as_ref()
-        .map_or_else(|error| [1, error.to_string().len() as u64], |&answer| [0, answer]);
-    let mut all: Vec<[u64; 2]> = vec![[0; 2]; world.size() as usize];
-    world.all_gather_into(&own[..], all.as_flattened_mut());
-    let Some(culprit) = all.iter().position(|&[failed, _]| failed == 1) else {
-        return Ok(all.into_iter().map(|[_, answer]| answer).collect());
+/// Every rank's answer, or an error if any has failed: this rank's own, or else the first.
+pub fn agree(outcome: Result<u64>) -> Result<Vec<u64>> {
+    let own = match &outcome {
+        Ok(answer) => Reply::Done(*answer),
+        Err(error) => Reply::Failed(error.to_string()),
     };
-    let mut message: Vec<u8> =
-        outcome.as_ref().err().map(Error::to_string).unwrap_or_default().into_bytes();
-    message.resize(all[culprit][1] as usize, 0);
-    world.process_at_rank(culprit as i32).broadcast_into(&mut message[..]);
-    match outcome {
-        Err(own) if culprit == LEADER as usize => Err(own),
-        _ => {
-            Err(Error::device(String::from_utf8_lossy(&message)).at(format_args!("rank {culprit}")))
-        }
-    }
+    let replies = own.exchange()?;
+    outcome?;
+    let answer = |(rank, reply): (usize, Reply)| match reply {
+        Reply::Done(answer) => Ok(answer),
+        Reply::Failed(cause) => Err(Error::device(cause).at(format_args!("rank {rank}"))),
+    };
+    replies.into_iter().enumerate().map(answer).collect()
 }

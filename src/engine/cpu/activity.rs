@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::tiles::{Layout, TILE_WIDTH, Tile};
-use crate::grid::Edges;
+use crate::grid::{Bounds, Piece};
 
 /// Which borders of a changed tile had a change within a pass's reach of them.
 #[derive(Clone, Copy)]
@@ -80,51 +80,33 @@ impl Activity {
     /// Wakes a changed tile, and every tile that the change can reach in a pass.
     pub fn record(&mut self, number: usize, change: Change) {
         self.occupied[number] = true;
+        if self.layout.count() == 1 {
+            // A small grid's pass is too short to spend any of it on geometry.
+            self.awake[number] = true;
+            return;
+        }
         let Layout { domain, tile_rows, across, .. } = self.layout;
         let Tile { words, rows, .. } = self.layout.tile(number);
-        let columns = words.start as u32 * 32..domain.size.width().min(words.end as u32 * 32);
-        let reach = |changed: bool| if changed { self.depth.unwrap_or_default() } else { 0 };
-        let columns = widen(
-            columns,
-            [change.west, change.east].map(reach),
-            domain.size.width(),
-            domain.edges,
-        );
-        let rows = widen(
-            rows,
-            [change.north, change.south].map(reach),
-            domain.size.height(),
-            domain.edges,
-        );
-        let columns = columns.map(|cells| tiles_of(cells, TILE_WIDTH));
-        for band in rows.into_iter().flat_map(|cells| tiles_of(cells, tile_rows)) {
-            for tiles in columns.clone() {
-                self.awake[band * across..][tiles].fill(true);
+        let size = domain.size;
+        // Reaching further than once around the grid finds nothing new.
+        let reach = |changed: bool, side: u32| -> i64 {
+            if changed { self.depth.unwrap_or_default().min(side).into() } else { 0 }
+        };
+        let right = i64::from(size.width()).min(words.end as i64 * 32);
+        let reached = Bounds {
+            x: words.start as i64 * 32 - reach(change.west, size.width())
+                ..right + reach(change.east, size.width()),
+            y: i64::from(rows.start) - reach(change.north, size.height())
+                ..i64::from(rows.end) + reach(change.south, size.height()),
+        };
+        domain.topology().pieces(reached).for_each(|Piece { region, .. }| {
+            for band in tiles_of(region.rows(), tile_rows) {
+                self.awake[band * across..][tiles_of(region.columns(), TILE_WIDTH)].fill(true);
             }
-        }
+        });
     }
-}
-
-/// `cells` with margins on an axis of `length`: the part inside, and the parts that wrap around.
-fn widen(
-    cells: Range<u32>,
-    [before, after]: [u32; 2],
-    length: u32,
-    edges: Edges,
-) -> [Range<u32>; 3] {
-    let inside = cells.start.saturating_sub(before)..length.min(cells.end + after);
-    if edges == Edges::Dead {
-        return [inside, 0..0, 0..0];
-    }
-    let under = before.saturating_sub(cells.start);
-    let over = (cells.end + after).saturating_sub(length);
-    [inside, length.saturating_sub(under)..length, 0..over.min(length)]
 }
 
 fn tiles_of(cells: Range<u32>, tile_length: u32) -> Range<usize> {
-    if cells.is_empty() {
-        0..0
-    } else {
-        (cells.start / tile_length) as usize..cells.end.div_ceil(tile_length) as usize
-    }
+    (cells.start / tile_length) as usize..cells.end.div_ceil(tile_length) as usize
 }

@@ -1,15 +1,17 @@
 //! One tile through one pass: gather it with its halos, step it in the cache, write it back.
 
+use std::ops::Range;
+
 use fearless_simd::Simd;
 
 use super::activity::Change;
 use super::kernels::CpuKernel;
-use super::planes::{self, Planes};
-use super::rows::Rows;
+use super::plain_sheet::PlainSheet;
 use super::scratch::{Line, Row, SCRATCH_WORDS, Sheet};
 use super::simd::prefetch;
+use super::striped_sheet::{self, StripedSheet};
 use super::tiles::{Layout, TILE_WORDS, Tile};
-use crate::grid::Edges;
+use crate::grid::{Edges, Point};
 
 /// The most generations in a pass: as many as a halo word has cells.
 pub const DEPTH: u32 = 32;
@@ -34,19 +36,21 @@ impl Pass<'_> {
     ) -> Option<Change> {
         let rows = tile.rows.len() + 2 * self.depth as usize;
         let words = tile.words.len() + 2;
-        let padded = rows.next_multiple_of(planes::ROW_MULTIPLE);
-        let plane_kernel = match self.kernel {
-            CpuKernel::TwoInput(kernel) if planes::are_worthwhile(rows, self.depth) => Some(kernel),
+        let padded = rows.next_multiple_of(striped_sheet::ROW_MULTIPLE);
+        let striped_kernel = match self.kernel {
+            CpuKernel::TwoInput(kernel) if striped_sheet::is_worthwhile(rows, self.depth) => {
+                Some(kernel)
+            }
             _ => None,
         };
-        let lines = padded + 1 + plane_kernel.map_or(0, |_| Planes::lines_for(padded));
+        let lines = padded + 1 + striped_kernel.map_or(0, |_| StripedSheet::lines_for(padded));
         room.resize(lines.max(room.len()), Line::default());
         let (scratch, room) = room.split_at_mut(padded + 1);
         let scratch: &mut [Row] = bytemuck::cast_slice_mut(scratch);
 
         self.gather(tile, &mut scratch[..rows]);
-        if let Some(kernel) = plane_kernel {
-            let mut sheet = Planes::deal(simd, &scratch[..padded], words, room);
+        if let Some(kernel) = striped_kernel {
+            let mut sheet = StripedSheet::deal(simd, &scratch[..padded], words, room);
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
                 kernel.step(simd, &mut sheet);
@@ -54,7 +58,7 @@ impl Pass<'_> {
             }
             sheet.collect(simd, scratch);
         } else {
-            let mut sheet = Rows { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
+            let mut sheet = PlainSheet { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
                 self.kernel.step(simd, &mut sheet);
@@ -78,31 +82,34 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn gather(&self, tile: &Tile, mut scratch: &mut [Row]) {
-        let domain = self.layout.domain;
-        let mut y = i64::from(tile.rows.start) - i64::from(self.depth);
+        let topology = self.layout.domain.topology();
+        let mut place = Point {
+            x: tile.words.start as i64 * 32,
+            y: i64::from(tile.rows.start) - i64::from(self.depth),
+        };
         while !scratch.is_empty() {
             // The longest stretch of rows that lie together in one band.
-            let source = domain.edges.resolve(y, domain.size.height());
-            let source =
-                source.map(|y| (y, self.layout.tile(self.layout.number(tile.words.start, y))));
+            let source = topology.resolve(place).map(|cell| (cell.y, self.layout.tile_at(cell)));
             let count = source
                 .as_ref()
                 .map_or(1, |(y, source)| (source.rows.end - y) as usize)
                 .min(scratch.len());
             let (rows, rest) = scratch.split_at_mut(count);
             match source {
-                Some((y, source)) => self.gather_rows(&source, y, rows),
+                Some((y, source)) => {
+                    self.gather_own_words(&source, y, rows);
+                    self.gather_halos(place, tile.words.len(), rows);
+                }
                 None => rows.fill([0; SCRATCH_WORDS]),
             }
             scratch = rest;
-            y = y + count as i64;
+            place.y += count as i64;
         }
     }
 
-    /// Fills `rows` from `source`, starting at row `y`, and from the cells on either side of it.
+    /// Fills `rows` from `source`, starting at its row `y`, and leaves their halos empty.
     #[inline(always)]
-    fn gather_rows(&self, source: &Tile, y: u32, rows: &mut [Row]) {
-        let width = i64::from(self.layout.domain.size.width());
+    fn gather_own_words(&self, source: &Tile, y: u32, rows: &mut [Row]) {
         let words = source.words.len();
         let own = &self.current[source.position(source.words.start, y)..];
         if words == TILE_WORDS {
@@ -116,20 +123,25 @@ impl Pass<'_> {
                 row[1..=words].copy_from_slice(own);
             }
         }
-        let left = source.words.start as i64 * 32;
-        let right = width.min(source.words.end as i64 * 32);
-        for (mut x, end) in [(left - 32, left), (right, right + 32)] {
+    }
+
+    /// Adds the cells on either side of `rows`, whose own `words` start at `start`.
+    #[inline(always)]
+    fn gather_halos(&self, start: Point, words: usize, rows: &mut [Row]) {
+        let topology = self.layout.domain.topology();
+        let width = topology.size.width();
+        let right = i64::from(width).min(start.x + words as i64 * 32);
+        for Range { start: mut x, end } in [start.x - 32..start.x, right..right + 32] {
             // A halo comes in pieces, where it wraps or straddles words. Most are one whole word.
             while x < end
-                && let Some(from) = self.layout.domain.edges.resolve(x, width as u32)
+                && let Some(cell) = topology.resolve(Point { x, ..start })
             {
-                let to = (x - left + 32) as u32;
-                let count = (32 - from % 32)
-                    .min(32 - to % 32)
-                    .min((end - x) as u32)
-                    .min(width as u32 - from);
-                let holder = self.layout.tile(self.layout.number(from as usize / 32, y));
-                let mut position = holder.position(from as usize / 32, y);
+                let from = cell.x;
+                let to = (x - start.x + 32) as u32;
+                let count =
+                    (32 - from % 32).min(32 - to % 32).min((end - x) as u32).min(width - from);
+                let holder = self.layout.tile_at(cell);
+                let mut position = holder.position(from as usize / 32, cell.y);
                 let stride = holder.words.len();
                 for row in rows.iter_mut() {
                     let cells = self.current[position] >> (from % 32) & u32::MAX >> (32 - count);
@@ -145,8 +157,10 @@ impl Pass<'_> {
     /// get past it.
     #[inline(always)]
     fn clear_border(&self, tile: &Tile, sheet: &mut impl Sheet, generation: u32) {
-        if self.layout.domain.edges == Edges::Torus {
-            return;
+        match self.layout.domain.edges {
+            // The halos go on as the cells that they copy would.
+            Edges::Torus => return,
+            Edges::Dead => {}
         }
         let size = self.layout.domain.size;
         let left = tile.words.start as i64 * 32 - 32 + i64::from(generation);

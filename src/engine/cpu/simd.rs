@@ -3,40 +3,47 @@
 use fearless_simd::{Level, Simd};
 
 use crate::error::{Error, Result};
-use crate::text;
+use crate::sys::text;
 
 /// The widest vector of words that a level has.
 pub type Vector<S> = <S as Simd>::u32s;
 
-/// The levels that this CPU has, by name, best first.
-pub fn levels() -> Vec<(&'static str, Level)> {
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy)]
+pub struct SimdLevel {
+    pub name: &'static str,
+    pub level: Level,
+}
+
+/// The levels that this CPU has, best first.
+pub fn levels() -> Vec<SimdLevel> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let known = [
-        best.as_avx512().map(|token| ("AVX-512", token.level())),
-        best.as_avx2().map(|token| ("AVX2", token.level())),
-        best.as_sse4_2().map(|token| ("SSE4.2", token.level())),
-        best.as_sse2().map(|token| ("SSE2", token.level())),
+        best.as_avx512().map(|token| SimdLevel { name: "AVX-512", level: token.level() }),
+        best.as_avx2().map(|token| SimdLevel { name: "AVX2", level: token.level() }),
+        best.as_sse4_2().map(|token| SimdLevel { name: "SSE4.2", level: token.level() }),
+        best.as_sse2().map(|token| SimdLevel { name: "SSE2", level: token.level() }),
     ];
     #[cfg(target_arch = "aarch64")]
-    let known = [best.as_neon().map(|token| ("NEON", token.level()))];
+    let known = [best.as_neon().map(|token| SimdLevel { name: "NEON", level: token.level() })];
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
     let known = [None];
-    let levels: Vec<(&str, Level)> = known.into_iter().flatten().collect();
-    if levels.is_empty() { vec![("no SIMD", best)] } else { levels }
+    let levels: Vec<SimdLevel> = known.into_iter().flatten().collect();
+    if levels.is_empty() { vec![SimdLevel { name: "no SIMD", level: best }] } else { levels }
 }
 
 /// The best level, or the one that `LIFEGRID_SIMD` names.
-pub fn preferred() -> Result<(&'static str, Level)> {
+pub fn preferred() -> Result<SimdLevel> {
     let levels = levels();
     let wanted = std::env::var("LIFEGRID_SIMD").unwrap_or_default();
     let key = |name: &str| name.to_ascii_lowercase().replace(['-', '.'], "");
     levels
         .iter()
         .copied()
-        .find(|(name, _)| wanted.is_empty() || key(name) == key(&wanted))
+        .find(|level| wanted.is_empty() || key(level.name) == key(&wanted))
         .ok_or_else(|| {
-            let names: Vec<&str> = levels.iter().map(|(name, _)| *name).collect();
+            let names: Vec<&str> = levels.iter().map(|level| level.name).collect();
             Error::argument(format!(
                 "LIFEGRID_SIMD is {}, and this CPU has {}",
                 text::quoted(&wanted),

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use crate::engine::Domain;
+use crate::engine::interface::Domain;
+use crate::grid::{Location, WordRegion, bands};
 
 /// Words across a tile. With a halo word on each side, a row is one 512-bit vector.
 pub const TILE_WORDS: usize = 14;
 pub const TILE_WIDTH: u32 = TILE_WORDS as u32 * 32;
 /// The most rows in a tile that, with its halos, stays in a 32 KiB L1 cache.
 pub const TILE_ROWS: u32 = 384;
-/// The same for a tile dealt to planes, of which only four are in use at a time.
-pub const PLANE_TILE_ROWS: u32 = 640;
+/// The same for a striped tile, of whose stripes only four are in use at a time.
+pub const STRIPED_TILE_ROWS: u32 = 640;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub domain: Domain,
+    /// The height of every band but the last, which may be shorter.
     pub tile_rows: u32,
     /// Tiles in a band.
     pub across: usize,
@@ -42,9 +44,9 @@ impl Layout {
         self.across * self.bands
     }
 
-    /// The number of the tile that holds word `word` of row `y`.
-    pub fn number(&self, word: usize, y: u32) -> usize {
-        (y / self.tile_rows) as usize * self.across + word / TILE_WORDS
+    /// The tile that holds a cell.
+    pub fn tile_at(&self, Location { x, y }: Location) -> Tile {
+        self.tile((y / self.tile_rows) as usize * self.across + (x / TILE_WIDTH) as usize)
     }
 
     /// Tiles are numbered in reading order, which is also their order in memory.
@@ -61,11 +63,10 @@ impl Layout {
         }
     }
 
-    /// The numbers of the tiles that hold any of `words` of `rows`.
+    /// The numbers of the tiles that hold any of `region`.
     pub fn covering(
         &self,
-        words: &Range<usize>,
-        rows: &Range<u32>,
+        WordRegion { rows, words }: &WordRegion,
     ) -> impl Iterator<Item = usize> + use<> {
         let across = self.across;
         let columns = words.start / TILE_WORDS..words.end.div_ceil(TILE_WORDS);
@@ -93,7 +94,27 @@ impl Layout {
     }
 }
 
+/// The words of one row that a tile and a region have in common.
+pub struct SharedRow {
+    /// Where they lie in a generation's buffer.
+    pub in_buffer: Range<usize>,
+    /// Where they lie in the region's contents.
+    pub in_region: Range<usize>,
+}
+
 impl Tile {
+    pub fn rows_within(&self, region: &WordRegion) -> impl Iterator<Item = SharedRow> {
+        let words = bands::overlap(&self.words, &region.words).unwrap_or_default();
+        bands::overlap(&self.rows, &region.rows).unwrap_or_default().map(move |y| {
+            let in_buffer = self.position(words.start, y);
+            let in_region = region.span(&(y..y + 1)).start + words.start - region.words.start;
+            SharedRow {
+                in_buffer: in_buffer..in_buffer + words.len(),
+                in_region: in_region..in_region + words.len(),
+            }
+        })
+    }
+
     /// Where the tile lies in a generation's buffer.
     pub fn span(&self) -> Range<usize> {
         self.offset..self.offset + self.words.len() * self.rows.len()

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use super::tiles::Tile;
-use crate::engine::Domain;
+use crate::engine::interface::Domain;
 use crate::grid::{Digest, Soup};
 
 #[inline(always)]
@@ -40,8 +40,8 @@ pub fn digest<S: Simd>(simd: S, tile: &Tile, first_row: u32, cells: &[u32]) -> D
             None => u32x16::from_fn(simd, |lane| cells.get(start + lane).copied().unwrap_or(0)),
         };
         let terms = Digest::terms(simd, row & in_row, columns, first_row + y);
-        first = first + terms[0];
-        second = second + terms[1];
+        first += terms[0];
+        second += terms[1];
     }
     Digest([first.reduce_sum(), second.reduce_sum()])
 }

@@ -15,9 +15,9 @@ pub fn generate(circuit: &Circuit, shape: Shape, edges: Edges) -> String {
 /// Gates and shifts in the generated code for every 32 cell updates that are kept, halos included.
 pub fn instructions_per_word(circuit: &Circuit, shape: Shape) -> f64 {
     let stage = stage(circuit, shape);
-    let per_batch: usize =
+    let per_group: usize =
         ["gate_", "west_of(", "east_of("].iter().map(|call| stage.matches(call).count()).sum();
-    per_batch as f64 * f64::from((shape.rows + 2 * shape.depth).div_ceil(shape.batch))
+    per_group as f64 * f64::from((shape.rows + 2 * shape.depth).div_ceil(shape.batch))
         / f64::from(shape.rows * shape.words)
 }
 
@@ -51,7 +51,7 @@ fn gate_functions(circuit: &Circuit) -> String {
     tables.collect::<BTreeSet<u8>>().into_iter().map(function).collect()
 }
 
-/// One generation of a batch: each row goes in, and the next state of the row before it comes out.
+/// One generation of a group of rows: each row goes in, and the next state of the row before it comes out.
 /// It finishes one word before it starts the next, so that few values are live at once.
 fn stage(circuit: &Circuit, shape: Shape) -> String {
     let ring = shape.words + 1;
@@ -89,11 +89,12 @@ fn stage(circuit: &Circuit, shape: Shape) -> String {
         }
         body += &updates;
     }
-    let output =
-        batch(shape, |row| list("Row", ring, |word| name(row, word, circuit.nodes().len() - 1)));
+    let output = row_group(shape, |row| {
+        list("Row", ring, |word| name(row, word, circuit.nodes().len() - 1))
+    });
     format!(
         "struct Memory {{ {fields}}}\n\
-         fn stage(memory: ptr<private, Memory>, rows: Batch) -> Batch {{\n{body}    return {output};\n}}\n"
+         fn stage(memory: ptr<private, Memory>, rows: RowGroup) -> RowGroup {{\n{body}    return {output};\n}}\n"
     )
 }
 
@@ -102,8 +103,8 @@ fn list(constructor: &str, count: u32, item: impl Fn(u32) -> String) -> String {
     format!("{constructor}({})", (0..count).map(item).collect::<Vec<String>>().join(", "))
 }
 
-fn batch(shape: Shape, row: impl Fn(u32) -> String) -> String {
-    list("Batch", shape.batch, row)
+fn row_group(shape: Shape, row: impl Fn(u32) -> String) -> String {
+    list("RowGroup", shape.batch, row)
 }
 
 /// A `Row`, from an expression for each of the strip's words and one for the halo.
@@ -124,7 +125,7 @@ fn advance(shape: Shape, edges: Edges) -> String {
     );
     let clipped = match edges {
         Edges::Torus => "rows".to_owned(),
-        Edges::Dead => batch(shape, |row| format!("clip_row(rows[{row}], column, y + {row}u)")),
+        Edges::Dead => row_group(shape, |row| format!("clip_row(rows[{row}], column, y + {row}u)")),
     };
     let memories: String =
         (0..shape.depth).map(|stage| format!("var<private> memory_{stage}: Memory;\n")).collect();
@@ -137,8 +138,8 @@ fn advance(shape: Shape, edges: Edges) -> String {
     let calls: String = (0..shape.depth).map(call).collect();
     format!(
         "{memories}fn clip_row(row: Row, column: u32, y: u32) -> Row {{ return {clipped_row}; }}\n\
-         fn clip(rows: Batch, column: u32, y: u32) -> Batch {{ return {clipped}; }}\n\
-         fn advance(rows_0: Batch, column: u32, y: u32) -> Batch {{\n{calls}    return rows_{};\n}}\n",
+         fn clip(rows: RowGroup, column: u32, y: u32) -> RowGroup {{ return {clipped}; }}\n\
+         fn advance(rows_0: RowGroup, column: u32, y: u32) -> RowGroup {{\n{calls}    return rows_{};\n}}\n",
         shape.depth
     )
 }
@@ -149,7 +150,7 @@ fn load_and_store(shape: Shape) -> String {
         |word| format!("load_word(start, column + {word}u)"),
         "load_halo(start, column)",
     );
-    let rows = batch(shape, |_| "load_row(take_row(y), column)".to_owned());
+    let rows = row_group(shape, |_| "load_row(take_row(y), column)".to_owned());
     let word_stores: String = (0..shape.words)
         .map(|word| format!("    store_word(start, column + {word}u, row[{word}]);\n"))
         .collect();
@@ -158,8 +159,8 @@ fn load_and_store(shape: Shape) -> String {
         .collect();
     format!(
         "fn load_row(start: u32, column: u32) -> Row {{ return {words}; }}\n\
-         fn load_batch(column: u32, y: ptr<function, u32>) -> Batch {{ return {rows}; }}\n\
+         fn load_rows(column: u32, y: ptr<function, u32>) -> RowGroup {{ return {rows}; }}\n\
          fn store_row(start: u32, column: u32, row: Row) {{\n{word_stores}}}\n\
-         fn store_batch(rows: Batch, strip: Strip, step: u32) {{\n{row_stores}}}\n"
+         fn store_rows(rows: RowGroup, strip: Strip, step: u32) {{\n{row_stores}}}\n"
     )
 }

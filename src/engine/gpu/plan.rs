@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use super::shape::MAX_DEPTH;
-use crate::engine::Domain;
+use crate::engine::interface::Domain;
 use crate::error::{Error, Result};
 use crate::gpu::Limits;
 use crate::gpu::shader::uniform_struct;
-use crate::grid::{Edges, bands};
-use crate::text;
+use crate::grid::bands::{self, Adjacent};
+use crate::sys::text;
 
+/// The circuit kernel's halo word covers this many generations.
+const MAX_DEPTH: u32 = 16;
 /// Larger buffers gain nothing, and are harder for a driver to place.
 const LARGEST_BUFFER: u64 = 512 << 20;
 
@@ -31,19 +32,25 @@ pub struct Band {
     /// The rows that the band owns.
     pub rows: Range<u32>,
     /// The bands whose rows it holds copies of, above and below its own.
-    pub above: Option<usize>,
-    pub below: Option<usize>,
+    pub adjacent: Adjacent,
     /// Where its own rows start in its buffers.
     pub first_row: u32,
+    /// Its own rows and its halos.
     pub stored_rows: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dispatch {
+    pub band: usize,
+    pub slice: Slice,
 }
 
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub domain: Domain,
     pub bands: Vec<Band>,
-    /// Each dispatch of a pass, with the number of its band.
-    pub slices: Vec<(usize, Slice)>,
+    /// What one pass takes, from the top of the grid down.
+    pub dispatches: Vec<Dispatch>,
     /// The rows in a halo, and so the most generations in a pass.
     pub depth: u32,
     pub groups_across: u32,
@@ -52,7 +59,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(domain: Domain, limits: &Limits) -> Result<Self> {
         let size = domain.size;
-        let torus = domain.edges == Edges::Torus;
+
         let row_bytes = size.row_words() as u64 * 4;
         let buffer_bytes = limits.binding_bytes.min(LARGEST_BUFFER);
         let rows_per_buffer = (buffer_bytes / row_bytes) as u32;
@@ -71,48 +78,36 @@ impl Plan {
             )));
         };
 
-        let last = count as usize - 1;
-        let wraps = torus && count > 1;
-        let bands: Vec<Band> = bands::split(0..size.height(), count)
-            .enumerate()
-            .map(|(number, rows)| {
-                let above = number.checked_sub(1).or(wraps.then_some(last));
-                let below = if number < last { Some(number + 1) } else { wraps.then_some(0) };
-                let [first_row, rows_below] =
-                    [above, below].map(|neighbour| neighbour.map_or(0, |_| depth));
-                Band {
-                    stored_rows: first_row + rows.len() as u32 + rows_below,
-                    rows,
-                    above,
-                    below,
-                    first_row,
-                }
-            })
-            .collect();
+        let band = |(number, rows): (usize, Range<u32>)| {
+            let adjacent = bands::adjacent(number, count as usize, domain.edges);
+            let first_row = adjacent.above.map_or(0, |_| depth);
+            let stored_rows = first_row + rows.len() as u32 + adjacent.below.map_or(0, |_| depth);
+            Band { rows, adjacent, first_row, stored_rows }
+        };
+        let bands: Vec<Band> =
+            bands::split(0..size.height(), count).enumerate().map(band).collect();
 
         let rows_per_slice =
             (limits.cells_per_dispatch / (row_bytes * 8)).clamp(1, u32::MAX.into()) as u32;
-        let mut slices: Vec<(usize, Slice)> = Vec::new();
+        let mut dispatches: Vec<Dispatch> = Vec::new();
         for (number, band) in bands.iter().enumerate() {
             let count = (band.rows.len() as u32).div_ceil(rows_per_slice);
-            slices.extend(bands::split(band.rows.clone(), count).map(|rows| {
+            dispatches.extend(bands::split(band.rows.clone(), count).map(|rows| {
                 let first_row = band.first_row + (rows.start - band.rows.start);
                 let grid_row = domain.first_row + rows.start;
-                (
-                    number,
-                    Slice {
-                        stored_rows: band.stored_rows,
-                        first_row,
-                        rows: rows.len() as u32,
-                        grid_row,
-                    },
-                )
+                let slice = Slice {
+                    stored_rows: band.stored_rows,
+                    first_row,
+                    rows: rows.len() as u32,
+                    grid_row,
+                };
+                Dispatch { band: number, slice }
             }));
         }
         Ok(Self {
             domain,
             bands,
-            slices,
+            dispatches,
             depth,
             groups_across: limits.groups_per_dimension.min(4096),
         })
@@ -136,6 +131,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::Edges;
     use crate::grid::Size;
 
     #[test]
@@ -153,9 +149,9 @@ mod tests {
             };
             let plan = Plan::new(domain, &limits).unwrap();
             let covered: Vec<u32> = plan
-                .slices
+                .dispatches
                 .iter()
-                .flat_map(|(_, slice)| slice.grid_row..slice.grid_row + slice.rows)
+                .flat_map(|Dispatch { slice, .. }| slice.grid_row..slice.grid_row + slice.rows)
                 .collect();
             assert_eq!(covered, (0..height).collect::<Vec<_>>());
             for band in &plan.bands {

@@ -8,8 +8,8 @@ use crate::gpu::shader::{constants, uniform_struct, wgsl};
 use crate::grid::{Edges, Soup};
 
 const WORKGROUP: u32 = 64;
-/// Words that one invocation of a census adds up before it touches the totals.
-const CENSUS_WORDS: u32 = 64;
+/// Words that one invocation of the totals shader adds up before it touches the totals.
+const TOTALLED_WORDS: u32 = 64;
 
 uniform_struct! {
     /// A [`Soup`] as its shader takes it.
@@ -39,17 +39,17 @@ impl From<Soup> for SoupRecipe {
 pub struct Program {
     pub label: &'static str,
     pub source: String,
-    pub share: Share,
+    pub workload: Workload,
 }
 
 #[derive(Clone, Copy)]
-pub enum Share {
+pub enum Workload {
     /// This many words, wherever the rows end.
     Words(u32),
     Strip(Shape),
 }
 
-impl Share {
+impl Workload {
     /// The workgroups that cover `rows` rows.
     pub fn groups(self, row_words: u32, rows: u32) -> u32 {
         match self {
@@ -60,21 +60,46 @@ impl Share {
     }
 }
 
-fn assemble(label: &'static str, plan: &Plan, share: Share, parts: &[&str]) -> Program {
-    let workgroup = if let Share::Strip(shape) = share { shape.workgroup } else { WORKGROUP };
+fn assemble(label: &'static str, plan: &Plan, workload: Workload, parts: &[&str]) -> Program {
+    let workgroup = if let Workload::Strip(shape) = workload { shape.workgroup } else { WORKGROUP };
     let numbers = [
         ("WIDTH", plan.domain.size.width()),
         ("WORKGROUP", workgroup),
         ("GROUPS_ACROSS", plan.groups_across),
     ];
-    let torus = format!("const TORUS: bool = {};\n", plan.domain.edges == Edges::Torus);
+    let is_torus = match plan.domain.edges {
+        Edges::Torus => true,
+        Edges::Dead => false,
+    };
+    let torus = format!("const TORUS: bool = {is_torus};\n");
     let source =
         [&constants(&numbers), &torus, Slice::WGSL, wgsl!("band"), &parts.concat()].concat();
-    Program { label, source, share }
+    Program { label, source, workload }
 }
 
-pub fn table(plan: &Plan) -> Program {
-    assemble("table", plan, Share::Words(1), &[wgsl!("table")])
+/// The shaders that do not depend on the rule.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fixed {
+    Table,
+    Soup,
+    Population,
+    Digest,
+}
+
+pub fn fixed(plan: &Plan, which: Fixed) -> Program {
+    match which {
+        Fixed::Table => assemble("table", plan, Workload::Words(1), &[wgsl!("table")]),
+        Fixed::Soup => {
+            let parts = [SoupRecipe::WGSL, wgsl!("threefry"), wgsl!("soup")];
+            assemble("soup", plan, Workload::Words(1), &parts)
+        }
+        Fixed::Population | Fixed::Digest => {
+            let is_digest = format!("const DIGEST: bool = {};\n", which == Fixed::Digest);
+            let words_each = constants(&[("WORDS_EACH", TOTALLED_WORDS)]);
+            let parts = [&is_digest, &words_each, wgsl!("threefry"), wgsl!("totals")];
+            assemble("totals", plan, Workload::Words(TOTALLED_WORDS), &parts)
+        }
+    }
 }
 
 pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
@@ -84,29 +109,14 @@ pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
         ("STRIP_WORDS", shape.words),
         ("STRIP_ROWS", shape.rows),
         ("DEPTH", shape.depth),
-        ("BATCH_ROWS", shape.batch),
+        ("GROUP_ROWS", shape.batch),
         ("REPEAT", repeat),
     ];
     let generated = codegen::generate(circuit, shape, plan.domain.edges);
     assemble(
         "circuit",
         plan,
-        Share::Strip(shape),
+        Workload::Strip(shape),
         &[&constants(&numbers), wgsl!("circuit"), &generated],
-    )
-}
-
-pub fn soup(plan: &Plan) -> Program {
-    assemble("soup", plan, Share::Words(1), &[SoupRecipe::WGSL, wgsl!("threefry"), wgsl!("soup")])
-}
-
-pub fn census(plan: &Plan, digest: bool) -> Program {
-    let declarations =
-        constants(&[("WORDS_EACH", CENSUS_WORDS)]) + &format!("const DIGEST: bool = {digest};\n");
-    assemble(
-        "census",
-        plan,
-        Share::Words(CENSUS_WORDS),
-        &[&declarations, wgsl!("threefry"), wgsl!("census")],
     )
 }

@@ -2,12 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use super::plan::Plan;
+use super::plan::{Dispatch, Plan};
 use crate::circuit::Circuit;
 use crate::gpu::DeviceClass;
 
-/// The halo word covers this many generations.
-pub const MAX_DEPTH: u32 = 16;
 /// On a smaller grid, a software adapter spends longer compiling a deep shape than running it.
 const SMALL_GRID_CELLS: u64 = 1 << 23;
 
@@ -69,7 +67,8 @@ impl Shape {
             DeviceClass::Software => 256,
         };
         let row_words = plan.domain.size.row_words() as u32;
-        let slice_rows = plan.slices.iter().map(|(_, slice)| slice.rows).max().unwrap_or(1);
+        let slice_rows =
+            plan.dispatches.iter().map(|Dispatch { slice, .. }| slice.rows).max().unwrap_or(1);
         // `shortest` is in rows for each generation of depth. At 12, the halos add a sixth.
         let fitted = |&[words, depth, batch, workgroup]: &[u32; 4], strips: u32, shortest: u32| {
             let words = words.min(row_words);

@@ -2,19 +2,20 @@
 
 use wgpu::{BindGroup, BindGroupLayout, Buffer};
 
-use super::plan::{Plan, Slice};
-use super::programs::{Program, Share, SoupRecipe};
+use super::plan::{Dispatch, Plan, Slice};
+use super::programs::{Program, SoupRecipe, Workload};
+use crate::engine::interface::Domain;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::resources::{self, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM_AT_OFFSET};
 use crate::gpu::{DeviceClass, Gpu};
 use crate::rule::ENTRIES;
-use crate::{memory, text};
+use crate::sys::{memory, text};
 
 /// A compiled [`Program`].
 #[derive(Clone)]
 pub struct Pipeline {
     pub inner: wgpu::ComputePipeline,
-    pub share: Share,
+    pub workload: Workload,
 }
 
 /// Clones share the buffers.
@@ -33,8 +34,16 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn new(gpu: &Gpu, plan: Plan) -> Result<Self> {
-        let what = format!("a {} grid", plan.domain.size);
+    pub fn new(gpu: &Gpu, domain: Domain) -> Result<Self> {
+        // Planning takes memory for each band, so an absurd grid is turned away before that.
+        const BEYOND_ANY_GPU: u64 = 4 << 40;
+        let what = format!("a {} grid", domain.size);
+        let without_halos = domain.size.words() * 8;
+        if without_halos > BEYOND_ANY_GPU {
+            let available = gpu.limits.memory_bytes.or_else(memory::available).unwrap_or_default();
+            return Err(memory::shortage(&what, without_halos, available, "memory"));
+        }
+        let plan = Plan::new(domain, &gpu.limits)?;
         let needed = plan.bytes();
         match gpu.limits.memory_bytes {
             Some(available) if needed > available => {
@@ -65,8 +74,9 @@ impl Storage {
     fn bind(gpu: &Gpu, plan: Plan, cells: Vec<[Buffer; 2]>) -> Self {
         // The slice after the last is empty, for warming a pipeline up.
         let empty = Slice { stored_rows: 1, ..Slice::default() };
-        let slice_bytes =
-            resources::spaced(plan.slices.iter().map(|&(_, slice)| slice).chain([empty]));
+        let slice_bytes = resources::spaced(
+            plan.dispatches.iter().map(|Dispatch { slice, .. }| *slice).chain([empty]),
+        );
         let slices = gpu.uniform_buffer("slices", slice_bytes.len());
         gpu.queue.write_buffer(&slices, 0, &slice_bytes);
         let table = gpu.uniform_buffer("table", usize::from(ENTRIES) * 4);
@@ -96,8 +106,15 @@ impl Storage {
         Self { gpu: gpu.clone(), plan, cells, bindings, table, recipe, totals, layout }
     }
 
-    /// Compiles a program and runs it on nothing, since some drivers finish compiling only then.
+    /// The program's pipeline, which is compiled unless the device has it already.
     pub fn compile(&self, program: &Program) -> Result<Pipeline> {
+        let inner =
+            self.gpu.pipelines.get_or_make(&program.source, || self.compile_afresh(program))?;
+        Ok(Pipeline { inner, workload: program.workload })
+    }
+
+    /// Compiles a program and runs it on nothing, since some drivers finish compiling only then.
+    fn compile_afresh(&self, program: &Program) -> Result<wgpu::ComputePipeline> {
         let inner = self
             .gpu
             .scoped(|| self.gpu.compute_pipeline(program.label, &program.source, &self.layout))?;
@@ -107,12 +124,12 @@ impl Storage {
         pass.set_bind_group(
             0,
             &self.bindings[0][0],
-            &[self.plan.slices.len() as u32 * resources::UNIFORM_STRIDE],
+            &[self.plan.dispatches.len() as u32 * resources::UNIFORM_STRIDE],
         );
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
         self.gpu.run(encoder)?;
-        Ok(Pipeline { inner, share: program.share })
+        Ok(inner)
     }
 
     /// Copies each band's outermost `depth` rows into its neighbours' halos.
@@ -131,10 +148,10 @@ impl Storage {
             );
         };
         for (number, band) in bands.iter().enumerate() {
-            if let Some(above) = band.above {
+            if let Some(above) = band.adjacent.above {
                 copy(above, own_end(above) - depth, number, band.first_row - depth);
             }
-            if let Some(below) = band.below {
+            if let Some(below) = band.adjacent.below {
                 copy(below, bands[below].first_row, number, own_end(number));
             }
         }

@@ -1,23 +1,26 @@
 //! Timing shapes of the circuit kernel on the real adapter, and remembering the winner.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use serde_json::{Map, Value};
-
+use super::circuit_kernel::CircuitKernel;
+use super::device_grid::DeviceGrid;
 use super::plan::Plan;
 use super::shape::Shape;
 use super::storage::Storage;
-use super::{CircuitKernel, GpuEngine, GpuOptions};
 use crate::circuit::Circuit;
-use crate::engine::{Domain, Engine, FULL_PASS, Kernel};
+use crate::engine::interface::{Domain, FULL_PASS};
 use crate::error::Result;
-use crate::format::AtomicFile;
 use crate::gpu::DeviceClass;
 use crate::grid::{Size, Soup};
 use crate::rule::Rule;
+use crate::sys::AtomicFile;
 
 const SHORTEST_TIMING: Duration = Duration::from_millis(100);
+
+/// The winning shape, as it displays, for each device and grid.
+type Cache = BTreeMap<String, String>;
 
 /// The shape for a run of `generations`: remembered, measured now, or the default.
 pub fn choose_shape(
@@ -25,17 +28,14 @@ pub fn choose_shape(
     rule: &Rule,
     circuit: &Circuit,
     generations: u64,
-    options: &GpuOptions,
+    always_tune: bool,
 ) -> Shape {
     let Storage { gpu, plan, .. } = storage;
-    if let Some(shape) = options.shape {
-        return Shape { depth: shape.next_depth(plan.depth.into()), ..shape };
-    }
     let candidates = Shape::candidates(gpu.class(), circuit, plan);
     // A cache can only pick among today's candidates, so a stale or damaged one does no harm.
     let key = cache_key(storage, circuit);
     let mut cache = read_cache();
-    let remembered = cache.get(&key).and_then(Value::as_str);
+    let remembered = cache.get(&key).map(String::as_str);
     if let Some(&shape) = candidates.iter().find(|shape| Some(&*shape.to_string()) == remembered) {
         return shape;
     }
@@ -48,11 +48,11 @@ pub fn choose_shape(
     let work = plan.domain.size.cells() as f64 * generations as f64 * circuit.gates() as f64 / 8.0;
     if candidates.len() > 1
         && (work >= worth_tuning
-            || options.always_tune
+            || always_tune
             || std::env::var("LIFEGRID_TUNE").is_ok_and(|value| value == "1"))
         && let Ok(Some(winner)) = fastest(storage, rule, circuit, &candidates)
     {
-        cache.insert(key, winner.to_string().into());
+        cache.insert(key, winner.to_string());
         _ = write_cache(cache);
         return winner;
     }
@@ -66,26 +66,27 @@ fn fastest(
     circuit: &Circuit,
     candidates: &[Shape],
 ) -> Result<Option<Shape>> {
-    let Plan { domain, slices, .. } = &storage.plan;
-    let domain = Domain { size: Size::new(domain.size.width(), slices[0].1.rows)?, ..*domain };
+    let Plan { domain, dispatches, .. } = &storage.plan;
+    let domain =
+        Domain { size: Size::new(domain.size.width(), dispatches[0].slice.rows)?, ..*domain };
     let soup = Soup::new(1, 0.5)?;
-    let mut scratch =
-        GpuEngine::new(&storage.gpu, domain, rule, Kernel::Table, &GpuOptions::default())?;
+    let mut scratch = DeviceGrid::new(&storage.gpu, domain, rule)?;
     scratch.fill(soup)?;
-    scratch.step(FULL_PASS)?;
+    scratch.step(FULL_PASS, None)?;
     let expected = scratch.digest()?;
 
     let mut rate_of = |shape: Shape| -> Result<Option<f64>> {
-        scratch.install(CircuitKernel::new(*rule, circuit.clone(), shape));
+        let mut kernel = CircuitKernel::new(*rule, circuit.clone(), shape);
+        kernel.prepare(&scratch.storage, FULL_PASS)?;
         scratch.fill(soup)?;
-        scratch.step(FULL_PASS)?;
+        scratch.step(FULL_PASS, Some(&kernel))?;
         if scratch.digest()? != expected {
             return Ok(None);
         }
         let mut generations = FULL_PASS;
         loop {
             let start = Instant::now();
-            scratch.step(generations)?;
+            scratch.step(generations, Some(&kernel))?;
             if start.elapsed() >= SHORTEST_TIMING {
                 return Ok(Some(generations as f64 / start.elapsed().as_secs_f64()));
             }
@@ -116,16 +117,14 @@ fn cache_path() -> Option<PathBuf> {
     Some(folder.or_else(|| Some(dirs::cache_dir()?.join("lifegrid")))?.join("shapes.json"))
 }
 
-fn read_cache() -> Map<String, Value> {
+fn read_cache() -> Cache {
     cache_path()
         .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
         .unwrap_or_default()
 }
 
-fn write_cache(cache: Map<String, Value>) -> Option<()> {
+fn write_cache(cache: Cache) -> Option<()> {
     let path = cache_path()?;
     std::fs::create_dir_all(path.parent()?).ok()?;
-    let mut file = AtomicFile::create(&path).ok()?;
-    serde_json::to_writer_pretty(&mut file, &cache).ok()?;
-    file.commit().ok()
+    AtomicFile::replace(&path, &serde_json::to_vec_pretty(&cache).ok()?).ok()
 }

@@ -4,7 +4,7 @@ use std::array;
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::{Picture, SharedPicture};
+use super::picture::{Picture, SharedPicture};
 use crate::error::Result;
 use crate::gpu::resources::UNIFORM;
 use crate::gpu::shader::{uniform_struct, wgsl};
@@ -35,7 +35,7 @@ uniform_struct! {
     }
 }
 
-pub(super) fn source(srgb_target: bool) -> String {
+pub fn source(srgb_target: bool) -> String {
     [&format!("const SRGB_TARGET: bool = {srgb_target};\n"), Placement::WGSL, wgsl!("view_canvas")]
         .concat()
 }
@@ -141,23 +141,12 @@ impl Canvas {
         let format = TextureFormat::Rgba8Unorm;
         let [width, height] = camera.viewport;
         let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (texture, buffer, mut transfer) = gpu.scoped(|| {
-            let texture = gpu.texture(
-                "screenshot",
-                camera.viewport,
-                format,
-                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
-            );
-            (
-                texture,
-                gpu.buffer(
-                    "screenshot",
-                    u64::from(row_bytes) * u64::from(height),
-                    wgpu::BufferUsages::COPY_SRC,
-                ),
-                Transfer::new(gpu),
-            )
-        })?;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        let texture = gpu.scoped(|| gpu.texture("screenshot", camera.viewport, format, usage))?;
+        let bytes = u64::from(row_bytes) * u64::from(height);
+        let buffer =
+            gpu.scoped(|| gpu.buffer("screenshot", bytes, wgpu::BufferUsages::COPY_SRC))?;
+        let mut transfer = gpu.scoped(|| Transfer::new(gpu))?;
         Self::new(gpu, shared, format)?.draw(
             gpu.encoder(),
             &texture.create_view(&Default::default()),

@@ -2,12 +2,12 @@
 
 use wgpu::{BindGroupLayout, Buffer, ComputePipeline};
 
-use super::{Picture, SharedPicture};
+use super::picture::{Picture, SharedPicture};
 use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::shader::{uniform_struct, wgsl};
-use crate::grid::{Region, Size, bands, shade};
+use crate::grid::{Bounds, Location, Point, Region, Size, Topology, bands, shade};
 use crate::simulation::Simulation;
 use crate::view::camera::{Camera, Footprint};
 use crate::view::theme::{Theme, packed};
@@ -36,11 +36,11 @@ uniform_struct! {
     BandRows { start_row, end_row, rows_before, row_words }
 }
 
-pub(super) fn count_source() -> String {
+pub fn count_source() -> String {
     [Sampling::WGSL, BandRows::WGSL, wgsl!("view_texels"), wgsl!("view_count")].concat()
 }
 
-pub(super) fn colour_source() -> String {
+pub fn colour_source() -> String {
     [Sampling::WGSL, wgsl!("view_texels"), wgsl!("view_colour")].concat()
 }
 
@@ -56,13 +56,25 @@ struct Store {
 pub struct Sampler {
     gpu: Gpu,
     shared: SharedPicture,
-    count: (BindGroupLayout, ComputePipeline),
-    colour: (BindGroupLayout, ComputePipeline),
+    count: Stage,
+    colour: Stage,
     sampling: Buffer,
     band_rows: Vec<Buffer>,
     store: Store,
-    /// The footprint and the generation of the history.
-    remembered: Option<(Footprint, u64)>,
+    remembered: Option<Remembered>,
+}
+
+/// A compute shader, and the layout of its bindings.
+struct Stage {
+    layout: BindGroupLayout,
+    pipeline: ComputePipeline,
+}
+
+/// What the history was kept for.
+#[derive(Clone, Copy)]
+struct Remembered {
+    footprint: Footprint,
+    generation: u64,
 }
 
 impl Store {
@@ -93,7 +105,7 @@ impl Sampler {
         let stage = |label: &str, source: String, bindings: &[wgpu::BindingType]| {
             let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, bindings);
             let pipeline = gpu.compute_pipeline(label, &source, &layout);
-            (layout, pipeline)
+            Stage { layout, pipeline }
         };
         let access = wgpu::StorageTextureAccess::WriteOnly;
         let view_dimension = wgpu::TextureViewDimension::D2;
@@ -142,22 +154,24 @@ impl Sampler {
         let [sampling, counts, old, new] =
             [&self.sampling, counts, old, new].map(Buffer::as_entire_binding);
         let bindings = gpu.bind(
-            &self.colour.0,
+            &self.colour.layout,
             [sampling, counts, old, new, wgpu::BindingResource::TextureView(texture)],
         );
-        dispatch(&mut encoder, &self.colour.1, &bindings, footprint);
+        dispatch(&mut encoder, &self.colour.pipeline, &bindings, footprint);
         let submission = {
             let mut shared = self.shared.lock();
             *shared = Some(Picture { texture: texture.clone(), camera, theme });
             gpu.submit([encoder.finish()])?
         };
         self.store.histories.reverse();
-        self.remembered = (camera.scale.cells == 1).then_some((footprint, simulation.generation()));
+        self.remembered = (camera.scale.cells == 1)
+            .then_some(Remembered { footprint, generation: simulation.generation() });
         gpu.wait(submission)
     }
 
     fn describe(&self, camera: &Camera, theme: &Theme, generation: u64) -> Sampling {
-        let (old, then) = self.remembered.unwrap_or((Footprint::default(), generation));
+        let Remembered { footprint: old, generation: then } =
+            self.remembered.unwrap_or(Remembered { footprint: Footprint::default(), generation });
         let Footprint { origin: [origin_x, origin_y], extent: [extent_x, extent_y] } =
             camera.footprint();
         let Footprint {
@@ -200,7 +214,7 @@ impl Sampler {
     ) -> Result<()> {
         let gpu = &self.gpu;
         let counts = &self.store.counts;
-        let Some(engine) = simulation.engine.as_gpu() else {
+        let Some(cells) = simulation.device_cells() else {
             gpu.queue.write_buffer(
                 counts,
                 0,
@@ -223,7 +237,7 @@ impl Sampler {
             u32::MAX
         };
         let mut uniforms = 0..;
-        for (band, cells) in engine.bands() {
+        for band in cells.bands {
             for part in
                 bands::split(band.rows.clone(), (band.rows.len() as u32).div_ceil(most_rows))
             {
@@ -234,16 +248,16 @@ impl Sampler {
                 let rows = BandRows {
                     start_row: part.start,
                     end_row: part.end,
-                    rows_before: band.first_row + part.start - band.rows.start,
+                    rows_before: band.rows_before + part.start - band.rows.start,
                     row_words,
                 };
                 gpu.queue.write_buffer(&self.band_rows[number], 0, bytemuck::bytes_of(&rows));
                 let bindings = gpu.bind(
-                    &self.count.0,
-                    [&self.sampling, &self.band_rows[number], cells, counts]
+                    &self.count.layout,
+                    [&self.sampling, &self.band_rows[number], band.buffer, counts]
                         .map(Buffer::as_entire_binding),
                 );
-                dispatch(encoder, &self.count.1, &bindings, footprint);
+                dispatch(encoder, &self.count.pipeline, &bindings, footprint);
                 if is_long {
                     gpu.run(std::mem::replace(encoder, gpu.encoder()))?;
                 }
@@ -273,34 +287,32 @@ fn dispatch(
 fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32>> {
     let Footprint { origin, extent } = camera.footprint();
     let block = camera.scale.cells;
-    // Along each axis, the part before the wrap and the part after: its place, first cell and length.
-    let parts = |axis: usize, cells: u32| {
-        let before = extent[axis].min(camera.texels()[axis] - origin[axis]);
-        let parts = [(0, origin[axis], before), (before, 0, extent[axis] - before)]
-            .into_iter()
-            .filter(|part| part.2 > 0);
-        parts.map(move |(place, first, texels)| {
-            (place as usize, first * block, (texels * block).min(cells - first * block))
-        })
-    };
-    let mut counts: Vec<u32> = vec![0; extent[0] as usize * extent[1] as usize];
-    for (top, y, height) in parts(1, camera.grid.height()) {
-        for (left, x, width) in parts(0, camera.grid.width()) {
-            let mut start = top * extent[0] as usize + left;
-            shade::count_blocks(
-                &mut *simulation.engine,
-                Region { x, y, size: Size::new(width, height)? },
-                block,
-                |row, _| {
-                    counts[start..]
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(target, &count)| *target = count as u32);
-                    start += extent[0] as usize;
-                    Ok(())
-                },
-            )?;
-        }
+    let [texels_x, texels_y] = camera.texels();
+    let texels = Topology { size: Size::new(texels_x, texels_y)?, edges: camera.edges };
+    let corner = Point::from(Location { x: origin[0], y: origin[1] });
+    let row_length = extent[0] as usize;
+    let mut counts: Vec<u32> = vec![0; row_length * extent[1] as usize];
+    for piece in texels.pieces(Bounds::at(corner, Size::new(extent[0], extent[1])?)) {
+        let x = piece.region.x * block;
+        let y = piece.region.y * block;
+        // The last texel along each axis may be short.
+        let width = (piece.region.size.width() * block).min(camera.grid.width() - x);
+        let height = (piece.region.size.height() * block).min(camera.grid.height() - y);
+        let place = piece.corner - corner;
+        let mut start = place.y as usize * row_length + place.x as usize;
+        shade::count_blocks(
+            simulation,
+            Region::new(x, y, Size::new(width, height)?),
+            block,
+            |row, _| {
+                counts[start..]
+                    .iter_mut()
+                    .zip(row)
+                    .for_each(|(target, &count)| *target = count as u32);
+                start += row_length;
+                Ok(())
+            },
+        )?;
     }
     Ok(counts)
 }

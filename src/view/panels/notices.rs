@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align2, Color32, Context, RichText, Ui};
 
-use super::{PROBLEM, section};
+use super::style::{PROBLEM, section};
 use crate::view::controls::Controls;
 use crate::view::keys::{COMMAND, HELP};
 use crate::view::messages::Unsaved;

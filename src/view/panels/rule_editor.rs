@@ -2,7 +2,7 @@
 
 use egui::{Color32, Rect, Sense, Ui, vec2};
 
-use super::{ACCENT, PROBLEM, section};
+use super::style::{ACCENT, PROBLEM, section};
 use crate::error::Error;
 use crate::rule::{CENTRE, ENTRIES, NEIGHBOURS, Rule, RuleSpec, symmetry};
 use crate::view::controls::Controls;
@@ -16,7 +16,7 @@ const PITCH: f32 = 20.0;
 const DOT: f32 = 5.0;
 const MUTATIONS: usize = 3;
 
-pub struct Editor {
+pub struct RuleEditor {
     text: String,
     /// The rule that `text` was printed from.
     printed: Option<Rule>,
@@ -26,7 +26,7 @@ pub struct Editor {
     order: Vec<u16>,
 }
 
-impl Default for Editor {
+impl Default for RuleEditor {
     fn default() -> Self {
         let mut order: Vec<u16> = (0..ENTRIES).filter(|index| index & CENTRE == 0).collect();
         order.sort_by_key(|&index| (index.count_ones(), symmetry::images(index).into_iter().min()));
@@ -56,7 +56,7 @@ fn mutated(rule: Rule, symmetric: bool) -> Rule {
     chosen.into_iter().fold(rule, |rule, choice| flipped(rule, candidates[choice], symmetric))
 }
 
-impl Editor {
+impl RuleEditor {
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
         let half_width = ACROSS as f32 * PITCH;
         ui.set_width(2.0 * half_width + 16.0);
@@ -90,7 +90,7 @@ impl Editor {
             }
         });
         ui.weak("Each square is one neighbourhood, lit if its centre is alive next. Click one to flip it.");
-        ui.weak(format!("Symmetry: {}", symmetry::describe(&rule)));
+        ui.weak(format!("Symmetry: {}", rule.symmetry().explained()));
         if let Some(rule) = edited {
             controls.set_rule(rule);
         }

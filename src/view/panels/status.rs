@@ -4,24 +4,25 @@ use std::collections::VecDeque;
 
 use egui::{RichText, Ui};
 
-use super::{ACCENT, Panel};
+use super::style::ACCENT;
 use crate::format::Scale;
-use crate::grid::Edges;
+use crate::grid::Topology;
 use crate::rule::named;
-use crate::text;
+use crate::sys::text;
 use crate::view::controls::Controls;
-use crate::view::keys::Action;
+use crate::view::keys::{Action, Panel};
+use crate::view::messages::Count;
 
 pub const WIDTH: f32 = 250.0;
 const POINTS: usize = 400;
 
-/// The latest counts, as generation and population.
+/// The latest counts, in order of generation.
 #[derive(Default)]
-pub struct Plot(VecDeque<(u64, u64)>);
+pub struct Plot(VecDeque<Count>);
 
 impl Plot {
-    pub fn record(&mut self, count: (u64, u64)) {
-        self.0.retain(|&(generation, _)| generation < count.0);
+    pub fn record(&mut self, count: Count) {
+        self.0.retain(|earlier| earlier.generation < count.generation);
         self.0.push_back(count);
         if self.0.len() > POINTS {
             self.0.pop_front();
@@ -32,8 +33,8 @@ impl Plot {
         let (area, _) = ui.allocate_exact_size(egui::vec2(WIDTH, 64.0), egui::Sense::hover());
         ui.painter().rect_filled(area, 4, ui.visuals().extreme_bg_color);
         let lines = area.shrink(4.0).with_min_y(area.top() + 17.0);
-        let populations = || self.0.iter().map(|&(_, population)| population);
-        let (Some(&(first, _)), Some(&(last, _)), Some(low), Some(high)) =
+        let populations = || self.0.iter().map(|count| count.population);
+        let (Some(first), Some(last), Some(low), Some(high)) =
             (self.0.front(), self.0.back(), populations().min(), populations().max())
         else {
             return;
@@ -41,8 +42,11 @@ impl Plot {
         let share = |value: u64, low: u64, high: u64| {
             if high == low { 0.5 } else { (value - low) as f32 / (high - low) as f32 }
         };
-        let point = |&(generation, population): &(u64, u64)| {
-            lines.lerp_inside([share(generation, first, last), 1.0 - share(population, low, high)])
+        let point = |&Count { generation, population }: &Count| {
+            lines.lerp_inside([
+                share(generation, first.generation, last.generation),
+                1.0 - share(population, low, high),
+            ])
         };
         ui.painter().line(self.0.iter().map(point).collect(), egui::Stroke::new(1.5, ACCENT));
         if high > low {
@@ -72,17 +76,17 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
         Scale { pixels, cells: 1 } => format!("{pixels} pixels a cell"),
         Scale { cells, .. } => format!("{cells}x{cells} cells a pixel"),
     };
-    let device = if status.engine.is_software_adapter {
+    let device = if status.engine.is_software_adapter() {
         "software GPU".into()
     } else {
-        status.engine.engine.to_uppercase()
+        status.engine.processor_name().to_uppercase()
     };
-    let edges = if status.edges == Edges::Torus { "torus" } else { "dead edges" };
+    let Topology { size, edges } = status.topology;
     let start =
         status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
     let figures = [
         ("Generation", text::grouped(status.generation)),
-        ("Population", text::grouped(status.population.1)),
+        ("Population", text::grouped(status.count.population)),
     ];
     let facts = [
         ("Speed", controls.speed.to_string()),
@@ -92,10 +96,10 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
     .into_iter()
     .chain(start.or(status.name.map(|name| ("Pattern", name))))
     .chain([
-        ("Grid", format!("{}, {edges}", status.size)),
+        ("Grid", format!("{size}, {}", edges.phrase())),
         ("Zoom", zoom),
-        ("Engine", format!("{device}, {} kernel", status.engine.kernel)),
-        ("Adapter", status.engine.hardware),
+        ("Engine", format!("{device}, {} kernel", status.engine.kernel_name())),
+        ("Adapter", status.engine.device_name().to_owned()),
     ]);
     table(ui, "figures", figures.into_iter());
     plot.show(ui);

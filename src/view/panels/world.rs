@@ -2,10 +2,10 @@
 
 use egui::{TextEdit, Ui};
 
-use super::{PROBLEM, section};
+use super::style::{ACCENT, PROBLEM, section};
 use crate::error::{Error, Result};
 use crate::format::{Pattern, builtin};
-use crate::grid::{Edges, Size, Soup};
+use crate::grid::{Edges, Soup, Topology};
 use crate::rule::named;
 use crate::view::controls::Controls;
 use crate::view::messages::{Command, Status};
@@ -23,22 +23,20 @@ pub struct Form {
     seed: String,
     problem: Option<Error>,
     /// What the fields were last filled from.
-    source: Option<(Size, Edges, Option<Soup>)>,
+    source: Option<(Topology, Option<Soup>)>,
 }
 
 impl Form {
     /// Fills the fields again when the world has changed.
     pub fn follow(&mut self, status: &Status) {
-        let source = Some((status.size, status.edges, status.soup));
+        let source = Some((status.topology, status.soup));
         if source != self.source {
             let soup = status.soup.filter(|soup| soup.density() > 0.0);
-            let (density, seed) =
-                soup.map_or((0.5, String::new()), |soup| (soup.density(), soup.seed().to_string()));
             *self = Self {
-                size: status.size.to_string(),
-                edges: status.edges,
-                density,
-                seed,
+                size: status.topology.size.to_string(),
+                edges: status.topology.edges,
+                density: soup.map_or(0.5, Soup::density),
+                seed: soup.map(|soup| soup.seed().to_string()).unwrap_or_default(),
                 problem: None,
                 source,
             };
@@ -52,7 +50,10 @@ impl Form {
                 .parse()
                 .map_err(|_| Error::argument("a seed is a whole number from 0 to 2^64 - 1"))?,
         };
-        Ok(Command::Soup(Soup::new(seed, self.density)?, self.size.parse()?, self.edges))
+        Ok(Command::Soup(
+            Soup::new(seed, self.density)?,
+            Topology { size: self.size.parse()?, edges: self.edges },
+        ))
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
@@ -69,7 +70,7 @@ impl Form {
                 if button.clicked()
                     && let Ok(soup) = Soup::new(named.seed, named.density)
                 {
-                    controls.send(Command::Soup(soup, controls.camera.grid, controls.camera.edges));
+                    controls.send(Command::Soup(soup, controls.camera.topology()));
                     controls.fit(None);
                     controls.set_running(true);
                 }
@@ -97,7 +98,7 @@ impl Form {
             for (number, theme) in THEMES.iter().enumerate() {
                 let label = egui::RichText::new(theme.name).color(theme::for_panels(theme.ages[1]));
                 let outline = if number == controls.theme {
-                    egui::Stroke::new(2.0, super::ACCENT)
+                    egui::Stroke::new(2.0, ACCENT)
                 } else {
                     ui.visuals().window_stroke
                 };
@@ -129,8 +130,9 @@ impl Form {
             field(ui, &mut self.size, "640x360");
             ui.weak("Edges");
             ui.horizontal(|ui| {
-                ui.radio_value(&mut self.edges, Edges::Torus, "torus");
-                ui.radio_value(&mut self.edges, Edges::Dead, "dead");
+                for edges in Edges::ALL {
+                    ui.radio_value(&mut self.edges, edges, edges.to_string());
+                }
             });
             ui.end_row();
             ui.weak("Density");

@@ -3,64 +3,92 @@
 use fearless_simd::prelude::*;
 
 use crate::circuit::{Gate, life};
-use crate::engine::cpu::rows::Rows;
+use crate::engine::cpu::plain_sheet::PlainSheet;
 use crate::engine::cpu::simd::{Vector, gate};
 use crate::rule::Counts;
 
-/// The sum and carry of a full adder.
+/// Declares each gate as a function, from its table and the same function spelled out, with a test
+/// that the two agree. A machine runs only one of them, so nothing else would notice a difference.
+macro_rules! gates {
+    ($($(#[$about:meta])* $name:ident: $table:path, |$a:ident, $b:ident, $c:ident| $spelled_out:expr;)*) => {
+        $(
+            $(#[$about])*
+            #[inline(always)]
+            fn $name<S: Simd>(simd: S, [$a, $b, $c]: [Vector<S>; 3]) -> Vector<S> {
+                gate::<S, { $table.0 as i32 }>(simd, [$a, $b, $c], $spelled_out)
+            }
+        )*
+
+        #[test]
+        fn each_immediate_equals_its_spelled_out_twin_at_every_level() {
+            // Between them, these operands hold all eight inputs, in the order of a table's bits.
+            let operands: [u32; 3] = [0xf0, 0xcc, 0xaa];
+            $(
+                let [$a, $b, $c] = operands;
+                assert_eq!($spelled_out as u8, $table.0, "{} as spelled out", stringify!($name));
+                for level in crate::engine::cpu::simd::levels() {
+                    let output = fearless_simd::dispatch!(level.level, simd => {
+                        $name(simd, operands.map(|bits| SimdBase::splat(simd, bits))).as_slice()[0]
+                    });
+                    assert_eq!(output as u8, $table.0, "{} on {}", stringify!($name), level.name);
+                }
+            )*
+        }
+    };
+}
+
+gates! {
+    parity: Gate::PARITY, |a, b, c| a ^ b ^ c;
+    majority: Gate::MAJORITY, |a, b, c| a & b | (a ^ b) & c;
+    /// One step of evaluating a polynomial.
+    term: Gate::ADD_PRODUCT, |constant, variable, coefficient| constant ^ variable & coefficient;
+    select: Gate::SELECT, |test, yes, no| no ^ test & (no ^ yes);
+    one_pair: life::ONE_PAIR, |a, b, c| (a ^ b ^ c) & !(a & b);
+    odd_or_alive: life::ODD_OR_ALIVE, |a, b, alive| (a ^ b) | alive & !b;
+    alive_without_pairs: life::ALIVE_WITHOUT_PAIRS, |alive, a, b| alive & !(a | b);
+    life_output: life::OUTPUT, |a, b, c| (b | c) & !(a ^ b);
+}
+
+/// Three bits total `low + 2 high`.
+#[derive(Clone, Copy)]
+struct Sum<S: Simd> {
+    low: Vector<S>,
+    high: Vector<S>,
+}
+
+/// A full adder.
 #[inline(always)]
-fn add<S: Simd>(simd: S, [a, b, c]: [Vector<S>; 3]) -> [Vector<S>; 2] {
-    [
-        gate::<S, { Gate::PARITY.0 as i32 }>(simd, [a, b, c], a ^ b ^ c),
-        gate::<S, { Gate::MAJORITY.0 as i32 }>(simd, [a, b, c], a & b | (a ^ b) & c),
-    ]
+fn add<S: Simd>(simd: S, bits: [Vector<S>; 3]) -> Sum<S> {
+    Sum { low: parity(simd, bits), high: majority(simd, bits) }
 }
 
 /// The circuit of `circuit::seeds::sum_of_eight`, in 8 gates.
 #[inline(always)]
-pub fn life<S: Simd>(simd: S, rows: &mut Rows) {
-    let [mut ones, mut carry, mut twos_above, mut alive, mut last_ones, mut last_twos] =
-        [Vector::<S>::splat(simd, 0); 6];
+pub fn life<S: Simd>(simd: S, rows: &mut PlainSheet) {
+    let zero = Vector::<S>::splat(simd, 0);
+    // The row being stepped: its centre, and the sum of its three cells.
+    let mut alive = zero;
+    let mut middle = Sum::<S> { low: zero, high: zero };
+    // Its west and east cells plus the low bit of the row above, and that row's high bit.
+    let mut partial = middle;
+    let mut twos_above = zero;
     rows.sweep_singly(
         simd,
         #[inline(always)]
         |[west, centre, east]| {
-            let [ones_below, twos_below] = add(simd, [west, east, centre]);
-            let one_pair = gate::<S, { life::ONE_PAIR.0 as i32 }>(
-                simd,
-                [carry, twos_above, twos_below],
-                (carry ^ twos_above ^ twos_below) & !(carry & twos_above),
-            );
-            let odd_or_alive = gate::<S, { life::ODD_OR_ALIVE.0 as i32 }>(
-                simd,
-                [ones_below, ones, alive],
-                (ones_below ^ ones) | alive & !ones,
-            );
-            let alive_without_pairs = gate::<S, { life::ALIVE_WITHOUT_PAIRS.0 as i32 }>(
-                simd,
-                [alive, twos_above, twos_below],
-                alive & !(twos_above | twos_below),
-            );
-            [ones, carry] = add(simd, [west, east, last_ones]);
-            [twos_above, alive, last_ones, last_twos] = [last_twos, centre, ones_below, twos_below];
-            gate::<S, { life::OUTPUT.0 as i32 }>(
-                simd,
-                [one_pair, odd_or_alive, alive_without_pairs],
-                (odd_or_alive | alive_without_pairs) & !(one_pair ^ odd_or_alive),
-            )
+            let below = add(simd, [west, east, centre]);
+            let tests = [
+                one_pair(simd, [partial.high, twos_above, below.high]),
+                odd_or_alive(simd, [below.low, partial.low, alive]),
+                alive_without_pairs(simd, [alive, twos_above, below.high]),
+            ];
+            partial = add(simd, [west, east, middle.low]);
+            twos_above = middle.high;
+            alive = centre;
+            middle = below;
+            life_output(simd, tests)
         },
     );
-}
-
-/// `constant ^ (variable & coefficient)`: one step of evaluating a polynomial.
-#[inline(always)]
-fn term<S: Simd>(
-    simd: S,
-    constant: Vector<S>,
-    variable: Vector<S>,
-    coefficient: Vector<S>,
-) -> Vector<S> {
-    gate::<S, 0x78>(simd, [constant, variable, coefficient], constant ^ variable & coefficient)
 }
 
 /// Whether totals of 0 and 1 all give one result, and so do totals of 8 and 9. Most rules that
@@ -70,10 +98,33 @@ pub fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
     agree([birth, birth >> 1, survival]) && agree([birth >> 8, survival >> 7, survival >> 8])
 }
 
-/// The nine cells total `ones + 2 pairs`. The rule is a polynomial in `ones`, the centre, and four
-/// functions of `pairs`, with its coefficients as masks.
+/// Any outer-totalistic rule, by one fixed circuit in which the rule is only constants.
+///
+/// Three adders bring the nine cells, centre included, down to four bits:
+///
+/// ```text
+/// total = ones + 2 pairs        pairs = carry + twos + 2 fours, from 0 to 4
+/// ```
+///
+/// Once `pairs` is known, the next state depends only on `ones` and the centre. Any function of two
+/// bits is `a ^ b·centre ^ ones·(c ^ d·centre)`, which is three `term` gates whose coefficients are
+/// masks of all zeros or all ones. All five numbers of pairs are evaluated, and `select` gates pick
+/// the one that holds.
+///
+/// Take HighLife, B36/S23, at `pairs` = 1, where the total is 2 or 3:
+///
+/// ```text
+/// ones centre  neighbours  next
+///   0    0         2        0     a = 0
+///   0    1         1        0     b = 0 ^ a         = 0
+///   1    0         3        1     c = 1 ^ a         = 1
+///   1    1         2        1     d = 1 ^ a ^ b ^ c = 0     so next = ones
+/// ```
+///
+/// `pairs` is odd where `carry ^ twos`, and `fours` then tells 3 from 1. Otherwise `carry` equals
+/// `twos`, and `pairs` is 2 where just one of `carry` and `fours` is set, 4 with both, 0 with neither.
 #[inline(always)]
-pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut Rows) {
+pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut PlainSheet) {
     // For a number of pairs, the coefficients of 1, centre, ones and both. A live centre cannot go
     // with a total of 0, nor a dead one with 9, so those cases need no coefficient of their own.
     let polynomial = |pairs: u16| -> [u16; 4] {
@@ -93,38 +144,38 @@ pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows:
             *mask = Vector::<S>::splat(simd, u32::from(coefficient & 1).wrapping_neg());
         }
     }
-    let [mut ones_above, mut twos_above, mut last_ones, mut last_twos, mut alive] =
-        [Vector::<S>::splat(simd, 0); 5];
+    let zero = Vector::<S>::splat(simd, 0);
+    let mut above = Sum::<S> { low: zero, high: zero };
+    let mut middle = above;
+    let mut next_alive = zero;
     rows.sweep_singly(
         simd,
         #[inline(always)]
         |[west, centre, east]| {
-            let [ones_below, twos_below] = add(simd, [west, east, centre]);
-            let [ones, carry] = add(simd, [ones_above, last_ones, ones_below]);
-            let [twos, fours] = add(simd, [twos_above, last_twos, twos_below]);
-            let was_alive = alive;
-            [ones_above, twos_above, last_ones, last_twos, alive] =
-                [last_ones, last_twos, ones_below, twos_below, centre];
-            let full = {
+            let below = add(simd, [west, east, centre]);
+            let Sum { low: ones, high: carry } = add(simd, [above.low, middle.low, below.low]);
+            let Sum { low: twos, high: fours } = add(simd, [above.high, middle.high, below.high]);
+            let alive = std::mem::replace(&mut next_alive, centre);
+            above = middle;
+            middle = below;
+            let with_pairs = {
                 #[inline(always)]
-                |[a, b, c, d]: [Vector<S>; 4]| {
-                    term(simd, term(simd, a, was_alive, b), ones, term(simd, c, was_alive, d))
+                |pairs: usize| {
+                    let [a, b, c, d] = masks[pairs];
+                    match pairs {
+                        0 | 4 if FLAT_ENDS => a,
+                        0 => term(simd, [a, ones, term(simd, [c, alive, d])]),
+                        4 => term(simd, [term(simd, [a, alive, b]), ones, c]),
+                        _ => {
+                            term(simd, [term(simd, [a, alive, b]), ones, term(simd, [c, alive, d])])
+                        }
+                    }
                 }
             };
-            let select = {
-                #[inline(always)]
-                |test: Vector<S>, yes: Vector<S>, no: Vector<S>| {
-                    gate::<S, 0xca>(simd, [test, yes, no], no ^ test & (no ^ yes))
-                }
-            };
-            let none =
-                term(simd, masks[0][0], ones, term(simd, masks[0][2], was_alive, masks[0][3]));
-            let four =
-                term(simd, term(simd, masks[4][0], was_alive, masks[4][1]), ones, masks[4][2]);
-            let [none, four] = if FLAT_ENDS { [masks[0][0], masks[4][0]] } else { [none, four] };
-            let odd = select(fours, full(masks[3]), full(masks[1]));
-            let even = select(fours ^ carry, full(masks[2]), select(fours, four, none));
-            select(carry ^ twos, odd, even)
+            let odd = select(simd, [fours, with_pairs(3), with_pairs(1)]);
+            let ends = select(simd, [fours, with_pairs(4), with_pairs(0)]);
+            let even = select(simd, [fours ^ carry, with_pairs(2), ends]);
+            select(simd, [carry ^ twos, odd, even])
         },
     );
 }

@@ -1,0 +1,156 @@
+//! One rank's run of rows, and how it steps in time with its neighbours.
+//!
+//! A pass sends the outermost rows to the neighbours. While they travel, the engine steps the whole
+//! run without them, which spoils only as many rows at each end as the pass is deep. Those are then
+//! computed properly in a second, tiny grid that holds each end beside the halo that has arrived.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use mpi::request::{Request, Scope};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::*;
+
+use crate::engine::interface::{Domain, Engine, FULL_PASS};
+use crate::engine::local;
+use crate::engine::options::EngineOptions;
+use crate::error::{Error, Result};
+use crate::grid::bands::{self, Adjacent};
+use crate::grid::{Size, WordRegion};
+use crate::note::Notes;
+use crate::rule::Rule;
+
+/// MPI moves a large message only while it is being asked about it.
+const POLLING_INTERVAL: Duration = Duration::from_micros(100);
+
+pub struct Slab {
+    pub engine: Box<dyn Engine>,
+    /// Three depths of rows around the top end, then three around the bottom end.
+    ends: Box<dyn Engine>,
+    /// The ranks above and below.
+    neighbours: [Option<i32>; 2],
+    /// The most generations in a pass, and so the rows in a halo. It is the same on every rank.
+    depth: u32,
+}
+
+impl Slab {
+    pub fn new(
+        whole: Domain,
+        runs: &[Range<u32>],
+        rank: usize,
+        rule: &Rule,
+        options: &EngineOptions,
+        notes: &mut Notes,
+    ) -> Result<Self> {
+        let rows = &runs[rank];
+        // Half a run at most, so that a dead edge is out of reach of the far end. Within a single
+        // generation, an empty halo is as good as a dead edge.
+        let depth =
+            runs.iter().map(|run| run.len() as u32 / 2).fold(FULL_PASS as u32, u32::min).max(1);
+        let domain = |height: u32| Domain {
+            size: Size::clamped(whole.size.width(), height),
+            first_row: rows.start,
+            ..whole
+        };
+        let engine = local::create(domain(rows.len() as u32), rule, options, notes)?;
+        let alike = EngineOptions { processor: engine.info().processor(), ..options.clone() };
+        let ends = local::create(domain(6 * depth), rule, &alike, notes)?;
+        let Adjacent { above, below } = bands::adjacent(rank, runs.len(), whole.edges);
+        let neighbours = [above, below].map(|rank| rank.map(|rank| rank as i32));
+        Ok(Self { engine, ends, neighbours, depth })
+    }
+
+    pub fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        self.engine.set_rule(rule).and(self.ends.set_rule(rule))
+    }
+
+    pub fn prepare(&mut self, generations: u64) -> Result<()> {
+        // Only an engine that is being watched has anything to note here.
+        let notes = &mut Notes::default();
+        self.engine.prepare(generations, notes)?;
+        self.ends.prepare(generations.min(self.depth.into()), notes)
+    }
+
+    pub fn step(&mut self, mut generations: u64) -> Result<()> {
+        if self.neighbours == [None; 2] {
+            return self.engine.step(generations);
+        }
+        let mut outcome = Ok(());
+        while generations > 0 {
+            let now = generations.min(self.depth.into());
+            // After a failure the passes go on, since the neighbours are waiting for them.
+            outcome = outcome.and(self.pass(now));
+            generations -= now;
+        }
+
+        outcome
+    }
+
+    fn pass(&mut self, generations: u64) -> Result<()> {
+        let depth = self.depth;
+        let size = self.engine.size();
+        let height = size.height();
+        let halo_words = depth as usize * size.row_words();
+        let reach = (2 * depth).min(size.height());
+        let whole_rows = |rows: Range<u32>| WordRegion::of_rows(size, rows);
+        let mut outcome: Result<()> = Ok(());
+        let [top, bottom] = [0..reach, height - reach..height].map(|rows| {
+            let mut words = vec![0; rows.len() * size.row_words()];
+            outcome = outcome.clone().and(self.engine.read(&whole_rows(rows), &mut words));
+            words
+        });
+
+        let mut above: Vec<u32> = vec![0; halo_words];
+        let mut below: Vec<u32> = vec![0; halo_words];
+        let outgoing = [&top[..halo_words], &bottom[bottom.len() - halo_words..]];
+        let stepped = std::thread::scope(|threads| {
+            let interior = threads.spawn(|| self.engine.step(generations));
+            exchange(self.neighbours, outgoing, [&mut above, &mut below]);
+            interior.join().unwrap_or_else(|_| Err(Error::device("the engine's thread failed")))
+        });
+        outcome.and(stepped)?;
+
+        // A run of one row has both halos beside it.
+        let upper = [&above[..], &top, &below].concat();
+        let lower = [&above[..], &bottom, &below].concat();
+        self.ends.write(&whole_rows(0..3 * depth), &upper[..3 * halo_words])?;
+        self.ends
+            .write(&whole_rows(3 * depth..6 * depth), &lower[lower.len() - 3 * halo_words..])?;
+        self.ends.step(generations)?;
+        for (neighbour, (from, to)) in
+            self.neighbours.into_iter().zip([(depth, 0), (4 * depth, height - depth)])
+        {
+            if neighbour.is_some() {
+                let mended = self.ends.read_vec(&whole_rows(from..from + depth))?;
+                self.engine.write(&whole_rows(to..to + depth), &mended)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Sends the top and bottom rows to the ranks above and below, and receives theirs.
+fn exchange(neighbours: [Option<i32>; 2], outgoing: [&[u32]; 2], incoming: [&mut [u32]; 2]) {
+    let world = SimpleCommunicator::world();
+    mpi::request::scope(|scope| {
+        let mut requests = Vec::new();
+        // The tag is the direction of travel, since both neighbours may be the same rank.
+        for (side, (neighbour, (outgoing, incoming))) in
+            (0..).zip(neighbours.into_iter().zip(outgoing.into_iter().zip(incoming)))
+        {
+            if let Some(neighbour) = neighbour.map(|rank| world.process_at_rank(rank)) {
+                requests.push(neighbour.immediate_receive_into_with_tag(scope, incoming, 1 - side));
+                requests.push(neighbour.immediate_send_with_tag(scope, outgoing, side));
+            }
+        }
+        requests.into_iter().for_each(finish);
+    });
+}
+
+/// Waits without spinning, which would take a core from the engine.
+fn finish<'a, S: Scope<'a>>(mut request: Request<'a, [u32], S>) {
+    while let Err(pending) = request.test() {
+        request = pending;
+        std::thread::sleep(POLLING_INTERVAL);
+    }
+}

@@ -1,0 +1,236 @@
+//! The grid's two generations, and the passes that step it.
+
+use std::num::NonZeroUsize;
+
+use fearless_simd::dispatch;
+
+use super::activity::{Activity, Change};
+use super::kernels::CpuKernel;
+use super::pass::{DEPTH, Pass};
+use super::scratch::Line;
+use super::simd::{self, SimdLevel};
+use super::tiles::{Layout, STRIPED_TILE_ROWS, TILE_ROWS, Tile};
+use super::whole_tile;
+use super::workers::Workers;
+use crate::engine::hardware::Hardware;
+use crate::engine::info::EngineInfo;
+use crate::engine::interface::{Domain, Engine};
+use crate::error::Result;
+use crate::grid::{Digest, ReadRows, Size, Soup, WordRegion, WriteRows, bits};
+use crate::rule::Rule;
+use crate::sys::{memory, threads};
+
+#[derive(Clone, Default)]
+pub struct CpuOptions {
+    /// All cores, if not given.
+    pub threads: Option<NonZeroUsize>,
+    /// One of [`simd::levels`], in place of the best.
+    pub simd: Option<SimdLevel>,
+    /// Whether to use the kernels made for three-input gates, whatever the level has.
+    pub three_input_gates: Option<bool>,
+    /// A lower limit on a tile's rows.
+    pub tile_rows: Option<u32>,
+    /// Computes every tile in every pass, to measure what skipping costs.
+    pub never_skip: bool,
+}
+
+pub struct CpuEngine {
+    layout: Layout,
+    current: Vec<u32>,
+    /// Where a pass writes. For a tile that is asleep, it equals `current`.
+    next: Vec<u32>,
+    kernel: CpuKernel,
+    three_input_gates: bool,
+    /// Whether empty space comes alive, and so cannot be passed over.
+    births_from_nothing: bool,
+    activity: Activity,
+    never_skip: bool,
+    /// Each tile's totals, until it changes.
+    populations: Vec<Option<u32>>,
+    digests: Vec<Option<Digest>>,
+    simd: SimdLevel,
+    workers: Workers,
+}
+
+impl CpuEngine {
+    pub fn new(
+        domain: Domain,
+        rule: &Rule,
+        options: &CpuOptions,
+        hardware: &Hardware,
+    ) -> Result<Self> {
+        let what = format!("a {} grid", domain.size);
+        memory::require(domain.size.words() * 8, &what)?;
+        let simd = options.simd.map_or_else(simd::preferred, Ok)?;
+        let three_input_gates =
+            options.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.level));
+        let tile_rows = if three_input_gates { TILE_ROWS } else { STRIPED_TILE_ROWS };
+        let layout = Layout::new(domain, options.tile_rows.unwrap_or(tile_rows));
+        let threads = options.threads.unwrap_or_else(threads::cores);
+        Ok(Self {
+            layout,
+            current: memory::zeroed(domain.size.words(), &what)?,
+            next: memory::zeroed(domain.size.words(), &what)?,
+            kernel: CpuKernel::new(rule, three_input_gates),
+            three_input_gates,
+            births_from_nothing: rule.entry(0),
+            activity: Activity::new(layout, false),
+            never_skip: options.never_skip,
+            populations: vec![Some(0); layout.count()],
+            digests: vec![Some(Digest::default()); layout.count()],
+            simd,
+            workers: Workers::new(threads, layout.count(), hardware)?,
+        })
+    }
+
+    /// Brings a cache of each tile's totals up to date.
+    fn tally<T: Send>(&self, cache: &mut [Option<T>], total: impl Fn(&Tile, &[u32]) -> T + Sync) {
+        let stale = cache.iter_mut().enumerate().filter(|(_, known)| known.is_none()).collect();
+        self.workers.map(stale, &mut (), |(), (number, known)| {
+            let tile = self.layout.tile(number);
+            *known = Some(total(&tile, &self.current[tile.span()]));
+        });
+    }
+}
+
+impl Engine for CpuEngine {
+    fn info(&self) -> EngineInfo {
+        let threads = self.workers.threads.get();
+        let plural = if threads == 1 { "" } else { "s" };
+        EngineInfo {
+            kernel: self.kernel.in_use(),
+            device_name: format!("{}, {threads} thread{plural}", self.simd.name),
+            is_software_adapter: false,
+        }
+    }
+
+    fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        self.kernel = CpuKernel::new(rule, self.three_input_gates);
+        self.births_from_nothing = rule.entry(0);
+        self.activity.forget();
+        Ok(())
+    }
+
+    fn step(&mut self, mut generations: u64) -> Result<()> {
+        let Self { layout, current, next, kernel, activity, populations, digests, workers, .. } =
+            self;
+        let level = self.simd.level;
+        let births_from_nothing = self.births_from_nothing;
+        let never_skip = self.never_skip;
+        workers.enter(|| {
+            let mut own_scratch: Vec<Line> = Vec::new();
+            while generations > 0 {
+                let depth = generations.min(DEPTH.into()) as u32;
+                let awake = if never_skip {
+                    (0..layout.count()).collect()
+                } else {
+                    activity.begin_pass(depth, births_from_nothing)
+                };
+                if awake.is_empty() {
+                    // Nothing will ever change at this depth again.
+                    generations %= u64::from(depth);
+                    continue;
+                }
+                let pass = Pass { layout, kernel, current, depth };
+                let run = |scratch: &mut Vec<Line>, (tile, next): (Tile, &mut [u32])| {
+                    dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
+                };
+                let tiles = layout.split(next, awake.iter().copied());
+                let changes: Vec<Option<Change>> = workers.map(tiles, &mut own_scratch, run);
+                for (number, change) in awake.into_iter().zip(changes) {
+                    if let Some(change) = change {
+                        activity.record(number, change);
+                        populations[number] = None;
+                        digests[number] = None;
+                    }
+                }
+                std::mem::swap(current, next);
+                generations -= u64::from(depth);
+            }
+        });
+        Ok(())
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        let layout = self.layout;
+        let level = self.simd.level;
+        let empty = soup.threshold() == 0;
+        // Untouched memory costs nothing, so clearing leaves it untouched.
+        let numbers: Vec<usize> = (0..layout.count())
+            .filter(|&number| !empty || self.activity.is_occupied(number))
+            .collect();
+        let current = layout.split(&mut self.current, numbers.iter().copied());
+        let next = layout.split(&mut self.next, numbers.iter().copied());
+        let tiles = current.into_iter().zip(next).collect();
+        self.workers.map(tiles, &mut (), |(), ((tile, cells), (_, copy))| {
+            dispatch!(level, simd => whole_tile::fill(simd, soup, layout.domain, &tile, cells));
+            copy.copy_from_slice(cells);
+        });
+        self.activity = Activity::new(layout, !empty);
+        self.populations.fill(empty.then_some(0));
+        self.digests.fill(empty.then(Digest::default));
+        Ok(())
+    }
+
+    fn population(&mut self) -> Result<u64> {
+        let mut cache = std::mem::take(&mut self.populations);
+        self.tally(
+            &mut cache,
+            |_, cells| dispatch!(self.simd.level, _simd => bits::population(cells) as u32),
+        );
+        self.populations = cache;
+        Ok(self.populations.iter().flatten().map(|&count| u64::from(count)).sum())
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        let mut cache = std::mem::take(&mut self.digests);
+        let first_row = self.layout.domain.first_row;
+        self.tally(&mut cache, |tile, cells| {
+            dispatch!(self.simd.level, simd => whole_tile::digest(simd, tile, first_row, cells))
+        });
+        self.digests = cache;
+        Ok(self.digests.iter().flatten().fold(Digest::default(), |sum, &part| sum.plus(part)))
+    }
+
+    fn seams(&self) -> Vec<u32> {
+        (1..self.layout.bands as u32).map(|band| band * self.layout.tile_rows).collect()
+    }
+}
+
+impl ReadRows for CpuEngine {
+    fn size(&self) -> Size {
+        self.layout.domain.size
+    }
+
+    fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
+        out.fill(0);
+        for number in
+            self.layout.covering(region).filter(|&number| self.activity.is_occupied(number))
+        {
+            for row in self.layout.tile(number).rows_within(region) {
+                out[row.in_region].copy_from_slice(&self.current[row.in_buffer]);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl WriteRows for CpuEngine {
+    fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
+        for number in self.layout.covering(region) {
+            let tile = self.layout.tile(number);
+            // Untouched memory costs nothing, so dead cells are not written into it.
+            if self.activity.is_occupied(number)
+                || !tile.rows_within(region).all(|row| bits::is_empty(&words[row.in_region]))
+            {
+                for row in tile.rows_within(region) {
+                    self.current[row.in_buffer].copy_from_slice(&words[row.in_region]);
+                }
+                self.activity.occupy(number);
+                self.populations[number] = None;
+                self.digests[number] = None;
+            }
+        }
+        Ok(())
+    }
+}

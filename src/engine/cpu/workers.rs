@@ -1,0 +1,46 @@
+//! Sharing tiles among threads, when there are several of both.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::engine::hardware::Hardware;
+use crate::error::Result;
+
+pub struct Workers {
+    /// As many as were asked for, whether or not the grid has work for them.
+    pub threads: NonZeroUsize,
+    /// None if the caller's own thread does everything.
+    pool: Option<Arc<rayon::ThreadPool>>,
+}
+
+impl Workers {
+    pub fn new(threads: NonZeroUsize, tiles: usize, hardware: &Hardware) -> Result<Self> {
+        let is_shared = threads.get() > 1 && tiles > 1;
+        Ok(Self { threads, pool: is_shared.then(|| hardware.pool(threads)).transpose()? })
+    }
+
+    /// Runs `work` on one of the threads, which makes each [`Self::map`] inside it cheaper.
+    pub fn enter(&self, work: impl FnOnce() + Send) {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
+    /// The result of `work` on each item, in order. Every thread has scratch space of its own.
+    pub fn map<T: Send, Scratch: Default, R: Send>(
+        &self,
+        items: Vec<T>,
+        own_scratch: &mut Scratch,
+        work: impl Fn(&mut Scratch, T) -> R + Sync,
+    ) -> Vec<R> {
+        match &self.pool {
+            Some(pool) if items.len() > 1 => pool.install(|| {
+                items.into_par_iter().with_max_len(8).map_init(Scratch::default, &work).collect()
+            }),
+            _ => items.into_iter().map(|item| work(own_scratch, item)).collect(),
+        }
+    }
+}

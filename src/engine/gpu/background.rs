@@ -1,0 +1,84 @@
+//! Compiling a circuit on another thread, for a grid that is being watched and must not stall.
+
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::circuit_kernel::CircuitKernel;
+use super::shape::Shape;
+use super::storage::Storage;
+use crate::circuit;
+use crate::error::{Error, Result};
+use crate::rule::Rule;
+
+/// The engine's load is judged over at least this long.
+const INTERVAL: Duration = Duration::from_millis(250);
+/// A shallow pass compiles quickly, and keeps frames short on a large grid.
+const DEEPEST_PASS: u32 = 4;
+
+pub struct BackgroundCompiler {
+    state: State,
+    /// The time spent stepping since `since`.
+    busy: Duration,
+    since: Instant,
+}
+
+enum State {
+    Idle,
+    Compiling(JoinHandle<Result<CircuitKernel>>),
+    /// The driver has refused one circuit, and is not asked again.
+    GivenUp,
+}
+
+impl BackgroundCompiler {
+    pub fn new() -> Self {
+        Self { state: State::Idle, busy: Duration::ZERO, since: Instant::now() }
+    }
+
+    pub fn record(&mut self, stepping: Duration) {
+        self.busy += stepping;
+    }
+
+    /// Whether stepping has taken a third of the last interval. Drawing takes much of the rest, so
+    /// that is about as busy as a watched engine gets.
+    pub fn is_strained(&mut self) -> bool {
+        let elapsed = self.since.elapsed();
+        if elapsed < INTERVAL {
+            return false;
+        }
+        self.since = Instant::now();
+        std::mem::take(&mut self.busy) * 3 > elapsed
+    }
+
+    /// Starts on a rule's circuit, unless it is busy.
+    pub fn start(&mut self, storage: &Storage, rule: Rule) {
+        if let State::Idle = self.state {
+            let storage = storage.clone();
+            self.state = State::Compiling(std::thread::spawn(move || compile(&storage, rule)));
+        }
+    }
+
+    /// The circuit that was started, once it is ready. The rule may have changed since.
+    pub fn take_finished(&mut self) -> Result<Option<CircuitKernel>> {
+        match std::mem::replace(&mut self.state, State::GivenUp) {
+            State::Compiling(thread) if thread.is_finished() => {
+                let kernel = thread.join().map_err(|_| Error::device("its compiler failed"))??;
+                self.state = State::Idle;
+                Ok(Some(kernel))
+            }
+            unfinished => {
+                self.state = unfinished;
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn compile(storage: &Storage, rule: Rule) -> Result<CircuitKernel> {
+    let circuit = circuit::compile(&rule)?;
+    let shape = Shape::default_for(storage.gpu.class(), &circuit, &storage.plan);
+    let shape = Shape { depth: shape.depth.min(DEEPEST_PASS), ..shape };
+    let mut kernel = CircuitKernel::new(rule, circuit, shape);
+    // Full passes and single ones make up any number of generations.
+    kernel.prepare(storage, u64::from(shape.depth) + 1)?;
+    Ok(kernel)
+}

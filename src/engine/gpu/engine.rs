@@ -1,0 +1,196 @@
+//! Which kernel steps a grid on a device, and when it is compiled.
+
+use std::time::Instant;
+
+use super::background::BackgroundCompiler;
+use super::circuit_kernel::CircuitKernel;
+use super::device_grid::DeviceGrid;
+use super::programs::Fixed;
+use super::shape::Shape;
+use super::{codegen, tune};
+use crate::circuit;
+use crate::engine::info::{CircuitCost, EngineInfo, Kernel, KernelInUse};
+use crate::engine::interface::{Domain, Engine, FULL_PASS};
+use crate::error::Result;
+use crate::gpu::{DeviceCells, DeviceClass, Gpu};
+use crate::grid::{Digest, ReadRows, Size, Soup, WordRegion, WriteRows};
+use crate::note::Notes;
+use crate::rule::Rule;
+
+#[derive(Clone, Default)]
+pub struct GpuOptions {
+    /// The circuit kernel's shape, in place of the default or a tuned one.
+    pub shape: Option<Shape>,
+    /// Never waits for a circuit: the table kernel steps until one is needed and has been compiled.
+    pub is_interactive: bool,
+    /// Tunes the shape before any run, however short.
+    pub always_tune: bool,
+}
+
+pub struct GpuEngine {
+    grid: DeviceGrid,
+    rule: Rule,
+    policy: Policy,
+    /// Always for `rule`.
+    circuit: Option<CircuitKernel>,
+}
+
+/// When the circuit is compiled.
+enum Policy {
+    Never,
+    BeforeStepping(GpuOptions),
+    InBackground { compiler: BackgroundCompiler, only_if_strained: bool },
+}
+
+impl GpuEngine {
+    pub fn new(
+        gpu: &Gpu,
+        domain: Domain,
+        rule: &Rule,
+        kernel: Kernel,
+        options: &GpuOptions,
+    ) -> Result<Self> {
+        let policy = match kernel {
+            Kernel::Table => Policy::Never,
+            Kernel::Auto | Kernel::Circuit if options.is_interactive => Policy::InBackground {
+                compiler: BackgroundCompiler::new(),
+                only_if_strained: kernel == Kernel::Auto,
+            },
+            Kernel::Auto | Kernel::Circuit => Policy::BeforeStepping(options.clone()),
+        };
+        Ok(Self { grid: DeviceGrid::new(gpu, domain, rule)?, rule: *rule, policy, circuit: None })
+    }
+
+    /// Compiles whatever `generations` cannot be stepped without.
+    fn compile_for(&mut self, generations: u64) -> Result<()> {
+        let Policy::BeforeStepping(options) = &self.policy else {
+            return self.grid.pipeline(Fixed::Table).map(drop);
+        };
+        let storage = &self.grid.storage;
+        let kernel = match &mut self.circuit {
+            Some(kernel) => kernel,
+            None => {
+                let circuit = circuit::compile(&self.rule)?;
+                let shape = match options.shape {
+                    Some(shape) => {
+                        Shape { depth: shape.next_depth(storage.plan.depth.into()), ..shape }
+                    }
+                    None => tune::choose_shape(
+                        storage,
+                        &self.rule,
+                        &circuit,
+                        generations,
+                        options.always_tune,
+                    ),
+                };
+                self.circuit.insert(CircuitKernel::new(self.rule, circuit, shape))
+            }
+        };
+        kernel.prepare(storage, generations)
+    }
+
+    fn kernel_in_use(&self) -> KernelInUse {
+        if self.circuit.is_some() || matches!(self.policy, Policy::BeforeStepping(_)) {
+            KernelInUse::GpuCircuit
+        } else {
+            KernelInUse::GpuTable
+        }
+    }
+}
+
+impl Engine for GpuEngine {
+    fn info(&self) -> EngineInfo {
+        let gpu = &self.grid.storage.gpu;
+        EngineInfo {
+            kernel: self.kernel_in_use(),
+            device_name: gpu.label(),
+            is_software_adapter: gpu.class() == DeviceClass::Software,
+        }
+    }
+
+    fn set_rule(&mut self, rule: &Rule) -> Result<()> {
+        self.rule = *rule;
+        self.circuit.take_if(|kernel| kernel.rule != *rule);
+        self.grid.set_table(rule)
+    }
+
+    fn prepare(&mut self, generations: u64, notes: &mut Notes) -> Result<()> {
+        if generations == 0 {
+            return Ok(());
+        }
+        if let Policy::InBackground { compiler, only_if_strained } = &mut self.policy {
+            let storage = &self.grid.storage;
+            // A frame that the device is still drawing must not be timed as stepping.
+            storage.gpu.run(storage.gpu.encoder())?;
+            match compiler.take_finished() {
+                Ok(Some(kernel)) if kernel.rule == self.rule => self.circuit = Some(kernel),
+                Ok(_) => {}
+                Err(error) => notes.push(format!("the circuit kernel is not available: {error}")),
+            }
+            if (compiler.is_strained() || !*only_if_strained) && self.circuit.is_none() {
+                compiler.start(storage, self.rule);
+            }
+        }
+        self.compile_for(generations)
+    }
+
+    fn step(&mut self, generations: u64) -> Result<()> {
+        if generations == 0 {
+            return Ok(());
+        }
+        self.compile_for(generations)?;
+        let start = Instant::now();
+        self.grid.step(generations, self.circuit.as_ref())?;
+        if let Policy::InBackground { compiler, .. } = &mut self.policy {
+            compiler.record(start.elapsed());
+        }
+        Ok(())
+    }
+
+    fn shortest_step(&self) -> u64 {
+        if self.kernel_in_use() == KernelInUse::GpuTable { 1 } else { FULL_PASS }
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<()> {
+        self.grid.fill(soup)
+    }
+
+    fn population(&mut self) -> Result<u64> {
+        self.grid.population()
+    }
+
+    fn digest(&mut self) -> Result<Digest> {
+        self.grid.digest()
+    }
+
+    fn seams(&self) -> Vec<u32> {
+        self.grid.storage.plan.bands[1..].iter().map(|band| band.rows.start).collect()
+    }
+
+    fn device_cells(&self) -> Option<DeviceCells<'_>> {
+        Some(self.grid.cells())
+    }
+
+    fn circuit_cost(&self) -> Option<CircuitCost> {
+        self.circuit.as_ref().map(|kernel| CircuitCost {
+            shape: kernel.shape.to_string(),
+            instructions_per_word: codegen::instructions_per_word(&kernel.circuit, kernel.shape),
+        })
+    }
+}
+
+impl ReadRows for GpuEngine {
+    fn size(&self) -> Size {
+        self.grid.storage.plan.domain.size
+    }
+
+    fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
+        self.grid.read(region, out)
+    }
+}
+
+impl WriteRows for GpuEngine {
+    fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
+        self.grid.write(region, words)
+    }
+}

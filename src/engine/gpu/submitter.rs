@@ -1,0 +1,101 @@
+//! Feeding dispatches to the device in short submissions.
+//!
+//! Windows and amdgpu reset a GPU after about 2 s of work, and Metal can drop long work silently.
+//! So a submission grows only while it stays short, and at most two are in flight.
+
+use std::time::{Duration, Instant};
+
+use super::plan::Dispatch;
+use super::storage::{Pipeline, Storage};
+use crate::error::Result;
+use crate::gpu::resources::UNIFORM_STRIDE;
+
+/// A submission that takes less than this doubles. Timing lags by one, so it can reach four times.
+const SHORT: Duration = Duration::from_millis(10);
+const MOST_DISPATCHES: u32 = 256;
+
+pub struct Submitter<'a> {
+    storage: &'a Storage,
+    /// Declared before its encoder, so that it is dropped first.
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: wgpu::CommandEncoder,
+    /// In the encoder, and always fewer than `dispatch_limit` between calls.
+    dispatches: u32,
+    dispatch_limit: u32,
+    /// The last submission. The one before it has finished.
+    in_flight: Option<wgpu::SubmissionIndex>,
+    last_finished: Instant,
+}
+
+impl<'a> Submitter<'a> {
+    pub fn new(storage: &'a Storage) -> Self {
+        let encoder = storage.gpu.encoder();
+        // Small slices are known to be quick together, so they need not start one at a time.
+        let plan = &storage.plan;
+        let slice_cells =
+            (plan.domain.size.words() * 32 / plan.dispatches.len() as u64).max(1 << 20);
+        let dispatch_limit =
+            (storage.gpu.limits.cells_per_dispatch / slice_cells / 4).clamp(1, 32) as u32;
+        Self {
+            storage,
+            pass: None,
+            encoder,
+            dispatches: 0,
+            dispatch_limit,
+            in_flight: None,
+            last_finished: Instant::now(),
+        }
+    }
+
+    /// The encoder, for copies between dispatches.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        &mut self.encoder
+    }
+
+    /// Runs `pipeline` over the whole grid, reading the buffers on `side`.
+    pub fn sweep(&mut self, pipeline: &Pipeline, side: usize) -> Result<()> {
+        let Storage { plan, bindings, .. } = self.storage;
+        for (number, &Dispatch { band, slice }) in (0..).zip(&plan.dispatches) {
+            let pass = self.pass.get_or_insert_with(|| {
+                self.encoder
+                    .begin_compute_pass(&wgpu::ComputePassDescriptor::default())
+                    .forget_lifetime()
+            });
+            let [across, down] = plan
+                .fold(pipeline.workload.groups(plan.domain.size.row_words() as u32, slice.rows));
+            pass.set_pipeline(&pipeline.inner);
+            pass.set_bind_group(0, &bindings[band][side], &[number * UNIFORM_STRIDE]);
+            pass.dispatch_workgroups(across, down, 1);
+            self.dispatches += 1;
+            if self.dispatches >= self.dispatch_limit {
+                self.submit()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let gpu = &self.storage.gpu;
+        let commands = std::mem::replace(self.encoder(), gpu.encoder()).finish();
+        self.dispatches = 0;
+        if let Some(earlier) = self.in_flight.replace(gpu.submit([commands])?) {
+            gpu.wait(earlier)?;
+            let took = std::mem::replace(&mut self.last_finished, Instant::now()).elapsed();
+            if took < SHORT {
+                self.dispatch_limit = (self.dispatch_limit * 2).min(MOST_DISPATCHES);
+            } else if took > 5 * SHORT {
+                self.dispatch_limit = self.dispatch_limit.div_ceil(2);
+            }
+        }
+        Ok(())
+    }
+
+    /// Submits the rest, and waits for all of it.
+    pub fn finish(mut self) -> Result<()> {
+        if self.dispatches > 0 {
+            self.submit()?;
+        }
+        self.in_flight.take().map_or(Ok(()), |last| self.storage.gpu.wait(last))
+    }
+}

@@ -1,0 +1,107 @@
+//! Which engine is asked for, and which is doing the work.
+
+use std::fmt::{self, Display};
+
+/// Which processor steps the grid. The cells are the same on all of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Processor {
+    /// A hardware GPU if there is one and the grid fits it, or else the CPU.
+    #[default]
+    Auto,
+    /// A GPU, which may be a software adapter.
+    Gpu,
+    /// The CPU.
+    Cpu,
+}
+
+/// How a GPU applies the rule.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kernel {
+    /// Whichever suits the work.
+    #[default]
+    Auto,
+    /// Looks each cell up in the table. Changing the rule is instant.
+    Table,
+    /// Runs the table as a compiled Boolean circuit. Much the faster.
+    Circuit,
+}
+
+/// Every kernel of every engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelInUse {
+    GpuTable,
+    GpuCircuit,
+    CpuLife,
+    CpuTotalistic,
+    CpuGeneral,
+}
+
+/// What steps a simulation, once `Auto` has been settled. It displays as a line for a summary.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EngineInfo {
+    pub(super) kernel: KernelInUse,
+    pub(super) device_name: String,
+    pub(super) is_software_adapter: bool,
+}
+
+impl EngineInfo {
+    /// [`Processor::Gpu`] or [`Processor::Cpu`].
+    pub fn processor(&self) -> Processor {
+        self.kernel().map_or(Processor::Cpu, |_| Processor::Gpu)
+    }
+
+    /// On a GPU, [`Kernel::Table`] or [`Kernel::Circuit`]. The CPU has no kernel to choose.
+    pub fn kernel(&self) -> Option<Kernel> {
+        match self.kernel {
+            KernelInUse::GpuTable => Some(Kernel::Table),
+            KernelInUse::GpuCircuit => Some(Kernel::Circuit),
+            KernelInUse::CpuLife | KernelInUse::CpuTotalistic | KernelInUse::CpuGeneral => None,
+        }
+    }
+
+    /// The adapter's name, or the CPU's SIMD level and threads. The wording may change.
+    pub fn device_name(&self) -> &str {
+        &self.device_name
+    }
+
+    /// Whether the GPU is only emulated on the CPU, so that its speed says nothing of a real one.
+    pub fn is_software_adapter(&self) -> bool {
+        self.is_software_adapter
+    }
+
+    pub(crate) fn processor_name(&self) -> &'static str {
+        self.kernel().map_or("cpu", |_| "gpu")
+    }
+
+    pub(crate) fn kernel_name(&self) -> &'static str {
+        match self.kernel {
+            KernelInUse::GpuTable => "table",
+            KernelInUse::GpuCircuit => "circuit",
+            KernelInUse::CpuLife => "life",
+            KernelInUse::CpuTotalistic => "totalistic",
+            KernelInUse::CpuGeneral => "general",
+        }
+    }
+}
+
+impl Display for EngineInfo {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let processor = self.processor_name().to_uppercase();
+        let caveat = if self.is_software_adapter { ", a software adapter" } else { "" };
+        write!(
+            formatter,
+            "{processor}, {} kernel, {}{caveat}",
+            self.kernel_name(),
+            self.device_name
+        )
+    }
+}
+
+/// What the circuit kernel was compiled to, for benchmarks.
+pub struct CircuitCost {
+    pub shape: String,
+    /// For 32 kept cell updates.
+    pub instructions_per_word: f64,
+}

@@ -1,0 +1,72 @@
+//! What every engine does.
+
+use super::info::{CircuitCost, EngineInfo};
+use crate::error::Result;
+use crate::gpu::DeviceCells;
+use crate::grid::{Digest, Edges, Size, Soup, Topology, WriteRows};
+use crate::note::Notes;
+use crate::rule::Rule;
+
+/// Steps are most efficient in multiples of this, which every engine's pass depth divides.
+pub const FULL_PASS: u64 = 32;
+
+/// The cells that one engine holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Domain {
+    pub size: Size,
+    pub edges: Edges,
+    /// Where its top row lies in a larger grid. Soups and digests depend on position.
+    pub first_row: u32,
+}
+
+impl Domain {
+    pub fn whole(Topology { size, edges }: Topology) -> Self {
+        Self { size, edges, first_row: 0 }
+    }
+
+    #[inline]
+    pub fn topology(self) -> Topology {
+        Topology { size: self.size, edges: self.edges }
+    }
+}
+
+/// A grid that can be stepped. It starts empty. After a device's error its cells are lost.
+pub trait Engine: WriteRows + Send {
+    fn info(&self) -> EngineInfo;
+
+    fn set_rule(&mut self, rule: &Rule) -> Result<()>;
+
+    /// Chooses, compiles and tunes whatever `generations` will need, so that [`Self::step`] only
+    /// steps. If it fails, the cells are as they were.
+    fn prepare(&mut self, _generations: u64, _notes: &mut Notes) -> Result<()> {
+        Ok(())
+    }
+
+    /// Returns once the device has finished.
+    fn step(&mut self, generations: u64) -> Result<()>;
+
+    /// The fewest generations that it steps at its full speed.
+    fn shortest_step(&self) -> u64 {
+        FULL_PASS
+    }
+
+    /// Replaces every cell.
+    fn fill(&mut self, soup: Soup) -> Result<()>;
+
+    fn population(&mut self) -> Result<u64>;
+
+    fn digest(&mut self) -> Result<Digest>;
+
+    /// The rows at which one band ends and the next begins.
+    fn seams(&self) -> Vec<u32>;
+
+    /// The cells, if they are all on one device.
+    fn device_cells(&self) -> Option<DeviceCells<'_>> {
+        None
+    }
+
+    /// What the compiled circuit costs, if there is one.
+    fn circuit_cost(&self) -> Option<CircuitCost> {
+        None
+    }
+}

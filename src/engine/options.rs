@@ -1,0 +1,32 @@
+//! Everything that can be asked of an engine, apart from its grid and its rule.
+
+use super::cpu::CpuOptions;
+use super::gpu::GpuOptions;
+use super::hardware::Hardware;
+use super::info::{Kernel, Processor};
+use crate::gpu::Gpu;
+
+#[derive(Clone, Default)]
+pub struct EngineOptions {
+    pub processor: Processor,
+    pub kernel: Kernel,
+    pub adapter: Option<String>,
+    /// This process's place among those that share the machine's adapters.
+    pub turn: usize,
+    pub hardware: Hardware,
+    /// A device that is open already, such as the window's. `Auto` takes it whatever its class.
+    pub device: Option<Gpu>,
+    pub cpu: CpuOptions,
+    pub gpu: GpuOptions,
+    /// Spreads the grid over the ranks of the MPI job.
+    #[cfg(feature = "mpi")]
+    pub cluster: bool,
+    /// Lets a test put an engine of its own around each one that this process makes.
+    #[cfg(feature = "test-hooks")]
+    pub wrap: Option<Wrap>,
+}
+
+#[cfg(feature = "test-hooks")]
+type Wrap = std::sync::Arc<
+    dyn Fn(Box<dyn super::interface::Engine>) -> Box<dyn super::interface::Engine> + Send + Sync,
+>;

@@ -1,0 +1,26 @@
+//! One entry point for a fuzzer.
+
+use std::num::NonZeroUsize;
+
+use crate::engine::Processor;
+use crate::format::Pattern;
+use crate::grid::Size;
+use crate::rule::RuleSpec;
+use crate::simulation::Simulation;
+
+/// Reads bytes as a rule and as a pattern. Panics if a rule does not round-trip.
+pub fn parse_everything(bytes: &[u8]) {
+    if let Ok(spec) = RuleSpec::parse_file(&String::from_utf8_lossy(bytes)) {
+        assert_eq!(RuleSpec::parse(&spec.to_string()).ok(), Some(spec));
+    }
+    let Ok(pattern) = Pattern::from_bytes(bytes) else { return };
+    if pattern.size().width().max(pattern.size().height()) > 2048 {
+        return;
+    }
+    let mut builder = Simulation::builder().processor(Processor::Cpu).threads(NonZeroUsize::MIN);
+    let has_own_grid = matches!(pattern.rule_spec(), Some(Ok(RuleSpec { grid: Some(_), .. })));
+    if has_own_grid || pattern.header().position.is_some() {
+        builder = builder.size(Size::clamped(99, 99));
+    }
+    _ = builder.pattern(pattern).room_for(0).build();
+}

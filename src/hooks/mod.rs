@@ -1,0 +1,19 @@
+//! What the project's own tests need beyond the API. Built only with the `test-hooks` feature.
+
+mod faults;
+mod forced;
+mod fuzzing;
+#[cfg(feature = "window")]
+mod offscreen;
+mod shaders;
+
+pub use faults::Fault;
+pub use forced::{Device, Forced, band_count, simd_levels};
+pub use fuzzing::parse_everything;
+#[cfg(feature = "window")]
+pub use offscreen::Offscreen;
+pub use shaders::{candidate_shapes, shader_sources};
+
+pub use crate::cli::run_command_line_from;
+pub use crate::engine::gpu::shape::Shape;
+pub use crate::gpu::Limits;

@@ -1,0 +1,50 @@
+//! The window's drawing, without a window.
+
+use super::forced::Device;
+use crate::error::Result;
+use crate::gpu::Gpu;
+use crate::simulation::Simulation;
+use crate::view::camera::Camera;
+use crate::view::draw::{Canvas, Sampler, SharedPicture};
+use crate::view::theme::THEMES;
+
+pub struct Offscreen {
+    gpu: Gpu,
+    picture: SharedPicture,
+    sampler: Sampler,
+}
+
+impl Offscreen {
+    pub fn new(device: &Device) -> Result<Self> {
+        let picture = SharedPicture::default();
+        Ok(Self {
+            gpu: device.0.clone(),
+            sampler: Sampler::new(&device.0, picture.clone())?,
+            picture,
+        })
+    }
+
+    /// RGBA pixels, in a theme, at a scale such as `3` or `1/2`, and `offset` pixels from the corner.
+    pub fn draw(
+        &mut self,
+        simulation: &mut Simulation,
+        theme: &str,
+        scale: &str,
+        offset: [i64; 2],
+        viewport: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        let camera = Camera {
+            grid: simulation.size(),
+            edges: simulation.edges(),
+            viewport,
+            scale: scale.parse()?,
+            offset,
+        };
+        self.sampler.sample(
+            simulation,
+            camera,
+            THEMES.into_iter().find(|known| known.name == theme).unwrap_or(THEMES[0]),
+        )?;
+        Canvas::capture(&self.gpu, self.picture.clone(), &camera)
+    }
+}

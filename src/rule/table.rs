@@ -1,0 +1,89 @@
+//! The table itself.
+
+/// The number of neighbourhoods, and so of entries in a table.
+pub const ENTRIES: u16 = 512;
+/// The bit of an index that is the cell itself.
+pub const CENTRE: u16 = 16;
+/// The bits of an index that are the eight neighbours.
+pub const NEIGHBOURS: u16 = (ENTRIES - 1) & !CENTRE;
+
+/// A two-state rule on the 3x3 neighbourhood: a table of 512 next states.
+///
+/// The table's index is the neighbourhood in reading order, as in Golly's MAP strings:
+///
+/// ```text
+/// 256 128  64
+///  32  16   8
+///   4   2   1
+/// ```
+///
+/// A rule parses from a name or any standard notation, and displays in the shortest one.
+///
+/// ```
+/// let rule: lifegrid::Rule = "23/36".parse()?;
+/// assert_eq!(rule, "HighLife".parse()?);
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// assert!(rule.entry(0b111_000_000));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule {
+    /// Entry `i` is bit `i % 64` of word `i / 64`.
+    table: [u64; 8],
+}
+
+impl Rule {
+    /// Conway's Life, B3/S23.
+    pub fn life() -> Self {
+        Self::from_counts(Counts { birth: 1 << 3, survival: 1 << 2 | 1 << 3 })
+    }
+
+    /// The rule whose entry for each index from 0 to 511 is `alive_next(index)`.
+    pub fn from_fn(mut alive_next: impl FnMut(u16) -> bool) -> Self {
+        let mut table = [0; 8];
+        for index in 0..ENTRIES {
+            table[usize::from(index / 64)] |= u64::from(alive_next(index)) << (index % 64);
+        }
+        Self { table }
+    }
+
+    /// Whether a cell with this neighbourhood is alive in the next generation.
+    /// Only the low nine bits of `index` count.
+    pub fn entry(&self, index: u16) -> bool {
+        self.table[usize::from(index % ENTRIES / 64)] >> (index % 64) & 1 == 1
+    }
+
+    pub(crate) fn from_counts(counts: Counts) -> Self {
+        Self::from_fn(|index| {
+            let list = if index & CENTRE == 0 { counts.birth } else { counts.survival };
+            list >> (index & NEIGHBOURS).count_ones() & 1 == 1
+        })
+    }
+
+    /// The birth and survival counts, if they say everything about this rule.
+    pub(crate) fn counts(&self) -> Option<Counts> {
+        let mut counts = Counts { birth: 0, survival: 0 };
+        for index in (0..ENTRIES).filter(|&index| self.entry(index)) {
+            let list = if index & CENTRE == 0 { &mut counts.birth } else { &mut counts.survival };
+            *list |= 1 << (index & NEIGHBOURS).count_ones();
+        }
+        (Self::from_counts(counts) == *self).then_some(counts)
+    }
+
+    pub(crate) fn words(&self) -> [u64; 8] {
+        self.table
+    }
+
+    /// Whether Golly holds the complement of the true cells in this generation, as it does to keep
+    /// the background of a B0 rule empty.
+    pub(crate) fn golly_inverts(&self, generation: u64) -> bool {
+        self.entry(0) && (self.entry(ENTRIES - 1) || generation % 2 == 1)
+    }
+}
+
+/// An outer-totalistic rule. Bit `n` of a list stands for `n` live neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Counts {
+    pub birth: u16,
+    pub survival: u16,
+}

@@ -1,0 +1,87 @@
+//! What it takes to undo changes, within a budget of memory.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::format::Provenance;
+use crate::grid::{Grid, Location, Soup, Topology};
+use crate::rule::Rule;
+use crate::simulation::state::Simulation;
+
+const BUDGET_BYTES: u64 = 512 << 20;
+const MOST_STEPS: usize = 1000;
+/// Replacing the cells of a larger grid cannot be undone.
+pub const LARGEST_UNDONE: u64 = 1 << 30;
+
+/// A whole grid at one generation.
+pub struct Moment {
+    pub topology: Topology,
+    pub generation: u64,
+    pub provenance: Provenance,
+    pub cells: Cells,
+}
+
+impl Moment {
+    /// The simulation as it is now, given what its cells are.
+    pub fn of(simulation: &Simulation, cells: Cells) -> Arc<Self> {
+        Arc::new(Self {
+            topology: simulation.topology(),
+            generation: simulation.generation(),
+            provenance: simulation.provenance.clone(),
+            cells,
+        })
+    }
+}
+
+pub enum Cells {
+    Soup(Soup),
+    Grid(Grid),
+}
+
+pub enum Undo {
+    World {
+        moment: Arc<Moment>,
+        start: Option<Arc<Moment>>,
+        rule: Rule,
+        has_unsaved_drawing: bool,
+    },
+    /// Scattered cells of a grid that is too large to copy.
+    Cells {
+        changed: Vec<Location>,
+        were_alive: bool,
+    },
+    Rule(Rule),
+}
+
+impl Undo {
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::World { moment, .. } => moment.topology.size.words() * 4,
+            Self::Cells { changed, .. } => changed.len() as u64 * 8,
+            Self::Rule(_) => 0,
+        }
+    }
+}
+
+/// Oldest first. It is within the budget, unless it holds a single step.
+#[derive(Default)]
+pub struct History(VecDeque<Undo>);
+
+impl History {
+    pub fn push(&mut self, undo: Undo) {
+        self.0.push_back(undo);
+        while self.0.len() > MOST_STEPS
+            || (self.0.len() > 1 && self.0.iter().map(Undo::bytes).sum::<u64>() > BUDGET_BYTES)
+        {
+            self.0.pop_front();
+        }
+    }
+
+    pub fn pop(&mut self) -> Option<Undo> {
+        self.0.pop_back()
+    }
+
+    pub fn last_mut(&mut self) -> Option<&mut Undo> {
+        self.0.back_mut()
+    }
+}

@@ -1,0 +1,81 @@
+use super::state::Editor;
+use crate::engine::Processor;
+use crate::format::Pattern;
+use crate::grid::{Edges, Point, Size, Soup, Topology};
+use crate::rule::Rule;
+use crate::simulation::state::Simulation;
+
+fn empty(side: u32, edges: Edges) -> Editor {
+    Editor::new(
+        Simulation::builder()
+            .processor(Processor::Cpu)
+            .soup(Soup::EMPTY)
+            .size(Size::new(side, side).unwrap())
+            .edges(edges),
+    )
+    .unwrap()
+}
+
+fn live(editor: &mut Editor) -> Vec<(u32, u32)> {
+    editor.simulation.cells().unwrap().live_cells().collect()
+}
+
+fn draw(editor: &mut Editor, places: &[[i64; 2]]) {
+    places.iter().for_each(|&[x, y]| editor.stroke_to(Point { x, y }).unwrap());
+    editor.end_stroke();
+}
+
+#[test]
+fn a_stroke_has_no_gaps_wraps_and_erases_from_a_live_cell() {
+    let mut editor = empty(8, Edges::Torus);
+    draw(&mut editor, &[[6, 1], [9, 1], [9, 3]]);
+    assert_eq!(live(&mut editor), [(0, 1), (1, 1), (6, 1), (7, 1), (1, 2), (1, 3)]);
+    draw(&mut editor, &[[0, 1], [7, 1]]);
+    assert_eq!(live(&mut editor), [(1, 2), (1, 3)]);
+}
+
+#[test]
+fn edits_are_undone_in_order_on_small_and_large_grids() {
+    for side in [8, 6000] {
+        let mut editor = empty(side, Edges::Dead);
+        draw(&mut editor, &[[1, 1], [2, 1]]);
+        draw(&mut editor, &[[0, 1], [3, 1]]);
+        editor.set_rule("seeds".parse().unwrap()).unwrap();
+        editor
+            .start_soup(
+                Soup::new(1, 0.5).unwrap(),
+                Topology { size: Size::clamped(5, 5), edges: Edges::Torus },
+            )
+            .unwrap();
+        assert!(!editor.has_unsaved_drawing());
+        assert!(
+            editor.undo().unwrap() && editor.has_unsaved_drawing() && live(&mut editor).len() == 4
+        );
+        assert!(editor.undo().unwrap() && editor.simulation.rule() == Rule::life());
+        assert!(editor.undo().unwrap());
+        assert_eq!(live(&mut editor), [(1, 1), (2, 1)]);
+        assert!(editor.undo().unwrap() && live(&mut editor).is_empty() && !editor.undo().unwrap());
+    }
+}
+
+#[test]
+fn the_start_includes_what_was_drawn_before_running() {
+    let mut editor = empty(8, Edges::Torus);
+    draw(&mut editor, &[[1, 2], [3, 2]]);
+    editor.advance(1).unwrap();
+    draw(&mut editor, &[[6, 6]]);
+    editor.reset().unwrap();
+    assert_eq!(
+        (editor.simulation.generation(), live(&mut editor)),
+        (0, vec![(1, 2), (2, 2), (3, 2)])
+    );
+}
+
+#[test]
+fn a_stamp_is_never_clipped() {
+    let mut editor = empty(8, Edges::Dead);
+    let block = Pattern::named("block").unwrap().cells().unwrap();
+    assert!(editor.stamp(&block, Point { x: 7, y: 0 }).is_err() && live(&mut editor).is_empty());
+    editor.stamp(&block, Point { x: 6, y: 0 }).unwrap();
+    assert_eq!(live(&mut editor), [(6, 0), (7, 0), (6, 1), (7, 1)]);
+}

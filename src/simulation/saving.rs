@@ -1,0 +1,61 @@
+//! Writing a simulation out.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::state::Simulation;
+use crate::error::Result;
+use crate::format::{Document, Format, Target, WriteOptions};
+use crate::grid::Region;
+
+impl Simulation {
+    /// Writes the cells to a file. The extension chooses the [`Format`](crate::Format): `.rle`,
+    /// `.cells`, `.lif`, `.mc`, `.txt`, `.csv`, `.pbm`, `.png` or `.lgrid`, then `.gz` or not.
+    ///
+    /// The file is replaced atomically, so a failure leaves whatever was there before.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_as(&Target::new(path.as_ref())?)
+    }
+
+    /// Writes the cells in a format, and flushes `out`. A failure may leave part of a file there.
+    ///
+    /// ```
+    /// use lifegrid::{Format, Pattern, Simulation};
+    ///
+    /// let mut simulation = Simulation::builder().pattern(Pattern::named("blinker")?).build()?;
+    /// let mut rle = Vec::new();
+    /// simulation.write_to(&mut rle, Format::Rle)?;
+    /// assert!(rle.ends_with(b"x = 3, y = 1, rule = B3/S23\n3o!\n"));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn write_to(
+        &mut self,
+        mut out: impl Write,
+        options: impl Into<WriteOptions>,
+    ) -> Result<()> {
+        let options: WriteOptions = options.into();
+        options.write(&mut self.document(options), &mut out)
+    }
+
+    /// The smallest region that holds every live cell, if any is alive.
+    pub fn live_region(&mut self) -> Result<Option<Region>> {
+        self.document(Format::Rle.into()).live_region()
+    }
+
+    pub(crate) fn save_as(&mut self, target: &Target) -> Result<()> {
+        target.save(&mut self.document(target.options))
+    }
+
+    fn document(&mut self, options: WriteOptions) -> Document<'_> {
+        let is_within_margin = self.provenance.plane_until >= Some(self.generation);
+        Document {
+            rule: self.rule(),
+            edges: self.edges(),
+            generation: self.generation,
+            is_for_plane: options.is_for_plane || is_within_margin,
+            framing: options.framing,
+            provenance: &self.provenance,
+            cells: &mut *self.engine,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Files that are dropped on the window, and saving where there is no one to ask for a name.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Located, Result};
+use crate::format::Pattern;
+use crate::rule::{Rule, named};
+use crate::simulation::Editor;
+use crate::sys::AtomicFile;
+
+/// A larger grid is not searched for its pattern, put on the clipboard, or saved as RLE.
+pub const MODEST_CELLS: u64 = 1 << 28;
+
+/// What a dropped file holds.
+pub enum Dropped {
+    Pattern(Box<Pattern>),
+    Rule(Rule),
+}
+
+pub fn open(path: &Path) -> Result<Dropped> {
+    // A table laid out as 8 rows of 64 is also a board, but is surely meant as a rule.
+    let is_table = |pattern: &Pattern| matches!(pattern.header().frame.height, 1 | 8);
+    let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
+    match (Pattern::open(path), Rule::open(path)) {
+        (Ok(pattern), rule) if rule.is_err() || !is_table(&pattern) => {
+            Ok(Dropped::Pattern(Box::new(pattern)))
+        }
+        (Err(as_pattern), Err(as_rule)) if is_text => {
+            Err(as_pattern.advise(format_args!("nor is it a rule file ({as_rule})")))
+        }
+        (Err(as_pattern), Err(_)) => Err(as_pattern),
+        (_, rule) => rule.map(Dropped::Rule),
+    }
+}
+
+/// Claims the first free name of the form `lifegrid-001.EXTENSION`.
+fn claim(folder: &Path, extension: &str) -> io::Result<PathBuf> {
+    let mut number: u64 = 0;
+    loop {
+        number += 1;
+        let path = folder.join(format!("lifegrid-{number:03}.{extension}"));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            created => return created.map(|_| path),
+        }
+    }
+}
+
+/// Has `write` fill a new file in the current folder, or in the home folder if that is read-only.
+fn save_new(extension: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let here = std::env::current_dir().and_then(|folder| claim(&folder, extension));
+    let path = here
+        .or_else(|error| claim(&dirs::home_dir().ok_or(error)?, extension))
+        .at("cannot create a file to save in")?;
+    write(&path).inspect_err(|_| _ = fs::remove_file(&path))?;
+    Ok(path)
+}
+
+fn save_bytes(extension: &str, bytes: &[u8]) -> Result<PathBuf> {
+    save_new(extension, |path| {
+        AtomicFile::replace(path, bytes).at(format_args!("cannot write {}", path.display()))
+    })
+}
+
+pub fn save_cells(editor: &mut Editor) -> Result<PathBuf> {
+    let is_modest = editor.simulation().size().cells() <= MODEST_CELLS;
+    save_new(if is_modest { "rle" } else { "lgrid" }, |path| editor.save(path))
+}
+
+pub fn save_rule(rule: &Rule) -> Result<PathBuf> {
+    let comments = format!(
+        "# {}\n# Entry 0 comes first. The index is weighted 256 128 64 / 32 16 8 / 4 2 1.\n",
+        named::label(rule)
+    );
+    save_bytes("txt", (comments + &rule.digit_rows().join("\n") + "\n").as_bytes())
+}
+
+pub fn save_screenshot(rgba: &[u8], [width, height]: [u32; 2]) -> Result<PathBuf> {
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(rgba))
+        .map_err(io::Error::other)?;
+    save_bytes("png", &bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dropped_file_is_a_pattern_or_a_rule() {
+        let folder = tempfile::tempdir().unwrap();
+        let dropped = |contents: &str| {
+            let path = folder.path().join("dropped.txt");
+            fs::write(&path, contents).unwrap();
+            open(&path)
+        };
+        assert!(matches!(dropped("x = 3, y = 1, rule = B36/S23\n3o!"), Ok(Dropped::Pattern(_))));
+        assert!(
+            dropped("1 0\n1\n").is_err_and(|error| error.to_string().contains("nor is it a rule"))
+        );
+        let table = Rule::life().digit_rows().join("\n");
+        assert!(matches!(dropped(&table), Ok(Dropped::Rule(rule)) if rule == Rule::life()));
+    }
+}

@@ -1,0 +1,13 @@
+//! The library as a program uses it, and the shape of its source.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod layout;
+mod running;
+mod values;
+
+use lifegrid::{Processor, Simulation, SimulationBuilder};
+
+fn on_cpu() -> SimulationBuilder {
+    Simulation::builder().processor(Processor::Cpu)
+}

@@ -1,0 +1,183 @@
+//! Copying, watching, cancelling and writing a simulation.
+
+use lifegrid::hooks::{Fault, Forced};
+use lifegrid::{
+    CancelToken, ErrorKind, Format, Grid, Hardware, Pattern, Processor, Region, Soup, WriteOptions,
+};
+
+use crate::common::command::Folder;
+use crate::common::reference::{self, Board};
+use crate::common::{size, to_board};
+use crate::on_cpu;
+
+fn soup(width: usize, height: usize, seed: u64) -> lifegrid::SimulationBuilder {
+    on_cpu().size(size(width, height)).soup(Soup::new(seed, 0.3).unwrap())
+}
+
+#[test]
+fn a_fresh_seed_and_the_engine_can_be_asked_for() {
+    let mut simulation = on_cpu().size(size(40, 9)).build().unwrap();
+    let seed = simulation.soup().unwrap().seed();
+    assert_eq!(to_board(&simulation.cells().unwrap()), Board::soup(40, 9, seed, 0.5));
+    let engine = simulation.engine();
+    assert_eq!(
+        (engine.processor(), engine.kernel(), engine.is_software_adapter()),
+        (Processor::Cpu, None, false)
+    );
+    simulation.set_cell(0, 0, true).unwrap();
+    assert_eq!(simulation.soup(), None);
+}
+
+#[test]
+fn a_place_off_the_grid_is_refused_and_changes_nothing() {
+    let mut simulation = soup(40, 9, 1).build().unwrap();
+    let patch = Grid::new(size(2, 2)).unwrap();
+    for error in [
+        simulation.cell(40, 0).err(),
+        simulation.set_cell(0, 9, true).err(),
+        simulation.set_cells(39, 0, &patch).err(),
+        simulation.set_cells(u32::MAX, u32::MAX, &patch).err(),
+        simulation.cells_in(Region::new(0, 8, patch.size())).err(),
+    ] {
+        let error = error.unwrap();
+        assert!(
+            error.kind() == ErrorKind::Argument
+                && error.to_string().contains("outside the 40x9 grid"),
+            "{error}"
+        );
+    }
+    assert!(simulation.soup().is_some());
+    assert_eq!(to_board(&simulation.cells().unwrap()), Board::soup(40, 9, 1, 0.3));
+}
+
+#[test]
+fn a_copy_keeps_everything_and_goes_its_own_way() {
+    let builder = soup(500, 20, 1).rule("highlife".parse().unwrap()).edges(lifegrid::Edges::Dead);
+    let mut original = builder.hardware(&Hardware::new()).build().unwrap();
+    original.advance(3).unwrap();
+    let mut copy = original.try_clone().unwrap();
+    original.advance(1).unwrap();
+    drop(original);
+    copy.advance(2).unwrap();
+    let expected =
+        Board::soup(500, 20, 1, 0.3).after(5, &reference::counting(&[3, 6], &[2, 3]), false);
+    assert_eq!(to_board(&copy.cells().unwrap()), expected);
+    assert_eq!((copy.generation(), copy.soup().map(Soup::seed)), (5, Some(1)));
+}
+
+#[test]
+fn the_search_for_a_cycle_starts_from_now_and_stops_at_its_cap() {
+    let mut simulation =
+        on_cpu().pattern(Pattern::named("glider").unwrap()).size(size(9, 9)).build().unwrap();
+    assert_eq!((simulation.advance_until_stable(35).unwrap(), simulation.generation()), (None, 35));
+    let cycle = simulation.advance_until_stable(1000).unwrap().unwrap();
+    assert_eq!((cycle.stable_at, cycle.period, simulation.generation()), (35, 36, 71));
+}
+
+#[test]
+fn a_cycle_is_found_up_to_the_last_generation_there_is() {
+    for room in [2, 3, 10, 64, 65] {
+        let start = u64::MAX - room;
+        let blinker =
+            Pattern::from_bytes(format!("#CXRLE Gen={start}\nx = 3, y = 1\n3o!")).unwrap();
+        let cycle =
+            on_cpu().pattern(blinker).size(size(9, 9)).build().unwrap().advance_until_stable(room);
+        assert_eq!(cycle.unwrap().map(|cycle| (cycle.stable_at, cycle.period)), Some((start, 2)));
+    }
+}
+
+/// Cancels after every amount of stepping in turn, so also in each part of the search.
+#[test]
+fn cancelling_the_search_for_a_cycle_loses_no_generations() {
+    let history: Vec<Board> = std::iter::successors(Some(Board::soup(19, 17, 4, 0.3)), |board| {
+        Some(board.step(&reference::life(), true))
+    })
+    .take(1000)
+    .collect();
+    let repeat = (1..).find(|&time| history[..time].contains(&history[time])).unwrap() as u64;
+    // The search ends by a sample, and then by looking past its cap.
+    for cap in [999, repeat] {
+        let mut furthest = 0;
+        let mut times_while_looking_ahead = 0;
+        for stepped in 1.. {
+            let token = CancelToken::new();
+            let builder =
+                soup(19, 17, 4).cancel_token(&token).faulty(Fault::Cancel(token), stepped);
+            let mut simulation = builder.build().unwrap();
+            let outcome = simulation.advance_until_stable(cap);
+            let generation = simulation.generation();
+            assert_eq!(
+                to_board(&simulation.cells().unwrap()),
+                history[generation as usize],
+                "{stepped}"
+            );
+            let Err(error) = outcome else {
+                assert_eq!(generation, repeat);
+                break;
+            };
+            assert!(
+                error.kind() == ErrorKind::Cancelled && generation >= furthest,
+                "{stepped}: {error}"
+            );
+            furthest = generation;
+            times_while_looking_ahead += u32::from(stepped > generation);
+        }
+        assert!(furthest >= repeat && times_while_looking_ahead > 20);
+    }
+}
+
+#[test]
+fn a_cancelled_advance_stops_at_a_true_generation_and_can_go_on() {
+    let token = CancelToken::new();
+    let builder = soup(40, 30, 1).cancel_token(&token).faulty(Fault::Cancel(token.clone()), 50);
+    let mut simulation = builder.build().unwrap();
+    assert_eq!(simulation.advance(1_000_000).unwrap_err().kind(), ErrorKind::Cancelled);
+    let reached = simulation.generation();
+    assert!((50..1000).contains(&reached));
+    token.reset();
+    simulation.advance(1).unwrap();
+    let expected = Board::soup(40, 30, 1, 0.3).after(reached + 1, &reference::life(), true);
+    assert_eq!(to_board(&simulation.cells().unwrap()), expected);
+}
+
+#[test]
+fn a_writer_gets_what_a_file_would() {
+    let folder = Folder::new();
+    let mut simulation = soup(40, 9, 1).build().unwrap();
+    for extension in ["rle", "cells", "lif", "mc", "txt", "csv", "tsv", "pbm", "png", "lgrid"] {
+        for gzip in ["", ".gz"] {
+            let path = folder.path(&format!("a.{extension}{gzip}"));
+            simulation.save(&path).unwrap();
+            let options = WriteOptions::new(extension.parse().unwrap()).gzipped(!gzip.is_empty());
+            let mut written = Vec::new();
+            simulation.write_to(&mut written, options).unwrap();
+            assert_eq!(written, std::fs::read(path).unwrap(), "{extension}{gzip}");
+        }
+    }
+    assert_eq!(
+        simulation.write_to(&mut [0; 9][..], Format::Rle).unwrap_err().kind(),
+        ErrorKind::Io
+    );
+    assert_eq!(
+        simulation.write_to(Vec::new(), Format::Apgcode).unwrap_err().kind(),
+        ErrorKind::Argument
+    );
+}
+
+#[test]
+fn a_grid_stands_in_for_the_plane_on_request() {
+    let mut simulation = soup(40, 9, 1).build().unwrap();
+    for (for_plane, rule) in [(false, "rule = B3/S23:T40,9\n"), (true, "rule = B3/S23\n")] {
+        let mut rle = Vec::new();
+        simulation.write_to(&mut rle, WriteOptions::new(Format::Rle).for_plane(for_plane)).unwrap();
+        assert!(String::from_utf8(rle).unwrap().contains(rule));
+    }
+}
+
+#[test]
+fn advice_names_a_flag_only_on_the_command_line() {
+    let simulation =
+        on_cpu().pattern(Pattern::named("block").unwrap()).room_for(5000).build().unwrap();
+    assert!(simulation.notes()[0].ends_with("a larger size gives more room"));
+    assert!(Folder::new().run("block -n 5000").stderr.contains("--size gives more room"));
+}
