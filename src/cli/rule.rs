@@ -8,6 +8,7 @@ use super::world;
 use crate::circuit;
 use crate::error::Result;
 use crate::grid::Topology;
+use crate::rule::other_names::OTHER_NAMES;
 use crate::rule::{CENTRE, ENTRIES, Rule, RuleSpec, Symmetry, named};
 use crate::sys::AsText;
 
@@ -59,8 +60,12 @@ fn list() -> String {
             named.about.split(". ").next().unwrap_or_default().trim_end_matches('.')
         )
     };
-    named::all().iter().map(line).collect::<String>()
-        + "\n`lifegrid rule NAME` says more, and `lifegrid --rule NAME` shows it."
+    let others: Vec<&str> = OTHER_NAMES.iter().map(|&(name, _)| name).collect();
+    format!(
+        "{}\n{}\n\n`lifegrid rule NAME` says more, and `lifegrid --rule NAME` shows it.",
+        named::all().iter().map(line).collect::<String>(),
+        labelled(&[("also", others.join(", "))])
+    )
 }
 
 fn explain(spec: RuleSpec) -> Result<String> {
@@ -78,6 +83,8 @@ fn explain(spec: RuleSpec) -> Result<String> {
             ),
         ));
     }
+    let other_names = OTHER_NAMES.iter().filter(|(_, notation)| *notation == rule.notation());
+    fields.extend(other_names.map(|&(name, _)| ("name", name.to_owned())));
     fields.push(("meaning", meaning(rule)));
     fields.push(("symmetry", rule.symmetry().explained()));
     fields.push(("circuit", format!("{} three-input gates", circuit::compile(rule)?.gates())));

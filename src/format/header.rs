@@ -37,8 +37,8 @@ pub struct Header {
     pub rule: Option<Result<RuleSpec>>,
     /// How often the file has given its rule.
     rule_lines: u32,
-    /// Whether the rule's name lets cells have LifeHistory's extra states.
-    pub is_life_history: bool,
+    /// The highest state, if the rule's name lets cells have extra states that only mark them.
+    pub marked_states: Option<u32>,
     pub generation: u64,
     /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
     pub position: Option<Point>,
@@ -72,7 +72,9 @@ impl Header {
         if self.rule_lines > 100 {
             return Err(scanner.error("the file gives its rule more than 100 times"));
         }
-        self.is_life_history = rule::without_history(text).is_some();
+        self.marked_states = rule::marked_states(text);
+        // Golly's engine for these keeps the true cells.
+        self.follows_golly &= !rule::is_larger_than_life(text);
         self.rule = Some(RuleSpec::parse(text).at(format_args!("line {}", scanner.line())));
         Ok(())
     }
@@ -89,11 +91,10 @@ impl Header {
     pub fn is_alive(&self, state: u32) -> Result<bool, String> {
         match (state, &self.rule) {
             (0 | 1, _) => Ok(state == 1),
-            (2..=5, _) if self.is_life_history => Ok(state % 2 == 1),
-            (6, _) if self.is_life_history => {
-                Err("LifeHistory's state 6 kills its neighbours, which two states cannot express"
-                    .into())
+            (6, _) if self.marked_states.is_some() => {
+                Err("state 6 of a History or Super rule kills its neighbours, which two states cannot express".into())
             }
+            _ if Some(state) <= self.marked_states => Ok(state % 2 == 1),
             (_, Some(Err(rule))) => {
                 Err(format!("a cell is in state {state}, and lifegrid runs two states ({rule})"))
             }

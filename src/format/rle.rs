@@ -85,8 +85,9 @@ fn read(
             }
             Some(Stop::Letter(letter)) => {
                 let next = scanner.peek()?;
-                cursor.letter(letter, next, header).map_err(|cause| scanner.error(cause))?;
-                scanner.back();
+                if cursor.learn(letter, next, header).map_err(|cause| scanner.error(cause))? {
+                    scanner.back();
+                }
             }
             Some(Stop::TooLarge) => {
                 return Err(scanner.error(format!(
@@ -226,7 +227,7 @@ impl Cursor {
             b'0'..=b'9' => Meaning::Digit,
             b'b' | b'.' => Meaning::Dead,
             b'o' => Meaning::Alive,
-            b'B' if header.is_life_history => Meaning::Dead,
+            b'B' if header.marked_states.is_some() => Meaning::Dead,
             byte if is_space(byte) => Meaning::Space,
             _ => Meaning::Unknown,
         });
@@ -266,22 +267,28 @@ impl Cursor {
         Ok((bytes.len(), None))
     }
 
-    /// Gives an unusual letter its meaning.
-    fn letter(&mut self, letter: u8, next: Option<u8>, header: &Header) -> Result<(), String> {
+    /// Gives an unusual letter its meaning, and says whether it is a cell by itself.
+    fn learn(&mut self, letter: u8, next: Option<u8>, header: &Header) -> Result<bool, String> {
         let state_of = |letter: u8| u32::from(letter.to_ascii_uppercase() - b'A') + 1;
         let has_met = |letter: u8| self.meanings[usize::from(letter)] != Meaning::Unknown;
         // `B` and `O` are states 2 and 15, unless a two-state pattern was typed in capitals.
-        let in_capitals = !has_met(b'A') && !matches!(header.rule, Some(Err(_)));
+        let in_capitals = header.marked_states.is_none()
+            && !has_met(b'A')
+            && !matches!(header.rule, Some(Err(_)));
         let alive = match (letter, next) {
             (b'p'..=b'y', Some(next @ b'A'..=b'X')) => {
-                header.is_alive(u32::from(letter - b'o') * 24 + state_of(next))?
+                // A prefix adds a multiple of 24, so the letter after it is odd or even like the state.
+                header.is_alive(u32::from(letter - b'o') * 24 + state_of(next))?;
+                return Ok(false);
             }
             (b'x' | b'y', _) => true,
             (b'B', _) if in_capitals => false,
             (b'O' | b'X' | b'Y', _) if in_capitals => true,
-            (b'A', _) if has_met(b'B') && !header.is_life_history => header.is_alive(2)?,
+            (b'A', _) if has_met(b'B') && header.marked_states.is_none() => header.is_alive(2)?,
             (b'A'..=b'X' | b'a', _) => header.is_alive(state_of(letter))?,
-            (b'c'..=b'f', _) if header.is_life_history => header.is_alive(state_of(letter))?,
+            (b'c'..=b'f', _) if header.marked_states.is_some() => {
+                header.is_alive(state_of(letter))?
+            }
             _ => {
                 return Err(format!(
                     "{} is not RLE, which has counts, `b`, `o`, `$` and `!`",
@@ -290,7 +297,7 @@ impl Cursor {
             }
         };
         self.meanings[usize::from(letter)] = if alive { Meaning::Alive } else { Meaning::Dead };
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -1,14 +1,42 @@
-//! Birth and survival lists: `B3/S23`, `23/3`, Hensel's `B2-a/S12`, and the `V` and `H` suffixes.
+//! Birth and survival lists: `B3/S23`, `23/3`, `B3,6/S1-5`, Hensel's `B2-a/S12`, and the `V` and `H` suffixes.
 
-use super::hensel;
 use super::table::{CENTRE, ENTRIES, NEIGHBOURS, Rule};
+use super::{hensel, hexagonal};
 use crate::sys::text;
 
 pub const GENERATIONS: &str = "Generations rules have more than two states";
 
-/// Each neighbourhood's suffix, and the neighbours that it counts.
-const NEIGHBOURHOODS: [(&str, u16); 3] =
-    [("V", 0b010_101_010), ("H", 0b110_101_011), ("", NEIGHBOURS)];
+/// The neighbours that a rule counts, and its letters for their arrangements.
+pub struct Neighbours {
+    suffix: &'static str,
+    pub cells: u16,
+    letters: fn(u32) -> &'static str,
+    letter: fn(u16) -> Option<char>,
+    /// What its letters are called.
+    alphabet: &'static str,
+}
+
+pub const VON_NEUMANN: Neighbours = Neighbours {
+    suffix: "V",
+    cells: 0b010_101_010,
+    letters: |_| "",
+    letter: |_| None,
+    alphabet: "the letters, of which V has none,",
+};
+pub const HEXAGONAL: Neighbours = Neighbours {
+    suffix: "H",
+    cells: 0b110_101_011,
+    letters: hexagonal::letters,
+    letter: hexagonal::letter,
+    alphabet: "the hexagonal letters",
+};
+pub const MOORE: Neighbours = Neighbours {
+    suffix: "",
+    cells: NEIGHBOURS,
+    letters: hensel::letters,
+    letter: hensel::letter,
+    alphabet: "Hensel's letters",
+};
 
 /// For each arrangement of neighbours, whether a list includes it.
 type List = [bool; ENTRIES as usize];
@@ -17,7 +45,7 @@ type List = [bool; ENTRIES as usize];
 pub fn looks_like(text: &str) -> bool {
     let after_letter = text.strip_prefix(['b', 's']).unwrap_or(text);
     text == "bs"
-        || after_letter.starts_with(|next: char| next.is_ascii_digit() || "/_".contains(next))
+        || after_letter.starts_with(|next: char| next.is_ascii_digit() || "/_,".contains(next))
         || (text.len() <= 12
             && text.starts_with("bs")
             && text[2..].bytes().all(|byte| byte.is_ascii_digit()))
@@ -25,14 +53,11 @@ pub fn looks_like(text: &str) -> bool {
 
 /// Parses lower-case text.
 pub fn parse(text: &str) -> Result<Rule, String> {
-    let (text, counted) = NEIGHBOURHOODS
-        .iter()
-        .find_map(|&(suffix, counted)| {
-            Some((text.strip_suffix(&suffix.to_ascii_lowercase())?, counted))
-        })
-        .unwrap_or((text, NEIGHBOURS));
-    let (birth, survival) = split(text)?;
-    let lists = [parse_list(birth, counted)?, parse_list(survival, counted)?];
+    let has_suffix = |kind: &Neighbours| text.ends_with(&kind.suffix.to_ascii_lowercase());
+    let kind = [VON_NEUMANN, HEXAGONAL].into_iter().find(has_suffix).unwrap_or(MOORE);
+    let (birth, survival) = split(&text[..text.len() - kind.suffix.len()])?;
+    let lists = [parse_list(birth, &kind)?, parse_list(survival, &kind)?];
+    let counted = kind.cells;
     Ok(Rule::from_fn(|index| lists[usize::from(index & CENTRE != 0)][usize::from(index & counted)]))
 }
 
@@ -66,40 +91,58 @@ fn split(text: &str) -> Result<(&str, &str), String> {
     Ok((birth.strip_prefix('b').unwrap_or(birth), survival.strip_prefix('s').unwrap_or(survival)))
 }
 
-fn parse_list(mut text: &str, counted: u16) -> Result<List, String> {
+/// Counts as people type them, such as `2,3`, `1-5` or `1..5`, as one count after another.
+fn spelled_out(list: &str) -> Result<String, String> {
+    let mut counts = String::new();
+    let list = list.replace("..", "-").replace('–', "-");
+    let mut characters = list.chars().filter(|&c| c != ',').peekable();
+    while let Some(character) = characters.next() {
+        let first = counts.chars().next_back().filter(char::is_ascii_digit);
+        match first.zip(characters.peek().copied().filter(char::is_ascii_digit)) {
+            Some((first, last)) if character == '-' && first < last => {
+                counts.extend((first..last).skip(1))
+            }
+            Some((first, last)) if character == '-' => {
+                return Err(format!("the range {first}-{last} does not rise"));
+            }
+            _ => counts.push(character),
+        }
+    }
+    // Among counts that are written apart, `12` could be twelve.
+    let is_long = |item: &&str| item.len() > 1 && item.bytes().all(|byte| byte.is_ascii_digit());
+    match list.split(',').find(is_long).filter(|_| list.trim_end_matches(',').contains(',')) {
+        Some(item) => Err(format!("between commas, {item} is not one count")),
+        None => Ok(counts),
+    }
+}
+
+fn parse_list(text: &str, kind: &Neighbours) -> Result<List, String> {
     let mut list: List = [false; ENTRIES as usize];
+    let mut text: &str = &spelled_out(text)?;
+    let most = kind.cells.count_ones();
     while let Some(digit) = text.chars().next() {
         let count = digit.to_digit(10).ok_or_else(|| {
             format!("{} stands where a count should", text::quoted(&digit.to_string()))
         })?;
-        if count > counted.count_ones() {
-            return Err(format!(
-                "a cell has {} neighbours, so it cannot count {count}",
-                counted.count_ones()
-            ));
+        if count > most {
+            return Err(format!("a cell has {most} neighbours, so it cannot count {count}"));
         }
         let end =
             text[1..].find(|next: char| next.is_ascii_digit()).map_or(text.len(), |at| at + 1);
         let modifier = &text[1..end];
         text = &text[end..];
         let letters = modifier.strip_prefix('-').unwrap_or(modifier);
-        if !modifier.is_empty() && counted != NEIGHBOURS {
-            return Err("letters after a count cannot be combined with V or H".into());
-        }
         if modifier == "-" {
             return Err(format!("the `-` after {count} has no letters to exclude"));
         }
-        if let Some(stray) =
-            letters.chars().find(|&letter| !hensel::letters(count).contains(letter))
+        if let Some(stray) = letters.chars().find(|&letter| !(kind.letters)(count).contains(letter))
         {
-            return Err(format!(
-                "{} is not one of Hensel's letters for {count}",
-                text::quoted(&stray.to_string())
-            ));
+            let stray = text::quoted(&stray.to_string());
+            return Err(format!("{stray} is not one of {} for {count}", kind.alphabet));
         }
         let excluding = letters.len() < modifier.len() || letters.is_empty();
-        for neighbours in arrangements(counted, count) {
-            let listed = hensel::letter(neighbours).is_some_and(|letter| letters.contains(letter));
+        for neighbours in arrangements(kind.cells, count) {
+            let listed = (kind.letter)(neighbours).is_some_and(|letter| letters.contains(letter));
             list[usize::from(neighbours)] |= listed != excluding;
         }
     }
@@ -111,13 +154,15 @@ fn arrangements(counted: u16, count: u32) -> impl Iterator<Item = u16> {
     (0..ENTRIES).filter(move |&index| index & !counted == 0 && index.count_ones() == count)
 }
 
-/// Each way to write `rule` as lists.
+/// Each way to write `rule` as lists. Hexagonal letters are not used, since Golly 3 lacks them.
 pub fn spellings(rule: &Rule) -> impl Iterator<Item = String> {
-    NEIGHBOURHOODS.into_iter().rev().filter_map(|(suffix, counted)| {
-        let [birth, survival] = [0, CENTRE].map(|centre| print_list(rule, centre, counted));
-        let text = format!("B{birth}/S{survival}{suffix}");
-        (parse(&text.to_ascii_lowercase()) == Ok(*rule)).then_some(text)
-    })
+    [MOORE, HEXAGONAL, VON_NEUMANN].into_iter().filter_map(
+        |Neighbours { suffix, cells: counted, .. }| {
+            let [birth, survival] = [0, CENTRE].map(|centre| print_list(rule, centre, counted));
+            let text = format!("B{birth}/S{survival}{suffix}");
+            (parse(&text.to_ascii_lowercase()) == Ok(*rule)).then_some(text)
+        },
+    )
 }
 
 /// The list that `rule` would have if it could be written with one.

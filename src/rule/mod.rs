@@ -4,13 +4,16 @@ mod counts;
 mod digits;
 mod file;
 mod hensel;
+mod hexagonal;
+mod larger_than_life;
 mod map;
 pub mod named;
 mod notation;
+pub mod other_names;
 mod suffix;
 pub mod symmetry;
 mod table;
 
-pub use notation::{RuleSpec, without_history};
+pub use notation::{RuleSpec, is_larger_than_life, marked_states};
 pub use symmetry::Symmetry;
 pub use table::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule};

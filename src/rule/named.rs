@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::other_names::key;
 use super::table::Rule;
 use super::{counts, digits};
 
@@ -31,7 +32,10 @@ const FILES: &[(&str, &str)] = &rule_files![
 ];
 
 /// Other names in common use.
-const ALIASES: [(&str, &str); 6] = [
+const ALIASES: [(&str, &str); 9] = [
+    ("conwaysgameoflife", "life"),
+    ("conwaylife", "life"),
+    ("vote4/5", "anneal"),
     ("conway", "life"),
     ("conwayslife", "life"),
     ("gameoflife", "life"),
@@ -82,9 +86,6 @@ pub fn all() -> &'static [NamedRule] {
 
 /// Looks a name up, whatever its case, spacing and hyphens.
 pub fn find(name: &str) -> Option<&'static NamedRule> {
-    let key = |name: &str| {
-        name.to_ascii_lowercase().replace('&', "and").replace([' ', '-', '_', '\''], "")
-    };
     let wanted = key(name);
     let wanted =
         ALIASES.iter().find(|(alias, _)| *alias == wanted).map_or(&*wanted, |(_, name)| name);

@@ -3,8 +3,8 @@
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
-use super::table::{CENTRE, Rule};
-use super::{counts, digits, map, named, suffix};
+use super::table::{CENTRE, ENTRIES, Rule};
+use super::{counts, digits, larger_than_life, map, named, other_names, suffix};
 use crate::error::{Error, Result};
 use crate::grid::Topology;
 use crate::sys::text;
@@ -56,9 +56,11 @@ pub struct RuleSpec {
 }
 
 impl RuleSpec {
-    /// A name or a rule string.
+    /// A name or a rule string, which may be followed by the other in brackets.
     pub fn parse(text: &str) -> Result<Self> {
-        parse(text)
+        parse_with_remark(text.trim()).map_err(|cause| {
+            Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim())))
+        })
     }
 
     pub(super) fn without_grid(self) -> Result<Rule> {
@@ -77,21 +79,68 @@ impl Display for RuleSpec {
     }
 }
 
-/// For a name such as LifeHistory, whose patterns have extra states that mark cells: the rule.
-pub fn without_history(text: &str) -> Option<&str> {
-    let name = text.split(':').next()?.trim();
-    let (rule, suffix) = name.split_at_checked(name.len().checked_sub("History".len())?)?;
-    suffix.eq_ignore_ascii_case("History").then_some(rule)
+/// Suffixes of names, such as LifeHistory, whose patterns have extra states that only mark cells,
+/// and the highest of those states.
+const MARKING_SUFFIXES: [(&str, u32); 2] = [("history", 6), ("super", 25)];
+
+/// The highest state that a pattern may use under this rule, if it is one that marks cells.
+pub fn marked_states(text: &str) -> Option<u32> {
+    let name = text.split([':', '(']).next()?.trim().to_ascii_lowercase();
+    MARKING_SUFFIXES.iter().find(|(suffix, _)| name.ends_with(suffix)).map(|&(_, highest)| highest)
 }
 
-fn parse(text: &str) -> Result<RuleSpec> {
+/// Whether text is in Larger than Life's notation.
+pub fn is_larger_than_life(text: &str) -> bool {
+    matches!(text.trim_start().as_bytes(), [b'R' | b'r', b'0'..=b'9', ..])
+}
+
+/// Whether text is meant as a rule string, rather than as a name or as words.
+pub(super) fn looks_like_notation(text: &str) -> bool {
+    let lower = text.replace(' ', "").to_ascii_lowercase();
+    let is_numbered = matches!(lower.as_bytes(), [b'r' | b'w' | b'g', b'0'..=b'9', ..]);
+    let has_lists =
+        counts::looks_like(&lower) && (lower.contains(['/', '_']) || lower.starts_with(['b', 's']));
+    text.starts_with("MAP") || is_numbered || has_lists
+}
+
+/// `B36/S23 (HighLife)`, or the other way round. Neither part may contradict the other.
+fn parse_with_remark(text: &str) -> Result<RuleSpec, String> {
+    let Some((main, remark)) = text.strip_suffix(')').and_then(|text| text.split_once('(')) else {
+        return parse_with_grid(text);
+    };
+    match (parse_with_grid(main), parse_with_grid(remark)) {
+        (Ok(first), Ok(second)) if first.rule != second.rule => {
+            Err("it names two different rules".into())
+        }
+        (Ok(first), Ok(second)) => Ok(RuleSpec { grid: first.grid.or(second.grid), ..first }),
+        (Ok(_), Err(cause)) if looks_like_notation(remark) => Err(cause),
+        (Err(_), Ok(spec)) if looks_like_notation(remark) && !looks_like_notation(main) => Ok(spec),
+        (main, _) => main,
+    }
+}
+
+fn parse_with_grid(text: &str) -> Result<RuleSpec, String> {
     let compact: String = text.split_whitespace().collect();
-    let (body, grid) =
+    let (mut body, grid) =
         compact.split_once(':').map_or((&*compact, None), |(body, grid)| (body, Some(grid)));
-    let spec = parse_body(without_history(body).unwrap_or(body))
-        .and_then(|rule| Ok(RuleSpec { rule, grid: grid.map_or(Ok(None), suffix::parse)? }));
-    spec.map_err(|cause| {
-        Error::rule(format!("cannot use the rule {}: {cause}", text::quoted(text.trim())))
+    let lower = body.to_ascii_lowercase();
+    if let Some(rest) = MARKING_SUFFIXES.iter().find_map(|(suffix, _)| lower.strip_suffix(suffix)) {
+        // A MAP string may end in these letters by chance.
+        body = if parse_body(body).is_ok() { body } else { &body[..rest.len()] };
+    }
+    if counts::looks_like(&lower) && body.len() < usize::from(ENTRIES) && has_number_apart(text) {
+        return Err("a space divides its digits, so some of them may not be counts".into());
+    }
+    Ok(RuleSpec { rule: parse_body(body)?, grid: grid.map_or(Ok(None), suffix::parse)? })
+}
+
+/// Whether a space lies between two digits, other than in a list of single ones such as `S2 3`.
+fn has_number_apart(text: &str) -> bool {
+    let words: Vec<&[u8]> = text.split_whitespace().map(str::as_bytes).collect();
+    words.windows(2).any(|pair| {
+        let before = pair[0].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let after = pair[1].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        before.min(after) > 0 && before.max(after) > 1
     })
 }
 
@@ -102,16 +151,20 @@ fn parse_body(body: &str) -> Result<Rule, String> {
     if let Some(named) = named::find(body) {
         return Ok(named.rule);
     }
-    let lower = body.to_ascii_lowercase();
+    let lower = other_names::find(body).unwrap_or(body).to_ascii_lowercase();
     let number_after = |letter: char| {
         lower.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
+    let is_five_numbers =
+        lower.split(',').count() == 5 && lower.split(',').all(|item| item.parse::<u32>().is_ok());
     if lower.starts_with("map") {
         map::parse(&body[3..])
     } else if let Some(number) = number_after('w') {
         parse_wolfram(number)
-    } else if number_after('r').is_some() || lower.split(',').count() == 5 {
-        Err("Larger than Life rules have a wider neighbourhood or more states; lifegrid runs two states on 3x3".into())
+    } else if is_larger_than_life(&lower) {
+        larger_than_life::parse(&lower)
+    } else if is_five_numbers {
+        Err("Larger than Life is read at range 1, and with its letters, as in R1,C0,M0,S2..3,B3..3,NM".into())
     } else if number_after('g').is_some() {
         Err(counts::GENERATIONS.into())
     } else if body.len() > 18 && body.bytes().all(|byte| matches!(byte, b'0' | b'1')) {

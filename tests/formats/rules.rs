@@ -59,8 +59,126 @@ fn life_has_many_spellings() {
         "B3_S23",
         "23/3/2",
         "B3/S23:T0,0",
+        "LifeSuper",
+        "Conway's Game of Life",
+        "B3/S2,3",
+        "B3, S2, 3",
+        "B3/S2-3",
+        "B3/S2..3",
+        "B 3 / S 2 3",
+        "B3/S23 (Life)",
+        "Life (B3/S23)",
+        "Standard (23/3)",
+        "B3/S23 (the usual one)",
+        "R1,C0,M0,S2..3,B3..3,NM",
+        "R1,C2,M1,S3..4,B3..3,NC",
+        "r1,c2,s2,3,b3",
     ] {
         assert_eq!(rule(text), to_rule(&reference::life()), "{text}");
+    }
+}
+
+#[test]
+fn other_notations_and_names_give_the_same_tables() {
+    for (text, same) in [
+        ("B3,6/S2,3", "B36/S23"),
+        ("B3/S1-5", "B3/S12345"),
+        ("B0-2,5/S1-3,7-8", "B0125/S12378"),
+        ("B2-a3-5/S", "B2-a345/S"),
+        ("R1,C2,S2-3,B3,6", "B36/S23"),
+        ("R1,C2,S,B2", "B2/S"),
+        ("R1,C0,M1,S1..9,B5..9,NM", "B5678/S012345678"),
+        ("R1,C0,M1,S1..1,B1..1,NN", "B1/S0V"),
+        ("R1,C2,S3-4,B2,NH", "B2/S34H"),
+        ("B2omp/S3-p4H", "B2/S3om4H"),
+        ("B36/S23Super", "B36/S23"),
+        ("Mazectric", "B3/S1234"),
+        ("AMOEBA", "B357/S1358"),
+        ("3-4 Life", "B34/S34"),
+        ("Walled_Cities", "B45678/S2345"),
+        ("LongLife", "B345/S5"),
+    ] {
+        assert_eq!(rule(text), rule(same), "{text}");
+    }
+}
+
+#[test]
+fn each_hexagonal_letter_is_one_shape_in_all_its_turns() {
+    let ring = [256, 128, 8, 1, 2, 32];
+    for (letter, shapes) in [
+        ("2o", &["110000"][..]),
+        ("2m", &["101000"]),
+        ("2p", &["100100"]),
+        ("3o", &["111000"]),
+        ("3m", &["110100", "110010"]),
+        ("3p", &["101010"]),
+        ("4o", &["001111"]),
+        ("4m", &["010111"]),
+        ("4p", &["011011"]),
+    ] {
+        let expected = Rule::from_fn(|index| {
+            let around = ring.map(|cell| if index & cell == 0 { "0" } else { "1" }).concat();
+            index & 16 == 0 && shapes.iter().any(|shape| around.repeat(2).contains(shape))
+        });
+        assert_eq!(rule(&format!("B{letter}/SH")), expected, "{letter}");
+    }
+}
+
+#[test]
+fn every_listed_name_is_a_rule_and_a_file_of_a_new_name_still_comes_first() {
+    let folder = Folder::new().with("amoeba", "B1/S");
+    let list = folder.lifegrid("rule").succeeded().stdout;
+    let names = list.split("\nalso").nth(1).unwrap().split("\n\n").next().unwrap();
+    assert!(names.split(',').map(rule).count() > 40);
+    assert_eq!(folder.lifegrid("rule amoeba --json").json()["rule"], "B1/S");
+}
+
+#[test]
+fn a_rule_file_is_read_by_its_grammar() {
+    let highlife = rule("B36/S23");
+    let map = highlife.map_string();
+    let table: String =
+        (0..512).map(|index| if highlife.entry(index) { '1' } else { '0' }).collect();
+    let (top, bottom) = table.split_at(256);
+    for contents in [
+        format!("Variant of \"Life\"\n{table}"),
+        format!("Life\n====\n{table}"),
+        format!("static final String T = // \"Life\"\n  \"{top}\"\n  + \"{bottom}\";"),
+        format!("t = (\n'{top}'\n'{bottom}'\n)"),
+        format!("t = \"\"\"\n{top}\n{bottom}\n\"\"\""),
+        format!("t += \"{top}\"\nt += \"{bottom}\""),
+        format!("text.append(\"{top}\\n\");\ntext.append(\"{bottom}\");"),
+        format!("t = np.array([{}])", table.replace('0', "0, ").replace('1', "1, ")),
+        format!("```\n{table}\n```"),
+        format!("{}\n{}==", &map[..40], &map[40..]),
+        format!("rule = \"{}\" +\n\"{}==\";", &map[..40], &map[40..]),
+        format!("rule={map}=="),
+        "Like \"Life\", but with a replicator\nB36/S23".into(),
+        "const char *rule = \"B36/S23\"; // not \"Life\"".into(),
+        "Rule: B36/S23 (HighLife)".into(),
+        "# 2024\n“HighLife”".into(),
+        "B36\nS23".into(),
+    ] {
+        assert_eq!(
+            from_file(&contents).map_err(|error| error.to_string()),
+            Ok(highlife),
+            "{contents}"
+        );
+    }
+    for (contents, cause) in [
+        ("B36/S23\n2024".into(), "line 2: `2024` follows the rule on line 1"),
+        ("B36/S23\nB3/S23".into(), "line 2: `B3/S23` follows"),
+        ("\"B36/S23\"\n\"4\"".into(), "line 2: `4` follows"),
+        (format!("B3/S23\n{table}"), "line 2: `0000"),
+        (format!("{table}\nfrom \"Life\""), "line 2: a table's digits are 0 and 1, not `f`"),
+        (format!("{map}\n2024"), "line 2: `2024` follows"),
+        ("Variant of \"Life\"".into(), "line 1: cannot use the rule"),
+        ("A variant of\nLife".into(), "line 2: a name has to be alone"),
+        ("@RULE Ember\nNothing like \"Life\".\n@TABLE".into(), "line 1: Golly's @RULE"),
+        ("# A table\nn_states:3\n1,1,0".to_owned(), "line 2: Golly's"),
+    ] {
+        let message = from_file(&contents).expect_err(&contents).to_string();
+        assert!(message.contains(cause), "{contents}: {message}");
     }
 }
 
@@ -103,6 +221,20 @@ fn what_is_not_a_two_state_rule_is_refused_by_name() {
         ("B3/S23:T64+1,48", "shifted"),
         ("B3/S23:T0,20", "half-unbounded"),
         ("", "empty"),
+        ("Conway--", "neither"),
+        ("-life", "neither"),
+        ("B36/S23 2024", "a space divides"),
+        ("B36/S23 (Life)", "two different rules"),
+        ("Life (B3/S23/3)", "Generations"),
+        ("Variant (Life)", "neither"),
+        ("B3/S5-1", "does not rise"),
+        ("B3/S2,13", "13 is not one count"),
+        ("B2a/S2H", "hexagonal letters"),
+        ("B2a/SV", "V has none"),
+        ("R1,C3,S2-3,B3", "more than two states"),
+        ("R1,C2,S2-9,B3", "cannot be 9"),
+        ("R1,C2,S2-3", "is written as in"),
+        ("R1,C2,S2,B3,N@90", "neighbourhoods"),
     ] {
         let message = text.parse::<Rule>().unwrap_err().to_string();
         assert!(message.contains(cause) && message.contains(text), "{message}");
