@@ -34,12 +34,12 @@
 //!
 //! let mut simulation = Simulation::builder().cells(Grid::new(Size::new(20, 20)?)?).build()?;
 //! let glider = Pattern::named("glider")?.cells()?.transformed(Transform::FlipLeftRight)?;
-//! simulation.set_cells(10, 5, &glider)?;
+//! simulation.set_region(10, 5, &glider)?;
 //! simulation.advance(4)?;
 //!
 //! // It has moved one cell left and one down.
 //! let moved = simulation.cells_in(Region::new(9, 6, glider.size()))?;
-//! assert_eq!(moved.to_bytes()?, [0, 1, 0, 1, 0, 0, 1, 1, 1]);
+//! assert_eq!(moved.to_cell_bytes()?, [0, 1, 0, 1, 0, 0, 1, 1, 1]);
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
@@ -106,7 +106,7 @@ mod view;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Pattern, WriteOptions};
+pub use format::{Format, Pattern, ReadOptions, WriteOptions};
 pub use grid::{Digest, Edges, Grid, Region, Size, Soup, Transform};
 pub use rule::{Rule, Symmetry};
 pub use simulation::{

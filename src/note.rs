@@ -5,6 +5,8 @@
 pub enum Remedy {
     LargerGrid,
     TableKernel,
+    NameLiveMarks,
+    NamePairs,
 }
 
 impl Remedy {
@@ -13,6 +15,10 @@ impl Remedy {
         match self {
             Self::LargerGrid => "a larger size gives more room",
             Self::TableKernel => "use the table kernel",
+            Self::NameLiveMarks => "say which marks are alive",
+            Self::NamePairs => {
+                "say which the format is: xy, row-column, sized-xy or sized-row-column"
+            }
         }
     }
 }
@@ -40,7 +46,7 @@ impl<T: Into<String>> From<T> for Note {
     }
 }
 
-/// Notes in the order that they arose.
+/// Notes in the order that they arose, each once.
 #[derive(Clone, Debug, Default)]
 pub struct Notes {
     notes: Vec<Note>,
@@ -51,8 +57,11 @@ pub struct Notes {
 impl Notes {
     pub fn push(&mut self, note: impl Into<Note>) {
         let note: Note = note.into();
-        self.sentences.push(note.worded(Remedy::in_plain_words));
-        self.notes.push(note);
+        let sentence = note.worded(Remedy::in_plain_words);
+        if !self.sentences.contains(&sentence) {
+            self.sentences.push(sentence);
+            self.notes.push(note);
+        }
     }
 
     pub fn all(&self) -> &[Note] {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
-use crate::format::Scale;
+use crate::format::{Format, Scale};
 use crate::grid::{Edges, Region, Size, Soup};
 use crate::simulation::{Kernel, Processor};
 
@@ -52,6 +52,18 @@ pub struct WorldArgs {
     /// A pattern file, `-` for standard input, a built-in name such as glider, or an apgcode [default: a random soup]
     #[arg(value_hint = ValueHint::FilePath)]
     pub pattern: Option<PathBuf>,
+    /// The pattern's format, such as rle or board; a list of pairs is xy, row-column, sized-xy or sized-row-column [default: recognised by its content]
+    #[arg(long, value_name = "F", help_heading = "World", requires = "pattern")]
+    pub format: Option<Format>,
+    /// The marks that are live cells in a drawing, such as X; every other mark is dead [default: whichever is not 0 . - or _]
+    #[arg(
+        long,
+        value_name = "MARKS",
+        help_heading = "World",
+        requires = "pattern",
+        allow_hyphen_values = true
+    )]
+    pub alive: Option<String>,
     /// A name, a rule string or a rule file [default: the pattern's, else life]
     #[arg(long, value_name = "R", help_heading = "World", value_hint = ValueHint::FilePath)]
     pub rule: Option<String>,

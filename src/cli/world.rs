@@ -6,7 +6,7 @@ use std::path::Path;
 use super::args::WorldArgs;
 use super::print;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Pattern, is_apgcode};
+use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
 use crate::grid::{Soup, Topology};
 use crate::rule::RuleSpec;
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
@@ -54,6 +54,31 @@ impl WorldArgs {
         Ok(builder)
     }
 
+    /// What PATTERN means: a file, `-` for standard input, or a name.
+    fn resolve_pattern(&self, argument: &Path) -> Result<Pattern> {
+        let mut options = ReadOptions::new();
+        if let Some(format) = self.format {
+            options = options.format(format);
+        }
+        if let Some(marks) = &self.alive {
+            options = options.alive(marks);
+        }
+        let may_be_name =
+            self.alive.is_none() && self.format.is_none_or(|format| format == Format::Apgcode);
+        match argument.to_str().filter(|&name| may_be_name || name == "-") {
+            Some("-") => options.read_labelled(io::stdin().lock(), "standard input"),
+            Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => {
+                Pattern::named(name)
+            }
+            Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
+            Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
+                Pattern::named(name)
+                    .map_err(|error| error.advise("nor is there a file of that name"))
+            }
+            _ => options.open(argument),
+        }
+    }
+
     /// Applies every option, and reads the files that they name.
     pub fn resolve(&self, base: SimulationBuilder) -> Result<World> {
         let builder = self.with_grid(self.with_engine(base)?)?;
@@ -65,7 +90,7 @@ impl WorldArgs {
             let soup = Soup::new(seed, self.density.unwrap_or(0.5))?;
             return Ok(World { builder: builder.soup(soup), pattern: None });
         };
-        let pattern = resolve_pattern(path)?;
+        let pattern = self.resolve_pattern(path)?;
         // A restarted job may repeat the options that made its snapshot.
         let soup = pattern.soup();
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
@@ -86,17 +111,4 @@ pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
         ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
         _ => error,
     })
-}
-
-/// What PATTERN means: a file, `-` for standard input, or a name.
-fn resolve_pattern(argument: &Path) -> Result<Pattern> {
-    match argument.to_str() {
-        Some("-") => Pattern::from_stream(io::stdin().lock(), "standard input"),
-        Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => Pattern::named(name),
-        Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
-        Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
-            Pattern::named(name).map_err(|error| error.advise("nor is there a file of that name"))
-        }
-        _ => Pattern::open(argument),
-    }
 }

@@ -49,7 +49,12 @@ pub struct EngineInfo {
 impl EngineInfo {
     /// [`Processor::Gpu`] or [`Processor::Cpu`].
     pub fn processor(&self) -> Processor {
-        self.kernel().map_or(Processor::Cpu, |_| Processor::Gpu)
+        match self.kernel {
+            KernelInUse::GpuTable | KernelInUse::GpuCircuit => Processor::Gpu,
+            KernelInUse::CpuLife | KernelInUse::CpuTotalistic | KernelInUse::CpuGeneral => {
+                Processor::Cpu
+            }
+        }
     }
 
     /// On a GPU, [`Kernel::Table`] or [`Kernel::Circuit`]. The CPU has no kernel to choose.
@@ -72,7 +77,11 @@ impl EngineInfo {
     }
 
     pub(crate) fn processor_name(&self) -> &'static str {
-        self.kernel().map_or("cpu", |_| "gpu")
+        match self.processor() {
+            Processor::Auto => "auto",
+            Processor::Gpu => "gpu",
+            Processor::Cpu => "cpu",
+        }
     }
 
     pub(crate) fn kernel_name(&self) -> &'static str {

@@ -1,7 +1,7 @@
 //! Catagolue's apgcodes, such as `xq4_153` for the glider.
 
 use super::header::Header;
-use super::reader::{Confidence, Glance, Preamble, Reader};
+use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
 use super::source::Source;
@@ -27,14 +27,9 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
     matches!(glance, Glance::Line { text, .. } if is_apgcode(text)).then_some(Confidence::Cells)
 }
 
-fn read(
-    source: &Source,
-    preamble: Preamble,
-    header: &mut Header,
-    sink: &mut Sink<'_>,
-) -> Result<()> {
+fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
-    preamble.read(scanner, header, |scanner, header, line| {
+    hints.read_preamble(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])
     })?;
     let code = scanner.next_line()?.unwrap_or_default().to_ascii_lowercase();

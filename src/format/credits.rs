@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::sys::text;
 
-/// The memory that comments may take, counting some overhead for each line.
+/// Counting one byte for each line's end.
 const MOST_BYTES: usize = 16 << 20;
 /// Golly reads the rest of a very long comment as cells, so longer ones are split.
 const LONGEST_LINE: usize = 2000;
@@ -12,14 +12,16 @@ const LONGEST_LINE: usize = 2000;
 pub struct Credits {
     pub name: Option<String>,
     pub author: Option<String>,
-    pub comments: Vec<String>,
+    /// Each line ends in a line feed.
+    comments: String,
+    /// How much has been added.
     bytes: usize,
 }
 
 impl Credits {
     /// Adds a comment. The first `Name: …` and `Author: …` fill those fields.
     pub fn add(&mut self, comment: &str) -> Result<()> {
-        self.bytes += comment.len() + 32;
+        self.bytes += comment.len() + 1;
         if self.bytes > MOST_BYTES {
             return Err(Error::pattern("the comments are longer than the limit of 16 MiB"));
         }
@@ -37,7 +39,7 @@ impl Credits {
         loop {
             let line;
             (line, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
-            self.comments.push(line.to_owned());
+            self.comments.extend([line, "\n"]);
             if rest.is_empty() {
                 return Ok(());
             }
@@ -65,8 +67,8 @@ impl Credits {
     pub fn lines(&self, name: &str, author: &str, comment: &str) -> String {
         let labelled = [(name, &self.name), (author, &self.author)];
         let labelled =
-            labelled.into_iter().filter_map(|(prefix, text)| Some((prefix, text.as_ref()?)));
-        let all = labelled.chain(self.comments.iter().map(|text| (comment, text)));
+            labelled.into_iter().filter_map(|(prefix, text)| Some((prefix, text.as_deref()?)));
+        let all = labelled.chain(self.comments.lines().map(|text| (comment, text)));
         all.map(|(prefix, text)| format!("{prefix}{text}").trim_end().to_owned() + "\n").collect()
     }
 

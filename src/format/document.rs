@@ -1,10 +1,11 @@
 //! What a writer is given, and finding the part of a grid to write.
 
-use super::header::Provenance;
+use super::header::{LIVE_BACKGROUND, Provenance};
 use super::raster::Framing;
 use super::sink::Measure;
 use crate::error::Result;
 use crate::grid::{Edges, Point, ReadRows, Region, Size, Topology, WordRegion, bits, for_each_row};
+use crate::note::Notes;
 use crate::rule::{Rule, RuleSpec};
 
 /// A grid, and everything that a file might say about it.
@@ -16,19 +17,50 @@ pub struct Document<'a> {
     pub provenance: &'a Provenance,
     /// Whether to leave the grid's size and edges out, so that the cells lie on the plane.
     pub is_for_plane: bool,
+    /// Whether the plane around a pattern is alive, while the grid is a margin that shows it.
+    pub live_background: Option<bool>,
     pub framing: Framing,
+    /// Where a writer says what its format could not keep.
+    pub notes: &'a mut Notes,
 }
 
 impl Document<'_> {
     /// The smallest region that holds the live cells, if there are any.
     pub fn live_region(&mut self) -> Result<Option<Region>> {
-        Ok(Excerpt::of_live_cells(self)?.region)
+        Ok(Excerpt::find(self, false)?.region)
     }
 
-    /// The rule, with the grid as its suffix unless the cells are for the plane.
-    pub(super) fn rule_for_golly(&self) -> RuleSpec {
+    pub(super) fn rule_with_grid(&self, keeps_grid: bool) -> RuleSpec {
         let grid = Topology { size: self.cells.size(), edges: self.edges };
-        RuleSpec { rule: self.rule, grid: (!self.is_for_plane).then_some(grid) }
+        RuleSpec { rule: self.rule, grid: keeps_grid.then_some(grid) }
+    }
+
+    /// The rule, with the grid as its suffix unless Golly can carry on from these cells on the plane.
+    pub(super) fn rule_for_golly(&mut self) -> RuleSpec {
+        // Golly takes the background from the rule and the generation.
+        let has_other_background =
+            self.live_background == Some(!self.rule.golly_inverts(self.generation));
+        if has_other_background {
+            self.notes.push(
+                "on the plane, Golly would give this generation the other background, so the file keeps the finite grid",
+            );
+        }
+        self.rule_with_grid(!self.is_for_plane || has_other_background)
+    }
+
+    /// Lines of comments, and after them one with `prefix` if the background is alive.
+    pub(super) fn with_background(&mut self, comments: &str, prefix: &str) -> String {
+        let is_ours =
+            |line: &&str| line.to_lowercase().trim_end().ends_with(&LIVE_BACKGROUND.to_lowercase());
+        let mut lines: String =
+            comments.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
+        if self.live_background == Some(true) {
+            self.notes.push(
+                "the background is alive, so the file gives the dead cells and says so; other programs will not know, and should be given RLE",
+            );
+            lines += &format!("{prefix}{LIVE_BACKGROUND}\n");
+        }
+        lines
     }
 }
 
@@ -45,8 +77,9 @@ pub(super) struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn of_live_cells(document: &mut Document<'_>) -> Result<Self> {
-        Self::find(document, false)
+    /// The live cells, or the dead ones if the plane around them is alive.
+    pub fn against_background(document: &mut Document<'_>) -> Result<Self> {
+        Self::find(document, document.live_background == Some(true))
     }
 
     /// The dead cells, in the generations where Golly stores those for a B0 rule.

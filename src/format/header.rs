@@ -30,6 +30,10 @@ impl From<Size> for Frame {
     }
 }
 
+/// The comment by which a format that has no generation holds a B0 rule's cells on the plane.
+pub const LIVE_BACKGROUND: &str =
+    "The background is alive, and the cells given here are the dead ones.";
+
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub provenance: Provenance,
@@ -42,11 +46,15 @@ pub struct Header {
     pub generation: u64,
     /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
     pub position: Option<Point>,
+    /// Whether its coordinates count from the top left of a grid that is given, if they fit one.
+    pub counts_from_corner: bool,
     pub frame: Frame,
     /// Whether the frame is a whole grid, as a board or a picture is.
     pub is_grid: bool,
     /// Whether a B0 rule's cells are stored as Golly stores them.
     pub follows_golly: bool,
+    /// Whether the file says [`LIVE_BACKGROUND`].
+    pub has_live_background: bool,
     pub notes: Vec<String>,
 }
 
@@ -59,6 +67,32 @@ impl Header {
 
     pub fn add_comment(&mut self, scanner: &Scanner, comment: &str) -> Result<()> {
         self.provenance.credits.add(comment).map_err(|error| scanner.error(error.to_string()))
+    }
+
+    /// Whether a comment is [`LIVE_BACKGROUND`], which is then noted.
+    pub fn takes_background_from(&mut self, comment: &str) -> bool {
+        let says_so = comment.trim().eq_ignore_ascii_case(LIVE_BACKGROUND);
+        self.has_live_background |= says_so;
+        says_so
+    }
+
+    /// Takes a line of words above the cells. It may give the rule, or open a Markdown block.
+    pub fn add_title(&mut self, scanner: &Scanner, line: &str) -> Result<()> {
+        if let Some(rule) = labelled_rule(line) {
+            self.set_rule(scanner, rule)
+        } else if line.starts_with("```") {
+            Ok(())
+        } else if self.notes.len() >= MOST_TITLES {
+            Err(scanner
+                .error(format!("there are more than {MOST_TITLES} lines of words above the cells")))
+        } else {
+            self.notes.push(format!(
+                "line {} is taken as a title: {}",
+                scanner.line(),
+                text::quoted(line)
+            ));
+            self.add_comment(scanner, line)
+        }
     }
 
     /// Adds what follows a `#`.
@@ -103,16 +137,42 @@ impl Header {
     }
 }
 
+pub const MOST_TITLES: usize = 50;
 /// Coordinates stay below this, so that sums of a few cannot overflow.
 pub const FARTHEST: i64 = 1 << 60;
 
-/// Two coordinates, separated by spaces, a comma or a semicolon, and perhaps in brackets.
+/// Whole numbers, separated by spaces, commas or semicolons, and perhaps in brackets or quotes.
+pub fn parse_numbers(text: &str) -> Option<Vec<i64>> {
+    let parts = text.split(|c: char| c.is_whitespace() || ",;()[]{}\"`".contains(c));
+    let number = |part: &str| {
+        part.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value))
+    };
+    parts.filter(|part| !part.is_empty()).map(number).collect()
+}
+
 pub fn parse_point(text: &str) -> Option<Point> {
-    let mut parts = text
-        .split(|c: char| c.is_whitespace() || ",;()[]".contains(c))
-        .filter(|part| !part.is_empty());
-    let mut coordinate =
-        || parts.next()?.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value));
-    let point = Point { x: coordinate()?, y: coordinate()? };
-    parts.next().is_none().then_some(point)
+    match parse_numbers(text)?[..] {
+        [x, y] => Some(Point { x, y }),
+        _ => None,
+    }
+}
+
+/// What follows `Rule:` or `rule =`.
+pub fn labelled_rule(line: &str) -> Option<&str> {
+    let (label, rule) = line.split_once(['=', ':'])?;
+    (label.trim().eq_ignore_ascii_case("rule") && !rule.trim().is_empty()).then_some(rule)
+}
+
+/// Fails on one of Xlife's `#I` lines, which places a pattern that is defined elsewhere.
+pub fn refuse_xlife(scanner: &Scanner, line: &str) -> Result<()> {
+    let mut words = line.split_whitespace();
+    if words.next() == Some("#I")
+        && words.next().is_some()
+        && words.all(|word| word.parse::<i64>().is_ok())
+    {
+        return Err(
+            scanner.error("Xlife's includes (#I) are not supported; save the whole pattern as RLE")
+        );
+    }
+    Ok(())
 }

@@ -3,13 +3,12 @@
 use std::io::Write;
 
 use super::document::{Document, Excerpt};
-use super::header::{Header, parse_point};
-use super::plaintext::{self, MarkReader};
-use super::reader::{Confidence, Glance, Preamble, Reader};
-use super::scanner::Scanner;
+use super::header::{Header, parse_point, refuse_xlife};
+use super::reader::{Confidence, Glance, Hints, Reader, holds_only};
+use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::{Point, bits};
 use crate::rule::Rule;
 use crate::sys::text;
@@ -23,27 +22,30 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
             (words.next()? == "#life" && words.next()?.starts_with("1.0"))
                 .then_some(Confidence::Signature)
         }
-        Glance::Line { text, tags, .. } if tags.contains("#p") => Some(plaintext::as_marks(text)),
+        Glance::Line { text, tags, .. } if tags.contains("#p") && holds_only(text, ".o*x") => {
+            Some(Confidence::Cells)
+        }
+        Glance::Line { .. } => Some(Confidence::IfNamed),
         _ => None,
     }
 }
 
-fn read(
-    source: &Source,
-    preamble: Preamble,
-    header: &mut Header,
-    sink: &mut Sink<'_>,
-) -> Result<()> {
+fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.position = Some(Point::default());
     let mut pen = Point::default();
-    preamble.read(scanner, header, |scanner, header, line| {
+    hints.read_preamble(scanner, header, |scanner, header, line| {
         read_directive(scanner, header, line, &mut pen)
     })?;
-    let mut marks = MarkReader::default();
-    while let Some(byte) = marks.indent(scanner)? {
+    let mut has_dots = false;
+    // Without dots, spaces might be the dead cells.
+    let mut doubt: Option<Error> = None;
+    let mut indentation: Option<u64> = None;
+    loop {
+        let indent = scanner.skip_while(|byte| byte != b'\n' && is_space(byte))?;
+        let Some(byte) = scanner.peek()? else { break };
         match byte {
-            b'\n' => _ = scanner.skip_while(|byte| byte == b'\n')?,
+            b'\n' => scanner.consume(1),
             b'#' | b'!' => {
                 let line = scanner.take_line()?;
                 read_directive(scanner, header, &line, &mut pen)?;
@@ -54,12 +56,55 @@ fn read(
                 sink.run(x, y, 1)?;
             }
             _ => {
-                marks.read(scanner, pen, sink)?;
+                let row = read_row(scanner, pen, sink)?;
                 pen.y += 1;
+                has_dots |= row.has_dots;
+                if doubt.is_none() && (row.has_gaps || *indentation.get_or_insert(indent) != indent)
+                {
+                    doubt = Some(scanner.error(
+                        "spaces here could be dead cells or only layout; write dead cells as `.`",
+                    ));
+                }
             }
         }
     }
-    marks.finish()
+    doubt.filter(|_| !has_dots).map_or(Ok(()), Err)
+}
+
+/// What a row of a block has, besides live cells.
+#[derive(Default)]
+struct BlockRow {
+    has_dots: bool,
+    /// Whether a space comes before a live cell.
+    has_gaps: bool,
+}
+
+/// Reads up to the end of the line.
+fn read_row(scanner: &mut Scanner, start: Point, sink: &mut Sink<'_>) -> Result<BlockRow> {
+    let is_live = |byte: u8| matches!(byte, b'O' | b'o' | b'*' | b'X' | b'x');
+    let mut row = BlockRow::default();
+    let mut x = start.x;
+    let mut is_after_gap = false;
+    while let Some(byte) = scanner.peek()?.filter(|&byte| byte != b'\n') {
+        if byte == b'.' {
+            x += scanner.skip_while(|byte| byte == b'.')? as i64;
+            row.has_dots = true;
+        } else if is_live(byte) {
+            let length = scanner.skip_while(is_live)?;
+            sink.run(x, start.y, length)?;
+            x += length as i64;
+            row.has_gaps |= is_after_gap;
+        } else {
+            scanner.consume(1);
+            is_after_gap = true;
+            if !is_space(byte) && !matches!(byte, b',' | b';') {
+                let stray = text::quoted_byte(byte);
+                return Err(scanner
+                    .error(format!("{stray} is not a cell; use `.` for dead and `*` for alive")));
+            }
+        }
+    }
+    Ok(row)
 }
 
 fn point(scanner: &Scanner, text: &str) -> Result<Point> {
@@ -78,7 +123,9 @@ fn read_directive(
     pen: &mut Point,
 ) -> Result<()> {
     let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
+    refuse_xlife(scanner, line)?;
     match tag.to_ascii_lowercase().as_str() {
+        "d" if header.takes_background_from(rest) => {}
         "life" => {}
         "p" if rest.is_empty() => *pen = Point::default(),
         "p" => *pen = point(scanner, rest)?,
@@ -92,12 +139,13 @@ fn read_directive(
 /// Writes Life 1.06.
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
-    out.write_all(document.provenance.credits.labelled_lines("#D ").as_bytes())?;
-    let rule = document.rule_for_golly();
+    let comments = document.provenance.credits.labelled_lines("#D ");
+    out.write_all(document.with_background(&comments, "#D ").as_bytes())?;
+    let rule = document.rule_with_grid(!document.is_for_plane);
     if rule.rule != Rule::life() || rule.grid.is_some() {
         writeln!(out, "#R {rule}")?;
     }
-    let excerpt = Excerpt::of_live_cells(document)?;
+    let excerpt = Excerpt::against_background(document)?;
     let Point { x: west, y: north } = excerpt.position;
     excerpt.for_each_row(document, |y, left, row| {
         let mut cells = bits::runs(row).flatten();

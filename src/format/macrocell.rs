@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::document::{Document, Excerpt};
 use super::header::Header;
-use super::reader::{Confidence, Glance, Preamble, Reader};
+use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
 use super::source::Source;
@@ -53,15 +53,10 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
         .then_some(Confidence::Signature)
 }
 
-fn read(
-    source: &Source,
-    preamble: Preamble,
-    header: &mut Header,
-    sink: &mut Sink<'_>,
-) -> Result<()> {
+fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
-    preamble.read(scanner, header, |scanner, header, line| {
+    hints.read_preamble(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])
     })?;
     scanner.next_line()?;
@@ -70,7 +65,9 @@ fn read(
         top_level: 0,
         nodes_at_top: 1,
     };
+    let mut ends_with_line_end = scanner.peek()?.is_some();
     while let Some(line) = scanner.next_line()? {
+        ends_with_line_end = scanner.peek()?.is_some();
         match line.as_bytes() {
             [b'#', b'R' | b'r', b' ' | b'\t', ..] => header.set_rule(scanner, &line[3..])?,
             [b'#', b'G' | b'g', b' ' | b'\t', ..] => header.set_generation(scanner, &line[3..])?,
@@ -83,6 +80,12 @@ fn read(
         }
     }
     let root = tree.nodes.len() - 1;
+    if root == 0 && !ends_with_line_end {
+        return Err(scanner
+            .error("the file ends in the middle of a line, before any cells: it is cut short"));
+    } else if root == 0 {
+        header.notes.push("there are no cells in it, so it is empty or cut short".into());
+    }
     let level = u32::from(tree.nodes[root].level);
     if tree.top_level != level || tree.nodes_at_top > 1 {
         return Err(scanner.error(

@@ -5,25 +5,28 @@ use std::io::Read;
 use std::path::Path;
 
 use super::apgcode::is_apgcode;
-use super::builtin;
 use super::header::Header;
+use super::reader::{Confidence, Hints};
 use super::sink::{Loader, Measure, Sink};
 use super::sniff::{self, Identity};
 use super::source::Source;
+use super::table::Format;
+use super::{board, builtin};
 use crate::error::{Error, Located, Result};
-use crate::grid::{Bounds, Grid, Point, Size, Soup, WriteRows};
+use crate::grid::{Bounds, Edges, Grid, Point, Size, Soup, Topology, WriteRows};
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::text;
 
 /// Cells to start from, with whatever their file says about rule, position and generation.
 ///
-/// It may be RLE, plaintext, Life 1.05 or 1.06, macrocell, an apgcode, a board of 0 and 1, PBM,
+/// It may be RLE, plaintext, Life 1.05 or 1.06, macrocell, an apgcode, a board or a drawing, PBM,
 /// PNG or a snapshot, gzipped or not. The content decides which. A large file stays on disk, and
 /// is streamed into the simulation.
 #[derive(Clone)]
 pub struct Pattern {
     source: Source,
     identity: Identity,
+    options: ReadOptions,
     /// What to call it in messages.
     label: String,
     header: Header,
@@ -33,21 +36,115 @@ pub struct Pattern {
     in_order: bool,
 }
 
+/// What to say of a file whose content leaves its meaning open.
+///
+/// ```
+/// use lifegrid::{Format, ReadOptions};
+///
+/// let pairs = ReadOptions::new().format(Format::RowColumn).read("4 2\n4 3\n4 4".as_bytes())?;
+/// let drawing = ReadOptions::new().alive("X").read("OOOOO\nOXXXO".as_bytes())?;
+/// assert_eq!(pairs.cells()?, drawing.cells()?);
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ReadOptions {
+    format: Option<Format>,
+    alive: Option<String>,
+}
+
+impl ReadOptions {
+    /// The options that [`Pattern::open`] uses.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the format, in place of recognising it. A list of pairs needs this.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// The marks that are live cells in a board or a drawing. Every other mark is dead.
+    pub fn alive(self, marks: impl Into<String>) -> Self {
+        Self { alive: Some(marks.into()), ..self }
+    }
+
+    /// As [`Pattern::open`], with these options.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Pattern> {
+        let label = text::printable(&path.as_ref().display().to_string());
+        Pattern::measure(Source::open(path.as_ref(), &|start| self.vet(start)), self, label)
+    }
+
+    /// As [`Pattern::from_reader`], with these options.
+    pub fn read(&self, input: impl Read) -> Result<Pattern> {
+        self.read_labelled(input, "the pattern")
+    }
+
+    pub(crate) fn read_labelled(&self, input: impl Read, label: &str) -> Result<Pattern> {
+        Pattern::measure(Source::spool(input, &|start| self.vet(start)), self, label.into())
+    }
+
+    fn identify(&self, source: &Source) -> Result<Identity> {
+        let identity = sniff::identify(source, self.format)?;
+        match identity.confidence {
+            _ if self.alive.is_none() => Ok(identity),
+            Confidence::LastResort => Ok(identity),
+            // A drawing in `b` and `o` looks like RLE.
+            Confidence::Damaged | Confidence::Cells if self.format.is_none() => {
+                sniff::identify(source, Some(Format::Board))
+            }
+            _ => Err(Error::argument(format!(
+                "live marks can be named only for a board or a drawing, and its format is {}",
+                identity.format
+            ))),
+        }
+    }
+
+    fn hints(&self, identity: Identity) -> Hints<'_> {
+        Hints { preamble: identity.preamble, alive: self.alive.as_deref() }
+    }
+
+    /// Fails if the start of a long stream shows that it is not a pattern.
+    fn vet(&self, start: &Source) -> Result<()> {
+        let identity = self.identify(start)?;
+        if identity.confidence == Confidence::LastResort {
+            board::check(start, self.hints(identity))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn decode(&self, source: &Source, identity: Identity, mut sink: Sink<'_>) -> Result<Header> {
+        let mut header = Header::default();
+        (identity.format.codec().reader.read)(
+            source,
+            self.hints(identity),
+            &mut header,
+            &mut sink,
+        )?;
+        sink.finish()?;
+        Ok(header)
+    }
+}
+
 impl Pattern {
     /// Reads a file. One of more than 16 MiB stays open, and must not change while it is in use.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let label = text::printable(&path.as_ref().display().to_string());
-        Self::measure(Source::open(path.as_ref(), is_known), label)
+        ReadOptions::new().open(path)
     }
 
     /// Reads a stream to its end. Past 16 MiB, it is kept in a temporary file.
     pub fn from_reader(input: impl Read) -> Result<Self> {
-        Self::from_stream(input, "the pattern")
+        ReadOptions::new().read(input)
     }
 
     /// Reads a file's contents.
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
-        Self::measure(Ok(Source::Memory(bytes.as_ref().into())), "the pattern".into())
+        Self::measure(
+            Ok(Source::Memory(bytes.as_ref().into())),
+            &ReadOptions::new(),
+            "the pattern".into(),
+        )
     }
 
     /// A built-in pattern such as `glider`, `gosper-gun` or `acorn`, or an apgcode such as `xq4_153`.
@@ -62,8 +159,11 @@ impl Pattern {
                 names.join(", ")
             )));
         };
-        let mut pattern =
-            Self::measure(Ok(Source::Memory(contents.as_bytes().into())), text::printable(name))?;
+        let mut pattern = Self::measure(
+            Ok(Source::Memory(contents.as_bytes().into())),
+            &ReadOptions::new(),
+            text::printable(name),
+        )?;
         // These are the true cells under any rule, although they are kept as RLE.
         pattern.header.follows_golly = false;
         Ok(pattern)
@@ -90,6 +190,20 @@ impl Pattern {
         self.header.provenance.soup
     }
 
+    /// The size of the finite grid that the file is or names, if it is not meant for the plane.
+    pub fn grid_size(&self) -> Option<Size> {
+        self.topology().map(|grid| grid.size).or(self.header.is_grid.then(|| self.size()))
+    }
+
+    /// The edges that the file names, if it does.
+    pub fn edges(&self) -> Option<Edges> {
+        self.topology().map(|grid| grid.edges)
+    }
+
+    fn topology(&self) -> Option<Topology> {
+        self.rule_spec()?.ok()?.grid
+    }
+
     /// The size of [`cells`](Self::cells), which is known without loading them.
     pub fn size(&self) -> Size {
         let bounds = self.bounds_or_one_cell();
@@ -103,22 +217,18 @@ impl Pattern {
     /// around them is then alive. Fails if they do not fit in memory, or the file is damaged.
     pub fn cells(&self) -> Result<Grid> {
         let mut cells = self.stored_cells()?;
-        if self.rule().ok().flatten().is_some_and(|rule| self.is_inverted_under(&rule)) {
+        if self.is_inverted_under(&self.rule().ok().flatten().unwrap_or_else(Rule::life)) {
             cells.invert();
         }
         Ok(cells)
     }
 
-    pub(crate) fn from_stream(input: impl Read, label: &str) -> Result<Self> {
-        Self::measure(Source::spool(input, is_known), label.into())
-    }
-
-    fn measure(source: Result<Source>, label: String) -> Result<Self> {
+    fn measure(source: Result<Source>, options: &ReadOptions, label: String) -> Result<Self> {
         let measure = || -> Result<Self> {
             let source = source?;
-            let identity = sniff::identify(&source)?;
+            let identity = options.identify(&source)?;
             let mut measure = Measure::new();
-            let header = decode(&source, identity, Sink::Measure(&mut measure))?;
+            let header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
             let in_order = measure.in_order;
             let whole =
                 Bounds { x: 0..header.frame.width as i64, y: 0..header.frame.height as i64 };
@@ -127,9 +237,21 @@ impl Pattern {
                 Size::checked(bounds.width(), bounds.height())
                     .map_err(|error| Error::pattern(format!("it fits no grid: {error}")))?;
             }
-            Ok(Self { source, identity, label: label.clone(), header, bounds, in_order })
+            Ok(Self {
+                source,
+                identity,
+                options: options.clone(),
+                label: label.clone(),
+                header,
+                bounds,
+                in_order,
+            })
         };
         measure().at(&label)
+    }
+
+    pub(crate) fn is_snapshot(&self) -> bool {
+        self.identity.format == Format::Snapshot
     }
 
     pub(crate) fn label(&self) -> &str {
@@ -150,7 +272,8 @@ impl Pattern {
 
     /// Whether the file holds the complement of the cells that it means under `rule`.
     pub(crate) fn is_inverted_under(&self, rule: &Rule) -> bool {
-        self.header.follows_golly && rule.golly_inverts(self.header.generation)
+        self.header.has_live_background
+            || self.header.follows_golly && rule.golly_inverts(self.header.generation)
     }
 
     /// The file's rule with its grid, if it has one.
@@ -172,7 +295,7 @@ impl Pattern {
         let step = if self.in_order { usize::MAX } else { window_rows as usize };
         for top in rows.step_by(step) {
             let loader = Loader::new(target, offset, inverted, self.in_order, top as u32);
-            decode(&self.source, self.identity, Sink::Load(loader)).at(&self.label)?;
+            self.options.decode(&self.source, self.identity, Sink::Load(loader)).at(&self.label)?;
         }
         Ok(())
     }
@@ -189,15 +312,4 @@ impl Debug for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Pattern({}, {:?})", self.label, self.identity.format)
     }
-}
-
-fn is_known(source: &Source) -> Result<()> {
-    sniff::identify(source).map(drop)
-}
-
-fn decode(source: &Source, identity: Identity, mut sink: Sink<'_>) -> Result<Header> {
-    let mut header = Header::default();
-    (identity.reader.read)(source, identity.preamble, &mut header, &mut sink)?;
-    sink.finish()?;
-    Ok(header)
 }

@@ -5,7 +5,7 @@ use std::io::{BufRead, Read, Write};
 use super::document::Document;
 use super::header::{Frame, Header};
 use super::raster::{self, check_pixels};
-use super::reader::{Confidence, Glance, Preamble, Reader};
+use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
@@ -30,7 +30,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
     is_ours.then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     if input.fill_buf()?.starts_with(b"P4") {
         let size = read_header(header, || Ok(input.by_ref().bytes().next().transpose()?))?;

@@ -7,7 +7,7 @@ use png::{BitDepth, ColorType};
 use super::document::Document;
 use super::header::Header;
 use super::raster::{self, Framing, Raster, Scale, check_pixels};
-use super::reader::{Confidence, Glance, Preamble, Reader};
+use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -53,7 +53,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
         .then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let input = source.bytes()?;
     let damaged = |error: png::DecodingError| {
         Error::pattern(format!("the PNG cannot be read: {error}")).caused_by(error)

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::document::{Document, Excerpt};
 use super::header::{Frame, Header, parse_point};
-use super::reader::{Confidence, GLANCE, Glance, Preamble, Reader, holds_only};
+use super::reader::{Confidence, GLANCE, Glance, Hints, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::grid::{Point, Size, bits};
 use crate::sys::text;
 
@@ -45,26 +45,25 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
         holds_only(runs, "0123456789bo$") && runs.contains(['b', 'o', '$']) && !text.contains(' ');
     if find_header(text.as_bytes()).is_some() {
         Some(Confidence::Header)
-    } else if is_runs && !holds_only(text, "o") {
-        // Nothing but `o` is the first row of a drawing.
+    } else if is_runs && !holds_only(text, "o0") && !holds_only(text, "$0") {
+        // Those are rows of a drawing.
         Some(Confidence::Cells)
+    } else if (runs.contains('$') || text.ends_with('!')) && runs.contains(char::is_alphabetic) {
+        Some(Confidence::Damaged)
     } else {
-        (runs.contains('$') || text.ends_with('!')).then_some(Confidence::Damaged)
+        Some(Confidence::IfNamed)
     }
 }
 
-fn read(
-    source: &Source,
-    preamble: Preamble,
-    header: &mut Header,
-    sink: &mut Sink<'_>,
-) -> Result<()> {
+fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
-    preamble.read(scanner, header, read_comment)?;
+    hints.read_preamble(scanner, header, read_comment)?;
     scanner.skip_whitespace()?;
     let glance = scanner.peek_line(GLANCE)?;
-    if let Some(span) = find_header(glance) {
+    let span = find_header(glance);
+    let has_header = span.is_some();
+    if let Some(span) = span {
         let line = String::from_utf8_lossy(&glance[span.clone()]).into_owned();
         scanner.consume(span.end);
         read_header(scanner, header, line.trim())?;
@@ -99,6 +98,12 @@ fn read(
     }
     if cursor.count > 0 {
         return Err(scanner.error("the file ends in the middle of a run"));
+    }
+    if !has_header && cursor.y == 0 && cursor.first_line_end.is_some_and(|x| x < cursor.x) {
+        return Err(Error::pattern(
+            "its lines have no header, `$` or `!`, so it is not RLE; dblife's counted rows, such as `5.O`, are not supported, \
+             and a drawing needs `.` for its dead cells",
+        ));
     }
     if header.frame != Frame::default() {
         header.notes.push("there is no closing `!`, so the file may be cut short".into());
@@ -217,6 +222,8 @@ struct Cursor {
     y: u64,
     /// The digits since the last letter. Zero stands for none, and so for a run of one.
     count: u64,
+    /// The column at which the first line of cells ended.
+    first_line_end: Option<u64>,
     /// What each byte means. An unusual letter gets its meaning when it is first met.
     meanings: [Meaning; 256],
 }
@@ -231,7 +238,7 @@ impl Cursor {
             byte if is_space(byte) => Meaning::Space,
             _ => Meaning::Unknown,
         });
-        Self { x: 0, y: 0, count: 0, meanings }
+        Self { x: 0, y: 0, count: 0, first_line_end: None, meanings }
     }
 
     /// Decodes as much of `bytes` as it can, and returns how many it took.
@@ -239,6 +246,9 @@ impl Cursor {
         for (taken, &byte) in (1..).zip(bytes) {
             match self.meanings[usize::from(byte)] {
                 Meaning::Digit => self.count = self.count * 10 + u64::from(byte - b'0'),
+                Meaning::Space if byte == b'\n' && self.x > 0 => {
+                    _ = self.first_line_end.get_or_insert(self.x)
+                }
                 Meaning::Space => {}
                 Meaning::Dead => self.x += std::mem::take(&mut self.count).max(1),
                 Meaning::Alive => {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Document;
 use super::header::Header;
-use super::reader::{Confidence, Glance, Preamble, Reader};
+use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
@@ -107,7 +107,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
         .then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Preamble, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     read_bytes(&mut input, MAGIC.len())?;
     let version = read_number(&mut input)?;

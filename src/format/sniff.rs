@@ -2,97 +2,94 @@
 
 use std::collections::HashSet;
 
-use super::header::Header;
-use super::reader::{Confidence, GLANCE, Glance, Preamble, Reader};
+use super::header::{Header, MOST_TITLES};
+use super::reader::{Confidence, GLANCE, Glance, KNOWN_FORMATS, is_title};
 use super::scanner::Scanner;
 use super::source::Source;
 use super::table::Format;
 use crate::error::{Error, Result};
 use crate::sys::text;
 
-const MOST_TITLES: usize = 50;
-const KNOWN: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.06, macrocell, 0/1 boards, PBM, PNG and snapshots";
+/// How many comments' first words are remembered.
+const MOST_TAGS: usize = 1000;
 
 /// A file's format, and where its cells start.
 #[derive(Clone, Copy)]
 pub struct Identity {
     pub format: Format,
-    pub reader: Reader,
-    pub preamble: Preamble,
+    pub confidence: Confidence,
+    /// How many lines that are not blank come before the one that was claimed.
+    pub preamble: usize,
 }
 
-/// The reader that is surest of a glance, if any is at least as sure as `least`.
-fn surest(glance: Glance<'_>, least: Confidence, preamble: Preamble) -> Option<Identity> {
-    let claims = Format::ALL.iter().filter_map(|&format| {
-        let reader = format.codec().reader?;
-        let confidence = (reader.claims)(glance).filter(|&confidence| confidence >= least)?;
-        Some((confidence, Identity { format, reader, preamble }))
+/// The format that is surest of a glance, if any is at least as sure as `least`.
+fn surest(
+    formats: &[Format],
+    glance: Glance<'_>,
+    least: Confidence,
+    preamble: usize,
+) -> Option<Identity> {
+    let claims = formats.iter().filter_map(|&format| {
+        let confidence = (format.codec().reader.claims)(glance).filter(|&found| found >= least)?;
+        Some(Identity { format, confidence, preamble })
     });
-    claims
-        .min_by_key(|&(confidence, _)| std::cmp::Reverse(confidence))
-        .map(|(_, identity)| identity)
+    claims.min_by_key(|identity| std::cmp::Reverse(identity.confidence))
 }
 
-pub fn identify(source: &Source) -> Result<Identity> {
+/// Recognises a file, or if its format is `named`, finds where its cells start.
+pub fn identify(source: &Source, named: Option<Format>) -> Result<Identity> {
+    let formats = if named.is_some() { named.as_slice() } else { Format::ALL };
     let mut bytes = source.bytes()?;
     let start = bytes.fill_buf()?;
-    if let Some(identity) = surest(Glance::Start(start), Confidence::Signature, Preamble(0)) {
+    if let Some(identity) = surest(formats, Glance::Start(start), Confidence::Signature, 0) {
         return Ok(identity);
     }
     let foreign = match start {
         [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => "a grey or colour Netpbm picture",
         [b'P', b'K', 3, 4, ..] => "a zip archive or a spreadsheet, so unpack it or save it as CSV",
         [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => "a GIF or JPEG picture",
-        _ => return identify_text(&mut Scanner::new(source)?),
+        _ => {
+            let identity = identify_text(&mut Scanner::new(source)?, formats)?;
+            return identity
+                .ok_or_else(|| Error::pattern(format!("it is not in the format {}", formats[0])));
+        }
     };
-    Err(Error::pattern(format!("it is {foreign}; {KNOWN}")))
+    Err(Error::pattern(format!("it is {foreign}; {KNOWN_FORMATS}")))
 }
 
 /// Shows the readers one line after another, until one of them claims the file.
-fn identify_text(scanner: &mut Scanner) -> Result<Identity> {
+fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<Identity>> {
+    let weakest = if formats.len() == 1 { Confidence::IfNamed } else { Confidence::LastResort };
     let mut titles: usize = 0;
-    let mut first_title: Option<Error> = None;
+    let mut preamble: usize = 0;
     let mut tags: HashSet<String> = HashSet::new();
     // Collecting the comments applies their limit.
     let mut comments = Header::default();
-    for preamble in (0..).map(Preamble) {
-        if scanner.skip_whitespace()?.is_none() || titles > MOST_TITLES {
-            break;
-        }
-        let line = String::from_utf8_lossy(scanner.peek_line(GLANCE)?).trim().to_owned();
-        let text = &line.to_lowercase();
+    while scanner.skip_whitespace()?.is_some() && titles < MOST_TITLES {
+        let text = &String::from_utf8_lossy(scanner.peek_line(GLANCE)?).trim().to_lowercase();
         if let Some(refusal) = refusal(text) {
             scanner.consume(1);
-            return Err(scanner.error(refusal).advise(KNOWN));
+            return Err(scanner.error(refusal).advise(KNOWN_FORMATS));
         }
         let is_comment = text.starts_with(['#', '!']);
         let glance = if is_comment {
             Glance::Comment(text)
         } else {
-            Glance::Line { text, is_first: preamble == Preamble(0), tags: &tags }
+            Glance::Line { text, is_first: preamble == 0, tags: &tags }
         };
-        let least = if is_title(text) { Confidence::Cells } else { Confidence::LastResort };
-        if let Some(identity) = surest(glance, least, preamble) {
-            return Ok(identity);
+        let least = if !is_comment && is_title(text) { Confidence::Cells } else { weakest };
+        if let Some(identity) = surest(formats, glance, least, preamble) {
+            return Ok(Some(identity));
         }
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;
-        if is_comment {
+        if is_comment && tags.len() < MOST_TAGS {
             tags.extend(text.split_whitespace().next().map(str::to_owned));
-        } else {
-            titles += 1;
-            first_title.get_or_insert_with(|| {
-                scanner.error(format!(
-                    "{} does not start any known pattern format",
-                    text::quoted(&line)
-                ))
-            });
         }
+        titles += usize::from(!is_comment);
+        preamble += 1;
     }
-    Err(first_title.map_or_else(
-        || Error::pattern("there is no pattern in it: it is empty, or all comments"),
-        |error| error.advise(KNOWN),
-    ))
+    Ok(surest(formats, Glance::End, weakest, preamble))
 }
 
 /// Why a file with this lower-case line cannot be read, if the line shows that.
@@ -108,20 +105,4 @@ fn refusal(line: &str) -> Option<&'static str> {
     } else {
         line.bytes().any(|byte| byte < 9).then_some("this is binary data in no known format")
     }
-}
-
-/// Whether a line is words, and cannot be a row of cells with a slip in it.
-fn is_title(line: &str) -> bool {
-    let tokens = || line.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty());
-    let is_plain_letter = |c: char| c.is_alphabetic() && !"boxy".contains(c);
-    let has_word = tokens().any(|token| token.chars().filter(|&c| is_plain_letter(c)).count() >= 3);
-    let symbols = line.chars().filter(|&c| c.is_alphanumeric() || ".*".contains(c)).count();
-    let mostly_letters = line.chars().filter(|&c| is_plain_letter(c)).count() * 2 >= symbols;
-    let digits = tokens().filter(|token| matches!(*token, "0" | "1")).count();
-    let is_like_a_row = line.starts_with('.')
-        || (digits >= 2
-            && (line.starts_with(['0', '1', '[', '{']) || digits * 2 > tokens().count()))
-        || (line.contains([',', ';', '\t'])
-            && line.split([',', ';', '\t']).any(|field| matches!(field.trim(), "0" | "1")));
-    (has_word || mostly_letters) && !is_like_a_row && !line.contains('$')
 }

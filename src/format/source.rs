@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 const SMALL: u64 = 16 << 20;
 
 /// Looks at the start of a long stream, and fails if the rest is not worth keeping.
-pub type Vet = fn(&Source) -> Result<()>;
+pub type Vet<'a> = &'a dyn Fn(&Source) -> Result<()>;
 
 #[derive(Clone)]
 pub enum Source {
@@ -22,7 +22,7 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn open(path: &Path, vet: Vet) -> Result<Self> {
+    pub fn open(path: &Path, vet: Vet<'_>) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::pattern("it is a folder, not a pattern file"));
         }
@@ -36,7 +36,7 @@ impl Source {
     }
 
     /// Keeps a stream that can be read only once: in memory, or in a temporary file if it is long.
-    pub fn spool(mut input: impl Read, vet: Vet) -> Result<Self> {
+    pub fn spool(mut input: impl Read, vet: Vet<'_>) -> Result<Self> {
         let mut start: Vec<u8> = Vec::new();
         if input.by_ref().take(SMALL + 1).read_to_end(&mut start)? as u64 <= SMALL {
             return Ok(Self::Memory(start.into()));

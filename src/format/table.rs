@@ -1,12 +1,12 @@
 //! The one list of formats. A new format is a file, and a row here.
 
+use std::fmt::{self, Display};
 use std::io::Write;
 use std::str::FromStr;
 
 use super::document::Document;
-use super::png;
 use super::reader::Reader;
-use super::{apgcode, board, life10, macrocell, pbm, plaintext, rle, snapshot};
+use super::{apgcode, board, life10, macrocell, pairs, pbm, plaintext, png, rle, snapshot};
 use crate::error::{Error, Result};
 use crate::sys::text;
 
@@ -14,31 +14,31 @@ type Writer = fn(&mut Document<'_>, &mut dyn Write) -> Result<()>;
 
 /// What lifegrid can do with one format.
 pub struct Codec {
+    name: &'static str,
     /// The extensions that choose it for writing.
     pub extensions: &'static [&'static str],
-    /// None if another row's reader takes these files.
-    pub reader: Option<Reader>,
+    pub reader: Reader,
     pub write: Option<Writer>,
 }
 
 /// Declares [`Format`] and each variant's [`Codec`] from the same rows.
 macro_rules! formats {
-    ($($(#[$about:meta])* $name:ident: $extensions:expr, $reader:expr, $write:expr;)*) => {
+    ($($(#[$about:meta])* $variant:ident: $name:literal, $extensions:expr, $reader:expr, $write:expr;)*) => {
         /// A format of pattern file. Reading recognises it by content, and writing has to be told.
         ///
-        /// It parses from an extension, such as `rle`.
+        /// It parses from an extension, such as `rle`, or from the name that it displays as.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Format {
-            $($(#[$about])* $name),*
+            $($(#[$about])* $variant),*
         }
 
         impl Format {
-            pub(super) const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub(super) fn codec(self) -> Codec {
                 match self {
-                    $(Self::$name => Codec { extensions: &$extensions, reader: $reader, write: $write }),*
+                    $(Self::$variant => Codec { name: $name, extensions: &$extensions, reader: $reader, write: $write }),*
                 }
             }
         }
@@ -48,30 +48,43 @@ macro_rules! formats {
 // Of two readers that are equally sure of a file, the earlier takes it.
 formats! {
     /// Run-length encoding, `.rle`, with Golly's position and generation.
-    Rle: ["rle"], Some(rle::READER), Some(rle::write);
+    Rle: "rle", ["rle"], rle::READER, Some(rle::write);
     /// Rows of `.` and `O`, `.cells`.
-    Plaintext: ["cells"], Some(plaintext::READER), Some(plaintext::write);
+    Plaintext: "plaintext", ["cells"], board::READER, Some(plaintext::write);
     /// Life 1.06, `.lif` or `.life`: a pair of coordinates on each line.
-    Life106: ["lif", "life"], Some(life10::READER), Some(life10::write);
+    Life106: "life", ["lif", "life"], life10::READER, Some(life10::write);
     /// Golly's macrocell format, `.mc`.
-    Macrocell: ["mc"], Some(macrocell::READER), Some(macrocell::write);
+    Macrocell: "macrocell", ["mc"], macrocell::READER, Some(macrocell::write);
     /// The whole grid as 0 and 1 with spaces between, `.txt`.
-    Board: ["txt"], Some(board::READER), Some(board::write::<b' '>);
+    Board: "board", ["txt"], board::READER, Some(board::write::<b' '>);
     /// The whole grid as 0 and 1 with commas between, `.csv`.
-    Csv: ["csv"], None, Some(board::write::<b','>);
+    Csv: "csv", ["csv"], board::READER, Some(board::write::<b','>);
     /// The whole grid as 0 and 1 with tabs between, `.tsv`.
-    Tsv: ["tsv"], None, Some(board::write::<b'\t'>);
+    Tsv: "tsv", ["tsv"], board::READER, Some(board::write::<b'\t'>);
     /// A portable bitmap, `.pbm`, in which black is alive.
-    Pbm: ["pbm"], Some(pbm::READER), Some(pbm::write);
+    Pbm: "pbm", ["pbm"], pbm::READER, Some(pbm::write);
     /// A PNG picture, `.png`, in which dark is alive. A very large grid is shaded to fit.
-    Png: ["png"], Some(png::READER), Some(png::write);
+    Png: "png", ["png"], png::READER, Some(png::write);
     /// A whole simulation, `.lgrid`, compressed and checksummed.
-    Snapshot: ["lgrid"], Some(snapshot::READER), Some(snapshot::write);
+    Snapshot: "snapshot", ["lgrid"], snapshot::READER, Some(snapshot::write);
     /// One of Catagolue's codes, such as `xq4_153`. It can be read, but not written.
-    Apgcode: [], Some(apgcode::READER), None;
+    Apgcode: "apgcode", [], apgcode::READER, None;
+    /// Pairs of x and y. Like the three that follow, it is read only when it is named.
+    Xy: "xy", [], pairs::reader::<false, false>(), None;
+    /// Pairs of row and column.
+    RowColumn: "row-column", [], pairs::reader::<true, false>(), None;
+    /// A width and a height, and then pairs of x and y, counted from 0.
+    SizedXy: "sized-xy", [], pairs::reader::<false, true>(), None;
+    /// The numbers of rows and columns, and then pairs of row and column, counted from 0.
+    SizedRowColumn: "sized-row-column", [], pairs::reader::<true, true>(), None;
 }
 
 impl Format {
+    /// The format that an extension chooses for writing. It is in lower case, without its dot.
+    pub(super) fn with_extension(extension: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.codec().extensions.contains(&extension))
+    }
+
     /// Every extension, for a message.
     pub(super) fn extensions() -> String {
         let all = Self::ALL.iter().flat_map(|format| format.codec().extensions);
@@ -82,15 +95,22 @@ impl Format {
 impl FromStr for Format {
     type Err = Error;
 
-    fn from_str(extension: &str) -> Result<Self> {
-        let wanted = extension.strip_prefix('.').unwrap_or(extension).to_ascii_lowercase();
-        let found = Self::ALL.iter().find(|format| format.codec().extensions.contains(&&*wanted));
-        found.copied().ok_or_else(|| {
-            let extension = text::quoted(extension);
+    fn from_str(name: &str) -> Result<Self> {
+        let wanted = name.strip_prefix('.').unwrap_or(name).to_ascii_lowercase();
+        let named = Self::ALL.iter().copied().find(|format| format.codec().name == wanted);
+        named.or_else(|| Self::with_extension(&wanted)).ok_or_else(|| {
+            let names: Vec<&str> = Self::ALL.iter().map(|format| format.codec().name).collect();
             Error::argument(format!(
-                "{extension} is not a format; use one of {}",
-                Self::extensions()
+                "{} is not a format; use one of {}",
+                text::quoted(name),
+                names.join(", ")
             ))
         })
+    }
+}
+
+impl Display for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.codec().name)
     }
 }

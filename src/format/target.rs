@@ -45,7 +45,10 @@ impl WriteOptions {
 
     pub(crate) fn write(self, document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         let Some(write) = self.format.codec().write else {
-            return Err(Error::argument(format!("{:?} can be read, but not written", self.format)));
+            return Err(Error::argument(format!(
+                "the format {} can be read, but not written",
+                self.format
+            )));
         };
         let mut write_buffered = |out: &mut dyn Write| -> Result<()> {
             let mut buffered = BufWriter::with_capacity(1 << 16, out);
@@ -80,7 +83,8 @@ impl Target {
     pub fn new(path: &Path) -> Result<Self> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let stem = name.strip_suffix(".gz").unwrap_or(&name);
-        let Some(format) = stem.rsplit_once('.').and_then(|(_, extension)| extension.parse().ok())
+        let Some(format) =
+            stem.rsplit_once('.').and_then(|(_, extension)| Format::with_extension(extension))
         else {
             let known = Format::extensions();
             let cause = format!(

@@ -37,7 +37,7 @@ impl Grid {
 
     /// A grid from a byte for each cell, in reading order: 0 for dead and 1 for alive.
     /// Fails on any other value, or the wrong number of bytes.
-    pub fn from_bytes(size: Size, bytes: &[u8]) -> Result<Self> {
+    pub fn from_cell_bytes(size: Size, bytes: &[u8]) -> Result<Self> {
         check_length(size, size.cells(), bytes.len(), "bytes")?;
         let width = size.width() as usize;
         let mut grid = Self::new(size)?;
@@ -56,9 +56,9 @@ impl Grid {
         Ok(grid)
     }
 
-    /// A byte for each cell, as [`from_bytes`](Self::from_bytes) takes them.
+    /// A byte for each cell, as [`from_cell_bytes`](Self::from_cell_bytes) takes them.
     /// Fails if they do not fit in memory.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+    pub fn to_cell_bytes(&self) -> Result<Vec<u8>> {
         let what = format!("the {} grid at a byte a cell", self.size);
         memory::require(self.size.cells(), &what)?;
         let mut bytes: Vec<u8> = memory::zeroed(self.size.cells(), &what)?;

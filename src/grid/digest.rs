@@ -1,6 +1,6 @@
 //! A checksum of cells that does not depend on who adds it up, or in what order.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Debug, Display};
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -10,7 +10,7 @@ use super::threefry::threefry;
 /// A position-sensitive checksum of a grid's cells, shown as 16 hexadecimal digits.
 ///
 /// It is the same on every engine and machine. It guards against accidents, not against forgery.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub(crate) [u32; 2]);
 
 impl Digest {
@@ -51,5 +51,11 @@ impl Digest {
 impl Display for Digest {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:016x}", self.to_u64())
+    }
+}
+
+impl Debug for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Digest({self})")
     }
 }

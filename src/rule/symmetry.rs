@@ -25,8 +25,10 @@ pub enum Symmetry {
     LeftRight,
     /// Only the mirror that exchanges top and bottom.
     TopBottom,
-    /// Only one of the diagonal mirrors.
-    OneDiagonal,
+    /// Only the mirror that exchanges x and y.
+    Diagonal,
+    /// Only the mirror that exchanges the top left and the bottom right.
+    Antidiagonal,
     /// None at all.
     Asymmetric,
 }
@@ -53,7 +55,7 @@ impl Display for Symmetry {
             Self::HalfTurn => "a half turn",
             Self::LeftRight => "a left-right mirror",
             Self::TopBottom => "a top-bottom mirror",
-            Self::OneDiagonal => "one diagonal mirror",
+            Self::Diagonal | Self::Antidiagonal => "one diagonal mirror",
             Self::Asymmetric => "none",
         })
     }
@@ -81,8 +83,8 @@ impl Rule {
             (Symmetry::HalfTurn, &[TurnHalf]),
             (Symmetry::LeftRight, &[FlipLeftRight]),
             (Symmetry::TopBottom, &[FlipTopBottom]),
-            (Symmetry::OneDiagonal, &[FlipDiagonal]),
-            (Symmetry::OneDiagonal, &[FlipAntidiagonal]),
+            (Symmetry::Diagonal, &[FlipDiagonal]),
+            (Symmetry::Antidiagonal, &[FlipAntidiagonal]),
         ];
         let largest = generators.iter().find(|(_, transforms)| transforms.iter().all(keeps));
         largest.map_or(Symmetry::Asymmetric, |&(symmetry, _)| symmetry)

@@ -248,10 +248,12 @@ impl SimulationBuilder {
             })?;
 
         let inverted = pattern.is_inverted_under(&simulation.rule());
-        if inverted {
+        if inverted && header.follows_golly {
             simulation.notes.push(
                 "Golly stores this B0 rule's cells inverted, so they have been inverted back",
             );
+        }
+        if inverted {
             simulation.engine.fill(Soup::FULL)?;
         }
         pattern.load(&mut *simulation.engine, placed.offset, inverted)?;

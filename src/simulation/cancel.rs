@@ -34,7 +34,8 @@ impl CancelToken {
     }
 
     /// Makes stepping fail with [`ErrorKind::Cancelled`], now and until [`reset`](Self::reset).
-    /// That takes a fraction of a second, or on a very large grid, up to 32 generations.
+    /// That takes a fraction of a second, or on a very large grid, up to 32 generations. A GPU's
+    /// driver cannot be stopped while it compiles or tunes a kernel, which may take seconds.
     pub fn cancel(&self) {
         self.0.store(true, Ordering::Relaxed);
     }

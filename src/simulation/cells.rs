@@ -39,14 +39,18 @@ impl Simulation {
     }
 
     /// Makes a cell alive or dead. Fails, and changes nothing, if it is outside the grid.
+    ///
+    /// After any edit, it is no longer a [`soup`](Self::soup) or a pattern in its margin, so files
+    /// give its grid unless they are [`for_plane`](crate::WriteOptions::for_plane).
     pub fn set_cell(&mut self, x: u32, y: u32, alive: bool) -> Result<()> {
         self.one_cell(x, y)?;
         self.paint(vec![Location { x, y }], alive).map(drop)
     }
 
     /// Replaces the rectangle whose top left cell is (x, y) with `cells`, the dead ones included.
-    /// Fails, and changes nothing, if it reaches outside the grid.
-    pub fn set_cells(&mut self, x: u32, y: u32, cells: &Grid) -> Result<()> {
+    /// Fails, and changes nothing, if it reaches outside the grid. It is an edit, as
+    /// [`set_cell`](Self::set_cell) is.
+    pub fn set_region(&mut self, x: u32, y: u32, cells: &Grid) -> Result<()> {
         Region::new(x, y, cells.size()).check_within(self.size())?;
         self.mark_edited();
         cells.paste_into(&mut *self.engine, Location { x, y })

@@ -43,6 +43,9 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Notes) -> Result<Place
         return Err(Error::pattern(cause).at(pattern.label()));
     }
     let header = pattern.header();
+    if header.counts_from_corner && live.lies_within(size) {
+        return placed(Point::default());
+    }
     let half =
         |side: u64, cells: &Range<i64>| if side == 0 { cells.end / 2 } else { declared(side) / 2 };
     let centred =

@@ -91,6 +91,7 @@ impl Run {
 impl Simulation {
     /// Runs until the whole grid repeats, or for `most_generations` if it has not by then.
     ///
+    /// It is this finite grid that repeats, so on a torus even a lone glider has a period.
     /// A cycle leaves the simulation at its first repeat, `stable_at + period`. The search starts
     /// from the current generation, and is exact. It keeps four copies of the grid, and fails at
     /// the start if they do not fit. Cancelling leaves it as it does [`advance`](Self::advance).
@@ -105,7 +106,8 @@ impl Simulation {
     /// ```
     pub fn advance_until_stable(&mut self, most_generations: u64) -> Result<Option<Cycle>> {
         let checks = Checks { until_stable: true, verify: false };
-        let mut run = Run::new(self, most_generations, checks)?;
+        let generations = most_generations.min(u64::MAX - self.generation());
+        let mut run = Run::new(self, generations, checks)?;
         loop {
             match run.try_to_proceed(self, u64::MAX)? {
                 Some(Ending::Repeated(cycle)) => return Ok(Some(cycle)),

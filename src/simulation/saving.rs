@@ -9,8 +9,8 @@ use crate::format::{Document, Format, Target, WriteOptions};
 use crate::grid::Region;
 
 impl Simulation {
-    /// Writes the cells to a file. The extension chooses the [`Format`](crate::Format): `.rle`,
-    /// `.cells`, `.lif`, `.mc`, `.txt`, `.csv`, `.pbm`, `.png` or `.lgrid`, then `.gz` or not.
+    /// Writes the cells to a file. The extension chooses the [`Format`], and a further `.gz`
+    /// compresses it. [`notes`](Self::notes) says if the format could not keep something.
     ///
     /// The file is replaced atomically, so a failure leaves whatever was there before.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
@@ -34,21 +34,24 @@ impl Simulation {
         options: impl Into<WriteOptions>,
     ) -> Result<()> {
         let options: WriteOptions = options.into();
-        options.write(&mut self.document(options), &mut out)
+        options.write(&mut self.document(options)?, &mut out)
     }
 
     /// The smallest region that holds every live cell, if any is alive.
     pub fn live_region(&mut self) -> Result<Option<Region>> {
-        self.document(Format::Rle.into()).live_region()
+        self.document(Format::Rle.into())?.live_region()
     }
 
     pub(crate) fn save_as(&mut self, target: &Target) -> Result<()> {
-        target.save(&mut self.document(target.options))
+        target.save(&mut self.document(target.options)?)
     }
 
-    fn document(&mut self, options: WriteOptions) -> Document<'_> {
+    fn document(&mut self, options: WriteOptions) -> Result<Document<'_>> {
         let is_within_margin = self.provenance.plane_until >= Some(self.generation);
-        Document {
+        // Nothing of the pattern has reached the margin's corner.
+        let live_background = is_within_margin.then(|| self.cell(0, 0)).transpose()?;
+        Ok(Document {
+            live_background,
             rule: self.rule(),
             edges: self.edges(),
             generation: self.generation,
@@ -56,6 +59,7 @@ impl Simulation {
             framing: options.framing,
             provenance: &self.provenance,
             cells: &mut *self.engine,
-        }
+            notes: &mut self.notes,
+        })
     }
 }

@@ -189,6 +189,9 @@ impl Simulation {
 
     /// Has the engine compile and tune for a run of this length, however it is then cut up.
     pub(super) fn prepare(&mut self, generations: u64) -> Result<()> {
+        if generations > 0 {
+            self.check_cancelled()?;
+        }
         self.engine.prepare(generations, &mut self.notes)
     }
 
@@ -237,7 +240,7 @@ impl Simulation {
 
     /// Returns how long the stepping took, without any compiling.
     fn step(&mut self, generations: u64) -> Result<Duration> {
-        self.prepare(generations)?;
+        self.engine.prepare(generations, &mut self.notes)?;
         let start = Instant::now();
         self.engine.step(generations)?;
         let took = start.elapsed();

@@ -10,7 +10,7 @@ use super::pacing::Speed;
 use super::stamp::Stamp;
 use super::theme::THEMES;
 use crate::error::{Error, Result};
-use crate::format::Pattern;
+use crate::format::ReadOptions;
 use crate::grid::{Region, Size};
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::text;
@@ -204,7 +204,7 @@ impl Controls {
 
     /// Takes a pattern as a stamp, or a rule string as the rule.
     pub fn paste(&mut self, clipboard: &str) {
-        let pattern = || Pattern::from_stream(clipboard.as_bytes(), "the clipboard");
+        let pattern = || ReadOptions::new().read_labelled(clipboard.as_bytes(), "the clipboard");
         match RuleSpec::parse(clipboard) {
             Ok(spec) if clipboard.trim().lines().count() == 1 => {
                 self.set_rule(spec.rule);

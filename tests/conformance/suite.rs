@@ -192,7 +192,7 @@ pub fn check_regions(simulation: &mut lifegrid::Simulation, random: &mut Random)
         assert_eq!(found, Board::from_fn(across, down, |x, y| expected.get(left + x, top + y)));
 
         let patch = random.board(across, down);
-        simulation.set_cells(region.x(), region.y(), &to_grid(&patch)).unwrap();
+        simulation.set_region(region.x(), region.y(), &to_grid(&patch)).unwrap();
         let [cell_x, cell_y] = [width, height].map(|side| random.below(side));
         let was_alive = simulation.cell(cell_x as u32, cell_y as u32).unwrap();
         simulation.set_cell(cell_x as u32, cell_y as u32, !was_alive).unwrap();

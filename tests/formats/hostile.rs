@@ -14,6 +14,9 @@ fn no_mutation_of_a_valid_file_panics() {
         [
             "#Life 1.05\n#R 23/3\n#P 1 -2\n.*\n*\n",
             "xp2_7w1y3z4",
+            "A glider\n3 3\n.#.\n..#\n###\n",
+            " █\n  █\n███\n",
+            ",0,1\n0,1,\n1,,1\n",
             "P1\n2 2\n1001",
             "b = [[1.0, 0],\n[0, 1]]",
         ]

@@ -1,5 +1,6 @@
 //! Rules and pattern files, through the library.
 
+mod boards;
 #[path = "../common/mod.rs"]
 mod common;
 mod hostile;

@@ -5,7 +5,8 @@ use crate::common::size;
 use crate::{board_of, gzipped, on_cpu, open};
 
 const GLIDER: &str = ".O./..O/OOO";
-const GLIDERS: [&str; 15] = [
+const GLIDERS: [&str; 16] = [
+    "x = 4, y = 3, rule = LifeSuper\n.AB$DBEB$3C!",
     "[code]x = 3, y = 3, rule = B3/S23History\n.A$2BC$3A![/code]",
     "x = 3, y = 3, rule = B3/S23 bo$2bo$3o!",
     "```\n.O\n..O\nOOO\n```\n",
@@ -45,7 +46,7 @@ const BOARDS: [&str; 17] = [
 ];
 
 /// The ways in which one text reaches us.
-fn as_people_save(text: &str) -> Vec<Vec<u8>> {
+pub fn as_people_save(text: &str) -> Vec<Vec<u8>> {
     let utf_16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
         text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
     };
@@ -93,6 +94,21 @@ fn a_board_is_its_own_grid_however_it_was_saved() {
     {
         assert_eq!(read(&bytes), Board::parse(BOARD), "{}", String::from_utf8_lossy(&bytes));
     }
+}
+
+#[test]
+fn every_odd_state_of_a_super_rule_is_alive() {
+    let cells = read("x = 9, y = 1, rule = LifeSuper\nGHO2pAXW!");
+    assert_eq!(cells.shape(), Board::parse("O.OOO.O"));
+}
+
+#[test]
+fn comments_are_limited_by_their_real_length() {
+    let with_comments = |lines: usize, line: &str| open(line.repeat(lines) + "x = 1, y = 1\no!");
+    assert!(with_comments(700_000, "#\n").is_ok());
+    let line = format!("#C {}\n", "c".repeat(1020));
+    assert!(with_comments(16_300, &line).is_ok());
+    assert!(with_comments(16_500, &line).unwrap_err().to_string().contains("16 MiB"));
 }
 
 #[test]
@@ -260,14 +276,15 @@ fn what_is_broken_or_ambiguous_names_its_line_and_cause() {
         ("x = 3, y = 1\n2o3", "middle of a run"),
         ("x = three, y = 1\no!", "line 1: `x = three"),
         ("..Q.O\n.O\n", "line 1: `Q` is not a cell"),
-        ("O O\nOOO\n", "line 1: spaces here"),
         ("#Life 1.06\n1 2 3\n", "line 2: `1 2 3`"),
         ("[M2]\n4 0 0 0 1\n", "line 2: node 1 is used before"),
         ("[M2]\n*$\n5 1 0 0 0\n", "line 3: node 1 is the wrong size"),
         ("[M2]\n.........*$\n", "line 2: a leaf is larger"),
         ("P1\n2 2\n1 0 1\n", "after 3 of its 4 pixels"),
         ("[M2]\n*$\n.*$\n4 1 2 0 0\n**$\n", "cut short"),
-        ("1 0\n2 1\n", "#Life 1.06"),
+        ("[M2]\n#R B3/S23\n#C Fires a glider", "line 3: the file ends in the middle"),
+        ("x = 1, y = 1, rule = LifeSuper\npB!", "state 26"),
+        ("x = 1, y = 1, rule = LifeSuper\nF!", "state 6"),
         ("xs4_3y", "needs a digit"),
         ("#MCell 4.00\n#L A\n", "MCell"),
         ("Dear diary\n", "line 1: `Dear diary`"),

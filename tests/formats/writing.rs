@@ -89,6 +89,53 @@ fn b0_cells_are_stored_as_golly_stores_them() {
 }
 
 #[test]
+fn a_b0_pattern_carries_on_from_any_file_or_says_that_it_cannot() {
+    // The first background flashes. The second comes alive and stays so.
+    for rule in ["B03/S23", "B0123478/S01234678"] {
+        let start = |room| {
+            let builder = on_cpu().pattern(Pattern::named("r-pentomino").unwrap());
+            builder.rule(rule.parse().unwrap()).room_for(room).build().unwrap()
+        };
+        let against_background = |simulation: &mut lifegrid::Simulation| {
+            let board = board_of(simulation);
+            let shape = Board::from_fn(board.width, board.height, |x, y| {
+                board.get(x, y) != board.get(0, 0)
+            })
+            .shape();
+            (board.get(0, 0), shape)
+        };
+        let mut unbroken = start(12);
+        unbroken.advance(12).unwrap();
+        for stop in 0..4 {
+            for extension in ["lif", "cells", "rle", "mc"] {
+                let mut first = start(stop);
+                first.advance(stop).unwrap();
+                let file = saved(&mut first, extension);
+                let mut resumed = on_cpu()
+                    .pattern(Pattern::from_bytes(file).unwrap())
+                    .room_for(12)
+                    .build()
+                    .unwrap();
+                if rule.ends_with('8') && stop == 0 && ["rle", "mc"].contains(&extension) {
+                    assert!(first.notes()[0].contains("keeps the finite grid"));
+                    assert_eq!(board_of(&mut resumed), board_of(&mut first));
+                    continue;
+                }
+                resumed.advance(12 - stop).unwrap();
+                assert_eq!(
+                    against_background(&mut resumed),
+                    against_background(&mut unbroken),
+                    "{rule} {stop} {extension}"
+                );
+                let is_inverted =
+                    first.cell(0, 0).unwrap() && ["lif", "cells"].contains(&extension);
+                assert_eq!(first.notes().len(), usize::from(is_inverted), "{:?}", first.notes());
+            }
+        }
+    }
+}
+
+#[test]
 fn credits_survive_every_format_that_has_comments() {
     let mut simulation =
         open("#N Blinker\n#O John Conway\n#C Rule: B2/S\nx = 3, y = 1\n3o!\nFound in 1970.\n")

@@ -35,8 +35,8 @@ fn a_place_off_the_grid_is_refused_and_changes_nothing() {
     for error in [
         simulation.cell(40, 0).err(),
         simulation.set_cell(0, 9, true).err(),
-        simulation.set_cells(39, 0, &patch).err(),
-        simulation.set_cells(u32::MAX, u32::MAX, &patch).err(),
+        simulation.set_region(39, 0, &patch).err(),
+        simulation.set_region(u32::MAX, u32::MAX, &patch).err(),
         simulation.cells_in(Region::new(0, 8, patch.size())).err(),
     ] {
         let error = error.unwrap();
@@ -70,7 +70,7 @@ fn the_search_for_a_cycle_starts_from_now_and_stops_at_its_cap() {
     let mut simulation =
         on_cpu().pattern(Pattern::named("glider").unwrap()).size(size(9, 9)).build().unwrap();
     assert_eq!((simulation.advance_until_stable(35).unwrap(), simulation.generation()), (None, 35));
-    let cycle = simulation.advance_until_stable(1000).unwrap().unwrap();
+    let cycle = simulation.advance_until_stable(u64::MAX).unwrap().unwrap();
     assert_eq!((cycle.stable_at, cycle.period, simulation.generation()), (35, 36, 71));
 }
 

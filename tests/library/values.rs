@@ -15,12 +15,12 @@ fn bytes_and_words_are_laid_out_as_documented() {
     for width in [1, 31, 32, 33, 70] {
         let board = Random(1).board(width, 3);
         let grid = to_grid(&board);
-        let bytes = grid.to_bytes().unwrap();
+        let bytes = grid.to_cell_bytes().unwrap();
         let words = grid.as_packed();
         assert_eq!(Board::from_fn(width, 3, |x, y| bytes[y * width + x] == 1), board);
         let bit = |x: usize, y: usize| words[y * width.div_ceil(32) + x / 32] >> (x % 32) & 1 == 1;
         assert_eq!(Board::from_fn(width, 3, bit), board);
-        assert_eq!(Grid::from_bytes(grid.size(), &bytes).unwrap(), grid);
+        assert_eq!(Grid::from_cell_bytes(grid.size(), &bytes).unwrap(), grid);
         assert_eq!(Grid::from_packed(grid.size(), words.to_vec()).unwrap(), grid);
     }
 }
@@ -28,8 +28,8 @@ fn bytes_and_words_are_laid_out_as_documented() {
 #[test]
 fn wrong_bytes_and_words_are_refused_by_place() {
     for (outcome, cause) in [
-        (Grid::from_bytes(size(2, 2), &[0, 1, 1]), "takes 4 bytes, not 3"),
-        (Grid::from_bytes(size(2, 2), &[0, 1, 1, 255]), "(1, 1) is 255"),
+        (Grid::from_cell_bytes(size(2, 2), &[0, 1, 1]), "takes 4 bytes, not 3"),
+        (Grid::from_cell_bytes(size(2, 2), &[0, 1, 1, 255]), "(1, 1) is 255"),
         (Grid::from_packed(size(33, 1), vec![0]), "takes 2 words, not 1"),
         (Grid::from_packed(size(2, 2), vec![3, 4]), "row 1 has a bit set past"),
     ] {
@@ -84,6 +84,14 @@ fn a_pattern_gives_its_rule_size_and_true_cells() {
             "{text}"
         );
     }
+    for (text, grid_size, edges) in [
+        ("x = 9, y = 9\no!", None, None),
+        ("x = 1, y = 1, rule = Life:P30,20\no!", Some(size(30, 20)), Some(lifegrid::Edges::Dead)),
+        ("0 0 0\n0 1 0", Some(size(3, 2)), None),
+    ] {
+        let pattern = Pattern::from_bytes(text).unwrap();
+        assert_eq!((pattern.grid_size(), pattern.edges()), (grid_size, edges), "{text}");
+    }
     let foreign = Pattern::from_bytes("x = 1, y = 1, rule = WireWorld\no!").unwrap();
     assert_eq!(foreign.rule().unwrap_err().kind(), ErrorKind::Rule);
     assert_eq!(foreign.cells().unwrap().population(), 1);
@@ -105,7 +113,8 @@ fn a_rule_gives_its_notation_name_and_symmetry() {
         (needing(0b110_000_011), Symmetry::HalfTurn),
         (needing(0b010_000_000), Symmetry::LeftRight),
         (needing(0b000_100_000), Symmetry::TopBottom),
-        (needing(0b001_000_000), Symmetry::OneDiagonal),
+        (needing(0b001_000_000), Symmetry::Antidiagonal),
+        (needing(0b100_000_000), Symmetry::Diagonal),
         (needing(0b110_000_000), Symmetry::Asymmetric),
     ] {
         assert_eq!(rule.symmetry(), symmetry, "{rule}");

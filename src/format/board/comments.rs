@@ -1,0 +1,58 @@
+//! Comments in boards and drawings, some of which are more than comments.
+
+use super::symbols::tokens;
+use crate::error::Result;
+use crate::format::header::{Header, labelled_rule, refuse_xlife};
+use crate::format::scanner::Scanner;
+use crate::rule::{Rule, RuleSpec};
+use crate::sys::text;
+
+/// What a spreadsheet writes after a `#`, in a cell that holds an error.
+const SPREADSHEET_ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"];
+
+/// Takes the rest of a line whose `start` has been taken, and reads it as a comment.
+pub fn read_comment_line(scanner: &mut Scanner, header: &mut Header, start: char) -> Result<()> {
+    let is_spaced = scanner.peek()? == Some(b' ');
+    let rest = scanner.take_line()?;
+    if start == '#' && !is_spaced && matches!(tokens(&rest).next(), Some("P" | "p")) {
+        return Err(scanner.error("`#P` places a block of Life 1.05, whose rows are `.` and `*`"));
+    }
+    read_comment(scanner, header, &format!("{start}{}{rest}", if is_spaced { " " } else { "" }))
+}
+
+/// Reads a line that starts with `!` or `#`, or closes a Markdown block.
+pub fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()> {
+    let comment = &line[1..];
+    if line.starts_with('`') {
+        return if line == "```" {
+            Ok(())
+        } else {
+            Err(scanner.error("a backquote is not a cell"))
+        };
+    }
+    if let Some(error) = SPREADSHEET_ERRORS.iter().find(|error| comment.starts_with(*error)) {
+        return Err(scanner.error(format!("`#{error}` is not a cell; a board holds 0 and 1")));
+    }
+    refuse_xlife(scanner, line)?;
+    match labelled_rule(comment) {
+        // With a space before it, the label is how a comment of ours that says this is written.
+        Some(rule) if !comment.starts_with(' ') => return header.set_rule(scanner, rule),
+        Some(rule)
+            if header.notes.len() < 10
+                && RuleSpec::parse(rule).is_ok_and(|spec| spec.rule != Rule::life()) =>
+        {
+            header.notes.push(format!(
+                "a comment names the rule {}, which is not applied; `!Rule:` with no space would be",
+                text::quoted(rule.trim())
+            ));
+        }
+        _ => {}
+    }
+    if header.takes_background_from(comment) {
+        Ok(())
+    } else if line.starts_with('#') {
+        header.add_tagged_comment(scanner, comment)
+    } else {
+        header.add_comment(scanner, comment.strip_prefix(' ').unwrap_or(comment))
+    }
+}

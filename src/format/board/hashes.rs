@@ -1,0 +1,110 @@
+//! Whether `#` is a mark, or starts comments.
+
+use std::collections::BTreeSet;
+
+use super::sample::Line;
+use super::symbols::{USUAL_DEAD_MARKS, marks, tokens};
+use crate::error::Result;
+use crate::format::reader::is_title;
+
+/// Removes the comments from `lines`, and says whether `#` is a mark in what is left.
+pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result<bool> {
+    let others = sure_marks(lines);
+    let is_row: Vec<bool> =
+        (0..lines.len()).map(|index| could_be_row(lines, index, &others, alive)).collect();
+    let rows =
+        || lines.iter().zip(&is_row).filter(|&(line, &is_row)| is_row && line.text.contains('#'));
+    let has_other = |line: &Line<'_>| marks(line.text).any(|mark| others.contains(&mark));
+    let is_usual_dead = |mark: &char| USUAL_DEAD_MARKS.contains(*mark);
+
+    let is_mark = if alive.contains(&'#') || others.iter().all(is_usual_dead) {
+        rows().next().is_some()
+    } else if others.contains(&'0') && others.contains(&'1') {
+        false
+    } else {
+        // It may be a second mark, beside a live one. A row that is only commented out is not that.
+        let has_dead = others.iter().any(is_usual_dead);
+        rows().any(|(line, _)| {
+            has_other(line) && (!has_dead || line.text.trim_start_matches([' ', '#']).contains('#'))
+        })
+    };
+    if is_mark {
+        check_comments_are_clear(lines, &is_row)?;
+        let mut is_row = is_row.into_iter();
+        lines.retain(|line| is_row.next() == Some(true) || !line.starts_with('#'));
+    } else {
+        lines.iter_mut().for_each(|line| line.text = before_hash(line.text));
+        lines.retain(|line| !line.text.trim().is_empty());
+    }
+    Ok(is_mark)
+}
+
+fn before_hash(line: &str) -> &str {
+    line.split('#').next().unwrap_or_default()
+}
+
+/// The marks that are cells either way: those before any `#`, in lines that are not titles or sizes.
+fn sure_marks(lines: &[Line<'_>]) -> BTreeSet<char> {
+    let is_words = |text: &str| {
+        is_title(&text.trim().to_lowercase()) && marks(text).collect::<BTreeSet<char>>().len() != 1
+    };
+    let may_be_size = |line: &Line<'_>| {
+        let is_side = |token: &str| {
+            token
+                .split(['x', 'X'])
+                .all(|side| !side.starts_with('0') && side.parse::<u16>().is_ok())
+        };
+        tokens(line.text).all(is_side) && tokens(line.text).count() <= 2
+    };
+    let lines = lines.iter().filter(|line| !is_words(before_hash(line.text)));
+    let rows = lines.enumerate().filter(|&(index, line)| index >= 2 || !may_be_size(line));
+    rows.flat_map(|(_, line)| marks(before_hash(line.text))).collect()
+}
+
+/// Whether a line would be a row, if `#` were a mark.
+fn could_be_row(
+    lines: &[Line<'_>],
+    index: usize,
+    others: &BTreeSet<char>,
+    alive: &BTreeSet<char>,
+) -> bool {
+    let line = lines[index];
+    let is_known = |mark: char| {
+        mark == '#'
+            || USUAL_DEAD_MARKS.contains(mark)
+            || others.contains(&mark)
+            || alive.contains(&mark)
+    };
+    let mut neighbours =
+        lines[index.saturating_sub(1)..].iter().take(3).filter(|other| other.number != line.number);
+    marks(line.text).all(is_known)
+        || tokens(line.text).count() == 1
+            && line.distinct_marks().len() <= 3
+            && neighbours.any(|other| other.width() == line.width())
+}
+
+/// Fails if a line of `#` could as well be the frame of a comment as a row.
+fn check_comments_are_clear(lines: &[Line<'_>], is_row: &[bool]) -> Result<()> {
+    let rows = || lines.iter().zip(is_row).filter(|&(_, &is_row)| is_row).map(|(line, _)| line);
+    let comments =
+        lines.iter().zip(is_row).filter(|&(line, &is_row)| !is_row && line.starts_with('#'));
+    let (Some((comment, _)), Some(first)) =
+        (comments.last(), rows().find(|row| row.text.contains('#')))
+    else {
+        return Ok(());
+    };
+    let length = |line: &Line<'_>| line.text.trim_end().chars().count();
+    let is_frame = first.number == comment.number + 1
+        && first.text.trim_end().chars().all(|c| c == '#')
+        && rows()
+            .skip_while(|row| row.number <= first.number)
+            .map(length)
+            .max()
+            .is_some_and(|widest| widest != length(first));
+    if comment.number > first.number || is_frame {
+        return Err(comment.error(
+            "`#` is a mark in this file, so it is unclear which of its lines are comments; start comments with `!`",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Lists of coordinates with no header. Only the user knows what their numbers mean.
+
+use super::header::{Frame, Header, parse_numbers};
+use super::reader::{Confidence, Glance, Hints, Reader};
+use super::scanner::Scanner;
+use super::sink::Sink;
+use super::source::Source;
+use crate::error::{Error, Result};
+use crate::grid::{Point, Size};
+use crate::sys::text;
+
+/// `SIZED` says that the first pair is the grid's size, in the same order as the others.
+pub const fn reader<const ROW_FIRST: bool, const SIZED: bool>() -> Reader {
+    Reader { claims, read: read::<ROW_FIRST, SIZED> }
+}
+
+fn claims(glance: Glance<'_>) -> Option<Confidence> {
+    matches!(glance, Glance::Line { .. }).then_some(Confidence::IfNamed)
+}
+
+fn read<const ROW_FIRST: bool, const SIZED: bool>(
+    source: &Source,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let scanner = &mut Scanner::new(source)?;
+    let comment = |scanner: &Scanner, header: &mut Header, line: &str| {
+        header.add_tagged_comment(scanner, &line[1..])
+    };
+    hints.read_preamble(scanner, header, comment)?;
+    header.position = (!SIZED).then(Point::default);
+    header.counts_from_corner = true;
+    // A number that has not been paired yet. Only a size may have its two on separate lines.
+    let mut waiting: Option<i64> = None;
+    while let Some(line) = scanner.next_line()? {
+        if line.starts_with(['#', '!']) {
+            comment(scanner, header, &line)?;
+            continue;
+        }
+        let wants_size = SIZED && !header.is_grid;
+        let numbers =
+            parse_numbers(line.split('#').next().unwrap_or_default()).filter(
+                |numbers| match numbers.len() {
+                    1 => wants_size,
+                    count => {
+                        waiting.is_none()
+                            && (count <= 2
+                                || count.is_multiple_of(2) && line.contains(['(', '[', '{']))
+                    }
+                },
+            );
+        let malformed =
+            || scanner.error(format!("{} is not a pair of whole numbers", text::quoted(&line)));
+        for number in numbers.ok_or_else(malformed)? {
+            let Some(first) = waiting.take() else {
+                waiting = Some(number);
+                continue;
+            };
+            let point = if ROW_FIRST {
+                Point { x: number, y: first }
+            } else {
+                Point { x: first, y: number }
+            };
+            add::<SIZED>(point, header, sink).map_err(|error| scanner.error(error.to_string()))?;
+        }
+    }
+    if SIZED && !header.is_grid {
+        return Err(scanner.error("the list ends before it has given a size"));
+    }
+    Ok(())
+}
+
+fn add<const SIZED: bool>(
+    Point { x, y }: Point,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let Frame { width, height } = header.frame;
+    if SIZED && !header.is_grid {
+        header.set_grid(Size::checked(x.max(0) as u64, y.max(0) as u64)?.into());
+        Ok(())
+    } else if SIZED && !((0..width as i64).contains(&x) && (0..height as i64).contains(&y)) {
+        Err(Error::pattern(format!(
+            "column {x} of row {y} is outside the {width}x{height} grid, whose cells count from 0"
+        )))
+    } else {
+        sink.run(x, y, 1)
+    }
+}
