@@ -81,7 +81,7 @@
 //! `window`, which is on by default, and `mpi` add to the `lifegrid` command and not to this API.
 //! Depend on the crate with `default-features = false` to leave out winit and egui.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 // Some of the library is used only by the window. The default build finds what is really unused.
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]

@@ -133,7 +133,7 @@ pub struct RunArgs {
     /// Print the summary as one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
-    /// Record generation, population and density; a resumed run continues the file
+    /// Record generation, population and density, with .gz or not; `-` prints them; a resumed run continues the file
     #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
     pub stats: Option<PathBuf>,
     /// Draw the population over time
@@ -148,7 +148,7 @@ pub struct RunArgs {
     /// The part of the grid in a .png or .gif, from its top left corner [default: all of it]
     #[arg(long, value_name = "X,Y,WxH", help_heading = "Output", allow_hyphen_values = true)]
     pub region: Option<Region>,
-    /// Keep a snapshot here to resume from: periodically, at the end, and on Ctrl-C or SIGTERM
+    /// Keep a snapshot here to resume from: periodically, at the end, and on Ctrl-C, SIGTERM or SIGHUP
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub checkpoint: Option<PathBuf>,
     /// Time between checkpoints, such as 30s or 1h30m [default: 10m]

@@ -167,18 +167,19 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
             a.path, b.path, a.class
         ))
     });
+    let mut printed = Ok(());
     if args.json {
-        print::line(print::as_json(&Report {
+        printed = print::line(print::as_json(&Report {
             cpu,
             adapter,
             software_adapter: gpu.map(|gpu| gpu.class() == DeviceClass::Software),
             results: all,
             digests_agree: disagreement.is_none(),
-        })?)?;
+        })?);
     }
     match disagreement {
         Some(disagreement) => Err(Error::device(disagreement)),
-        None => show("\nThe digests agree on every path.".into()),
+        None => printed.and(show("\nThe digests agree on every path.".into())),
     }
 }
 

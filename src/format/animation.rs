@@ -1,10 +1,9 @@
 //! Animated GIFs, written a frame at a time.
 
 use std::io;
-use std::path::{Path, PathBuf};
 
 use super::raster::{Framing, Raster, Scale};
-use crate::error::{Located, Result};
+use crate::error::{Error, Result};
 use crate::grid::{ReadRows, Size};
 use crate::sys::AtomicFile;
 
@@ -14,7 +13,6 @@ const FRAME_DELAY: u16 = 5;
 const LONGEST_SIDE: u32 = 16_384;
 
 pub struct Animation {
-    path: PathBuf,
     encoder: gif::Encoder<AtomicFile>,
     raster: Raster,
     /// In order of generation.
@@ -23,25 +21,21 @@ pub struct Animation {
 
 struct WrittenFrame {
     generation: u64,
-    /// Where it starts in the file.
-    offset: u64,
+    /// Where it starts in the file. What has gone down a pipe cannot be taken back.
+    offset: Option<u64>,
 }
 
 impl Animation {
-    pub fn create(path: &Path, grid: Size, framing: Framing) -> Result<Self> {
-        let create = || -> Result<Self> {
-            let raster = framing.raster(grid, LONGEST_SIDE, |size| Scale::shrinking(size, 1024))?;
-            let levels: Vec<u8> =
-                if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
-            let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
-            let width = raster.pixels.width() as u16;
-            let height = raster.pixels.height() as u16;
-            let mut encoder = gif::Encoder::new(AtomicFile::create(path)?, width, height, &palette)
-                .map_err(io::Error::other)?;
-            encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-            Ok(Self { path: path.to_owned(), encoder, raster, frames: Vec::new() })
-        };
-        create().at(path.display())
+    pub fn create(file: AtomicFile, grid: Size, framing: Framing) -> Result<Self> {
+        let raster = framing.raster(grid, LONGEST_SIDE, |size| Scale::shrinking(size, 1024))?;
+        let levels: Vec<u8> =
+            if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
+        let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
+        let width = raster.pixels.width() as u16;
+        let height = raster.pixels.height() as u16;
+        let mut encoder = gif::Encoder::new(file, width, height, &palette).map_err(failed)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(failed)?;
+        Ok(Self { encoder, raster, frames: Vec::new() })
     }
 
     pub fn add_frame(&mut self, generation: u64, cells: &mut dyn ReadRows) -> Result<()> {
@@ -61,9 +55,9 @@ impl Animation {
             buffer: indices.into(),
             ..gif::Frame::default()
         };
-        let offset = self.encoder.get_mut().position().unwrap_or_default();
+        let offset = self.encoder.get_mut().position()?;
         self.frames.push(WrittenFrame { generation, offset });
-        self.encoder.write_frame(&frame).map_err(io::Error::other).at(self.path.display())
+        self.encoder.write_frame(&frame).map_err(failed)
     }
 
     /// The generation of the last frame.
@@ -74,16 +68,19 @@ impl Animation {
     /// Drops the frames after `generation`.
     pub fn rewind(&mut self, generation: u64) -> Result<()> {
         let kept = self.frames.partition_point(|frame| frame.generation <= generation);
-        let cut = self.frames.drain(kept..).next();
-        cut.map_or(Ok(()), |frame| self.encoder.get_mut().truncate(frame.offset))
-            .at(self.path.display())
+        let cut = self.frames.drain(kept..).next().and_then(|frame| frame.offset);
+        Ok(cut.map_or(Ok(()), |offset| self.encoder.get_mut().truncate(offset))?)
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.encoder
-            .into_inner()
-            .map_err(io::Error::other)
-            .and_then(AtomicFile::commit)
-            .at(self.path.display())
+    /// Ends the animation, and gives its file back to be committed.
+    pub fn finish(self) -> Result<AtomicFile> {
+        self.encoder.into_inner().map_err(failed)
+    }
+}
+
+fn failed(error: gif::EncodingError) -> Error {
+    match error {
+        gif::EncodingError::Io(error) => error.into(),
+        other => io::Error::other(other).into(),
     }
 }

@@ -1,5 +1,7 @@
 //! What a file says besides its cells.
 
+use serde::{Deserialize, Serialize};
+
 use super::credits::Credits;
 use super::scanner::Scanner;
 use crate::error::{Located, Result};
@@ -14,6 +16,15 @@ pub struct Provenance {
     pub soup: Option<Soup>,
     /// The last generation in which the grid's margin lets it stand in for the unbounded plane.
     pub plane_until: Option<u64>,
+    /// A row by which the run's statistics can be recognised.
+    pub landmark: Option<Count>,
+}
+
+/// The population of one generation. Counts sort by generation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Count {
+    pub generation: u64,
+    pub population: u64,
 }
 
 /// The width and height that a file lays out or declares, dead cells included. A declared one may

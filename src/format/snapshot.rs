@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use super::header::Header;
+use super::header::{Count, Header};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
@@ -39,6 +39,8 @@ struct Description {
     /// As text, because not every JSON reader gives back the same floating-point number.
     density: Option<AsText<f64>>,
     plane_until: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    landmark: Option<Count>,
     comments: String,
 }
 
@@ -159,6 +161,7 @@ fn read_description(json: &[u8], header: &mut Header) -> Result<Size> {
     header.set_grid(size.into());
     header.generation = description.generation;
     header.provenance.plane_until = description.plane_until;
+    header.provenance.landmark = description.landmark;
     header.provenance.soup = match (description.seed, description.density) {
         (Some(seed), Some(AsText(density))) => Some(Soup::new(seed, density)?),
         (Some(_), None) => return Err(Error::pattern("there is a seed without a density")),
@@ -180,6 +183,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         seed: provenance.soup.map(Soup::seed),
         density: provenance.soup.map(|soup| AsText(soup.density())),
         plane_until: provenance.plane_until,
+        landmark: provenance.landmark,
         comments: provenance.credits.labelled_lines(""),
     };
     out.write_all(MAGIC)?;

@@ -4,13 +4,12 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::document::Document;
-use super::gzip;
-use super::png;
 use super::raster::{Framing, Scale};
 use super::table::Format;
+use super::{gzip, png};
 use crate::error::{Error, Located, Result};
 use crate::grid::Size;
-use crate::sys::AtomicFile;
+use crate::sys::{AtomicFile, Destination};
 
 /// How [`Simulation::write_to`](crate::Simulation::write_to) writes. A bare [`Format`] converts to
 /// the default options for it.
@@ -41,6 +40,16 @@ impl WriteOptions {
     /// Compresses the output with gzip.
     pub fn gzipped(self, is_gzipped: bool) -> Self {
         Self { is_gzipped, ..self }
+    }
+
+    pub(crate) fn framed(self, framing: Framing) -> Self {
+        Self { framing, ..self }
+    }
+
+    /// The scale at which a grid would be drawn, if this is a picture. Fails if it cannot be drawn.
+    pub(crate) fn scale(self, grid: Size) -> Result<Option<Scale>> {
+        let raster = (self.format == Format::Png).then(|| png::raster(self.framing, grid));
+        Ok(raster.transpose()?.map(|raster| raster.scale))
     }
 
     pub(crate) fn write(self, document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
@@ -96,25 +105,10 @@ impl Target {
         Ok(Self { path: path.to_owned(), options })
     }
 
-    pub fn framed(mut self, framing: Framing) -> Self {
-        self.options.framing = framing;
-        self
-    }
-
-    pub fn is_picture(&self) -> bool {
-        self.options.format == Format::Png
-    }
-
-    /// The scale at which a grid would be drawn, if this is a picture. Fails if it cannot be drawn.
-    pub fn scale(&self, grid: Size) -> Result<Option<Scale>> {
-        let raster = self.is_picture().then(|| png::raster(self.options.framing, grid));
-        Ok(raster.transpose().at(self.path.display())?.map(|raster| raster.scale))
-    }
-
     /// Replaces the file atomically.
     pub fn save(&self, document: &mut Document<'_>) -> Result<()> {
         let mut save = || -> Result<()> {
-            let mut file = AtomicFile::create(&self.path)?;
+            let mut file = AtomicFile::create(&Destination::of(&self.path)?)?;
             self.options.write(document, &mut file)?;
             Ok(file.commit()?)
         };

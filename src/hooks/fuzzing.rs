@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use crate::engine::Processor;
-use crate::format::Pattern;
+use crate::format::{Format, Pattern, ReadOptions};
 use crate::grid::Size;
 use crate::rule::RuleSpec;
 use crate::simulation::Simulation;
@@ -13,7 +13,14 @@ pub fn parse_everything(bytes: &[u8]) {
     if let Ok(spec) = RuleSpec::parse_file(&String::from_utf8_lossy(bytes)) {
         assert_eq!(RuleSpec::parse(&spec.to_string()).ok(), Some(spec));
     }
-    let Ok(pattern) = Pattern::from_bytes(bytes) else { return };
+    let plain = ReadOptions::new();
+    let pairs = [Format::Xy, Format::SizedRowColumn].map(|format| plain.clone().format(format));
+    for options in pairs.into_iter().chain([plain.clone().alive("X#2"), plain]) {
+        options.read(bytes).into_iter().for_each(load);
+    }
+}
+
+fn load(pattern: Pattern) {
     if pattern.size().width().max(pattern.size().height()) > 2048 {
         return;
     }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::signals;
 
 /// Stops the simulations that were [given it](crate::SimulationBuilder::cancel_token), from any
 /// thread. Clones are the same token.
@@ -48,11 +47,6 @@ impl CancelToken {
     /// Lets the simulations step again.
     pub fn reset(&self) {
         self.0.store(false, Ordering::Relaxed);
-    }
-
-    /// Makes Ctrl-C and SIGTERM cancel it, for the rest of the process.
-    pub(crate) fn cancel_on_interrupt(&self) -> Result<()> {
-        Ok(signals::raise_on_interrupt(&self.0)?)
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::state::Simulation;
 use crate::error::{Error, Result};
+use crate::format::Count;
 use crate::gpu::DeviceCells;
 use crate::grid::{
     Digest, Grid, Location, ReadRows, Region, Size, Soup, WordRegion, bits, copy_rows,
@@ -14,6 +15,10 @@ impl Simulation {
     /// Counts the live cells.
     pub fn population(&mut self) -> Result<u64> {
         self.engine.population()
+    }
+
+    pub(crate) fn count(&mut self) -> Result<Count> {
+        Ok(Count { generation: self.generation, population: self.population()? })
     }
 
     /// Computes a checksum of the cells and their positions.
@@ -111,6 +116,7 @@ impl Simulation {
     /// Edited cells no longer follow from a seed, and may be anywhere in a pattern's margin.
     fn mark_edited(&mut self) {
         self.provenance.soup = None;
+        self.provenance.landmark = None;
         self.provenance.plane_until = None;
         self.forget_speed();
     }

@@ -15,7 +15,7 @@ mod verify;
 
 pub use builder::SimulationBuilder;
 pub use cancel::CancelToken;
-pub use editor::Editor;
+pub use editor::{Editor, MODEST_CELLS, Shelved};
 pub use run::{Checks, Ending, Run};
 pub use stability::Cycle;
 pub use state::Simulation;

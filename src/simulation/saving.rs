@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::state::Simulation;
 use crate::error::Result;
-use crate::format::{Document, Format, Target, WriteOptions};
+use crate::format::{Count, Document, Format, Target, WriteOptions};
 use crate::grid::Region;
 
 impl Simulation {
@@ -14,7 +14,8 @@ impl Simulation {
     ///
     /// The file is replaced atomically, so a failure leaves whatever was there before.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_as(&Target::new(path.as_ref())?)
+        let target = Target::new(path.as_ref())?;
+        target.save(&mut self.document(target.options)?)
     }
 
     /// Writes the cells in a format, and flushes `out`. A failure may leave part of a file there.
@@ -42,8 +43,15 @@ impl Simulation {
         self.document(Format::Rle.into())?.live_region()
     }
 
-    pub(crate) fn save_as(&mut self, target: &Target) -> Result<()> {
-        target.save(&mut self.document(target.options)?)
+    /// The population that was last noted with [`Self::set_landmark`], in this run or an earlier.
+    pub(crate) fn landmark(&self) -> Option<Count> {
+        self.provenance.landmark
+    }
+
+    /// Notes one generation's population for snapshots to keep, so that a record of this run can
+    /// be told from that of another.
+    pub(crate) fn set_landmark(&mut self, count: Count) {
+        self.provenance.landmark = Some(count);
     }
 
     fn document(&mut self, options: WriteOptions) -> Result<Document<'_>> {

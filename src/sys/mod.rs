@@ -2,13 +2,18 @@
 
 mod as_text;
 mod atomic;
+mod claim;
+mod destination;
 pub mod memory;
 pub mod panics;
 mod recent;
+pub mod scraps;
 pub mod signals;
 pub mod text;
 pub mod threads;
 
 pub use as_text::AsText;
 pub use atomic::AtomicFile;
+pub use claim::Claim;
+pub use destination::Destination;
 pub use recent::Recent;

@@ -2,37 +2,63 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::signal;
 
-/// Makes Ctrl-C and SIGTERM set `flag`, instead of ending the process.
-pub fn raise_on_interrupt(flag: &Arc<AtomicBool>) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(flag))?;
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Request {
+    /// Ctrl-C or SIGTERM, which someone may repeat in order to insist.
+    Deliberate,
+    /// A closed terminal, or a warning of a limit. These come in twos and threes by themselves.
+    #[cfg(unix)]
+    Automatic,
+}
+
+/// Calls `react`, on a thread of its own, for each signal that would have ended the process.
+#[cfg(unix)]
+pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io::Result<()> {
+    let deliberate = [signal::SIGINT, signal::SIGTERM];
+    // Under nohup, a closed terminal must go on being ignored.
+    let automatic = [signal::SIGHUP, signal::SIGXCPU, signal::SIGUSR1, signal::SIGUSR2];
+    let automatic = automatic.into_iter().filter(|&number| !is_ignored(number));
+    let mut signals = signal_hook::iterator::Signals::new(automatic.chain(deliberate))?;
+    // Caught, this makes a write past the limit on file size fail as one to a full disk does.
+    signal_hook::flag::register(signal::SIGXFSZ, Arc::default())?;
+    std::thread::spawn(move || {
+        for number in signals.forever() {
+            react(if deliberate.contains(&number) {
+                Request::Deliberate
+            } else {
+                Request::Automatic
+            });
+        }
+    });
     Ok(())
 }
 
-/// Calls `react`, on a thread of its own, for each Ctrl-C, SIGTERM or closing of the terminal.
 #[cfg(unix)]
-pub fn on_request_to_quit(react: impl Fn() + Send + 'static) -> io::Result<()> {
-    let mut signals =
-        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, signal_hook::consts::SIGHUP])?;
-    std::thread::spawn(move || signals.forever().for_each(|_| react()));
-    Ok(())
+#[expect(unsafe_code, reason = "neither std nor signal-hook can ask this")]
+fn is_ignored(number: libc::c_int) -> bool {
+    // SAFETY: all zeroes is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(number, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Calls `react`, on a thread of its own, for each Ctrl-C.
 #[cfg(not(unix))]
-pub fn on_request_to_quit(react: impl Fn() + Send + 'static) -> io::Result<()> {
-    let raised: Arc<AtomicBool> = Arc::default();
-    raise_on_interrupt(&raised)?;
+pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io::Result<()> {
+    let raised: Arc<std::sync::atomic::AtomicBool> = Arc::default();
+    for number in [signal::SIGINT, signal::SIGTERM] {
+        signal_hook::flag::register(number, Arc::clone(&raised))?;
+    }
     std::thread::spawn(move || {
         loop {
-            std::thread::sleep(std::time::Duration::from_millis(250));
+            std::thread::sleep(std::time::Duration::from_millis(50));
             if raised.swap(false, std::sync::atomic::Ordering::Relaxed) {
-                react();
+                react(Request::Deliberate);
             }
         }
     });

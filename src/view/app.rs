@@ -1,7 +1,6 @@
 //! An open window: routes its events to the controls and the panels, and draws its frames.
 
 use std::sync::mpsc;
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
@@ -16,6 +15,7 @@ use super::messages::{Command, Notice, Unsaved};
 use super::options::Options;
 use super::panels::Panels;
 use super::screen::Screen;
+use super::teardown;
 use super::worker::{Setup, Worker, find_pattern};
 use crate::error::{Error, Result};
 use crate::grid::Size;
@@ -36,7 +36,6 @@ const PIXELS_A_NOTCH: f64 = 60.0;
 
 pub struct App {
     screen: Screen,
-    worker: Option<JoinHandle<()>>,
     pub controls: Controls,
     panels: Panels,
     modifiers: ModifiersState,
@@ -76,7 +75,7 @@ impl App {
         let (commands, received) = mpsc::channel();
         let simulation = editor.simulation();
         let camera = Camera::new(simulation.topology(), screen.expected_size);
-        let mut controls = Controls::new(commands, camera, simulation.rule(), scale_factor);
+        let mut controls = Controls::new(commands.clone(), camera, simulation.rule(), scale_factor);
         controls.say(if options.paused {
             "Paused. Space runs it, and H lists the controls."
         } else {
@@ -100,12 +99,12 @@ impl App {
         });
         let setup =
             Setup { gpu: screen.gpu.clone(), editor, picture, camera, frame: screen.frame, notify };
-        let worker = Some(std::thread::spawn(move || {
+        let worker = std::thread::spawn(move || {
             _ = finish.send_event(Notice::Finished(Worker::run(setup, &received)))
-        }));
+        });
+        teardown::arrange(commands, worker);
         Ok(Self {
             screen,
-            worker,
             controls,
             panels: Panels::default(),
             modifiers: ModifiersState::default(),
@@ -144,7 +143,7 @@ impl App {
                 self.controls.say("Copied the pattern as RLE");
             }
             Notice::Found(region) => self.controls.fit(region),
-            Notice::Unsaved => self.controls.asking_to_quit = true,
+            Notice::Unsaved(question) => self.controls.question = Some(question),
             Notice::Signal => self.controls.send(Command::Quit(Unsaved::Save)),
             Notice::Finished(_) => {}
         }
@@ -164,7 +163,7 @@ impl App {
         let over_panel = context
             .layer_id_at(egui::pos2(x, y))
             .is_some_and(|layer| layer.order != egui::Order::Background);
-        let on_cells = !over_panel && !self.controls.asking_to_quit;
+        let on_cells = !over_panel && self.controls.question.is_none();
         if matches!(
             event,
             WindowEvent::KeyboardInput { .. }
@@ -237,17 +236,19 @@ impl App {
         let action =
             Action::of(&key, self.modifiers).filter(|action| !event.repeat || may_repeat(action));
         match (key.as_ref(), action) {
-            _ if self.controls.asking_to_quit && event.repeat => {}
+            _ if self.controls.question.is_some() && event.repeat => {}
             (Key::Named(NamedKey::Enter), _) | (_, Some(Action::Save))
-                if self.controls.asking_to_quit =>
+                if self.controls.question.is_some() =>
             {
                 self.controls.answer(Some(Unsaved::Save))
             }
-            (Key::Character("d" | "D"), _) if self.controls.asking_to_quit => {
+            (Key::Character("d" | "D"), _) if self.controls.question.is_some() => {
                 self.controls.answer(Some(Unsaved::Discard))
             }
-            (_, Some(Action::Escape)) if self.controls.asking_to_quit => self.controls.answer(None),
-            _ if self.controls.asking_to_quit => {}
+            (_, Some(Action::Escape)) if self.controls.question.is_some() => {
+                self.controls.answer(None)
+            }
+            _ if self.controls.question.is_some() => {}
             (_, Some(Action::FullScreen)) => self.screen.toggle_full_screen(),
             (_, Some(action @ (Action::Quit | Action::Save | Action::Screenshot))) => {
                 self.controls.act(action)
@@ -274,7 +275,7 @@ impl App {
         };
         let Self { screen, controls, panels, .. } = self;
         let is_undisturbed =
-            controls.open.is_empty() && controls.stamp.is_none() && !controls.asking_to_quit;
+            controls.open.is_empty() && controls.stamp.is_none() && controls.question.is_none();
         let idle = controls.running
             && is_undisturbed
             && screen.window.fullscreen().is_some()
@@ -302,9 +303,7 @@ impl App {
 impl Drop for App {
     fn drop(&mut self) {
         // If the system or a fault is closing the window, a drawing is saved without asking.
-        self.controls.send(Command::Quit(Unsaved::Save));
-        self.controls.send(Command::Quit(Unsaved::Discard));
-        _ = self.worker.take().map(JoinHandle::join);
+        teardown::carry_out();
         if let Some(times) = self.frame_times.as_mut().filter(|times| !times.is_empty()) {
             times.sort();
             let [median, slow, worst] =

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::camera::Camera;
 use super::keys::{Action, Panel};
-use super::messages::{Command, Status, Unsaved};
+use super::messages::{Command, Question, Status, Unsaved};
 use super::pacing::Speed;
 use super::stamp::Stamp;
 use super::theme::THEMES;
@@ -47,7 +47,8 @@ pub struct Controls {
     /// The open panels, the latest last.
     pub open: Vec<Panel>,
     pub panels_hidden: bool,
-    pub asking_to_quit: bool,
+    /// What has to be answered before quitting.
+    pub question: Option<Question>,
     pub stamp: Option<Stamp>,
     pub toast: Option<Toast>,
     pub pointer: [f64; 2],
@@ -70,7 +71,7 @@ impl Controls {
             theme: 0,
             open: Vec::new(),
             panels_hidden: false,
-            asking_to_quit: false,
+            question: None,
             stamp: None,
             toast: None,
             pointer: camera.middle(),
@@ -288,7 +289,7 @@ impl Controls {
 
     /// Answers the question about an unsaved drawing. No answer goes back to it.
     pub fn answer(&mut self, answer: Option<Unsaved>) {
-        self.asking_to_quit = false;
+        self.question = None;
         if let Some(answer) = answer {
             self.send(Command::Quit(answer));
         }

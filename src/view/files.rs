@@ -7,11 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Located, Result};
 use crate::format::Pattern;
 use crate::rule::{Rule, named};
-use crate::simulation::Editor;
+use crate::simulation::{Editor, Shelved};
 use crate::sys::AtomicFile;
-
-/// A larger grid is not searched for its pattern, put on the clipboard, or saved as RLE.
-pub const MODEST_CELLS: u64 = 1 << 28;
 
 /// What a dropped file holds.
 pub enum Dropped {
@@ -65,8 +62,19 @@ fn save_bytes(extension: &str, bytes: &[u8]) -> Result<PathBuf> {
 }
 
 pub fn save_cells(editor: &mut Editor) -> Result<PathBuf> {
-    let is_modest = editor.simulation().size().cells() <= MODEST_CELLS;
-    save_new(if is_modest { "rle" } else { "lgrid" }, |path| editor.save(path))
+    save_new(Shelved::extension_for(editor.simulation().size()), |path| editor.save(path))
+}
+
+/// Saves every drawing that would otherwise be lost, and tells `saved` of each file.
+pub fn save_drawings(editor: &mut Editor, mut saved: impl FnMut(PathBuf)) -> Result<()> {
+    // Those on the shelf need no device, so they come first.
+    while let Some(shelved) = editor.shelved() {
+        saved(save_new(shelved.extension, |path| editor.save_shelved(path))?);
+    }
+    if editor.has_unsaved_drawing() {
+        saved(save_cells(editor)?);
+    }
+    Ok(())
 }
 
 pub fn save_rule(rule: &Rule) -> Result<PathBuf> {

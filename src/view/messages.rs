@@ -6,6 +6,7 @@ use super::camera::Camera;
 use super::pacing::Speed;
 use super::theme::Theme;
 use crate::error::{Error, Result};
+use crate::format::Count;
 use crate::grid::{Grid, Point, Region, Soup, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
@@ -50,6 +51,14 @@ pub enum Unsaved {
     Discard,
 }
 
+/// Which drawing the user is asked about.
+#[derive(Clone, Copy)]
+pub enum Question {
+    Current,
+    /// One that a new soup or pattern has replaced.
+    Earlier,
+}
+
 pub enum Notice {
     /// There is a new picture.
     Painted(Box<Status>),
@@ -59,7 +68,7 @@ pub enum Notice {
     /// Where the live cells are, if that is known.
     Found(Option<Region>),
     /// Quitting would lose a drawing.
-    Unsaved,
+    Unsaved(Question),
     Signal,
     Finished(Result<()>),
 }
@@ -78,11 +87,4 @@ pub struct Status {
     /// Generations a second, as measured.
     pub rate: f64,
     pub engine: EngineInfo,
-}
-
-/// The population of one generation.
-#[derive(Clone, Copy, Default)]
-pub struct Count {
-    pub generation: u64,
-    pub population: u64,
 }

@@ -53,7 +53,7 @@ pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
     })?;
     // Ctrl-C, or closing the terminal, saves a drawing before it quits.
     let proxy = event_loop.create_proxy();
-    signals::on_request_to_quit(move || _ = proxy.send_event(Notice::Signal))?;
+    signals::on_request_to_quit(move |_| _ = proxy.send_event(Notice::Signal))?;
     let mut shell = Shell {
         builder: Some(builder),
         options,

@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 
 use super::camera::Camera;
 use super::draw::{Canvas, Sampler, SharedPicture};
-use super::files::{self, Dropped, MODEST_CELLS};
-use super::messages::{Command, Count, Notice, Status, Unsaved};
+use super::files::{self, Dropped};
+use super::messages::{Command, Notice, Question, Status, Unsaved};
 use super::pacing::Pacer;
 use super::theme::{THEMES, Theme};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Format, Pattern, WriteOptions};
+use crate::format::{Count, Format, Pattern, WriteOptions};
 use crate::gpu::Gpu;
 use crate::grid::{Region, Soup};
-use crate::simulation::{Editor, Simulation};
+use crate::simulation::{Editor, MODEST_CELLS, Simulation};
 use crate::sys::panics;
 
 /// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
@@ -117,14 +117,13 @@ impl Worker {
         let outcome = panics::catch(|| worker.work(commands))
             .unwrap_or_else(|message| Err(Error::device(message)));
         // The cells may have outlived whatever failed.
-        outcome.map_err(|error| {
-            let editor = &mut worker.setup.editor;
-            match editor.has_unsaved_drawing().then(|| files::save_cells(editor)) {
-                Some(Ok(path)) => {
-                    error.advise(format_args!("the drawing is saved in {}", path.display()))
-                }
-                _ => error,
-            }
+        outcome.map_err(|mut error| {
+            _ = files::save_drawings(&mut worker.setup.editor, |path| {
+                error = error
+                    .clone()
+                    .advise(format_args!("the drawing is saved in {}", path.display()));
+            });
+            error
         })
     }
 
@@ -244,9 +243,14 @@ impl Worker {
             Command::Save => saved(files::save_cells(editor)?),
             Command::SaveRule => saved(files::save_rule(&editor.simulation().rule())?),
             Command::Screenshot => self.take_screenshot()?,
-            Command::Quit(Unsaved::Ask) if editor.has_unsaved_drawing() => notify(Notice::Unsaved),
-            Command::Quit(Unsaved::Save) if editor.has_unsaved_drawing() => {
-                saved(files::save_cells(editor)?);
+            Command::Quit(Unsaved::Ask) if editor.has_unsaved_drawing() => {
+                notify(Notice::Unsaved(Question::Current))
+            }
+            Command::Quit(Unsaved::Ask) if editor.shelved().is_some() => {
+                notify(Notice::Unsaved(Question::Earlier))
+            }
+            Command::Quit(Unsaved::Save) => {
+                files::save_drawings(editor, saved)?;
                 return Ok(true);
             }
             Command::Quit(_) => return Ok(true),
@@ -331,7 +335,7 @@ impl Worker {
         if self.uncounted && (!self.running || start >= self.next_count) {
             self.uncounted = false;
             let counting = Instant::now();
-            self.count = Count { generation, population: simulation.population()? };
+            self.count = simulation.count()?;
             // Counting takes at most a tenth of the time.
             self.next_count = counting + counting.elapsed() * 10;
         }

@@ -7,4 +7,7 @@ mod common;
 #[cfg(unix)]
 mod interruption;
 mod large_input;
+#[cfg(unix)]
+mod outputs;
 mod results;
+mod resuming;

@@ -72,6 +72,18 @@ impl Folder {
         command
     }
 
+    /// A shell script, in which `run` is `lifegrid run` on the CPU.
+    pub fn script(&self, script: &str) -> Command {
+        let mut command = self.program("sh", "-c");
+        let define = "run() { \"$0\" run --engine cpu \"$@\"; }";
+        command.args([&format!("{define}; {script}"), BINARY]);
+        command
+    }
+
+    pub fn shell(&self, script: &str) -> Outcome {
+        Running::start(&mut self.script(script)).finish()
+    }
+
     pub fn lifegrid(&self, arguments: &str) -> Outcome {
         self.command(arguments).output().unwrap().into()
     }

@@ -109,7 +109,8 @@ fn any_board_is_read_in_any_marks_and_layout() {
             if dead == " " { "" } else { ["", "", " ", ",", ", ", "\t", ";"][random.below(7)] };
         let title = ["", "My board\n", "! A comment\n", "# A comment\n\n"][random.below(4)];
         let sizes = [String::new(), format!("{height} {width}\n"), format!("{width}\n{height}\n")];
-        let sizes = &sizes[random.below(3)];
+        // In a drawing of 1 and spaces, a size of 11 is also a row.
+        let sizes = &sizes[random.below(if [live, dead] == ["1", " "] { 1 } else { 3 })];
         let row = |y| {
             (0..width)
                 .map(|x| if board.get(x, y) { live } else { dead })

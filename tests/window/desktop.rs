@@ -11,7 +11,7 @@ const PANEL_COLOUR: u32 = 0x14_17_21;
 
 pub struct Desktop {
     _manager: Running,
-    _server: Running,
+    pub server: Running,
     display: String,
     /// Where the server keeps its pixels.
     server_folder: Folder,
@@ -46,13 +46,8 @@ impl Desktop {
                 .env("DISPLAY", &display)
                 .stderr(Stdio::null()),
         );
-        let desktop = Self {
-            _manager: manager,
-            _server: server,
-            display,
-            server_folder,
-            folder: Folder::new(),
-        };
+        let desktop =
+            Self { _manager: manager, server, display, server_folder, folder: Folder::new() };
         wait_until("the window manager is up", || desktop.server_folder.path("ready").exists());
         Ok(desktop)
     }

@@ -4,10 +4,12 @@ use crate::common::command::{Outcome, Running, wait_until};
 use crate::common::reference::{self, Board};
 use crate::desktop::{Desktop, SCREEN};
 
-pub const ALL: crate::common::Tests<Desktop, 7> = crate::named![
+pub const ALL: crate::common::Tests<Desktop, 9> = crate::named![
     it_fills_the_screen_animates_pauses_and_quits,
     a_drawn_glider_steps_and_saves,
     quitting_does_not_lose_a_drawing,
+    a_drawing_outlives_a_new_soup,
+    a_drawing_outlives_the_display,
     the_clipboard_works_both_ways,
     full_speed_resizing_and_minimising_keep_the_cells_right,
     a_lost_device_ends_in_a_message,
@@ -93,6 +95,29 @@ fn quitting_does_not_lose_a_drawing(desktop: Desktop) {
     window.signal("TERM");
     window.finish().failed(130, "lifegrid-002.rle");
     assert_eq!(cells_of(&desktop, "lifegrid-002.rle").population(), 1);
+}
+
+fn a_drawing_outlives_a_new_soup(desktop: Desktop) {
+    let window = desktop.open(EMPTY);
+    click(&desktop, (25, 15));
+    let drawn = desktop.middle();
+    desktop.xdotool("key s");
+    wait_until("there is a soup", || desktop.middle() != drawn);
+    let corner = desktop.middle()[0];
+    desktop.xdotool("key ctrl+q");
+    wait_until("the question dims the cells", || desktop.middle()[0] != corner);
+    desktop.xdotool("key Return");
+    window.finish().succeeded();
+    assert_eq!(desktop.folder.names(), ["lifegrid-001.rle"]);
+    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
+}
+
+fn a_drawing_outlives_the_display(mut desktop: Desktop) {
+    let window = desktop.open(EMPTY);
+    click(&desktop, (25, 15));
+    desktop.server.signal("TERM");
+    window.finish().failed(1, "lifegrid-001.rle");
+    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
 }
 
 fn the_clipboard_works_both_ways(desktop: Desktop) {

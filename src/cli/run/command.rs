@@ -1,16 +1,21 @@
 //! The order of a run: check, build, step, save and sum up.
 
-use super::outputs::Outputs;
+use std::io::{self, Write};
+
+use super::earlier_stats::Resumption;
+use super::interruption::Interruption;
+use super::outputs::{Origin, Outputs};
+use super::plan::Plan;
 use super::progress::Progress;
-use super::recorder::Recorder;
 use super::summary::Summary;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::cli::status::Status;
 use crate::cli::world::World;
-use crate::error::{Error, Result};
+use crate::error::{Error, Located, Result};
 use crate::format::Pattern;
-use crate::simulation::{CancelToken, Checks, Ending, Run, Simulation, SimulationBuilder};
+use crate::simulation::{Checks, Ending, Run, Simulation, SimulationBuilder};
+use crate::sys::Destination;
 
 pub fn run(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     if args.mpi { run_on_cluster(args, base) } else { run_here(args, base) }
@@ -37,75 +42,100 @@ fn run_on_cluster(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
         return run_here(args, base.on_cluster());
     }
     // A scheduler signals every rank. The leader decides when to stop, and needs the others to save.
-    CancelToken::new().cancel_on_interrupt()?;
+    crate::sys::signals::on_request_to_quit(|_| {})?;
     // The leader reports bad arguments.
     args.world.with_engine(base).unwrap_or_default().serve(&job);
     Ok(Status::Done)
 }
 
 fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
-    let mut outputs = Outputs::check(args)?;
+    let interruption = Interruption::watch()?;
+    let plan = Plan::check(args)?;
     let World { builder, pattern } = args.world.resolve(base)?;
-    let generations = length(args, pattern)?;
-    let token = CancelToken::new();
-    let mut simulation = builder.room_for(generations).cancel_token(&token).build()?;
-    simulation.notes_with_remedies().iter().cloned().for_each(print::note);
-    outputs.check_pictures(simulation.size())?;
+    let generations = length(args, pattern.as_ref())?;
+    let mut simulation = builder.room_for(generations).cancel_token(&interruption.token).build()?;
+    let notes_told = tell_notes(&simulation, 0);
     let checks = Checks { until_stable: args.until_stable, verify: args.verify };
     let mut run = Run::new(&mut simulation, generations, checks)?;
-    token.cancel_on_interrupt()?;
-    let mut recorder = Recorder::open(args, &outputs, &mut simulation)?;
-
-    let progress = Progress::new(&simulation, generations);
-    // If a file fails, the cells can still be saved to the others. If stepping fails, they are lost.
-    let ending: Result<Ending> = loop {
-        let pause_at = recorder.next_sample(simulation.generation());
-        let proceeded = run.proceed(&mut simulation, pause_at);
-        if let Some(ending) = proceeded.map_err(|error| outputs.with_last_checkpoint(error))? {
-            break Ok(ending);
-        }
-        progress.show(&simulation);
-        if let Err(error) = record(&mut simulation, &mut recorder, &mut outputs) {
-            break Err(error);
-        }
+    let origin = Origin {
+        is_snapshot: pattern.as_ref().is_some_and(Pattern::is_snapshot),
+        resumption: Resumption {
+            is_same_grid: pattern.and_then(|pattern| pattern.grid_size())
+                == Some(simulation.size()),
+            can_copy: !args.mpi,
+            generations,
+        },
     };
+    let mut outputs = Outputs::start(plan, args, origin, &mut simulation)?;
+    interruption.start();
+
+    let summary_goes_to = if outputs.takes_standard_output() {
+        Destination::StandardError
+    } else {
+        Destination::StandardOutput
+    };
+    // Beside data, a summary in words is only a courtesy.
+    let is_summary_owed = args.json || summary_goes_to == Destination::StandardOutput;
+    let is_unwanted = |outputs: &Outputs| {
+        !args.verify && outputs.are_unwanted(Some(&summary_goes_to).filter(|_| is_summary_owed))
+    };
+    let progress = Progress::new(&simulation, generations);
+    // If an output fails, the cells can still be saved to the others. If stepping fails, they are lost.
+    let mut step = || -> Result<Option<Ending>> {
+        while !outputs.has_failed() && !is_unwanted(&outputs) {
+            let pause_at = outputs.next_sample(simulation.generation());
+            if let Some(ending) = run.proceed(&mut simulation, pause_at)? {
+                return Ok(Some(ending));
+            }
+            progress.show(&simulation);
+            outputs.observe(&mut simulation)?;
+        }
+        Ok(None)
+    };
+    let ending = step().map_err(|error| outputs.with_last_checkpoint(error))?;
     drop(progress);
 
-    let finished = matches!(ending, Ok(Ending::Finished | Ending::Repeated(_)));
-    let recorded = recorder.finish(&mut simulation, finished);
-    let saved = outputs.save(&mut simulation, ending.is_ok());
-    let outcome = ending.and_then(|ending| saved.and(recorded).map(|()| ending));
-    let ending = outcome.map_err(|error| outputs.with_last_checkpoint(error))?;
-    if !finished {
-        print::note(outputs.interruption(simulation.generation()));
+    let is_finished = matches!(ending, Some(Ending::Finished | Ending::Repeated(_)));
+    outputs
+        .finish(&mut simulation, is_finished)
+        .map_err(|error| outputs.with_last_checkpoint(error))?;
+    tell_notes(&simulation, notes_told);
+    if !is_finished && (ending.is_some() || outputs.has_failed()) {
+        let how = if ending.is_some() { "interrupted" } else { "stopped early" };
+        print::note(outputs.where_it_stopped(how, simulation.generation()));
     }
+    outputs.report()?;
+    let status = if ending == Some(Ending::Cancelled) { Status::Interrupted } else { Status::Done };
+    // A reader of the data that has gone away wants no summary in words either.
+    let has_lost_reader = !is_summary_owed && outputs.has_lost_a_reader();
+    let Some(ending) = ending.filter(|_| !has_lost_reader) else { return Ok(status) };
     let summary = Summary {
         ending,
         until_stable: args.until_stable,
         verified_regions: run.verified_regions(),
     };
-    match summary.print(&mut simulation, args.json, outputs.prints_board) {
-        Err(error) if !error.is_closed_pipe() => Err(error),
-        _ => Ok(if finished { Status::Done } else { Status::Interrupted }),
+    let text = summary.text(&mut simulation, args.json)?;
+    let printed = match summary_goes_to {
+        Destination::StandardError => writeln!(io::stderr(), "{text}"),
+        _ => writeln!(io::stdout(), "{text}"),
+    };
+    match printed {
+        // A signal may have come from a terminal that has closed.
+        Err(error) if is_finished && error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).at("cannot write the summary")
+        }
+        _ => Ok(status),
     }
 }
 
-/// Takes whatever sample and checkpoint are due.
-fn record(
-    simulation: &mut Simulation,
-    recorder: &mut Recorder,
-    outputs: &mut Outputs,
-) -> Result<()> {
-    recorder.observe(simulation)?;
-    if outputs.is_checkpoint_due() {
-        recorder.sync()?;
-        outputs.save_checkpoint(simulation)?;
-    }
-    Ok(())
+/// Prints the notes after the first `told`, and returns how many there are.
+fn tell_notes(simulation: &Simulation, told: usize) -> usize {
+    simulation.notes_with_remedies()[told..].iter().cloned().for_each(print::note);
+    simulation.notes().len()
 }
 
 /// The number of generations to run.
-fn length(args: &RunArgs, pattern: Option<Pattern>) -> Result<u64> {
+fn length(args: &RunArgs, pattern: Option<&Pattern>) -> Result<u64> {
     let Some(target) = args.to_generation else { return Ok(args.generations.unwrap_or_default()) };
     let Some(pattern) = pattern else { return Ok(target) };
     let start = pattern.generation();

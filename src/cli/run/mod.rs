@@ -1,10 +1,14 @@
 //! `lifegrid run`: a headless run, from checking its arguments to its summary.
 
+mod checkpoint;
 mod command;
+mod earlier_stats;
+mod interruption;
+mod output;
 mod outputs;
+mod plan;
 mod plot;
 mod progress;
-mod recorder;
 mod stats;
 mod summary;
 

@@ -1,205 +1,308 @@
-//! The files of a run: checked before the first generation, and written at checkpoints and the end.
+//! All the outputs of a run: sampled along the way, checkpointed, and written at the end.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::io::Write;
+use std::path::Path;
 
+use super::checkpoint::Checkpoint;
+use super::earlier_stats::Resumption;
+use super::output::{Output, State};
+use super::plan::{GridFile, Plan};
+use super::plot::Series;
+use super::stats::StatsFile;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::error::{Error, Located, Result};
-use crate::format::{Format, Framing, Scale, Target, WriteOptions};
+use crate::format::{Animation, Format, Scale};
 use crate::grid::Size;
 use crate::simulation::Simulation;
-use crate::sys::AtomicFile;
+use crate::sys::Destination;
 
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
-
+/// Samples fall on multiples of `every`, so that a resumed run keeps the rhythm. The first and the
+/// last generation of a whole run are sampled too.
 pub struct Outputs {
-    files: Vec<Target>,
-    pub animations: Vec<PathBuf>,
-    /// Whether `-o -` was given.
-    pub prints_board: bool,
-    pub framing: Framing,
+    every: u64,
+    grids: Vec<GridFile>,
+    animations: Vec<AnimationFile>,
+    plot: Option<Output>,
+    series: Series,
+    stats: Option<StatsFile>,
     checkpoint: Option<Checkpoint>,
+    /// Whether the run goes on from a snapshot or from one of its own outputs.
+    is_resumed: bool,
 }
 
-struct Checkpoint {
-    target: Target,
-    interval: Duration,
-    last_written: Instant,
-    /// What the file holds, if this run wrote it.
-    generation: Option<u64>,
-    /// Whether the run started from the file, which then holds something to go back to.
-    is_start: bool,
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
-/// A spelling of a path under which two names for one file are equal.
-fn identity(path: &Path) -> PathBuf {
-    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let through_folder =
-        || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
-    path.canonicalize().ok().or_else(through_folder).unwrap_or(absolute)
+struct AnimationFile {
+    output: Output,
+    /// None once it has been finished.
+    animation: Option<Animation>,
 }
 
 impl Outputs {
-    pub fn check(args: &RunArgs) -> Result<Self> {
-        let named = || args.outputs.iter().filter(|path| *path != Path::new("-"));
-        let animations: Vec<PathBuf> =
-            named().filter(|path| has_extension(path, "gif")).cloned().collect();
-        let framing = Framing { region: args.region, scale: args.scale };
-        let mut files: Vec<Target> = Vec::new();
-        for path in named().filter(|path| !animations.contains(path)) {
-            files.push(Target::new(path).map_err(|error| error.advise("or .gif"))?.framed(framing));
+    /// Takes the first sample. Whatever can be refused is refused before any file is touched.
+    pub fn start(
+        plan: Plan,
+        args: &RunArgs,
+        origin: Origin,
+        simulation: &mut Simulation,
+    ) -> Result<Self> {
+        check_pictures(&plan, simulation.size())?;
+        let mut animations: Vec<AnimationFile> = Vec::new();
+        for output in plan.animations {
+            let animation = output
+                .create()
+                .and_then(|file| Animation::create(file, simulation.size(), plan.framing));
+            animations.push(AnimationFile {
+                animation: Some(animation.at(output.path.display())?),
+                output,
+            });
         }
-
-        let has_pictures = !animations.is_empty() || files.iter().any(Target::is_picture);
-        if !has_pictures && (args.scale.is_some() || args.region.is_some()) {
-            return Err(Error::argument(
-                "--scale and --region apply to pictures; add -o FILE.png or -o FILE.gif",
-            ));
+        let every = args.every.unwrap_or(1);
+        let mut series = Series::default();
+        let mut stats = plan.stats.map(StatsFile::new);
+        if let Some(stats) = &mut stats {
+            stats.start(simulation, origin.resumption, every, &mut series)?;
         }
-        if args.every.is_some()
-            && animations.is_empty()
-            && args.stats.is_none()
-            && args.plot.is_none()
-        {
-            return Err(Error::argument(
-                "--every spaces samples; add --stats FILE.csv, --plot FILE.svg or -o FILE.gif",
-            ));
+        let is_pattern = |grid: &GridFile| {
+            args.world
+                .pattern
+                .as_deref()
+                .is_some_and(|path| grid.output.destination.is_same_file(path))
+        };
+        let writes_snapshot = plan.checkpoint.is_some()
+            || plan.grids.iter().any(|grid| grid.options.format == Format::Snapshot);
+        if writes_snapshot && simulation.landmark().is_none() {
+            let first = simulation.count()?;
+            simulation.set_landmark(first);
         }
-        if let Some(plot) = args.plot.as_ref().filter(|plot| !has_extension(plot, "svg")) {
-            return Err(Error::argument("--plot writes SVG, so its name must end in .svg")
-                .at(plot.display()));
-        }
-        let input = args.world.pattern.as_deref().map(identity);
-        if let Some(path) = &args.checkpoint
-            && Target::new(path).is_ok_and(|target| target.options.format != Format::Snapshot)
-        {
-            return Err(Error::argument(
-                "a checkpoint is a snapshot; give it the extension .lgrid",
-            )
-            .at(path.display()));
-        }
-        // An output may replace the input, or be the checkpoint too. These hold something else.
-        let records: Vec<&PathBuf> = args.stats.iter().chain(&args.plot).collect();
-        let everything = || named().chain(&args.checkpoint).chain(records.iter().copied());
-        for record in &records {
-            if everything()
-                .map(|path| identity(path))
-                .chain(input.clone())
-                .filter(|path| *path == identity(record))
-                .count()
-                > 1
-            {
-                return Err(
-                    Error::argument("it is given for two different purposes").at(record.display())
-                );
-            }
-        }
-        for path in everything() {
-            AtomicFile::check(path).at(format_args!("cannot write {}", path.display()))?;
-        }
-
-        let checkpoint = args.checkpoint.as_ref().map(|path| {
-            AtomicFile::remove_abandoned(path);
-            let is_start = input == Some(identity(path));
-            if path.exists() && !is_start {
-                print::note(format!(
-                    "{} will be replaced; to resume from it, give it as the PATTERN",
-                    path.display()
-                ));
-            }
-            let options = WriteOptions::new(Format::Snapshot).gzipped(has_extension(path, "gz"));
-            let target = Target { path: path.clone(), options };
-            let interval = args.checkpoint_every.unwrap_or(CHECKPOINT_INTERVAL);
-            Checkpoint {
-                target,
-                interval,
-                last_written: Instant::now(),
-                generation: None,
-                is_start,
-            }
-        });
-        Ok(Self {
-            prints_board: named().count() < args.outputs.len(),
-            files,
+        let mut outputs = Self {
+            every,
+            is_resumed: origin.is_snapshot || plan.grids.iter().any(is_pattern),
+            grids: plan.grids,
             animations,
-            framing,
-            checkpoint,
+            plot: plan.plot,
+            series,
+            stats,
+            checkpoint: plan.checkpoint.map(|output| Checkpoint::new(output, args)),
+        };
+        if outputs.series.last_generation().is_none()
+            || simulation.generation().is_multiple_of(every)
+        {
+            outputs.count(simulation, false)?;
+        }
+        outputs.draw(simulation);
+        Ok(outputs)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Output> {
+        let checkpoint = self.checkpoint.iter().map(|checkpoint| &checkpoint.output);
+        checkpoint.chain(self.grids.iter().map(|grid| &grid.output)).chain(self.records())
+    }
+
+    /// The outputs that take samples.
+    fn records(&self) -> impl Iterator<Item = &Output> {
+        self.counters().chain(self.animations.iter().map(|file| &file.output))
+    }
+
+    fn counters(&self) -> impl Iterator<Item = &Output> {
+        self.stats.iter().map(|stats| &stats.output).chain(&self.plot)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.all().any(|output| matches!(output.state, State::Failed(_)))
+    }
+
+    pub fn has_lost_a_reader(&self) -> bool {
+        self.all().any(|output| matches!(output.state, State::ReaderLeft))
+    }
+
+    /// Whether standard output is meant for data alone, so that the summary has to go elsewhere.
+    pub fn takes_standard_output(&self) -> bool {
+        // Scripts that name the device expect the summary after their data.
+        let is_device = |path: &Path| path.starts_with("/dev") || path.starts_with("/proc");
+        self.all().any(|output| {
+            output.destination == Destination::StandardOutput && !is_device(&output.path)
         })
     }
 
-    /// Fails if a picture cannot be drawn, and says when one will be shrunk.
-    pub fn check_pictures(&self, grid: Size) -> Result<()> {
-        for file in &self.files {
-            if let Some(scale) = file
-                .scale(grid)?
-                .filter(|&scale| scale != Scale::ONE && self.framing.scale.is_none())
+    /// Whether readers have gone away, and neither they nor anyone else is owed anything more.
+    /// `summary` is where the summary would go, if it is owed.
+    pub fn are_unwanted(&self, summary: Option<&Destination>) -> bool {
+        let closed = || self.all().filter(|output| matches!(output.state, State::ReaderLeft));
+        let is_closed =
+            |destination: &Destination| closed().any(|output| output.destination == *destination);
+        self.has_lost_a_reader()
+            && self.all().map(|output| &output.destination).chain(summary).all(is_closed)
+    }
+
+    /// The next generation after `generation` that [`Self::observe`] has to see.
+    pub fn next_sample(&self, generation: u64) -> u64 {
+        let next =
+            generation.checked_add(1).and_then(|next| next.checked_next_multiple_of(self.every));
+        next.filter(|_| self.records().any(Output::is_open)).unwrap_or(u64::MAX)
+    }
+
+    /// Takes whatever sample and checkpoint are due. Only the simulation's own failure is returned.
+    pub fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
+        if simulation.generation().is_multiple_of(self.every) {
+            self.count(simulation, false)?;
+            self.draw(simulation);
+        }
+        if let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.is_due())
+        {
+            sync(&mut self.stats, simulation);
+            checkpoint.save(simulation);
+        }
+        Ok(())
+    }
+
+    fn count(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
+        if self.counters().any(Output::is_open)
+            && self.series.last_generation() != Some(simulation.generation())
+        {
+            let count = simulation.count()?;
+            self.series.push(count);
+            self.stats.iter_mut().for_each(|stats| stats.append(count, is_last));
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, simulation: &mut Simulation) {
+        let generation = simulation.generation();
+        for AnimationFile { output, animation } in &mut self.animations {
+            if let Some(animation) =
+                animation.as_mut().filter(|drawn| drawn.last_generation() != Some(generation))
             {
-                print::note(format!(
-                    "{} is shaded by density at a scale of {scale}; --scale and --region change that",
-                    file.path.display()
-                ));
+                output.attempt(|_| animation.add_frame(generation, simulation));
             }
         }
-        Ok(())
     }
 
-    pub fn is_checkpoint_due(&self) -> bool {
+    /// Writes every output that it can, the checkpoint first, whatever becomes of the others.
+    pub fn finish(&mut self, simulation: &mut Simulation, is_finished: bool) -> Result<()> {
+        let generation = simulation.generation();
+        self.rewind(generation);
+        if is_finished {
+            self.count(simulation, true)?;
+            self.draw(simulation);
+        }
+        sync(&mut self.stats, simulation);
         self.checkpoint
-            .as_ref()
-            .is_some_and(|checkpoint| checkpoint.last_written.elapsed() >= checkpoint.interval)
-    }
+            .iter_mut()
+            .for_each(|checkpoint| checkpoint.finish(simulation, is_finished));
 
-    pub fn save_checkpoint(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if let Some(checkpoint) = self
-            .checkpoint
-            .as_mut()
-            .filter(|checkpoint| checkpoint.generation != Some(simulation.generation()))
-        {
-            simulation.save_as(&checkpoint.target)?;
-            checkpoint.generation = Some(simulation.generation());
-            checkpoint.last_written = Instant::now();
+        // A run that is cut short may have been started by mistake, over a finished one's results.
+        let keeps_earlier = !is_finished && !self.is_resumed;
+        for GridFile { output, options } in &mut self.grids {
+            // The checkpoint has made its own decision about what it replaced.
+            let is_checkpoint = self
+                .checkpoint
+                .as_ref()
+                .is_some_and(|checkpoint| checkpoint.output.destination == output.destination);
+            output.attempt(|output| {
+                let mut file = output.create()?;
+                simulation.write_to(&mut file, *options)?;
+                output.commit(file, keeps_earlier && !is_checkpoint)
+            });
+        }
+        if let Some(plot) = &mut self.plot {
+            plot.attempt(|output| {
+                let mut file = output.create()?;
+                file.write_all(super::plot::draw(&self.series, simulation).as_bytes())?;
+                output.commit(file, keeps_earlier)
+            });
+        }
+        for AnimationFile { output, animation } in &mut self.animations {
+            // A resumed run's frames start afresh, so they do not take the place of the earlier ones.
+            let Some(animation) = animation.take() else { continue };
+            output.attempt(|output| {
+                output.commit(animation.finish()?, keeps_earlier || self.is_resumed)
+            });
+        }
+        if let Some(stats) = self.stats.as_mut().filter(|_| is_finished) {
+            stats.finish_at(generation);
         }
         Ok(())
     }
 
-    /// Writes every file that it can, and returns the first failure.
-    pub fn save(&mut self, simulation: &mut Simulation, with_checkpoint: bool) -> Result<()> {
-        let checkpoint = if with_checkpoint { self.save_checkpoint(simulation) } else { Ok(()) };
-        let results: Vec<Result<()>> =
-            self.files.iter().map(|file| simulation.save_as(file)).collect();
-        checkpoint.and(results.into_iter().collect())
+    /// The search for a repeat runs past it, and comes back.
+    fn rewind(&mut self, generation: u64) {
+        if self.series.last_generation() > Some(generation) {
+            self.series.rewind(generation);
+            self.stats.iter_mut().for_each(|stats| stats.rewind(generation));
+        }
+        for AnimationFile { output, animation } in &mut self.animations {
+            output.attempt(|_| {
+                animation.iter_mut().try_for_each(|animation| animation.rewind(generation))
+            });
+        }
+    }
+
+    /// Says where earlier files have gone and which outputs have failed, and returns the last failure.
+    pub fn report(&self) -> Result<()> {
+        for output in self.all().filter(|output| output.has_kept_earlier()) {
+            print::note(format!(
+                "the earlier {} is kept as {}",
+                output.path.display(),
+                output.name_for_earlier()
+            ));
+        }
+        let mut failures: Vec<&Error> = Vec::new();
+        for output in self.all() {
+            if let State::Failed(error) = &output.state {
+                failures.push(error);
+            }
+        }
+        let last = failures.pop();
+        failures.into_iter().for_each(print::error);
+        last.map_or(Ok(()), |error| Err(self.with_last_checkpoint(error.clone())))
     }
 
     /// Adds to an error what there is to resume from.
     pub fn with_last_checkpoint(&self, error: Error) -> Error {
-        let Some(Checkpoint { target, generation, is_start, .. }) = &self.checkpoint else {
-            return error;
-        };
-        let path = target.path.display();
-        match generation {
-            Some(generation) => error
-                .advise(format_args!("the last checkpoint, {path}, holds generation {generation}")),
-            None if *is_start => error.advise(format_args!(
-                "the last checkpoint, {path}, is as it was when this run started"
-            )),
-            None => error.advise(format_args!("no checkpoint had been written to {path} yet")),
-        }
+        self.checkpoint.iter().fold(error, |error, checkpoint| error.advise(checkpoint.advice()))
     }
 
-    /// What to say after a signal.
-    pub fn interruption(&self, generation: u64) -> String {
-        let targets =
-            self.checkpoint.iter().map(|checkpoint| &checkpoint.target).chain(&self.files);
-        let names: Vec<String> = targets.map(|target| target.path.display().to_string()).collect();
+    /// What to say of a run that has not reached its end, and the files that hold its cells.
+    pub fn where_it_stopped(&self, how: &str, generation: u64) -> String {
+        let checkpoint = self.checkpoint.iter().map(|checkpoint| &checkpoint.output);
+        let holders = checkpoint.chain(self.grids.iter().map(|grid| &grid.output));
+        let written = holders.filter(|output| output.is_open() && output.path != Path::new("-"));
+        let names: Vec<String> = written.map(|output| output.path.display().to_string()).collect();
         match names.len() {
-            0 => format!("interrupted at generation {generation}"),
-            1 => format!("interrupted; {} holds generation {generation}", names[0]),
-            _ => format!("interrupted; {} hold generation {generation}", names.join(" and ")),
+            0 => format!("{how} at generation {generation}"),
+            1 => format!("{how}; {} holds generation {generation}", names[0]),
+            _ => format!("{how}; {} hold generation {generation}", names.join(" and ")),
         }
     }
+}
+
+/// What a run starts from.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub is_snapshot: bool,
+    pub resumption: Resumption,
+}
+
+/// Puts the statistics on disk before a snapshot is, and lets it recognise them.
+fn sync(stats: &mut Option<StatsFile>, simulation: &mut Simulation) {
+    if let Some(row) = stats.as_mut().and_then(StatsFile::sync) {
+        simulation.set_landmark(row);
+    }
+}
+
+/// Fails if a picture cannot be drawn, and says when one will be shrunk.
+fn check_pictures(plan: &Plan, grid: Size) -> Result<()> {
+    for GridFile { output, options } in &plan.grids {
+        let path = output.path.display();
+        if let Some(scale) = options
+            .scale(grid)
+            .at(&path)?
+            .filter(|&scale| scale != Scale::ONE && plan.framing.scale.is_none())
+        {
+            print::note(format!(
+                "{path} is shaded by density at a scale of {scale}; --scale and --region change that"
+            ));
+        }
+    }
+    Ok(())
 }

@@ -1,11 +1,9 @@
 //! The SVG plot of a run's population.
 
-use std::path::Path;
-
-use crate::error::{Located, Result};
+use crate::format::Count;
 use crate::rule::named;
 use crate::simulation::Simulation;
-use crate::sys::{AtomicFile, text};
+use crate::sys::text;
 
 const MOST_POINTS: usize = 8192;
 /// The plotting area, in a picture of 900 by 500.
@@ -14,26 +12,19 @@ const TOP: f64 = 60.0;
 const RIGHT: f64 = 860.0;
 const BOTTOM: f64 = 440.0;
 
-/// Samples sort by generation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Sample {
-    generation: u64,
-    population: u64,
-}
-
 /// Generations and populations, thinned so that a run of any length takes little memory.
 #[derive(Default)]
 pub struct Series {
-    points: Vec<Sample>,
+    points: Vec<Count>,
     /// Points that are recent enough not to have been thinned.
-    recent: Vec<Sample>,
+    recent: Vec<Count>,
     thinnings: u32,
 }
 
 /// The lowest and the highest of some points, in order, so that peaks survive thinning.
-fn extremes(points: &[Sample]) -> Vec<Sample> {
-    let population = |point: &&Sample| point.population;
-    let mut kept: Vec<Sample> = points
+fn extremes(points: &[Count]) -> Vec<Count> {
+    let population = |point: &&Count| point.population;
+    let mut kept: Vec<Count> = points
         .iter()
         .min_by_key(population)
         .into_iter()
@@ -45,7 +36,7 @@ fn extremes(points: &[Sample]) -> Vec<Sample> {
 }
 
 impl Series {
-    pub fn push(&mut self, generation: u64, population: u64) {
+    pub fn push(&mut self, count: Count) {
         if self.recent.len() >= 2 << self.thinnings {
             self.points.extend(extremes(&std::mem::take(&mut self.recent)));
         }
@@ -53,10 +44,10 @@ impl Series {
             self.points = self.points.chunks(4).flat_map(extremes).collect();
             self.thinnings += 1;
         }
-        self.recent.push(Sample { generation, population });
+        self.recent.push(count);
     }
 
-    fn all(&self) -> impl DoubleEndedIterator<Item = Sample> {
+    fn all(&self) -> impl DoubleEndedIterator<Item = Count> {
         self.points.iter().chain(&self.recent).copied()
     }
 
@@ -78,18 +69,13 @@ fn tick_step(span: u64) -> u64 {
     steps.find(|step| span / step <= 6).unwrap_or(u64::MAX)
 }
 
-pub fn save(path: &Path, series: &Series, simulation: &Simulation) -> Result<()> {
+pub fn draw(series: &Series, simulation: &Simulation) -> String {
     let title = format!(
         "{}, {} {}",
         named::label(&simulation.rule()),
         simulation.size(),
         simulation.edges()
     );
-    AtomicFile::replace(path, draw(series, &title).as_bytes())
-        .at(format_args!("cannot write {}", path.display()))
-}
-
-fn draw(series: &Series, title: &str) -> String {
     let first = series.all().next().map_or(0, |point| point.generation);
     let span = (series.last_generation().unwrap_or(first) - first).max(1);
     let peak = series.all().map(|point| point.population).fold(1, u64::max);
@@ -122,7 +108,7 @@ fn draw(series: &Series, title: &str) -> String {
     svg += &label((LEFT + RIGHT) / 2.0, BOTTOM + 44.0, "middle", "generation");
     let points: Vec<String> = series
         .all()
-        .map(|Sample { generation, population }| {
+        .map(|Count { generation, population }| {
             format!("{:.1},{:.1}", x(generation), y(population))
         })
         .collect();
@@ -140,10 +126,13 @@ mod tests {
     fn a_long_series_stays_small_and_keeps_its_peak_and_its_end() {
         let mut series = Series::default();
         (0..300_000).for_each(|generation| {
-            series.push(generation, if generation == 12_345 { 99 } else { generation % 7 })
+            series.push(Count {
+                generation,
+                population: if generation == 12_345 { 99 } else { generation % 7 },
+            })
         });
         assert!(series.all().count() < 2 * MOST_POINTS);
-        assert!(series.all().any(|point| point == Sample { generation: 12_345, population: 99 }));
+        assert!(series.all().any(|point| point == Count { generation: 12_345, population: 99 }));
         assert_eq!(series.last_generation(), Some(299_999));
     }
 }

@@ -1,130 +1,223 @@
 //! The CSV file of a run's population, which a resumed run continues.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Write};
+use std::time::{Duration, Instant};
 
+use super::earlier_stats::{self, HEADING, Resumption};
+use super::output::Output;
+use super::plan::has_extension;
 use super::plot::Series;
 use crate::cli::print;
-use crate::error::{Error, ErrorKind, Located, Result};
+use crate::error::{Located, Result};
+use crate::format::{Count, compressor};
 use crate::simulation::Simulation;
 
-const HEADING: &str = "generation,population,density";
+/// Gzipped rows are held back until there are this many bytes of them, or for this long.
+const MEMBER_BYTES: usize = 1 << 16;
+const MEMBER_TIME: Duration = Duration::from_secs(5);
 
 pub struct StatsFile {
-    path: PathBuf,
+    pub output: Output,
+    /// None until it has been started.
+    writer: Option<RowWriter>,
+    /// How far the file that was here before had got, if this run has cut it short.
+    earlier_end: Option<u64>,
+}
+
+/// Adds rows so that a reader never sees half of one.
+struct RowWriter {
     file: File,
     cells: u64,
+    is_gzipped: bool,
+    /// Rows that have not been written. Each write of them is a gzip member that stands alone.
+    pending: String,
+    last_write: Instant,
+    /// The last row that a resumed run would keep, and the last such row that has been written.
+    latest: Option<Count>,
+    written: Option<Count>,
 }
 
 impl StatsFile {
-    /// Starts the file, or continues it if the run starts part of the way through.
-    /// `series` gains the rows that are kept.
-    pub fn open(
-        path: &Path,
-        simulation: &mut Simulation,
-        every: u64,
-        series: &mut Series,
-    ) -> Result<Self> {
-        let start = simulation.generation();
-        let mut open = || -> Result<Self> {
-            let resuming = start > 0
-                && path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0);
-            let file = File::options()
-                .read(resuming || path.is_file() || !path.exists())
-                .write(true)
-                .create(true)
-                .truncate(!resuming)
-                .open(path)?;
-            let mut stats = Self { path: path.to_owned(), file, cells: simulation.size().cells() };
-            if !resuming {
-                writeln!(stats.file, "{HEADING}")?;
-                return Ok(stats);
-            }
-            let population = simulation.population()?;
-            // Later rows are written again, since a killed run gets ahead of its checkpoint.
-            stats.keep_rows(|generation, recorded| {
-                if generation > start {
-                    print::note(format!(
-                        "the rows of {} after generation {start} are replaced",
-                        path.display()
-                    ));
-                }
-                if generation == start && recorded != population {
-                    return Err(foreign(&format!(
-                        "its population at generation {start} is {recorded}, not {population}"
-                    )));
-                }
-                let kept = generation < start || generation == start && start.is_multiple_of(every);
-                if kept {
-                    series.push(generation, recorded);
-                }
-                Ok(kept)
-            })?;
-            if let Some(last) = series.last_generation().filter(|&last| start - last > every) {
-                print::note(format!(
-                    "{} stops at generation {last}, and this run starts at {start}",
-                    path.display()
-                ));
-            }
-            Ok(stats)
-        };
-        open().at(path.display())
+    pub fn new(output: Output) -> Self {
+        Self { output, writer: None, earlier_end: None }
     }
 
-    /// Keeps the rows up to the first that `keep` turns down, and drops the rest and any torn line.
-    fn keep_rows(&mut self, mut keep: impl FnMut(u64, u64) -> Result<bool>) -> Result<()> {
-        self.file.rewind()?;
-        let mut reader = BufReader::new(&self.file);
-        let mut line = Vec::<u8>::new();
-        let mut length = 0_u64;
-        while reader.by_ref().take(1024).read_until(b'\n', &mut line)? > 0
-            && (line.ends_with(b"\n") || length == 0)
-        {
-            let text = String::from_utf8_lossy(&line);
-            let mut numbers = text.split(',').map(str::parse::<u64>);
-            match (numbers.next(), numbers.next()) {
-                _ if length == 0 && text.trim_end() == HEADING => {}
-                (Some(Ok(generation)), Some(Ok(population))) if length > 0 => {
-                    if !keep(generation, population)? {
-                        break;
-                    }
-                }
-                _ => return Err(foreign(&format!("its rows are not `{HEADING}`"))),
+    /// Starts the file, or continues it if the run starts part of the way through. `series` gains
+    /// the rows that are kept. A file that is another run's is refused untouched.
+    pub fn start(
+        &mut self,
+        simulation: &mut Simulation,
+        resumption: Resumption,
+        every: u64,
+        series: &mut Series,
+    ) -> Result<()> {
+        let start = simulation.generation();
+        let path = self.output.path.display().to_string();
+        // Later rows are written again, since a killed run gets ahead of its checkpoint.
+        let is_kept = |count: Count| {
+            start > 0
+                && (count.generation < start
+                    || count.generation == start && start.is_multiple_of(every))
+        };
+        let mut last_kept: Option<Count> = None;
+        if let Some(file) = self.output.existing() {
+            if start > 0 {
+                earlier_stats::check_is_own(file, simulation, resumption).at(&path)?;
             }
-            length += line.len() as u64;
-            line.clear();
+            let mut end: Option<u64> = None;
+            let read = earlier_stats::for_each_row(file, |row| {
+                end = Some(row.count.generation);
+                if is_kept(row.count) {
+                    series.push(row.count);
+                    last_kept = Some(row.count);
+                }
+                Ok(())
+            });
+            // A file of something else is never outdone.
+            self.earlier_end = read.map_or(Some(u64::MAX), |()| end).filter(|&end| end > start);
         }
-        self.file.set_len(length)?;
-        self.file.seek(SeekFrom::Start(length))?;
+        if self.earlier_end.is_some() {
+            let what = if start > 0 {
+                format!("the rows of {path} after generation {start} are")
+            } else {
+                format!("{path} is")
+            };
+            let name = self.output.name_for_earlier();
+            print::note(format!(
+                "{what} replaced. The file is kept as {name}, unless this run finishes at least as far on"
+            ));
+        } else if let Some(last) = last_kept.filter(|last| start - last.generation > every) {
+            print::note(format!(
+                "{path} stops at generation {}, and this run starts at {start}",
+                last.generation
+            ));
+        }
+        let keeps_earlier = self.earlier_end.is_some();
+        let cells = simulation.size().cells();
+        self.output.attempt(|output| {
+            if output.destination.file().is_some() {
+                rewrite(output, (start > 0).then_some(&is_kept), keeps_earlier)?;
+            }
+            // A pipe is opened only once, since closing it would end its stream.
+            let writer = self.writer.insert(RowWriter::open(output, cells, last_kept)?);
+            if output.destination.file().is_none() {
+                writer.pending = format!("{HEADING}\n");
+            }
+            Ok(())
+        });
         Ok(())
     }
 
-    pub fn append(&mut self, generation: u64, population: u64) -> Result<()> {
-        // One write a row, so that a reader never sees half of one.
-        let row = format!("{generation},{population},{}\n", population as f64 / self.cells as f64);
-        self.file.write_all(row.as_bytes()).at(format_args!("cannot write {}", self.path.display()))
+    /// Adds a row. One that `is_last` only because the run ends there is dropped by a resumed run.
+    pub fn append(&mut self, count: Count, is_last: bool) {
+        self.with_writer(|writer| writer.append(count, is_last));
     }
 
-    /// Drops the rows after `last`. What has gone down a pipe cannot be taken back.
-    pub fn rewind(&mut self, last: u64) -> Result<()> {
-        if self.path.is_file() {
-            self.keep_rows(|generation, _| Ok(generation <= last)).at(self.path.display())
-        } else {
+    /// Puts the rows on disk, and returns the last by which a snapshot can recognise them.
+    pub fn sync(&mut self) -> Option<Count> {
+        let is_file = self.output.destination.file().is_some();
+        self.with_writer(|writer| {
+            writer.write_pending()?;
+            if is_file { Ok(writer.file.sync_data()?) } else { Ok(()) }
+        });
+        self.writer.as_ref()?.written.filter(|_| is_file)
+    }
+
+    /// Drops the rows after generation `last`. What has gone down a pipe cannot be taken back.
+    pub fn rewind(&mut self, last: u64) {
+        self.sync();
+        let Some(writer) = self.writer.as_mut().filter(|_| self.output.existing().is_some()) else {
+            return;
+        };
+        self.output.attempt(|output| {
+            let last_kept = rewrite(output, Some(&|count| count.generation <= last), false)?;
+            *writer = RowWriter::open(output, writer.cells, last_kept)?;
             Ok(())
+        });
+    }
+
+    /// Lets go of the earlier file, if the run has finished at least as far on as that went.
+    pub fn finish_at(&mut self, generation: u64) {
+        if self.earlier_end.is_some_and(|end| end <= generation) {
+            self.output.drop_earlier();
         }
     }
 
-    pub fn sync(&self) -> Result<()> {
-        if self.path.is_file() { self.file.sync_data().at(self.path.display()) } else { Ok(()) }
+    fn with_writer(&mut self, write: impl FnOnce(&mut RowWriter) -> Result<()>) {
+        if let Some(writer) = &mut self.writer {
+            self.output.attempt(|_| write(writer));
+        }
     }
 }
 
-fn foreign(evidence: &str) -> Error {
-    Error::new(
-        ErrorKind::Io,
-        format!(
-            "this run cannot continue the file, because {evidence}; remove it or choose another name"
-        ),
-    )
+/// Replaces the file with the heading and those of its rows that are kept. Returns the last of them.
+fn rewrite(
+    output: &mut Output,
+    is_kept: Option<&dyn Fn(Count) -> bool>,
+    keeps_earlier: bool,
+) -> Result<Option<Count>> {
+    let mut last_kept: Option<Count> = None;
+    let mut copy = |out: &mut dyn Write| -> Result<()> {
+        writeln!(out, "{HEADING}")?;
+        let (Some(file), Some(is_kept)) = (output.existing(), is_kept) else { return Ok(()) };
+        earlier_stats::for_each_row(file, |row| {
+            if is_kept(row.count) {
+                last_kept = Some(row.count);
+                out.write_all(row.text.as_bytes())?;
+            }
+            Ok(())
+        })
+    };
+    let mut file = output.create()?;
+    if has_extension(&output.path, "gz") {
+        let mut member = BufWriter::new(compressor(&mut file));
+        copy(&mut member)?;
+        member.into_inner().map_err(io::IntoInnerError::into_error)?.finish()?;
+    } else {
+        copy(&mut file)?;
+    }
+    output.commit(file, keeps_earlier)?;
+    Ok(last_kept)
+}
+
+impl RowWriter {
+    fn open(output: &Output, cells: u64, last_row: Option<Count>) -> Result<Self> {
+        Ok(Self {
+            file: output.destination.append()?,
+            cells,
+            is_gzipped: has_extension(&output.path, "gz"),
+            pending: String::new(),
+            last_write: Instant::now(),
+            latest: last_row,
+            written: last_row,
+        })
+    }
+
+    fn append(&mut self, count: Count, is_last: bool) -> Result<()> {
+        let Count { generation, population } = count;
+        self.pending +=
+            &format!("{generation},{population},{}\n", population as f64 / self.cells as f64);
+        if !is_last {
+            self.latest = Some(count);
+        }
+        let may_wait = self.is_gzipped
+            && self.pending.len() < MEMBER_BYTES
+            && self.last_write.elapsed() < MEMBER_TIME;
+        if may_wait { Ok(()) } else { self.write_pending() }
+    }
+
+    fn write_pending(&mut self) -> Result<()> {
+        let rows = std::mem::take(&mut self.pending);
+        if self.is_gzipped && !rows.is_empty() {
+            let mut member = compressor(Vec::new());
+            member.write_all(rows.as_bytes())?;
+            self.file.write_all(&member.finish()?)?;
+            self.last_write = Instant::now();
+        } else {
+            self.file.write_all(rows.as_bytes())?;
+        }
+        self.written = self.latest;
+        Ok(())
+    }
 }

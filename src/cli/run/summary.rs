@@ -1,12 +1,9 @@
 //! What a run prints when it ends.
 
-use std::io::{self, Write};
-
 use serde::Serialize;
 
 use crate::cli::print::{self, labelled};
 use crate::error::Result;
-use crate::format::Format;
 use crate::grid::{Digest, Edges, Size};
 use crate::rule::{Rule, named};
 use crate::simulation::{Cycle, Ending, Simulation};
@@ -64,19 +61,8 @@ pub fn rate(simulation: &Simulation) -> f64 {
 }
 
 impl Summary {
-    /// With a board on standard output, the summary moves to standard error.
-    pub fn print(&self, simulation: &mut Simulation, json: bool, with_board: bool) -> Result<()> {
-        let summary = if json {
-            print::as_json(&self.report(simulation)?)?
-        } else {
-            self.as_text(simulation)?
-        };
-        if with_board {
-            simulation.write_to(io::stdout().lock(), Format::Board)?;
-            Ok(writeln!(io::stderr(), "{summary}")?)
-        } else {
-            Ok(writeln!(io::stdout(), "{summary}")?)
-        }
+    pub fn text(&self, simulation: &mut Simulation, json: bool) -> Result<String> {
+        if json { print::as_json(&self.report(simulation)?) } else { self.as_text(simulation) }
     }
 
     fn cycle(&self) -> Option<Cycle> {

@@ -216,9 +216,8 @@ fn are_pairs(title: Option<&Line<'_>>, lines: &[Line<'_>]) -> bool {
 /// The sizes at the start of `lines`, and how many lines they take.
 fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
     [2, 1].into_iter().find_map(|count| {
-        let next = lines.get(count)?;
-        let sides: Vec<Vec<u64>> =
-            lines[..count].iter().map(|line| sides(line, next)).collect::<Option<_>>()?;
+        let next = lines.get(count).filter(|next| !are_alike(&lines[count - 1], next))?;
+        let sides: Vec<Vec<u64>> = lines[..count].iter().map(sides).collect::<Option<_>>()?;
         let sides = match sides.concat()[..] {
             [side] => [side; 2],
             [first, second] => [first, second],
@@ -232,13 +231,15 @@ fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
     })
 }
 
-/// The numbers of a line such as `3 4` or `3x4`, unless it is a row just like `next`.
-fn sides(line: &Line<'_>, next: &Line<'_>) -> Option<Vec<u64>> {
+/// Whether two lines could be rows of one board.
+fn are_alike(line: &Line<'_>, next: &Line<'_>) -> bool {
     let marks = line.distinct_marks().union(&next.distinct_marks()).count();
     let shares_a_mark = !line.distinct_marks().is_disjoint(&next.distinct_marks());
-    if marks == 1 || marks == 2 && shares_a_mark && line.width() == next.width() {
-        return None;
-    }
+    marks == 1 || marks == 2 && shares_a_mark && line.width() == next.width()
+}
+
+/// The numbers of a line such as `3 4` or `3x4`.
+fn sides(line: &Line<'_>) -> Option<Vec<u64>> {
     let numbers = line
         .text
         .split(|c: char| is_layout(c) || "xX×".contains(c))

@@ -38,12 +38,22 @@ pub enum Cells {
     Grid(Grid),
 }
 
+/// Whether the cells hold drawing that would be lost with them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Drawing {
+    Saved,
+    /// It was all drawn before the first step, so going back to the start keeps it.
+    InStart,
+    SinceStart,
+}
+
 pub enum Undo {
     World {
         moment: Arc<Moment>,
         start: Option<Arc<Moment>>,
         rule: Rule,
-        has_unsaved_drawing: bool,
+        drawing: Drawing,
+        shelved: usize,
     },
     /// Scattered cells of a grid that is too large to copy.
     Cells {

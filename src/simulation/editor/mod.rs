@@ -2,8 +2,10 @@
 
 mod drawing;
 mod history;
+mod shelf;
 mod state;
 #[cfg(test)]
 mod tests;
 
+pub use shelf::{MODEST_CELLS, Shelved};
 pub use state::Editor;

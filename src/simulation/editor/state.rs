@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::history::{Cells, History, LARGEST_UNDONE, Moment, Undo};
+use super::history::{Cells, Drawing, History, LARGEST_UNDONE, Moment, Undo};
+use super::shelf::Shelved;
 use crate::error::Result;
 use crate::format::{Pattern, Provenance};
 use crate::grid::{Location, Point, Soup, Topology};
@@ -18,7 +19,9 @@ pub struct Editor {
     template: SimulationBuilder,
     /// Counts the times that all the cells have been replaced.
     replacements: u64,
-    pub(super) has_unsaved_drawing: bool,
+    drawing: Drawing,
+    /// Unsaved drawings that have been replaced, oldest first. Undoing takes them back.
+    shelf: Vec<Shelved>,
     /// What going back to the start goes to. While there is none, this moment is the start.
     pub(super) start: Option<Arc<Moment>>,
     pub(super) history: History,
@@ -43,7 +46,8 @@ impl Editor {
             simulation,
             template,
             replacements: 0,
-            has_unsaved_drawing: false,
+            drawing: Drawing::Saved,
+            shelf: Vec::new(),
             history: History::default(),
             stroke: None,
         })
@@ -59,13 +63,26 @@ impl Editor {
         self.replacements
     }
 
+    /// Whether the cells as they are hold drawing that has not been saved.
     pub fn has_unsaved_drawing(&self) -> bool {
-        self.has_unsaved_drawing
+        self.drawing != Drawing::Saved
+    }
+
+    /// The latest drawing that was replaced without being saved.
+    pub fn shelved(&self) -> Option<&Shelved> {
+        self.shelf.last()
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
         self.simulation.save(path)?;
-        self.has_unsaved_drawing = false;
+        self.drawing = Drawing::Saved;
+        Ok(())
+    }
+
+    /// Saves what [`Self::shelved`] gives, and takes it off the shelf.
+    pub fn save_shelved(&mut self, path: &Path) -> Result<()> {
+        self.shelf.last_mut().map_or(Ok(()), |shelved| shelved.save(path))?;
+        self.shelf.pop();
         Ok(())
     }
 
@@ -78,7 +95,8 @@ impl Editor {
 
     /// Goes back to the start, keeping the rule.
     pub fn reset(&mut self) -> Result<()> {
-        self.start.clone().map_or(Ok(()), |start| self.replace(|editor| editor.go_to(&start)))
+        let Some(start) = self.start.clone() else { return Ok(()) };
+        self.replace(Drawing::InStart, |editor| editor.go_to(&start))
     }
 
     /// Starts again from a soup, or with [`Soup::EMPTY`], from nothing.
@@ -87,19 +105,17 @@ impl Editor {
             Provenance { soup: (soup != Soup::EMPTY).then_some(soup), ..Provenance::default() };
         let start =
             Arc::new(Moment { topology, generation: 0, provenance, cells: Cells::Soup(soup) });
-        self.replace(|editor| editor.go_to(&start))?;
+        self.replace(Drawing::Saved, |editor| editor.go_to(&start))?;
         self.start = Some(start);
-        self.has_unsaved_drawing = false;
         Ok(())
     }
 
     /// Starts again from a pattern, with its own rule and grid.
     pub fn start_pattern(&mut self, pattern: Pattern) -> Result<()> {
         let simulation = self.template.clone().pattern(pattern).build()?;
-        self.replace(|editor| {
+        self.replace(Drawing::Saved, |editor| {
             editor.simulation = simulation;
             editor.start = None;
-            editor.has_unsaved_drawing = false;
             Ok(())
         })
     }
@@ -119,11 +135,12 @@ impl Editor {
             None => return Ok(false),
             Some(Undo::Rule(rule)) => self.simulation.set_rule(rule)?,
             Some(Undo::Cells { changed, were_alive }) => drop(self.paint(changed, were_alive)?),
-            Some(Undo::World { moment, start, rule, has_unsaved_drawing }) => {
+            Some(Undo::World { moment, start, rule, drawing, shelved }) => {
                 self.go_to(&moment)?;
                 self.simulation.set_rule(rule)?;
                 self.start = start;
-                self.has_unsaved_drawing = has_unsaved_drawing;
+                self.drawing = drawing;
+                self.shelf.truncate(shelved);
                 self.replacements += 1;
             }
         }
@@ -134,7 +151,11 @@ impl Editor {
     pub(super) fn paint(&mut self, cells: Vec<Location>, alive: bool) -> Result<Vec<Location>> {
         // What is drawn before the first generation is part of the start.
         self.start.take_if(|start| start.generation == self.simulation.generation());
-        self.has_unsaved_drawing = true;
+        self.drawing = self.drawing.max(if self.start.is_none() {
+            Drawing::InStart
+        } else {
+            Drawing::SinceStart
+        });
         self.simulation.paint(cells, alive)
     }
 
@@ -147,7 +168,8 @@ impl Editor {
             moment: self.now()?,
             start: self.start.clone(),
             rule: self.simulation.rule(),
-            has_unsaved_drawing: self.has_unsaved_drawing,
+            drawing: self.drawing,
+            shelved: self.shelf.len(),
         }))
     }
 
@@ -157,9 +179,18 @@ impl Editor {
     }
 
     /// Makes a change that replaces all the cells, and can be undone. If it fails, nothing changes.
-    fn replace(&mut self, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+    /// Any more drawing than `survives` it goes on the shelf.
+    fn replace(
+        &mut self,
+        survives: Drawing,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let undo = self.undo_point(LARGEST_UNDONE)?;
+        let shelved =
+            (self.drawing > survives).then(|| Shelved::of(&mut self.simulation)).transpose()?;
         change(self)?;
+        self.shelf.extend(shelved);
+        self.drawing = self.drawing.min(survives);
         match undo {
             Some(undo) => self.history.push(undo),
             None => self.history = History::default(),

@@ -79,3 +79,27 @@ fn a_stamp_is_never_clipped() {
     editor.stamp(&block, Point { x: 6, y: 0 }).unwrap();
     assert_eq!(live(&mut editor), [(6, 0), (7, 0), (6, 1), (7, 1)]);
 }
+
+#[test]
+fn a_replaced_drawing_is_shelved_until_it_is_saved_or_brought_back() {
+    let mut editor = empty(8, Edges::Torus);
+    draw(&mut editor, &[[1, 2], [3, 2]]);
+    editor.advance(1).unwrap();
+    editor.reset().unwrap();
+    assert!(editor.has_unsaved_drawing() && editor.shelved().is_none());
+
+    editor.advance(1).unwrap();
+    draw(&mut editor, &[[6, 6]]);
+    editor.reset().unwrap();
+    assert!(editor.shelved().is_some());
+    editor.undo().unwrap();
+    assert!(editor.has_unsaved_drawing() && editor.shelved().is_none());
+
+    editor.start_pattern(Pattern::named("glider").unwrap()).unwrap();
+    assert!(!editor.has_unsaved_drawing());
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("shelved.rle");
+    editor.save_shelved(&path).unwrap();
+    assert_eq!(Pattern::open(path).unwrap().cells().unwrap().population(), 4);
+    assert!(editor.shelved().is_none());
+}

@@ -64,8 +64,8 @@ impl Panels {
             }
         }
         notices::toast(context, controls);
-        if controls.asking_to_quit {
-            notices::ask_to_quit(context, controls);
+        if let Some(question) = controls.question {
+            notices::ask_to_quit(context, controls, question);
         }
     }
 }

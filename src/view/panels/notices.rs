@@ -7,7 +7,7 @@ use egui::{Align2, Color32, Context, RichText, Ui};
 use super::style::{PROBLEM, section};
 use crate::view::controls::Controls;
 use crate::view::keys::{COMMAND, HELP};
-use crate::view::messages::Unsaved;
+use crate::view::messages::{Question, Unsaved};
 
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
 const PROBLEM_TIME: Duration = Duration::from_secs(12);
@@ -57,11 +57,15 @@ pub fn toast(context: &Context, controls: &mut Controls) {
         });
 }
 
-pub fn ask_to_quit(context: &Context, controls: &mut Controls) {
+pub fn ask_to_quit(context: &Context, controls: &mut Controls, question: Question) {
+    let heading = match question {
+        Question::Current => "Your drawing is not saved",
+        Question::Earlier => "An earlier drawing is not saved",
+    };
     egui::Modal::new(egui::Id::unique("quit"))
         .frame(egui::Frame::window(&context.global_style()))
         .show(context, |ui| {
-            ui.label(RichText::new("Your drawing is not saved").heading().color(Color32::WHITE));
+            ui.label(RichText::new(heading).heading().color(Color32::WHITE));
             ui.add_space(6.0);
             ui.horizontal(|ui| {
                 let answers = [

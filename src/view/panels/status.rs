@@ -5,13 +5,12 @@ use std::collections::VecDeque;
 use egui::{RichText, Ui};
 
 use super::style::ACCENT;
-use crate::format::Scale;
+use crate::format::{Count, Scale};
 use crate::grid::Topology;
 use crate::rule::named;
 use crate::sys::text;
 use crate::view::controls::Controls;
 use crate::view::keys::{Action, Panel};
-use crate::view::messages::Count;
 
 pub const WIDTH: f32 = 250.0;
 const POINTS: usize = 400;
