@@ -216,26 +216,30 @@ fn are_pairs(title: Option<&Line<'_>>, lines: &[Line<'_>]) -> bool {
 /// The sizes at the start of `lines`, and how many lines they take.
 fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
     [2, 1].into_iter().find_map(|count| {
-        let next = lines.get(count).filter(|next| !are_alike(&lines[count - 1], next))?;
+        let next = lines.get(count)?;
+        let below: BTreeSet<char> =
+            lines[count..].iter().flat_map(|line| marks(line.text)).collect();
+        if could_be_row(&lines[count - 1], next, &below) {
+            return None;
+        }
         let sides: Vec<Vec<u64>> = lines[..count].iter().map(sides).collect::<Option<_>>()?;
         let sides = match sides.concat()[..] {
             [side] => [side; 2],
             [first, second] => [first, second],
             _ => return None,
         };
-        let is_cells = |line: &Line<'_>| marks(line.text).any(|mark| matches!(mark, '0' | '1'));
-        let is_evident = !is_cells(next)
+        let is_evident = !below.contains(&'0') && !below.contains(&'1')
             || sides.iter().any(|&side| side > 1 && side == next.width() as u64)
             || lines[..count].iter().any(|line| !tokens(line.text).all(is_binary_digits));
         is_evident.then_some((count, Sizes { line: lines[0].number, sides }))
     })
 }
 
-/// Whether two lines could be rows of one board.
-fn are_alike(line: &Line<'_>, next: &Line<'_>) -> bool {
-    let marks = line.distinct_marks().union(&next.distinct_marks()).count();
-    let shares_a_mark = !line.distinct_marks().is_disjoint(&next.distinct_marks());
-    marks == 1 || marks == 2 && shares_a_mark && line.width() == next.width()
+/// Whether a line could be the row above `next`, in a board with the marks `below`.
+fn could_be_row(line: &Line<'_>, next: &Line<'_>, below: &BTreeSet<char>) -> bool {
+    let own = line.distinct_marks();
+    let marks = own.union(below).count();
+    marks == 1 || marks == 2 && !own.is_disjoint(below) && line.width() == next.width()
 }
 
 /// The numbers of a line such as `3 4` or `3x4`.
