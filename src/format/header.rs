@@ -16,8 +16,16 @@ pub struct Provenance {
     pub soup: Option<Soup>,
     /// The last generation in which the grid's margin lets it stand in for the unbounded plane.
     pub plane_until: Option<u64>,
-    /// A row by which the run's statistics can be recognised.
-    pub landmark: Option<Count>,
+    /// None if it is not known whether the run kept statistics.
+    pub landmark: Option<Landmark>,
+}
+
+/// What a run's statistics can be recognised by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Landmark {
+    NoStatistics,
+    LastRow(Count),
 }
 
 /// The population of one generation. Counts sort by generation.
@@ -159,6 +167,12 @@ pub fn parse_numbers(text: &str) -> Option<Vec<i64>> {
         part.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value))
     };
     parts.filter(|part| !part.is_empty()).map(number).collect()
+}
+
+/// Whether a line with this many numbers is one pair, or several that each have their own brackets.
+pub fn holds_pairs(line: &str, numbers: usize) -> bool {
+    numbers == 2
+        || numbers.is_multiple_of(2) && line.matches([')', ']', '}']).count() * 2 >= numbers
 }
 
 pub fn parse_point(text: &str) -> Option<Point> {

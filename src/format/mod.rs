@@ -36,7 +36,7 @@ pub use animation::Animation;
 pub use apgcode::is_apgcode;
 pub use document::Document;
 pub use gzip::{compressor, is_gzip};
-pub use header::{Count, Frame, Provenance};
+pub use header::{Count, Frame, Landmark, Provenance};
 pub use pattern::{Pattern, ReadOptions};
 pub use raster::{Framing, Scale};
 pub use table::Format;

@@ -1,6 +1,6 @@
 //! Lists of coordinates with no header. Only the user knows what their numbers mean.
 
-use super::header::{Frame, Header, parse_numbers};
+use super::header::{Frame, Header, holds_pairs, parse_numbers};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
@@ -43,11 +43,7 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
             parse_numbers(line.split('#').next().unwrap_or_default()).filter(
                 |numbers| match numbers.len() {
                     1 => wants_size,
-                    count => {
-                        waiting.is_none()
-                            && (count <= 2
-                                || count.is_multiple_of(2) && line.contains(['(', '[', '{']))
-                    }
+                    count => waiting.is_none() && holds_pairs(&line, count),
                 },
             );
         let malformed =

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use super::header::{Count, Header};
+use super::header::{Header, Landmark};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
@@ -40,7 +40,7 @@ struct Description {
     density: Option<AsText<f64>>,
     plane_until: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    landmark: Option<Count>,
+    landmark: Option<Landmark>,
     comments: String,
 }
 

@@ -108,10 +108,12 @@ fn spelled_out(list: &str) -> Result<String, String> {
             _ => counts.push(character),
         }
     }
-    // Among counts that are written apart, `12` could be twelve.
+    // Beside a comma, or at the end of a range, `12` could be twelve.
+    let is_apart =
+        list.trim_end_matches(',').contains(',') || counts.contains('-') != list.contains('-');
     let is_long = |item: &&str| item.len() > 1 && item.bytes().all(|byte| byte.is_ascii_digit());
-    match list.split(',').find(is_long).filter(|_| list.trim_end_matches(',').contains(',')) {
-        Some(item) => Err(format!("between commas, {item} is not one count")),
+    match list.split([',', '-']).find(is_long).filter(|_| is_apart) {
+        Some(item) => Err(format!("beside a comma or in a range, {item} is not one count")),
         None => Ok(counts),
     }
 }

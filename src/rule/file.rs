@@ -23,9 +23,30 @@ struct Line {
     number: usize,
     /// Without any declaration before it, or quotes around it.
     value: String,
+    /// Whether it is a piece of a table, in quotes among a program's code.
+    is_quoted_table: bool,
 }
 
 impl Line {
+    fn new(number: usize, text: &str) -> Self {
+        let Quoted { inside, outside } = Quoted::split(text);
+        let is_quoted_table = inside.matches(['0', '1']).count() >= 8
+            && inside.chars().all(|c| "01".contains(c) || is_punctuation(c));
+        let is_code = outside.contains(['=', '(', ';', '<', ':']);
+        let value = if is_quoted_table || is_code && looks_like_notation(&inside) {
+            inside
+        } else {
+            let bare = without_declaration(text).trim();
+            let Quoted { inside, outside } = Quoted::split(bare);
+            if !inside.is_empty() && outside.chars().all(is_punctuation) {
+                inside
+            } else {
+                bare.to_owned()
+            }
+        };
+        Self { number, value, is_quoted_table }
+    }
+
     /// The value without spaces or punctuation.
     fn symbols(&self) -> impl Iterator<Item = char> {
         self.value.chars().filter(|&c| !is_punctuation(c) && !QUOTES.contains(&c))
@@ -38,7 +59,11 @@ impl Line {
     /// Whether it is words, and not a rule string or a row of a table with a slip in it.
     fn is_title(&self) -> bool {
         let digits = self.symbols().filter(|c| matches!(c, '0' | '1')).count();
-        !looks_like_notation(&self.value) && digits * 2 < self.symbols().count()
+        let is_sentence = || {
+            let is_word = |word: &str| word.len() > 3 && word.chars().all(char::is_alphabetic);
+            self.value.split(' ').skip(1).any(is_word) && RuleSpec::parse(&self.value).is_err()
+        };
+        digits * 2 < self.symbols().count() && (!looks_like_notation(&self.value) || is_sentence())
     }
 
     fn error(&self, cause: impl Into<String>) -> Error {
@@ -89,12 +114,16 @@ fn parse(contents: &str) -> Result<RuleSpec> {
     if contents.contains('\0') {
         return Err(Error::rule(text::ZERO_BYTES));
     }
-    let lines = significant_lines(contents)?;
+    let mut lines = significant_lines(contents)?;
+    if lines.iter().any(|line| line.is_quoted_table) {
+        // No other code can be mistaken for a piece of a table.
+        lines.retain(|line| !line.is_title());
+    }
     let Some(last) = lines.last() else {
         return Err(Error::rule("there is no rule in it: it is empty, or all comments"));
     };
     match lines.iter().position(|line| !line.is_title()) {
-        Some(start) => parse_below_titles(&lines[start..]),
+        Some(start) => parse_below_titles(&lines[start..], start > 0),
         // Under other words, a name may be only part of a sentence.
         None if lines.len() > 1 => Err(last.error(
             "a name has to be alone in its file, and there is no rule string or table; start other lines with #",
@@ -103,7 +132,7 @@ fn parse(contents: &str) -> Result<RuleSpec> {
     }
 }
 
-fn parse_below_titles(lines: &[Line]) -> Result<RuleSpec> {
+fn parse_below_titles(lines: &[Line], has_titles: bool) -> Result<RuleSpec> {
     let first = &lines[0];
     let digits = lines.iter().flat_map(Line::symbols).filter(|c| matches!(c, '0' | '1')).count();
     if digits > MOST_COUNTS && !looks_like_notation(&first.value) {
@@ -123,6 +152,10 @@ fn parse_below_titles(lines: &[Line]) -> Result<RuleSpec> {
             )));
         }
         rule += &line.value;
+    }
+    let lower = rule.to_ascii_lowercase();
+    if has_titles && lower.starts_with(['b', 's']) && !lower[1..].contains(['/', '_', 'b', 's']) {
+        return Err(first.error("only one list is given, and the words above may be the other; write both, as in B36/S23"));
     }
     RuleSpec::parse(&rule).at(format_args!("line {}", first.number))
 }
@@ -145,9 +178,11 @@ fn is_punctuation(character: char) -> bool {
 
 fn significant_lines(contents: &str) -> Result<Vec<Line>> {
     let mut lines: Vec<Line> = Vec::new();
+    let has_map = contents.contains("MAP");
     for (number, whole) in (1..).zip(contents.replace("\r\n", "\n").split(['\n', '\r'])) {
-        let text = without_comment(whole).trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
-        let line = Line { number, value: unquoted(without_declaration(text).trim()) };
+        let code = without_comments(whole, has_map);
+        let text = code.trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
+        let line = Line::new(number, text);
         if is_golly_rule_file(text) {
             return Err(line.error("Golly's @RULE files, tables and trees are not supported, since they may have more than two states"));
         }
@@ -165,14 +200,21 @@ fn is_golly_rule_file(line: &str) -> bool {
         .any(|start| line.starts_with(start))
 }
 
-/// `//` starts a comment only as a word of its own, since a MAP string may hold it.
-fn without_comment(line: &str) -> &str {
-    let line = line.split('#').next().unwrap_or_default().trim();
+/// A MAP string may hold `//`, so in a file with one, that has to stand apart to start a comment.
+fn without_comments(line: &str, has_map: bool) -> String {
+    let mut line = line.split('#').next().unwrap_or_default().trim().to_owned();
+    if let Some((before, rest)) = line.split_once("/*")
+        && let Some((_, after)) = rest.split_once("*/")
+    {
+        line = format!("{before}{after}");
+    }
     let slashes = line.match_indices("//").map(|(at, _)| at).find(|&at| {
-        let is_word = line[at + 2..].starts_with([' ', '\t']) || at + 2 == line.len();
-        line[..at].ends_with([' ', '\t', ';']) || at == 0 && is_word
+        !has_map
+            || line[..at].ends_with([' ', '\t', ';'])
+            || line[at + 2..].starts_with([' ', '\t'])
     });
-    &line[..slashes.unwrap_or(line.len())]
+    line.truncate(slashes.unwrap_or(line.len()));
+    line
 }
 
 /// Drops what a program or a label puts first: `String table =`, `rule:`, `np.array(`.
@@ -184,7 +226,7 @@ fn without_declaration(line: &str) -> &str {
             Some((name, value)) if value.trim_matches('=').is_empty() && !name.contains(' ') => {
                 line
             }
-            Some((name, value)) if !name.contains(QUOTES) && !looks_like_notation(name) => value,
+            Some((name, value)) if !name.contains(QUOTES) && !name.starts_with("MAP") => value,
             _ => line,
         },
     };
@@ -196,17 +238,31 @@ fn without_declaration(line: &str) -> &str {
     }
 }
 
-/// The text of string literals, if there is nothing else but punctuation. Otherwise, all of it.
-fn unquoted(value: &str) -> String {
-    let Some(quote) = value.chars().find(|c| QUOTES.contains(c)) else { return value.to_owned() };
-    // An apostrophe may stand inside double quotes.
-    let parts: Vec<&str> =
-        value.split(|c: char| c == quote || "”’".contains(c) && !quote.is_ascii()).collect();
-    if parts.len() % 2 == 1
-        && parts.iter().step_by(2).all(|outside| outside.chars().all(is_punctuation))
-    {
-        parts.iter().skip(1).step_by(2).map(|inside| inside.trim_end_matches("\\n")).collect()
-    } else {
-        value.to_owned()
+/// A line's string literals, joined, and the rest of it.
+struct Quoted {
+    inside: String,
+    outside: String,
+}
+
+impl Quoted {
+    fn split(line: &str) -> Self {
+        // An apostrophe may stand inside double quotes.
+        let opening = line.chars().find(|c| QUOTES.contains(c));
+        let is_quote = |c: char| {
+            opening.is_some_and(|quote| c == quote || "”’".contains(c) && !quote.is_ascii())
+        };
+        let parts: Vec<&str> = line.split(is_quote).collect();
+        if parts.len().is_multiple_of(2) {
+            return Self { inside: String::new(), outside: line.to_owned() };
+        }
+        Self {
+            inside: parts
+                .iter()
+                .skip(1)
+                .step_by(2)
+                .map(|inside| inside.trim_end_matches("\\n"))
+                .collect(),
+            outside: parts.iter().step_by(2).copied().collect(),
+        }
     }
 }

@@ -114,9 +114,23 @@ fn parse_with_remark(text: &str) -> Result<RuleSpec, String> {
         }
         (Ok(first), Ok(second)) => Ok(RuleSpec { grid: first.grid.or(second.grid), ..first }),
         (Ok(_), Err(cause)) if looks_like_notation(remark) => Err(cause),
+        (Ok(_), Err(_)) if could_change_rule(remark) => {
+            Err("the remark in brackets may make it another rule".into())
+        }
         (Err(_), Ok(spec)) if looks_like_notation(remark) && !looks_like_notation(main) => Ok(spec),
         (main, _) => main,
     }
+}
+
+/// Whether a remark speaks of states or of a neighbourhood.
+fn could_change_rule(remark: &str) -> bool {
+    let is_telling = |word: &str| {
+        matches!(word, "v" | "h")
+            || ["hex", "neumann", "state", "generations"]
+                .iter()
+                .any(|start| word.starts_with(start))
+    };
+    remark.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphabetic()).any(is_telling)
 }
 
 fn parse_with_grid(text: &str) -> Result<RuleSpec, String> {

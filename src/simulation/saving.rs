@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::state::Simulation;
 use crate::error::Result;
-use crate::format::{Count, Document, Format, Target, WriteOptions};
+use crate::format::{Document, Format, Landmark, Target, WriteOptions};
 use crate::grid::Region;
 
 impl Simulation {
@@ -43,15 +43,14 @@ impl Simulation {
         self.document(Format::Rle.into())?.live_region()
     }
 
-    /// The population that was last noted with [`Self::set_landmark`], in this run or an earlier.
-    pub(crate) fn landmark(&self) -> Option<Count> {
+    /// What was last given to [`Self::set_landmark`], in this run or an earlier one.
+    pub(crate) fn landmark(&self) -> Option<Landmark> {
         self.provenance.landmark
     }
 
-    /// Notes one generation's population for snapshots to keep, so that a record of this run can
-    /// be told from that of another.
-    pub(crate) fn set_landmark(&mut self, count: Count) {
-        self.provenance.landmark = Some(count);
+    /// Gives snapshots something by which this run's statistics can be told from another's.
+    pub(crate) fn set_landmark(&mut self, landmark: Landmark) {
+        self.provenance.landmark = Some(landmark);
     }
 
     fn document(&mut self, options: WriteOptions) -> Result<Document<'_>> {

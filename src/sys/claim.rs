@@ -16,6 +16,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// Fails if another process has the claim, and clears away one that a kill has left.
+    pub fn check(file: &Path) -> io::Result<()> {
+        if hidden_beside(file, "lock").exists() { Self::on(file).map(drop) } else { Ok(()) }
+    }
+
     /// Fails at once if another process has the claim.
     pub fn on(file: &Path) -> io::Result<Self> {
         let path = hidden_beside(file, "lock");

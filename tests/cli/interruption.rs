@@ -99,7 +99,9 @@ fn a_second_signal_stops_a_write_and_leaves_no_scraps() {
 fn two_runs_cannot_share_statistics_or_a_checkpoint() {
     let folder = Folder::new();
     let mut run = endless(&folder, "--checkpoint c.lgrid --checkpoint-every 50ms --stats s.csv");
-    for option in ["--stats s.csv", "--stats ./s.csv", "--checkpoint c.lgrid"] {
+    for option in
+        ["--stats s.csv", "--stats ./s.csv", "--checkpoint c.lgrid", "-o s.csv", "-o c.lgrid"]
+    {
         folder.run(&format!("glider -n 5 {option}")).failed(1, "another run is using it");
     }
     run.signal("TERM");
@@ -132,4 +134,22 @@ fn repeating_a_first_command_by_mistake_loses_nothing() {
             .failed(130, &format!("kept as {other_name}"));
         assert_eq!(contents(".previous"), first);
     }
+}
+
+#[test]
+fn an_interrupted_run_carries_on_from_its_rle_and_spares_a_finished_one() {
+    let folder = Folder::new();
+    folder.run(&format!("{SOUP} -n 0 -o start.lgrid")).succeeded();
+    folder.run("start.lgrid -n 9 -o out.rle").succeeded();
+    let files = "--stats s.csv --every 1001 -o out.rle";
+    let mut run = Running::start(
+        &mut folder.command(&format!("run --engine cpu start.lgrid -n 1e15 {files}")),
+    );
+    wait_until("there are rows", || {
+        folder.path("s.csv").exists() && folder.read("s.csv").lines().count() > 2
+    });
+    run.signal("INT");
+    run.finish().failed(130, "kept as out.previous.rle");
+    assert_eq!(folder.summary("out.previous.rle -n 0")["generation"], 9);
+    folder.run(&format!("out.rle -n 1 {files}")).succeeded();
 }

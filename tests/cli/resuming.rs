@@ -19,9 +19,7 @@ fn another_runs_statistics_are_refused_and_left_alone() {
                 folder
                     .run(&format!("{ours} -n {stop} -o c.lgrid -o c.rle {own_stats}"))
                     .succeeded();
-                // An RLE file has nothing to be recognised by, just after the last row.
-                for start in ["c.lgrid", "c.rle"].into_iter().take(if stop == 103 { 1 } else { 2 })
-                {
+                for start in ["c.lgrid", "c.rle"] {
                     folder
                         .run(&format!("{start} -n 1 --stats theirs.csv"))
                         .failed(1, "cannot continue");
@@ -29,6 +27,28 @@ fn another_runs_statistics_are_refused_and_left_alone() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_first_row_in_common_proves_nothing() {
+    let folder = Folder::new();
+    folder.run("--size 8 --seed 1 -n 2e7 --every 1e7 --stats s.csv").succeeded();
+    folder.run("--size 8 --seed 1 --rule highlife -n 50 -o c.lgrid").succeeded();
+    folder.run("c.lgrid -n 1 --stats s.csv").failed(1, "nothing shows");
+}
+
+#[test]
+fn a_snapshot_of_the_first_release_is_matched_by_its_soup() {
+    let folder =
+        Folder::new().with("old.lgrid", include_bytes!("../fixtures/release-0.1/soup.lgrid"));
+    for (seed, status) in [(2026, 0), (2027, 1)] {
+        let soup = format!("--size 45x20 --seed {seed} --density 0.3 --rule B36/S23 --edges dead");
+        folder.run(&format!("{soup} -n 5 --every 5 --stats {seed}.csv")).succeeded();
+        assert_eq!(
+            folder.run(&format!("old.lgrid -n 9 --every 5 --stats {seed}.csv")).code,
+            Some(status)
+        );
     }
 }
 
@@ -50,13 +70,25 @@ fn a_run_knows_its_own_statistics_however_it_was_left() {
     for rows in
         [&finished, interrupted, &format!("{interrupted}50,3"), &format!("\u{feff}{interrupted}")]
     {
-        for start in ["c.lgrid", "c.rle"] {
+        // An RLE file is known only by the row of its own generation.
+        for start in ["c.lgrid", "c.rle"].into_iter().take(1 + usize::from(rows == finished)) {
             std::fs::write(folder.path("s.csv"), rows).unwrap();
             folder.run(&format!("{start} --to-generation 99 --every 10 --stats s.csv")).succeeded();
             assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
         }
     }
     assert_eq!(folder.names(), ["c.lgrid", "c.rle", "s.csv", "whole.csv"]);
+
+    // A stretch may be run without them.
+    folder.run("acorn --size 40 -n 15 --every 10 --stats g.csv --checkpoint g.lgrid").succeeded();
+    folder.run("g.lgrid -n 50 --checkpoint g.lgrid").succeeded();
+    assert!(
+        folder
+            .run("g.lgrid -n 5 --every 10 --stats g.csv")
+            .succeeded()
+            .stderr
+            .contains("stops at generation 15")
+    );
 
     // A pattern's grid may change between runs.
     folder.run("acorn -n 20 --stats a.csv -o a.lgrid -o a.rle").succeeded();
@@ -98,8 +130,8 @@ fn files_that_had_gone_further_are_kept_and_others_are_replaced() {
 #[test]
 fn a_resumed_animation_keeps_the_frames_before_it() {
     let folder = Folder::new();
-    folder.run("glider --size 9 -n 5 -o a.gif -o c.lgrid").succeeded();
+    folder.run("glider --size 9 -n 5 -o a.gif --checkpoint c.lgrid").succeeded();
     let first = std::fs::read(folder.path("a.gif")).unwrap();
-    folder.run("c.lgrid -n 5 -o a.gif").succeeded();
+    folder.run("c.lgrid -n 5 -o a.gif --checkpoint c.lgrid").succeeded();
     assert_eq!(std::fs::read(folder.path("a.previous.gif")).unwrap(), first);
 }

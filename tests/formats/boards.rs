@@ -38,6 +38,8 @@ fn a_drawing_has_its_shape_however_it_was_saved() {
         ("grid = [\".X.\",\n  \"..X\",\n  \"XXX\"]\n", GLIDER),
         ("[['-', '#', '-'], ['-', '-', '#'], ['#', '#', '#']]", GLIDER),
         (" xx\nx  x\n x x\n  x\n", ".OO./O..O/.O.O/..O."),
+        ("[\".O.\",\"..O\",\"OOO\"]", GLIDER),
+        (".X.\n..O\nOOO\n", GLIDER),
         (" ***\n***\n", ".OOO/OOO."),
         ("O O\nOOO\n", "O.O/OOO"),
         (" #\n  #\n###\n", GLIDER),
@@ -83,6 +85,10 @@ fn sizes_labels_and_blank_fields_make_a_whole_grid() {
         ("\t1\t\n\t\t1\n1\t\t\n", ".O./..O/O.."),
         (",,,\n,x,,\n,,x,\n,,,\n", "..../.O../..O./...."),
         ("1 1\n1 1\n", "OO/OO"),
+        ("3 4\n    \n *  \n *  \n\n", "..../.O../.O.."),
+        ("Empty\n===\n000\n", "..."),
+        (" , , \n , , \n", ".../..."),
+        (",0,1\n0,1,1\n,,\n1,0,1\n", "OO/.O"),
         ("[[1, 1],\n [1, 1]]", "OO/OO"),
         ("1,1,\n1,1,\n", "OO/OO"),
     ] {
@@ -151,23 +157,24 @@ fn what_is_ambiguous_is_refused_and_advice_never_misleads() {
         ("DLD\nDDL\nLLL\n", "`D` and `L`", Some(MARKS)),
         ("□■□\n□□■\n", "either could be", Some(MARKS)),
         (".0.\n..0\n000\n", "`.` and `0`", Some(MARKS)),
-        (".O.\n..X\nOOO\n", "line 2: `X` is not a cell", Some(MARKS)),
+        (".O.\n..@\nOOO\n", "line 2: `@` is not a cell", Some(MARKS)),
         ("#####\n#.O.#\n#####\n", "is not a cell", Some(MARKS)),
         ("4 2\n5 3\n3 4\n", "line 1: these are pairs", Some(PAIRS)),
         ("8 8\n0 0\n0 1\n1 0\n1 1\n", "pairs", Some(PAIRS)),
         ("x,y\n0,1\n1,1\n2,1\n", "line 2: these are pairs", Some(PAIRS)),
         ("x,y\n0,0\n0,1\n", "pairs", Some(PAIRS)),
         ("[(1, 2), (3, 4)]", "pairs", Some(PAIRS)),
-        (
-            "3 5\n0100\n0010\n1110\n",
-            "line 1: as sizes, 3 and 5 do not match the 3 rows of 4 cells",
-            None,
-        ),
+        ("3 5\n0100\n0010\n1110\n", "line 1: as sizes, 3 and 5 do not match the 4x3 cells", None),
         ("3 4 100\n0100\n0010\n1110\n", "line 1: `3` is not a cell", None),
         ("010\n001\n111\n25\n", "line 4: `25` is not a cell", None),
         ("  *\n    *\n* * *\n", "spaces here could be", None),
         ("-----\n *\n  *\n***\n-----\n", "spaces here could be", None),
         ("| *  |\n|  * |\n", "spaces here could be", None),
+        (" x\n\tx\nxxx\n", "a tab stands for", None),
+        ("XXX\n###\nXXX\n", "`#` and `X`", Some(MARKS)),
+        ("Box\n.o.\n..o\nooo\n", "line 1: `B` is not a cell", None),
+        ("    *\n\t *\n   ***\n", "a tab stands for", None),
+        ("10 10\n010\n001\n111\n", "as sizes, 10 and 10", None),
         ("-1 1 -1\n1 -1 1\n", "marks that run together", None),
         ("#####\n# Glider\n#####\n.#.\n", "line 2: `#` is a mark", None),
         ("# Glider\n#\n.#.\n..#\n###\n", "line 1: `#` is a mark", None),
@@ -268,7 +275,8 @@ fn a_rule_in_a_comment_is_applied_or_noted() {
 }
 
 #[test]
-fn a_single_long_row_gets_a_note() {
+fn a_single_long_row_and_mixed_marks_get_notes() {
     assert!(open("0,1,0,0,0,1,1,1,1").unwrap().notes()[0].contains("a single row of 9 cells"));
     assert!(open("OOO").unwrap().notes().is_empty());
+    assert!(open(".X\nO.").unwrap().notes()[0].contains("all are taken as alive"));
 }

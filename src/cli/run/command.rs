@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::earlier_stats::Resumption;
 use super::interruption::Interruption;
-use super::outputs::{Origin, Outputs};
+use super::outputs::Outputs;
 use super::plan::Plan;
 use super::progress::Progress;
 use super::summary::Summary;
@@ -57,16 +57,13 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     let notes_told = tell_notes(&simulation, 0);
     let checks = Checks { until_stable: args.until_stable, verify: args.verify };
     let mut run = Run::new(&mut simulation, generations, checks)?;
-    let origin = Origin {
-        is_snapshot: pattern.as_ref().is_some_and(Pattern::is_snapshot),
-        resumption: Resumption {
-            is_same_grid: pattern.and_then(|pattern| pattern.grid_size())
-                == Some(simulation.size()),
-            can_copy: !args.mpi,
-            generations,
-        },
+    let resumption = Resumption {
+        is_from_snapshot: pattern.as_ref().is_some_and(Pattern::is_snapshot),
+        is_same_grid: pattern.and_then(|pattern| pattern.grid_size()) == Some(simulation.size()),
+        can_copy: !args.mpi,
+        generations,
     };
-    let mut outputs = Outputs::start(plan, args, origin, &mut simulation)?;
+    let mut outputs = Outputs::start(plan, args, resumption, &mut simulation)?;
     interruption.start();
 
     let summary_goes_to = if outputs.takes_standard_output() {

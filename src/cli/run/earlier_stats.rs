@@ -6,16 +6,18 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
+use crate::cli::print;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::Count;
+use crate::format::{Count, Landmark};
+use crate::grid::Soup;
 use crate::simulation::Simulation;
 
 pub const HEADING: &str = "generation,population,density";
 const LONGEST_ROW: u64 = 1024;
-/// How many later rows are checked, by running a copy ahead, and how much work that may take.
-const ROWS_AHEAD: usize = 8;
-const MOST_CELLS_AHEAD: u64 = 1 << 30;
-const MOST_UPDATES_AHEAD: u64 = 1 << 36;
+/// How many rows are checked by running a copy, and how much work that may take.
+const ROWS_RUN: usize = 8;
+const MOST_CELLS_RUN: u64 = 1 << 30;
+const MOST_UPDATES_RUN: u64 = 1 << 36;
 
 pub struct Row {
     pub count: Count,
@@ -27,6 +29,7 @@ pub struct Row {
 /// How a run came to start past generation 0.
 #[derive(Clone, Copy)]
 pub struct Resumption {
+    pub is_from_snapshot: bool,
     /// Whether the grid is the one that the pattern was saved from, and not a larger or a new one.
     pub is_same_grid: bool,
     /// Whether the simulation can be copied, which one that is spread over a cluster cannot.
@@ -76,83 +79,114 @@ fn parse_row(text: String) -> Option<Row> {
     Some(Row { count, density, text })
 }
 
+/// A file's rows on either side of the generation at which a run starts.
+#[derive(Default)]
+struct Surroundings {
+    /// The first few rows, the last two that are not in the future, and the first few that are.
+    first: Vec<Count>,
+    recent: Vec<Count>,
+    later: Vec<Count>,
+    /// That of the last recent row.
+    density: f64,
+    /// The longest wait between two rows.
+    spacing: u64,
+}
+
+impl Surroundings {
+    /// Fails if the rows are out of order, or contradict a count that is `known`.
+    fn read(path: &Path, start: u64, known: &[Count]) -> Result<Self> {
+        let mut rows = Self::default();
+        let mut previous: Option<u64> = None;
+        for_each_row(path, |Row { count, density, .. }| {
+            known.iter().try_for_each(|&truth| compare(count, truth))?;
+            if let Some(previous) = previous.replace(count.generation) {
+                let wait = count.generation.checked_sub(previous).filter(|&wait| wait > 0);
+                let disorder =
+                    || foreign(&format!("generation {} comes after {previous}", count.generation));
+                rows.spacing = rows.spacing.max(wait.ok_or_else(disorder)?);
+            }
+            if count.generation <= start {
+                rows.first.extend((rows.first.len() < ROWS_RUN).then_some(count));
+                rows.recent.drain(..rows.recent.len().saturating_sub(1));
+                rows.recent.push(count);
+                rows.density = density;
+            } else if rows.later.len() < ROWS_RUN {
+                rows.later.push(count);
+            }
+            Ok(())
+        })?;
+        Ok(rows)
+    }
+}
+
 /// Fails unless there is reason to believe that the file's rows are of the simulation's own run.
+/// Returns the first rows after its generation, for the run to compare with its own.
 pub fn check_is_own(
     path: &Path,
     simulation: &mut Simulation,
     resumption: Resumption,
-) -> Result<()> {
+) -> Result<Vec<Count>> {
     let now = simulation.count()?;
-    let known: Vec<Count> = simulation.landmark().into_iter().chain([now]).collect();
-    // The last row that is not in the future, the longest wait for a row, and the first rows that are.
-    let mut latest: Option<Row> = None;
-    let mut spacing: u64 = 0;
-    let mut later: Vec<Count> = Vec::new();
-    let mut previous: Option<u64> = None;
-    for_each_row(path, |row| {
-        let generation = row.count.generation;
-        known.iter().try_for_each(|&truth| compare(row.count, truth))?;
-        if let Some(previous) = previous.replace(generation) {
-            let wait = generation.checked_sub(previous).filter(|&wait| wait > 0);
-            spacing = spacing.max(wait.ok_or_else(|| {
-                foreign(&format!("generation {generation} comes after {previous}"))
-            })?);
-        }
-        if generation <= now.generation {
-            latest = Some(row);
-        } else if later.len() < ROWS_AHEAD {
-            later.push(row.count);
-        }
-        Ok(())
-    })?;
-
-    if let Some(row) = latest.as_ref().filter(|_| resumption.is_same_grid) {
-        let density = row.count.population as f64 / simulation.size().cells() as f64;
+    let mut known: Vec<Count> = vec![now];
+    if let Some(Landmark::LastRow(row)) = simulation.landmark() {
+        known.push(row);
+    }
+    let rows = Surroundings::read(path, now.generation, &known)?;
+    let latest = rows.recent.last();
+    if let Some(row) = latest.filter(|_| resumption.is_same_grid) {
+        let density = row.population as f64 / simulation.size().cells() as f64;
         // A spreadsheet may have rounded it.
-        if (row.density - density).abs() > density * 1e-4 + 1e-9 {
+        if (rows.density - density).abs() > density * 1e-4 + 1e-9 {
             return Err(foreign(&format!(
                 "its densities are not those of a {} grid",
                 simulation.size()
             )));
         }
     }
-    let is_recognised =
-        previous.is_none() || latest.as_ref().is_some_and(|row| known.contains(&row.count));
-    if !resumption.is_same_grid {
-        // The rows were of another grid, which this one matches only within its room.
-        later.retain(|row| {
-            !is_recognised && row.generation - now.generation <= resumption.generations
-        });
+
+    // A run's last row may come after its landmark, since a resumed run does not keep it.
+    let is_recognised = latest.is_none() && rows.later.is_empty()
+        || rows.recent.iter().any(|row| known.contains(row));
+    // Rows of another grid match this one only within its room.
+    let is_comparable = |row: &&Count| {
+        resumption.is_same_grid
+            || !is_recognised && row.generation - now.generation <= resumption.generations
+    };
+    let ahead: Vec<Count> = rows.later.iter().filter(is_comparable).copied().collect();
+    let is_borne_out = resumption.can_copy && run_copy(simulation, None, &ahead)?;
+    let soup = simulation.soup().filter(|_| resumption.can_copy && resumption.is_same_grid);
+    if is_recognised || is_borne_out || soup.is_some() && run_copy(simulation, soup, &rows.first)? {
+        return Ok(rows.later);
     }
-    let is_borne_out = resumption.can_copy && run_ahead(simulation, &later)?;
-    // An RLE file or an older snapshot has no landmark, and was saved before the next row was due.
-    let could_be_interrupted = simulation.landmark().is_none()
-        && latest
-            .is_some_and(|row| now.generation - row.count.generation < spacing || spacing == 0);
-    if is_recognised || is_borne_out || could_be_interrupted {
-        Ok(())
-    } else {
-        Err(foreign(&format!(
-            "nothing shows that its rows lead to this generation {}",
-            now.generation
-        )))
+    // A snapshot from before there were landmarks has only its place among the rows to show.
+    let is_in_place = latest.is_some_and(|row| now.generation - row.generation < rows.spacing);
+    if is_in_place && resumption.is_from_snapshot && simulation.landmark().is_none() {
+        print::note(format!(
+            "{} is taken to be this run's, which its snapshot cannot show",
+            path.display()
+        ));
+        return Ok(rows.later);
     }
+    Err(foreign(&format!("nothing shows that its rows lead to this generation {}", now.generation)))
 }
 
-/// Checks those of the rows that a copy can soon reach, and says whether there were any.
-fn run_ahead(simulation: &mut Simulation, rows: &[Count]) -> Result<bool> {
+/// Checks the rows that a copy can soon reach, from now or `from_soup`. Says whether there were any
+/// that took a step to reach, since only those test the rule.
+fn run_copy(simulation: &mut Simulation, from_soup: Option<Soup>, rows: &[Count]) -> Result<bool> {
     let cells = simulation.size().cells();
-    let reach = simulation.generation().saturating_add(MOST_UPDATES_AHEAD / cells.max(1 << 14));
+    let start = if from_soup.is_some() { 0 } else { simulation.generation() };
+    let reach = start.saturating_add(MOST_UPDATES_RUN / cells.max(1 << 14));
     let rows = &rows[..rows.partition_point(|row| row.generation <= reach)];
-    if rows.is_empty() || cells > MOST_CELLS_AHEAD {
+    if rows.is_empty() || cells > MOST_CELLS_RUN {
         return Ok(false);
     }
     let Ok(mut copy) = simulation.try_clone() else { return Ok(false) };
+    from_soup.map_or(Ok(()), |soup| copy.refill(soup, 0))?;
     for &row in rows {
         copy.advance(row.generation - copy.generation())?;
         compare(row, copy.count()?)?;
     }
-    Ok(true)
+    Ok(copy.generation() > start)
 }
 
 fn compare(row: Count, truth: Count) -> Result<()> {

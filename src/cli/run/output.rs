@@ -31,6 +31,7 @@ impl Output {
             let destination =
                 if path == "-" { Destination::StandardOutput } else { Destination::of(path)? };
             if let Some(file) = destination.file() {
+                Claim::check(file)?;
                 AtomicFile::remove_abandoned(file);
                 AtomicFile::create(&destination)?;
             }

@@ -12,7 +12,7 @@ use super::stats::StatsFile;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::error::{Error, Located, Result};
-use crate::format::{Animation, Format, Scale};
+use crate::format::{Animation, Format, Landmark, Scale};
 use crate::grid::Size;
 use crate::simulation::Simulation;
 use crate::sys::Destination;
@@ -27,7 +27,7 @@ pub struct Outputs {
     series: Series,
     stats: Option<StatsFile>,
     checkpoint: Option<Checkpoint>,
-    /// Whether the run goes on from a snapshot or from one of its own outputs.
+    /// Whether the run goes on from its own checkpoint or output.
     is_resumed: bool,
 }
 
@@ -42,7 +42,7 @@ impl Outputs {
     pub fn start(
         plan: Plan,
         args: &RunArgs,
-        origin: Origin,
+        resumption: Resumption,
         simulation: &mut Simulation,
     ) -> Result<Self> {
         check_pictures(&plan, simulation.size())?;
@@ -60,23 +60,22 @@ impl Outputs {
         let mut series = Series::default();
         let mut stats = plan.stats.map(StatsFile::new);
         if let Some(stats) = &mut stats {
-            stats.start(simulation, origin.resumption, every, &mut series)?;
+            stats.start(simulation, resumption, every, &mut series)?;
         }
-        let is_pattern = |grid: &GridFile| {
-            args.world
-                .pattern
-                .as_deref()
-                .is_some_and(|path| grid.output.destination.is_same_file(path))
+        if simulation.landmark().is_none() {
+            simulation.set_landmark(Landmark::NoStatistics);
+        }
+        let is_pattern = |output: &Output| {
+            args.world.pattern.as_deref().is_some_and(|path| output.destination.is_same_file(path))
         };
-        let writes_snapshot = plan.checkpoint.is_some()
-            || plan.grids.iter().any(|grid| grid.options.format == Format::Snapshot);
-        if writes_snapshot && simulation.landmark().is_none() {
-            let first = simulation.count()?;
-            simulation.set_landmark(first);
-        }
         let mut outputs = Self {
             every,
-            is_resumed: origin.is_snapshot || plan.grids.iter().any(is_pattern),
+            is_resumed: plan
+                .grids
+                .iter()
+                .map(|grid| &grid.output)
+                .chain(&plan.checkpoint)
+                .any(is_pattern),
             grids: plan.grids,
             animations,
             plot: plan.plot,
@@ -181,8 +180,11 @@ impl Outputs {
     pub fn finish(&mut self, simulation: &mut Simulation, is_finished: bool) -> Result<()> {
         let generation = simulation.generation();
         self.rewind(generation);
-        if is_finished {
+        // A file that has no landmark is matched to the statistics by their last row.
+        if is_finished || self.grids.iter().any(|grid| grid.options.format != Format::Snapshot) {
             self.count(simulation, true)?;
+        }
+        if is_finished {
             self.draw(simulation);
         }
         sync(&mut self.stats, simulation);
@@ -276,17 +278,10 @@ impl Outputs {
     }
 }
 
-/// What a run starts from.
-#[derive(Clone, Copy)]
-pub struct Origin {
-    pub is_snapshot: bool,
-    pub resumption: Resumption,
-}
-
 /// Puts the statistics on disk before a snapshot is, and lets it recognise them.
 fn sync(stats: &mut Option<StatsFile>, simulation: &mut Simulation) {
     if let Some(row) = stats.as_mut().and_then(StatsFile::sync) {
-        simulation.set_landmark(row);
+        simulation.set_landmark(Landmark::LastRow(row));
     }
 }
 

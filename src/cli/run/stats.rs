@@ -21,8 +21,10 @@ pub struct StatsFile {
     pub output: Output,
     /// None until it has been started.
     writer: Option<RowWriter>,
-    /// How far the file that was here before had got, if this run has cut it short.
+    /// How far the file that was here before had got, if this run has cut it short and may outdo it.
     earlier_end: Option<u64>,
+    /// The first rows that were cut off. If this run's differ, the earlier file is not outdone.
+    cut_rows: Vec<Count>,
 }
 
 /// Adds rows so that a reader never sees half of one.
@@ -40,7 +42,7 @@ struct RowWriter {
 
 impl StatsFile {
     pub fn new(output: Output) -> Self {
-        Self { output, writer: None, earlier_end: None }
+        Self { output, writer: None, earlier_end: None, cut_rows: Vec::new() }
     }
 
     /// Starts the file, or continues it if the run starts part of the way through. `series` gains
@@ -63,7 +65,8 @@ impl StatsFile {
         let mut last_kept: Option<Count> = None;
         if let Some(file) = self.output.existing() {
             if start > 0 {
-                earlier_stats::check_is_own(file, simulation, resumption).at(&path)?;
+                self.cut_rows =
+                    earlier_stats::check_is_own(file, simulation, resumption).at(&path)?;
             }
             let mut end: Option<u64> = None;
             let read = earlier_stats::for_each_row(file, |row| {
@@ -111,6 +114,9 @@ impl StatsFile {
 
     /// Adds a row. One that `is_last` only because the run ends there is dropped by a resumed run.
     pub fn append(&mut self, count: Count, is_last: bool) {
+        if self.cut_rows.iter().any(|row| row.generation == count.generation && *row != count) {
+            self.earlier_end = None;
+        }
         self.with_writer(|writer| writer.append(count, is_last));
     }
 

@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::rows::{RowBuilder, SPACES_IN_DOUBT};
 use super::symbols::{LONGEST_WORD, QUOTES, digit_for, next_character};
 use crate::error::Result;
-use crate::format::header::Header;
+use crate::format::header::{Frame, Header};
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
 
@@ -25,7 +25,7 @@ pub fn read_spaces(
             scanner.next()?;
             column = 0;
         } else if character == '\n' {
-            rows.end_row(sink)?;
+            end_line(&mut rows, column, sink)?;
             column = 0;
         } else if character == '#' && !dialect.marks.includes_hash {
             read_comment_line(scanner, header, character)?;
@@ -46,9 +46,16 @@ pub fn read_spaces(
         }
     }
     if column > 0 {
-        rows.end_row(sink)?;
+        end_line(&mut rows, column, sink)?;
     }
     rows.finish(dialect, false, header)
+}
+
+fn end_line(rows: &mut RowBuilder, columns: u64, sink: &mut Sink<'_>) -> Result<()> {
+    if columns > 0 {
+        rows.written = Frame { width: rows.written.width.max(columns), height: rows.y + 1 };
+    }
+    rows.end_row(sink)
 }
 
 /// Reads rows in which each field is a cell.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::symbols::PLAINTEXT_LIVE_MARKS;
 use crate::sys::text;
 
 pub struct Dialect {
@@ -16,6 +17,8 @@ pub struct Dialect {
     pub has_row_numbers: bool,
     pub marks: Marks,
     pub layout: Layout,
+    /// What the user should know of the reading.
+    pub note: Option<String>,
 }
 
 /// Two sides, in either order.
@@ -64,7 +67,8 @@ impl Marks {
 
     /// Whether these are the marks of a `.cells` file.
     pub fn are_plaintext(&self) -> bool {
-        self.dead.iter().eq(&['.']) && self.live.iter().all(|&mark| "Oo*Xx".contains(mark))
+        self.dead.iter().eq(&['.'])
+            && self.live.iter().all(|&mark| PLAINTEXT_LIVE_MARKS.contains(mark))
     }
 
     pub fn refusal(&self, stray: &str) -> String {

@@ -24,8 +24,14 @@ pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result
     } else {
         // It may be a second mark, beside a live one. A row that is only commented out is not that.
         let has_dead = others.iter().any(is_usual_dead);
+        let widths: BTreeSet<usize> =
+            lines.iter().filter(|line| !line.text.contains('#')).map(Line::width).collect();
         rows().any(|(line, _)| {
-            has_other(line) && (!has_dead || line.text.trim_start_matches([' ', '#']).contains('#'))
+            if has_dead {
+                has_other(line) && line.text.trim_start_matches([' ', '#']).contains('#')
+            } else {
+                has_other(line) || line.width() > 1 && widths.contains(&line.width())
+            }
         })
     };
     if is_mark {

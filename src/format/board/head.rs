@@ -9,6 +9,7 @@ use super::symbols::{
     BRACKETS, QUOTES, USUAL_DEAD_MARKS, digit_for, is_binary_digits, is_layout, marks, tokens,
 };
 use crate::error::{Error, Result};
+use crate::format::header::holds_pairs;
 use crate::format::reader::{KNOWN_FORMATS, is_title};
 use crate::note::Remedy;
 use crate::sys::text;
@@ -48,7 +49,12 @@ pub fn find_body<'a>(sample: &'a Sample, alive: &BTreeSet<char>) -> Result<Body<
         rest = &below[1..];
     } else if are_pairs(above.last(), below) {
         let cause = "these are pairs of numbers, which may be x and y or row and column, and the first may be a size";
-        return Err(below[0].error(cause).with_remedy(Remedy::NamePairs));
+        let mut error = below[0].error(cause);
+        if below.iter().any(|line| tokens(line.text).count() == 1) {
+            error =
+                error.advise("remove any number that stands alone, unless two such are the size");
+        }
+        return Err(error.with_remedy(Remedy::NamePairs));
     } else if let Some((count, sizes)) = sizes(below) {
         body.sizes = Some(sizes);
         body.lines_of_numbers.extend(below[..count].iter().map(|line| line.number));
@@ -113,16 +119,17 @@ fn first_row(lines: &[Line<'_>], marks_are_named: bool) -> usize {
         let own = line.distinct_marks();
         let shared = marks(line.text).filter(|mark| known.contains(mark)).count();
         let is_as_wide = lines.get(start).is_none_or(|next| next.width() == line.width());
+        let is_underline = own.iter().eq(&['=']) && !known.is_empty();
         let is_first_live = known.iter().all(|&mark| USUAL_DEAD_MARKS.contains(mark));
-        let fits_two_marks =
-            own.union(&known).count() <= 2 && (shared > 0 || is_as_wide || is_first_live);
+        let fits_two_marks = own.union(&known).count() <= 2
+            && (shared > 0 || (is_as_wide || is_first_live) && !is_underline);
         // These may hold a slip, which has to be reported and not skipped.
         let is_mostly_known = is_as_wide && shared * 2 >= line.width()
             || shared > 0 && !own.iter().any(|mark| mark.is_alphanumeric());
         if !(shared == line.width()
             || fits_two_marks
             || is_mostly_known
-            || marks_are_named && is_as_wide)
+            || marks_are_named && known.is_empty())
         {
             break;
         }
@@ -159,8 +166,9 @@ fn count_up(mut numbers: impl Iterator<Item = Option<i64>>) -> bool {
 
 /// Whether each row is its own number and then `columns` tokens.
 fn are_numbered(rows: &[Line<'_>], columns: usize) -> bool {
-    count_up(rows.iter().map(|row| tokens(row.text).next()?.parse().ok()))
-        && rows.iter().all(|row| tokens(row.text).count() == columns + 1)
+    let rows = || rows.iter().filter(|row| row.width() > 0);
+    count_up(rows().map(|row| tokens(row.text).next()?.parse().ok()))
+        && rows().all(|row| tokens(row.text).count() == columns + 1)
 }
 
 /// If the first line numbers the columns, as a data frame's does: whether rows are numbered too.
@@ -192,7 +200,7 @@ fn are_pairs(title: Option<&Line<'_>>, lines: &[Line<'_>]) -> bool {
         return false;
     };
     let is_pairs = |(line, numbers): &(&Line<'_>, &Vec<i64>)| {
-        numbers.len() == 2 || line.text.contains(BRACKETS) && numbers.len().is_multiple_of(2)
+        !numbers.is_empty() && holds_pairs(line.text, numbers.len())
     };
     if lines.is_empty() || lines.iter().zip(&numbers).filter(is_pairs).count() * 2 <= lines.len() {
         return false;
@@ -230,7 +238,8 @@ fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
         };
         let is_evident = !below.contains(&'0') && !below.contains(&'1')
             || sides.iter().any(|&side| side > 1 && side == next.width() as u64)
-            || lines[..count].iter().any(|line| !tokens(line.text).all(is_binary_digits));
+            || lines[..count].iter().any(|line| !tokens(line.text).all(is_binary_digits))
+            || tokens(lines[0].text).count() == 2 && lines[0].width() > 2;
         is_evident.then_some((count, Sizes { line: lines[0].number, sides }))
     })
 }

@@ -39,6 +39,7 @@ struct RowHabits {
     /// Whether the last character was a mark.
     is_in_token: bool,
     has_dead: bool,
+    is_quoted: bool,
     /// The punctuation between its cells.
     separator: Option<char>,
     /// Separators since the last token.
@@ -176,6 +177,15 @@ impl<'a> MarkedReader<'a> {
             ']' | '}' | ')' => {
                 self.end_row(scanner, sink)?;
                 self.depth = self.depth.saturating_sub((character != ')').into());
+            }
+            '"' | '\'' => self.row.is_quoted = true,
+            // A list of strings that each hold a whole row.
+            ',' if self.row.is_quoted
+                && self.row.tokens == 1
+                && self.rows.cells > 1
+                && self.has_brackets =>
+            {
+                self.end_row(scanner, sink)?
             }
             // MATLAB's `[1 0; 0 1]`.
             ';' if self.row.tokens > 1

@@ -40,6 +40,7 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
         }
         scanner.next()?;
     }
+    header.notes.extend(dialect.note.clone());
     for _ in 0..dialect.declaration {
         next_character(scanner)?;
     }

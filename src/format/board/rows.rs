@@ -23,6 +23,8 @@ pub struct RowBuilder {
     pub y: u64,
     /// As far as the last row that had cells.
     pub frame: Frame,
+    /// As far as the last line that had anything, counting spaces at the ends of lines.
+    pub written: Frame,
     pub first_width: Option<u64>,
     pub is_ragged: bool,
 }
@@ -94,11 +96,23 @@ impl RowBuilder {
         };
         let orders =
             [Frame { width: first, height: second }, Frame { width: second, height: first }];
-        orders.into_iter().filter(fits).max_by_key(|frame| frame.height).ok_or_else(|| {
-            Error::pattern(format!(
-                "line {line}: as sizes, {first} and {second} do not match the {height} rows of {width} cells below; \
-                 if they mean something else, remove them"
-            ))
-        })
+        let agreement = |frame: &Frame| {
+            u8::from(frame.width == self.written.width)
+                + u8::from(frame.height == self.written.height)
+        };
+        let problem = match orders.map(|frame| Some(frame).filter(fits)) {
+            [Some(frame), None] | [None, Some(frame)] => return Ok(frame),
+            [Some(one), Some(other)] if one == other || agreement(&one) > agreement(&other) => {
+                return Ok(one);
+            }
+            [Some(one), Some(other)] if agreement(&other) > agreement(&one) => return Ok(other),
+            [Some(_), Some(_)] => {
+                "fit the rows below in either order; write dead cells as `.`".into()
+            }
+            [None, None] => format!(
+                "do not match the {width}x{height} cells below; if they mean something else, remove them"
+            ),
+        };
+        Err(Error::pattern(format!("line {line}: as sizes, {first} and {second} {problem}")))
     }
 }

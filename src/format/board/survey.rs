@@ -17,6 +17,9 @@ use crate::format::source::Source;
 use crate::note::Remedy;
 use crate::sys::text;
 
+const TAB_IN_DOUBT: &str =
+    "in a drawing, it is unclear how many dead cells a tab stands for; use spaces or `.`";
+
 /// `alive` is the live marks, if the user has named them.
 pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
     let named: BTreeSet<char> = marks(alive.unwrap_or_default()).collect();
@@ -27,7 +30,7 @@ pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
     }
     let sample = Sample::read(source)?;
     let body = find_body(&sample, &named)?;
-    let mut marks = choose_marks(&body, named, sample.is_whole_file)?;
+    let mut marks = choose_marks(&body, named, &sample)?;
     let layout = choose_layout(&body, &marks)?;
     if marks.dead.is_empty() && (matches!(layout, Layout::Marked { .. }) || !sample.is_whole_file) {
         // Dead cells may yet turn up, past the sample.
@@ -44,11 +47,27 @@ pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
         }
         _ => body.rows[0].number,
     };
+    let has = |marks: &[char]| body.rows.iter().any(|row| row.text.contains(marks));
+    let note = (!marks.are_named
+        && has(&['X', 'x'])
+        && has(&['O', 'o', '*'])
+        && !marks.has_words
+        && marks.are_plaintext())
+    .then(|| "it has more than one mark besides dots, and all are taken as alive".to_owned());
     let Body { lines_of_numbers, declaration, sizes, has_row_numbers, .. } = body;
-    Ok(Dialect { first_row, lines_of_numbers, declaration, sizes, has_row_numbers, marks, layout })
+    Ok(Dialect {
+        first_row,
+        lines_of_numbers,
+        declaration,
+        sizes,
+        has_row_numbers,
+        marks,
+        layout,
+        note,
+    })
 }
 
-fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, is_whole_file: bool) -> Result<Marks> {
+fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Result<Marks> {
     let all_tokens = || body.rows.iter().flat_map(|row| tokens(row.text));
     let words = || all_tokens().filter(|token| !is_binary_digits(token));
     let is_spelled_out = words().next().is_some() && words().all(|word| digit_for(word).is_some());
@@ -78,7 +97,7 @@ fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, is_whole_file: bool) -> 
         return Err(first_with(&body.rows, odd).error(cause));
     }
     if marks.are_named {
-        if is_whole_file && found.len() > 1 && found.is_disjoint(&named) {
+        if sample.is_whole_file && found.len() > 1 && found.is_disjoint(&named) {
             return Err(Error::pattern(format!(
                 "no mark is {}; the marks are {}",
                 listed(&named),
@@ -101,10 +120,10 @@ fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, is_whole_file: bool) -> 
     {
         return Err(too_many_marks(&body.rows, &found));
     }
-    if !is_whole_file && found.iter().all(|&mark| ".-_".contains(mark)) {
-        // The live mark is yet to turn up, and must not be taken for a comment.
-        marks.live.extend(['O', '*', 'X', 'x', '#']);
-        marks.includes_hash = true;
+    if !sample.is_whole_file && found.iter().all(|&mark| ".-_".contains(mark)) {
+        // The live mark is yet to turn up. If no `#` has been a comment, it may be that.
+        marks.includes_hash = !sample.lines().any(|line| line.starts_with('#'));
+        marks.live.extend(PLAINTEXT_LIVE_MARKS.chars().chain(marks.includes_hash.then_some('#')));
     }
     Ok(marks)
 }
@@ -135,18 +154,24 @@ fn too_many_marks(rows: &[Line<'_>], found: &BTreeSet<char>) -> Error {
         .flat_map(|row| marks(row.text))
         .for_each(|mark| *counts.entry(mark).or_default() += 1);
     let mut by_use: Vec<char> = counts.keys().copied().collect();
-    by_use.sort_by_key(|mark| (Reverse(counts[mark]), !"0.-_1O*#".contains(*mark)));
+    by_use.sort_by_key(|mark| {
+        (!USUAL_DEAD_MARKS.contains(*mark), Reverse(counts[mark]), !"1O*#".contains(*mark))
+    });
     let (commonest, strays) = by_use.split_at(2);
     let row = rows.iter().find(|row| row.text.contains(strays)).unwrap_or(&rows[0]);
     let stray: String = row.text.matches(strays).take(1).collect();
     let error = row.error(format!(
-        "{} is not a cell: a drawing has one live mark and one dead one, and the commonest are {}",
+        "{} is not a cell: a drawing has one live mark and one dead one, and this seems to be in {}",
         text::quoted(&stray),
         listed(commonest)
     ));
     // Naming the live marks makes cells of anything, so it is advised only for what is a drawing.
-    let is_drawing =
-        rows.len() > 1 && found.len() <= 4 && rows.iter().all(|row| row.width() == rows[0].width());
+    let starts_with_title =
+        rows[0].distinct_marks().iter().filter(|mark| strays.contains(mark)).count() > 1;
+    let is_drawing = rows.len() > 1
+        && !starts_with_title
+        && found.len() <= 4
+        && rows.iter().all(|row| row.width() == rows[0].width());
     if is_drawing && !found.iter().all(char::is_ascii_digit) {
         error.with_remedy(Remedy::NameLiveMarks)
     } else {
@@ -171,7 +196,19 @@ fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
         |row: &Line<'_>| row.text.trim_end().chars().skip(indentation).collect::<String>();
     let separator = [',', ';', '\t']
         .into_iter()
-        .find(|&separator| rows.iter().any(|row| past_indentation(row).contains(separator)));
+        .find(|&separator| body.rows.iter().any(|row| past_indentation(row).contains(separator)));
+    let margin = |row: &Line<'_>| row.text.chars().take(indentation).collect::<String>();
+    if let Some(row) = rows.iter().find(|row| margin(row) != margin(&rows[0])) {
+        return Err(row.error(TAB_IN_DOUBT));
+    }
+    if separator == Some('\t')
+        && let Some(row) = rows.iter().find(|row| {
+            tokens(row.text).any(|cell| cell.chars().count() > 1 && !marks.has_words)
+                || row.text.starts_with(' ')
+        })
+    {
+        return Err(row.error(TAB_IN_DOUBT));
+    }
     let is_enclosed = |row: &&Line<'_>| {
         row.text.contains(BRACKETS)
             || row.text.contains('|')

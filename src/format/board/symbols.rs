@@ -4,8 +4,8 @@ use crate::error::Result;
 use crate::format::scanner::Scanner;
 
 pub const USUAL_DEAD_MARKS: &str = "0.-_";
-/// Beside dots, plaintext files mix these freely.
-pub const PLAINTEXT_LIVE_MARKS: &str = "Oo*";
+/// Beside dots, any of these is alive in plaintext.
+pub const PLAINTEXT_LIVE_MARKS: &str = "Oo*Xx";
 pub const BRACKETS: [char; 6] = ['[', ']', '{', '}', '(', ')'];
 pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 
