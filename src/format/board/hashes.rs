@@ -17,7 +17,9 @@ pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result
     let has_other = |line: &Line<'_>| marks(line.text).any(|mark| others.contains(&mark));
     let is_usual_dead = |mark: &char| USUAL_DEAD_MARKS.contains(*mark);
 
-    let is_mark = if alive.contains(&'#') || others.iter().all(is_usual_dead) {
+    let is_mark = if is_only_a_frame(lines, &is_row) {
+        false
+    } else if alive.contains(&'#') || others.iter().all(is_usual_dead) {
         rows().next().is_some()
     } else if others.contains(&'0') && others.contains(&'1') {
         false
@@ -43,6 +45,23 @@ pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result
         lines.retain(|line| !line.text.trim().is_empty());
     }
     Ok(is_mark)
+}
+
+/// Whether the only lines that could be rows with `#` are two alike, above and below comments.
+fn is_only_a_frame(lines: &[Line<'_>], is_row: &[bool]) -> bool {
+    let rows: Vec<usize> =
+        (0..lines.len()).filter(|&index| is_row[index] && lines[index].starts_with('#')).collect();
+    let has_later_hash = lines
+        .iter()
+        .zip(is_row)
+        .any(|(line, &is_row)| is_row && !line.starts_with('#') && line.text.contains('#'));
+    let [top, bottom] = rows[..] else { return false };
+    let between = &lines[top + 1..bottom];
+    !has_later_hash
+        && lines[top].text == lines[bottom].text
+        && !between.is_empty()
+        && between.iter().all(|line| line.starts_with('#'))
+        && lines[top].distinct_marks().len() == 1
 }
 
 fn before_hash(line: &str) -> &str {

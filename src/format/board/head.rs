@@ -100,13 +100,15 @@ fn count_titles(lines: &[Line<'_>]) -> usize {
     let is_words = |line: &&Line<'_>| {
         is_title(&line.text.trim().to_lowercase())
             && declaration_length(line.text) == 0
-            && !is_spelled_out(line)
+            && !holds_numbers(line)
     };
     lines.iter().take_while(is_words).count()
 }
 
-fn is_spelled_out(line: &Line<'_>) -> bool {
-    line.width() > 0 && tokens(line.text).all(|token| digit_for(token).is_some())
+/// Whether a line has cells in it, spelled out or in a list, so that it must not be skipped as words.
+fn holds_numbers(line: &Line<'_>) -> bool {
+    let cells = tokens(line.text).filter(|token| digit_for(token).is_some()).count();
+    cells > 0 && cells == tokens(line.text).count() || cells > 1 && line.text.contains(['[', '{'])
 }
 
 /// The index of the first row. A row in letters or blocks can look like a title, so titles are
@@ -119,7 +121,9 @@ fn first_row(lines: &[Line<'_>], marks_are_named: bool) -> usize {
         let own = line.distinct_marks();
         let shared = marks(line.text).filter(|mark| known.contains(mark)).count();
         let is_as_wide = lines.get(start).is_none_or(|next| next.width() == line.width());
-        let is_underline = own.iter().eq(&['=']) && !known.is_empty();
+        let has_dead = known.iter().any(|&mark| USUAL_DEAD_MARKS.contains(mark));
+        let is_underline =
+            own.iter().eq(&['=']) && !known.is_empty() || own.iter().eq(&['-']) && has_dead;
         let is_first_live = known.iter().all(|&mark| USUAL_DEAD_MARKS.contains(mark));
         let fits_two_marks = own.union(&known).count() <= 2
             && (shared > 0 || (is_as_wide || is_first_live) && !is_underline);
@@ -144,7 +148,7 @@ fn declaration_length(line: &str) -> usize {
     let before_call = line.split('(').next().unwrap_or_default();
     let value = before_call.find('=').map_or(0, |at| at + 1);
     let rest =
-        line[value..].trim_start_matches(|c: char| c.is_ascii_alphabetic() || " ._".contains(c));
+        line[value..].trim_start_matches(|c: char| c.is_ascii_alphabetic() || " \t._".contains(c));
     let opens_list = rest.starts_with(['[', '{'])
         || rest.starts_with("([")
         || value > 0 && rest.starts_with('(');
