@@ -111,10 +111,10 @@ fn could_be_row(
 /// Fails if a line of `#` could as well be the frame of a comment as a row.
 fn check_comments_are_clear(lines: &[Line<'_>], is_row: &[bool]) -> Result<()> {
     let rows = || lines.iter().zip(is_row).filter(|&(_, &is_row)| is_row).map(|(line, _)| line);
-    let comments =
+    let mut comments =
         lines.iter().zip(is_row).filter(|&(line, &is_row)| !is_row && line.starts_with('#'));
     let (Some((comment, _)), Some(first)) =
-        (comments.last(), rows().find(|row| row.text.contains('#')))
+        (comments.next_back(), rows().find(|row| row.text.contains('#')))
     else {
         return Ok(());
     };
