@@ -8,8 +8,13 @@ use crate::common::command::{BINARY, Folder, Outcome, Running, wait_until};
 const SOUP: &str = "--size 700x500 --seed 1 --rule B34/S34";
 
 fn endless(folder: &Folder, options: &str) -> Running {
-    let run =
-        Running::start(&mut folder.command(&format!("run --engine cpu {SOUP} -n 1e15 {options}")));
+    // The tests may themselves have been started under nohup.
+    let mut command =
+        folder.program("env", if cfg!(target_os = "linux") { "--default-signal" } else { "" });
+    command
+        .arg(BINARY)
+        .args(format!("run --engine cpu {SOUP} -n 1e15 {options}").split_whitespace());
+    let run = Running::start(&mut command);
     wait_until("there is a checkpoint", || folder.path("c.lgrid").exists());
     run
 }
