@@ -131,7 +131,11 @@ fn repeating_a_first_command_by_mistake_loses_nothing() {
             &mut folder.command(&format!("run --engine cpu {SOUP} -n 1e15 {files}")),
         );
         wait_until("it has run for a while", || {
-            folder.path(other_name).exists() && folder.read("s.csv").lines().count() > 9
+            let rows = folder.read("s.csv");
+            // For a moment, both names hold the earlier file.
+            folder.path(other_name).exists()
+                && rows != folder.read(other_name)
+                && rows.lines().count() > 40
         });
         run.signal("INT");
         run.finish()

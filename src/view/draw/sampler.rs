@@ -214,7 +214,8 @@ impl Sampler {
     ) -> Result<()> {
         let gpu = &self.gpu;
         let counts = &self.store.counts;
-        let Some(cells) = simulation.device_cells() else {
+        let Some(cells) = simulation.device_cells().filter(|cells| cells.gpu.device == gpu.device)
+        else {
             gpu.queue.write_buffer(
                 counts,
                 0,
