@@ -83,7 +83,8 @@ fn explain(spec: RuleSpec) -> Result<String> {
             ),
         ));
     }
-    let other_names = OTHER_NAMES.iter().filter(|(_, notation)| *notation == rule.notation());
+    let own_notation = rule.notation();
+    let other_names = OTHER_NAMES.iter().filter(|(_, notation)| *notation == own_notation);
     fields.extend(other_names.map(|&(name, _)| ("name", name.to_owned())));
     fields.push(("meaning", meaning(rule)));
     fields.push(("symmetry", rule.symmetry().explained()));

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::document::{Document, Excerpt};
 use super::header::{Header, parse_point, refuse_xlife};
-use super::reader::{Confidence, Glance, Hints, Reader, holds_only};
+use super::reader::{Confidence, Glance, Hints, Reader, SPACES_IN_DOUBT, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
@@ -61,9 +61,7 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
                 has_dots |= row.has_dots;
                 if doubt.is_none() && (row.has_gaps || *indentation.get_or_insert(indent) != indent)
                 {
-                    doubt = Some(scanner.error(
-                        "spaces here could be dead cells or only layout; write dead cells as `.`",
-                    ));
+                    doubt = Some(scanner.error(SPACES_IN_DOUBT));
                 }
             }
         }

@@ -72,7 +72,7 @@ impl Line {
 }
 
 impl Rule {
-    /// Reads a rule file: `#` comments, then a rule string or 512 digits.
+    /// Reads a rule file: comments or titles, then one rule string or one table.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         open(path.as_ref())?.without_grid()
     }

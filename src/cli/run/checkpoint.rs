@@ -34,11 +34,9 @@ enum Before {
 
 impl Checkpoint {
     pub fn new(output: Output, args: &RunArgs) -> Self {
-        let is_start =
-            args.world.pattern.as_deref().is_some_and(|path| output.destination.is_same_file(path));
         let before = match output.existing() {
             None => Before::Nothing,
-            Some(_) if is_start => Before::Start,
+            Some(_) if output.is_pattern(args) => Before::Start,
             Some(file) => {
                 print::note(format!(
                     "{} will be replaced; to resume from it, give it as the PATTERN. It will be kept as {}, unless this run finishes at least as far on",

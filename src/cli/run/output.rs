@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::cli::args::RunArgs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::{AtomicFile, Claim, Destination};
 
@@ -52,6 +53,11 @@ impl Output {
         let claim = self.destination.file().map(Claim::on).transpose();
         self.claim = claim.map_err(|error| cannot_write(&self.path, error.into()))?;
         Ok(())
+    }
+
+    /// Whether this is the file that the run started from.
+    pub fn is_pattern(&self, args: &RunArgs) -> bool {
+        args.world.pattern.as_deref().is_some_and(|path| self.destination.is_same_file(path))
     }
 
     pub fn is_open(&self) -> bool {

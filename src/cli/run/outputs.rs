@@ -65,9 +65,6 @@ impl Outputs {
         if simulation.landmark().is_none() {
             simulation.set_landmark(Landmark::NoStatistics);
         }
-        let is_pattern = |output: &Output| {
-            args.world.pattern.as_deref().is_some_and(|path| output.destination.is_same_file(path))
-        };
         let mut outputs = Self {
             every,
             is_resumed: plan
@@ -75,7 +72,7 @@ impl Outputs {
                 .iter()
                 .map(|grid| &grid.output)
                 .chain(&plan.checkpoint)
-                .any(is_pattern),
+                .any(|output| output.is_pattern(args)),
             grids: plan.grids,
             animations,
             plot: plan.plot,
@@ -93,8 +90,13 @@ impl Outputs {
     }
 
     fn all(&self) -> impl Iterator<Item = &Output> {
+        self.holders().chain(self.records())
+    }
+
+    /// The outputs that hold the cells, the checkpoint first.
+    fn holders(&self) -> impl Iterator<Item = &Output> {
         let checkpoint = self.checkpoint.iter().map(|checkpoint| &checkpoint.output);
-        checkpoint.chain(self.grids.iter().map(|grid| &grid.output)).chain(self.records())
+        checkpoint.chain(self.grids.iter().map(|grid| &grid.output))
     }
 
     /// The outputs that take samples.
@@ -266,9 +268,8 @@ impl Outputs {
 
     /// What to say of a run that has not reached its end, and the files that hold its cells.
     pub fn where_it_stopped(&self, how: &str, generation: u64) -> String {
-        let checkpoint = self.checkpoint.iter().map(|checkpoint| &checkpoint.output);
-        let holders = checkpoint.chain(self.grids.iter().map(|grid| &grid.output));
-        let written = holders.filter(|output| output.is_open() && output.path != Path::new("-"));
+        let written =
+            self.holders().filter(|output| output.is_open() && output.path != Path::new("-"));
         let names: Vec<String> = written.map(|output| output.path.display().to_string()).collect();
         match names.len() {
             0 => format!("{how} at generation {generation}"),

@@ -80,8 +80,7 @@ impl Plan {
                 destination.file().is_some() && other.destination == *destination
                     || output.path == Path::new("-") && other.path == output.path
             };
-            let is_pattern =
-                args.world.pattern.as_deref().is_some_and(|path| destination.is_same_file(path));
+            let is_pattern = output.is_pattern(args);
             let is_rule = args
                 .world
                 .rule

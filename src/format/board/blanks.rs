@@ -2,10 +2,11 @@
 
 use super::comments::read_comment_line;
 use super::dialect::Dialect;
-use super::rows::{RowBuilder, SPACES_IN_DOUBT};
+use super::rows::RowBuilder;
 use super::symbols::{LONGEST_WORD, QUOTES, digit_for, next_character};
 use crate::error::Result;
 use crate::format::header::{Frame, Header};
+use crate::format::reader::SPACES_IN_DOUBT;
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
 

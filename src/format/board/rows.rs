@@ -8,8 +8,6 @@ use crate::format::sink::Sink;
 use crate::grid::Size;
 use crate::sys::text;
 
-pub const SPACES_IN_DOUBT: &str =
-    "spaces here could be dead cells or only layout; write dead cells as `.`";
 /// A single row this long may be a square that has lost its line ends.
 const LONG_ROW: u64 = 9;
 

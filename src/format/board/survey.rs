@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::dialect::{Dialect, Layout, Marks, listed};
 use super::head::{Body, find_body};
-use super::rows::SPACES_IN_DOUBT;
 use super::sample::{Line, Sample};
 use super::symbols::{
     BRACKETS, PLAINTEXT_LIVE_MARKS, QUOTES, USUAL_DEAD_MARKS, digit_for, is_binary_digits, marks,
     tokens,
 };
 use crate::error::{Error, Result};
-use crate::format::reader::{COUNTED_ROWS, KNOWN_FORMATS};
+use crate::format::reader::{COUNTED_ROWS, KNOWN_FORMATS, SPACES_IN_DOUBT};
 use crate::format::source::Source;
 use crate::note::Remedy;
 use crate::sys::text;
@@ -111,9 +110,7 @@ fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Resu
         marks.live = ['1'].into();
         marks.dead = ['0'].into();
         marks.has_words = words().next().is_some();
-    } else if marks.dead.iter().eq(&['.'])
-        && marks.live.iter().all(|&mark| PLAINTEXT_LIVE_MARKS.contains(mark))
-    {
+    } else if marks.are_plaintext() {
         marks.live.extend(PLAINTEXT_LIVE_MARKS.chars());
     } else if marks.dead.len() > 1
         || marks.live.len() > 1 && !(marks.dead.len() == 1 && marks.live.iter().eq(&['X', 'x']))
