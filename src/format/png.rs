@@ -149,7 +149,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
             Ok(stream.write_all(&white_for_dead)?)
         })?;
     } else if scale.cells == 1 {
-        let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum();
+        let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum::<u8>();
         raster.for_each_row(document.cells, |greys| {
             Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?)
         })?;

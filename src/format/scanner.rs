@@ -132,7 +132,9 @@ impl Scanner {
                 self.error("the line is longer than the limit of 1 MiB for anything but cells")
             );
         }
-        Ok(line.trim_matches(|c: char| c.is_whitespace() || c == END_OF_FILE.into()).to_owned())
+        Ok(line
+            .trim_matches(|c: char| c.is_whitespace() || c == char::from(END_OF_FILE))
+            .to_owned())
     }
 
     /// The next line that is not blank.
