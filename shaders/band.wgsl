@@ -4,7 +4,8 @@
 // buffer holds its own rows, with copies of its neighbours' nearest rows above and below. A small
 // grid is a single band without copies, and wraps around by itself.
 //
-// Declared from Rust: WIDTH, TORUS, WORKGROUP, GROUPS_ACROSS and struct Slice.
+// Declared from Rust: WIDTH, TORUS, WORKGROUP, GROUPS_ACROSS and struct Slice. So are Read and
+// Written, each a word or a block of an interleaved row. The shader that follows defines `work`.
 
 const ROW_WORDS: u32 = (WIDTH + 31u) / 32u;
 // The number of cells in a row's last word, from 1 to 32.
@@ -12,12 +13,25 @@ const LAST_WORD_CELLS: u32 = WIDTH - 32u * (ROW_WORDS - 1u);
 
 @group(0) @binding(0) var<uniform> slice: Slice;
 // The two generations. The buffers swap roles after each pass.
-@group(0) @binding(1) var<storage, read> current: array<u32>;
-@group(0) @binding(2) var<storage, read_write> next: array<u32>;
+@group(0) @binding(1) var<storage, read> current: array<Read>;
+@group(0) @binding(2) var<storage, read_write> next: array<Written>;
+@group(0) @binding(5) var<storage, read_write> totals: Totals;
 
-// A dispatch is folded into two dimensions, because one holds only 65,535 workgroups.
-fn invocation_number(id: vec3<u32>) -> u32 {
-    return id.y * (GROUPS_ACROSS * WORKGROUP) + id.x;
+struct Totals {
+    // What totals.wgsl adds up.
+    sums: array<atomic<u32>, 2>,
+    // Workgroups that have finished. A driver may drop work and say nothing, so the host checks.
+    workgroups: atomic<u32>,
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+    // A dispatch is folded into two dimensions, because one holds only 65,535 workgroups.
+    work(id.y * (GROUPS_ACROSS * WORKGROUP) + id.x);
+    // An empty slice only warms the pipeline up, and is not counted.
+    if id.x % WORKGROUP == 0u && slice.rows > 0u {
+        atomicAdd(&totals.workgroups, 1u);
+    }
 }
 
 // The bits of a row's word that are cells.

@@ -2,9 +2,7 @@
 
 @group(0) @binding(4) var<uniform> soup: SoupRecipe;
 
-@compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let word = invocation_number(id);
+fn work(word: u32) {
     if word >= slice.rows * ROW_WORDS {
         return;
     }

@@ -46,9 +46,7 @@ fn sixteen_cells(index: ptr<function, u32>, east: vec3<u32>, bit: u32) -> u32 {
         | four_cells(index, east, bit + 8u) | four_cells(index, east, bit + 12u);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    let word = invocation_number(id);
+fn work(word: u32) {
     if word >= slice.rows * ROW_WORDS {
         return;
     }

@@ -1,13 +1,9 @@
 // Adds up the population, or with DIGEST set, the digest of src/grid/digest.rs.
+// The sums are the population's low and high halves, or the digest's two words.
 // Declared from Rust: DIGEST and WORDS_EACH.
 
-// The population's low and high halves, or the digest's two sums.
-@group(0) @binding(5) var<storage, read_write> totals: array<atomic<u32>, 2>;
-
-@compute @workgroup_size(WORKGROUP)
-fn main(@builtin(global_invocation_id) id: vec3<u32>) {
+fn work(invocation: u32) {
     // Invocations take turns through their workgroup's words, so that neighbours read together.
-    let invocation = invocation_number(id);
     let first = (invocation / WORKGROUP) * WORKGROUP * WORDS_EACH + invocation % WORKGROUP;
     let end = min(first + WORKGROUP * WORDS_EACH, slice.rows * ROW_WORDS);
 
@@ -21,8 +17,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
         }
     }
     if any(sum != vec2(0u)) {
-        let before = atomicAdd(&totals[0], sum.x);
+        let before = atomicAdd(&totals.sums[0], sum.x);
         let carry = u32(!DIGEST && before + sum.x < before);
-        atomicAdd(&totals[1], sum.y + carry);
+        atomicAdd(&totals.sums[1], sum.y + carry);
     }
 }

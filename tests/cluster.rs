@@ -68,6 +68,7 @@ fn a_fresh_seed_is_shared_and_only_rank_0_prints((): ()) {
     let outcome = run(&folder, 3, "--engine cpu --size 64 -n 5 --json");
     assert_eq!(outcome.stderr.matches("note:").count(), 1, "{}", outcome.stderr);
     let spread = outcome.json();
+    assert!(spread["adapter"].as_str().unwrap().ends_with(", on ranks 0-2 of 3"), "{spread}");
     assert_eq!(
         folder.summary(&format!("--size 64 -n 5 --seed {}", spread["seed"]))["digest"],
         spread["digest"]

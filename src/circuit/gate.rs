@@ -28,6 +28,10 @@ impl Gate {
     pub const ADD_PRODUCT: Self = Self(0x78);
     /// `b` where `a` is set, and `c` elsewhere.
     pub const SELECT: Self = Self(0xca);
+    /// Exactly one of the three is set.
+    pub const EXACTLY_ONE: Self = Self(0x16);
+    /// `!a`.
+    pub const NOT: Self = Self(0x0f);
     /// `a ^ b`.
     pub const DIFFERENT: Self = Self(0x3c);
 
@@ -80,5 +84,7 @@ static SPELLINGS: LazyLock<[Spelling; 256]> = LazyLock::new(|| {
             }
         }
     }
+    // This is as short as the spelling found above, of which NVIDIA's compiler makes three gates.
+    best[usize::from(Gate::EXACTLY_ONE.0)].formula = Formula::AndNot(Gate::PARITY, Gate(0xc0));
     best
 });

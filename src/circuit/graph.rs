@@ -16,6 +16,16 @@ pub enum Node {
     Gate(Gate, [usize; 3]),
 }
 
+impl Node {
+    pub(super) fn operands(&self) -> &[usize] {
+        match self {
+            Self::West | Self::Centre | Self::East => &[],
+            Self::Delay(source) => std::slice::from_ref(source),
+            Self::Gate(_, operands) => operands,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Circuit {
     /// Each uses only those before it, and the last is the output.
@@ -23,11 +33,30 @@ pub struct Circuit {
 }
 
 impl Circuit {
+    /// The circuit for one of `nodes`, without those that it does not use.
+    pub(super) fn needed_for(nodes: &[Node], output: usize) -> Self {
+        let mut used: Vec<bool> = vec![false; output + 1];
+        used[output] = true;
+        for signal in (0..=output).rev() {
+            if used[signal] {
+                nodes[signal].operands().iter().for_each(|&operand| used[operand] = true);
+            }
+        }
+        let renumber = |signal: usize| used[..signal].iter().filter(|&&used| used).count();
+        let kept = nodes.iter().zip(&used).filter(|(_, used)| **used);
+        let nodes = kept.map(|(node, _)| match *node {
+            Node::Delay(source) => Node::Delay(renumber(source)),
+            Node::Gate(gate, operands) => Node::Gate(gate, operands.map(renumber)),
+            input => input,
+        });
+        Self { nodes: nodes.collect() }
+    }
+
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
-    /// Three-input gates for each cell update.
+    /// Gates for each cell update.
     pub fn gates(&self) -> usize {
         self.nodes.iter().filter(|node| matches!(node, Node::Gate(..))).count()
     }

@@ -1,18 +1,27 @@
-//! Compiles a table to a Boolean circuit of three-input gates. Knows no back end.
+//! Compiles a table to a Boolean circuit, for a given instruction set. Knows no back end.
 //!
 //! A circuit is a stream processor. Each step feeds it a new bottom row, and it yields the next
 //! state of the row above. A [`Node::Delay`] is a value from the step before, so work done on a
 //! row is done once and serves all three neighbourhoods that the row belongs to.
 
+mod anneal;
 mod compile;
+mod dice;
 pub mod gate;
+mod goal;
 mod graph;
+mod known;
+mod logic;
+mod merge;
+mod netlist;
 mod network;
+mod refine;
 mod search;
 mod seeds;
 mod truth;
 
-pub use compile::compile;
+pub use compile::{compile, compile_for};
 pub use gate::Gate;
 pub use graph::{Circuit, Node};
+pub use logic::Logic;
 pub use seeds::life;

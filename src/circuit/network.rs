@@ -66,24 +66,6 @@ impl Network {
 
     /// The circuit for `output`, without the nodes that it does not use.
     pub fn finish(&self, output: usize) -> Circuit {
-        let mut used: Vec<bool> = vec![false; output + 1];
-        used[output] = true;
-        for signal in (0..=output).rev() {
-            match self.nodes[signal] {
-                Node::Delay(source) if used[signal] => used[source] = true,
-                Node::Gate(_, operands) if used[signal] => {
-                    operands.iter().for_each(|&operand| used[operand] = true)
-                }
-                _ => {}
-            }
-        }
-        let renumber = |signal: usize| used[..signal].iter().filter(|&&used| used).count();
-        let kept = self.nodes.iter().zip(&used).filter(|(_, used)| **used);
-        let nodes = kept.map(|(node, _)| match *node {
-            Node::Delay(source) => Node::Delay(renumber(source)),
-            Node::Gate(gate, operands) => Node::Gate(gate, operands.map(renumber)),
-            input => input,
-        });
-        Circuit { nodes: nodes.collect() }
+        Circuit::needed_for(&self.nodes, output)
     }
 }

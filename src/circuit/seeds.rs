@@ -15,7 +15,7 @@ pub mod life {
     use crate::circuit::gate::Gate;
 
     /// Of (carry, twos above, twos below): exactly one is set.
-    pub const ONE_PAIR: Gate = Gate(0x16);
+    pub const ONE_PAIR: Gate = Gate::EXACTLY_ONE;
     /// Of (ones below, ones so far, centre): one of the two is set, or neither and the centre is.
     pub const ODD_OR_ALIVE: Gate = Gate(0x3e);
     /// Of (centre, twos above, twos below): only the centre is set.
@@ -49,10 +49,14 @@ pub fn sum_of_nine() -> Seed {
 pub fn sum_of_eight() -> Seed {
     let mut network = Network::new();
     let [ones_below, twos_below] = row_sum(&mut network);
-    let [ones_above, twos_above] = [ones_below, twos_below].map(|bit| network.delayed(bit, 2));
-    let [west, _, east] = CELLS[1];
-    let [ones, carry] =
-        [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, [west, east, ones_above]));
+    let twos_above = network.delayed(twos_below, 2);
+    // Adding the middle row while it is still the newest saves a register.
+    let [west, _, east] = CELLS[2];
+    let addends = [west, east, network.delayed(ones_below, 1)];
+    let [ones, carry] = [Gate::PARITY, Gate::MAJORITY].map(|gate| {
+        let early = network.gate(gate, addends);
+        network.delayed(early, 1)
+    });
     let pairs = [carry, twos_above, twos_below];
     let tests = [
         network.gate(life::ONE_PAIR, pairs),

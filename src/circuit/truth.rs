@@ -1,7 +1,7 @@
 //! A signal's value on each of the 512 neighbourhoods.
 
 use std::array;
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::gate::Gate;
 use crate::rule::Rule;
@@ -11,6 +11,7 @@ pub struct Truth(pub [u64; 8]);
 
 impl Truth {
     pub const ALWAYS: Self = Self([u64::MAX; 8]);
+    pub const NEVER: Self = Self([0; 8]);
 
     /// The value of one cell, given as its bit of the index.
     pub fn cell(cell: u16) -> Self {
@@ -23,6 +24,37 @@ impl Truth {
 
     pub fn is_never(self) -> bool {
         self.0 == [0; 8]
+    }
+
+    /// Whether the two never hold together.
+    #[inline]
+    pub fn misses(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(own, other)| own & other == 0)
+    }
+
+    #[inline]
+    pub fn implies(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(own, other)| own & !other == 0)
+    }
+
+    #[inline]
+    pub fn inverted_if(self, invert: bool) -> Self {
+        self ^ Self([u64::from(invert).wrapping_neg(); 8])
+    }
+
+    /// A hash that is linear: that of `a ^ b` is the exclusive or of theirs.
+    #[inline]
+    pub fn linear_hash(self) -> u64 {
+        self.0.iter().fold(0, |hash, word| (hash ^ hash << 7 ^ hash >> 9) ^ word)
+    }
+
+    /// Undoes `rows` delays. It holds where the function does for any values of the rows that drop out.
+    pub fn advanced(self, rows: usize) -> Self {
+        (0..rows).fold(self, |truth, _| {
+            // The eight indices that differ only in the newest row are one byte.
+            let bytes = truth.0.iter().flat_map(|word| word.to_le_bytes());
+            Self([bytes.rev().fold(0, |word, byte| word << 1 | u64::from(byte != 0)); 8])
+        })
     }
 
     pub fn count(self) -> u32 {
@@ -44,7 +76,7 @@ impl Truth {
     pub fn of_gate(gate: Gate, operands: [Self; 3]) -> Self {
         let combinations = (0..8).filter(|combination| gate.0 >> combination & 1 == 1);
         combinations
-            .fold(!Self::ALWAYS, |truth, combination| truth | Self::minterm(combination, operands))
+            .fold(Self::NEVER, |truth, combination| truth | Self::minterm(combination, operands))
     }
 }
 
@@ -61,6 +93,14 @@ impl BitAnd for Truth {
 
     fn bitand(self, other: Self) -> Self {
         Self(array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitXor for Truth {
+    type Output = Self;
+
+    fn bitxor(self, other: Self) -> Self {
+        Self(array::from_fn(|word| self.0[word] ^ other.0[word]))
     }
 }
 

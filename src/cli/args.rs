@@ -79,7 +79,7 @@ pub struct WorldArgs {
     /// The share of the soup's cells that are alive, from 0 to 1 or as a percentage [default: 0.5]
     #[arg(long, value_name = "P", help_heading = "World", allow_negative_numbers = true, value_parser = density)]
     pub density: Option<f64>,
-    /// What steps the grid; auto takes a hardware GPU where the grid fits, else the CPU
+    /// What steps the grid; auto takes whichever of the CPU and a hardware GPU will finish first
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)]))]
     pub engine: Processor,
@@ -87,7 +87,7 @@ pub struct WorldArgs {
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Kernel::Auto), ("table", Kernel::Table), ("circuit", Kernel::Circuit)]))]
     pub kernel: Kernel,
-    /// Part of a name that `lifegrid devices` lists; implies --engine gpu [default: the fastest]
+    /// A number or part of a name that `lifegrid devices` lists; implies --engine gpu [default: the fastest]
     #[arg(long, value_name = "NAME", help_heading = "Engine")]
     pub adapter: Option<String>,
     /// The CPU engine's threads [default: all cores]
@@ -171,7 +171,7 @@ pub struct BenchArgs {
     /// The grid to measure on
     #[arg(long, value_name = "WxH", default_value = "6144")]
     pub size: Size,
-    /// Part of a name that `lifegrid devices` lists [default: the fastest]
+    /// A number or part of a name that `lifegrid devices` lists [default: the fastest]
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
     /// Print JSON

@@ -11,7 +11,7 @@ use super::print::{self, labelled};
 use super::{devices, golly};
 use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
-use crate::gpu::{DeviceClass, Gpu, adapters};
+use crate::gpu::{Gpu, adapters};
 use crate::grid::threefry::threefry;
 use crate::grid::{Digest, Size, Soup};
 use crate::rule::{Rule, symmetry};
@@ -72,7 +72,7 @@ impl Measurement {
         let range = format!("{} to {}", text::si(rates.slowest), text::si(rates.fastest));
         let detail = match (&self.shape, self.instructions_per_word, self.digest) {
             (Some(shape), Some(instructions), _) => {
-                format!("{instructions:.1} instructions a word; {shape}")
+                format!("{instructions:.1} three-input instructions a word; {shape}")
             }
             (.., None) => format!("on {width}x{height}"),
             _ => String::new(),
@@ -111,7 +111,7 @@ fn paths(base: &SimulationBuilder, gpu: Option<&Gpu>) -> Vec<Path> {
         |name: &str, builder: SimulationBuilder| paths.push(Path { name: name.into(), builder });
     if let Some(gpu) = gpu {
         // On hardware the shapes compile and run quickly, and a long run would be tuned too.
-        let on_gpu = base.clone().device(gpu).always_tuned(gpu.class() != DeviceClass::Software);
+        let on_gpu = base.clone().device(gpu).always_tuned(!gpu.profile.is_software());
         add("gpu table", on_gpu.clone().kernel(Kernel::Table));
         add("gpu circuit", on_gpu.kernel(Kernel::Circuit));
     }
@@ -134,7 +134,13 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
         gpu => Some(gpu?),
     };
     let adapter = gpu.as_ref().map(|gpu| {
-        format!("{}, {}, {} {}", gpu.label(), gpu.class(), gpu.info.driver, gpu.info.driver_info)
+        format!(
+            "{}, {}, {} {}",
+            gpu.label(),
+            gpu.profile.class,
+            gpu.info.driver,
+            gpu.info.driver_info
+        )
     });
     let cpu = format!("{}, {}", devices::cpu_name(), preferred_simd()?.name);
     let show = |line: String| if args.json { Ok(()) } else { print::line(line) };
@@ -172,7 +178,7 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
         printed = print::line(print::as_json(&Report {
             cpu,
             adapter,
-            software_adapter: gpu.map(|gpu| gpu.class() == DeviceClass::Software),
+            software_adapter: gpu.map(|gpu| gpu.profile.is_software()),
             results: all,
             digests_agree: disagreement.is_none(),
         })?);

@@ -2,7 +2,7 @@
 
 use super::print::{self, labelled};
 use crate::error::Result;
-use crate::gpu::{DeviceClass, adapters};
+use crate::gpu::{Profile, adapters};
 use crate::simulation::preferred_simd;
 use crate::sys::{memory, text, threads};
 
@@ -17,15 +17,20 @@ pub fn cpu_name() -> String {
 
 pub fn run() -> Result<()> {
     let found = adapters::list(wgpu::Backends::all());
-    for adapter in &found {
+    for (number, adapter) in found.iter().enumerate() {
         let info = adapter.get_info();
         let limits = adapter.limits();
         let binding =
             text::bytes(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
         let groups = text::grouped(limits.max_compute_workgroups_per_dimension.into());
+        let address = match &*info.device_pci_bus_id {
+            "" => String::new(),
+            address => format!(", at PCI {address}"),
+        };
         let fields = [
             ("adapter", adapters::label(&info)),
-            ("  kind", DeviceClass::of(&info).to_string()),
+            ("  number", format!("{number}{address}")),
+            ("  kind", Profile::of(&info).class.to_string()),
             ("  driver", text::printable(format!("{} {}", info.driver, info.driver_info).trim())),
             ("  limits", format!("{binding} a storage binding, {groups} workgroups a dimension")),
         ];
@@ -37,10 +42,8 @@ pub fn run() -> Result<()> {
                 + "\n",
         )?;
     }
-    let hardware = found
-        .first()
-        .map(wgpu::Adapter::get_info)
-        .filter(|info| DeviceClass::of(info) != DeviceClass::Software);
+    let hardware =
+        found.first().map(wgpu::Adapter::get_info).filter(|info| !Profile::of(info).is_software());
     print::line(labelled(&[
         ("cpu", cpu_name()),
         ("  SIMD", preferred_simd()?.name.into()),
@@ -51,8 +54,9 @@ pub fn run() -> Result<()> {
                 .map_or("unknown".into(), |bytes| format!("{} available", text::bytes(bytes))),
         ),
     ]))?;
-    print::line(format_args!(
-        "\n`lifegrid run` uses {} by default.",
-        hardware.map_or("the CPU".into(), |info| adapters::label(&info))
-    ))
+    let default = match hardware {
+        Some(info) => format!("the CPU or {}, whichever will finish first", adapters::label(&info)),
+        None => "the CPU by default".into(),
+    };
+    print::line(format_args!("\n`lifegrid run` uses {default}."))
 }

@@ -17,13 +17,12 @@ use crate::gpu::{Gpu, adapters};
 /// everything, and it is all released with the last clone and the last simulation.
 ///
 /// ```
-/// use lifegrid::{Hardware, Processor, Simulation, Size, Soup};
+/// use lifegrid::{Hardware, Simulation, Size, Soup};
 ///
 /// let hardware = Hardware::new();
 /// for seed in 0..100 {
 ///     let mut simulation = Simulation::builder()
 ///         .hardware(&hardware)
-///         .processor(Processor::Cpu) // Each call to a GPU costs more than a grid this small.
 ///         .size(Size::new(32, 32)?)
 ///         .soup(Soup::new(seed, 0.5)?)
 ///         .build()?;

@@ -6,7 +6,8 @@ use std::fmt::{self, Display};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Processor {
-    /// A hardware GPU if there is one and the grid fits it, or else the CPU.
+    /// Whichever will finish first. The grid starts on the CPU, and moves to a hardware GPU if
+    /// there is one and the work ahead repays opening it.
     #[default]
     Auto,
     /// A GPU, which may be a software adapter.
@@ -38,7 +39,7 @@ pub enum KernelInUse {
     CpuGeneral,
 }
 
-/// What steps a simulation, once `Auto` has been settled. It displays as a line for a summary.
+/// What steps a simulation now. It displays as a line for a summary.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EngineInfo {
     pub(super) kernel: KernelInUse,
@@ -111,6 +112,7 @@ impl Display for EngineInfo {
 /// What the circuit kernel was compiled to, for benchmarks.
 pub struct CircuitCost {
     pub shape: String,
-    /// For 32 kept cell updates.
+    /// For 32 kept cell updates in that shape. It is counted in three-input gates whatever the
+    /// device has, so that shapes can be compared.
     pub instructions_per_word: f64,
 }

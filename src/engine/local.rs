@@ -7,11 +7,15 @@ use super::info::{Kernel, Processor};
 use super::interface::{Domain, Engine};
 use super::options::EngineOptions;
 use crate::error::{Error, ErrorKind, Result};
-use crate::gpu::{DeviceClass, Gpu};
+use crate::gpu::{Gpu, Profile};
 use crate::note::Notes;
 use crate::rule::Rule;
 
-/// An empty engine in this process. `notes` gains the reason when `Auto` falls back to the CPU.
+/// A window's table kernel takes a software adapter about two milliseconds for this many cells.
+const MODEST_FOR_TABLE: u64 = 1 << 20;
+
+/// An empty engine in this process. Here `Auto` is a hardware GPU if there is one, and `notes` gains
+/// the reason if there is not.
 pub fn create(
     domain: Domain,
     rule: &Rule,
@@ -31,13 +35,14 @@ pub fn create(
         )),
         (Processor::Cpu, false) => on_cpu(),
         (Processor::Gpu, _) | (Processor::Auto, true) => {
-            on_gpu(any_device(options)?).map_err(|error| match error.kind() {
+            on_gpu(device(options)?).map_err(|error| match error.kind() {
                 ErrorKind::Memory => error.advise("try a smaller grid, or the CPU engine"),
                 _ => error,
             })
         }
+        (Processor::Auto, false) if is_too_slow_to_watch(domain, options) => on_cpu(),
         (Processor::Auto, false) => worthwhile_device(options).and_then(on_gpu).or_else(|reason| {
-            notes.push(format!("{reason}, so this runs on the CPU"));
+            notes.push(stays_on_cpu(&reason));
             on_cpu()
         }),
     };
@@ -48,22 +53,39 @@ pub fn create(
     engine
 }
 
+pub fn stays_on_cpu(reason: &Error) -> String {
+    format!("{reason}, so this runs on the CPU")
+}
+
+/// Whether the grid is large, and the device that draws it would step it far slower than the CPU.
+fn is_too_slow_to_watch(domain: Domain, options: &EngineOptions) -> bool {
+    let is_slow = |gpu: &Gpu| gpu.profile.is_software() || !gpu.compiles_while_drawing();
+    options.gpu.is_interactive
+        && domain.size.cells() > MODEST_FOR_TABLE
+        && options.device.as_ref().is_some_and(is_slow)
+}
+
 fn request(options: &EngineOptions) -> AdapterRequest {
     AdapterRequest { name: options.adapter.clone(), turn: options.turn }
 }
 
-fn any_device(options: &EngineOptions) -> Result<Gpu> {
+pub fn device(options: &EngineOptions) -> Result<Gpu> {
     options.device.clone().map_or_else(|| options.hardware.device(&request(options)), Ok)
 }
 
 /// A device that should beat the CPU, or that is in use for drawing anyway.
 fn worthwhile_device(options: &EngineOptions) -> Result<Gpu> {
     if options.device.is_none() {
-        let adapter = options.hardware.adapter(&request(options));
-        let adapter = adapter.map_err(|_| Error::device("no GPU driver was found"))?;
-        if DeviceClass::of(&adapter.get_info()) == DeviceClass::Software {
-            return Err(Error::device("the only GPU adapter is a software one"));
-        }
+        hardware_profile(options)?;
     }
-    any_device(options)
+    device(options)
+}
+
+/// What the best adapter is, found without opening it. It is an error unless that is hardware.
+pub fn hardware_profile(options: &EngineOptions) -> Result<Profile> {
+    let adapter = options.hardware.adapter(&request(options));
+    let adapter = adapter.map_err(|_| Error::device("no GPU driver was found"))?;
+    Some(Profile::of(&adapter.get_info()))
+        .filter(|profile| !profile.is_software())
+        .ok_or_else(|| Error::device("the only GPU adapter is a software one"))
 }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "mpi")]
 pub mod cluster;
+mod contest;
 pub mod cpu;
 pub mod gpu;
 mod hardware;
@@ -11,6 +12,7 @@ mod local;
 mod options;
 mod select;
 
+pub use contest::{Contest, Entry};
 pub use hardware::Hardware;
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
 pub use interface::{Domain, Engine, FULL_PASS};

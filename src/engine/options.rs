@@ -14,8 +14,10 @@ pub struct EngineOptions {
     /// This process's place among those that share the machine's adapters.
     pub turn: usize,
     pub hardware: Hardware,
-    /// A device that is open already, such as the window's. `Auto` takes it whatever its class.
+    /// A device that is open already, such as the window's. It is used in place of any other.
     pub device: Option<Gpu>,
+    /// For tests: `Auto` moves the grid to this device after one step, and back after another.
+    pub rival: Option<Gpu>,
     pub cpu: CpuOptions,
     pub gpu: GpuOptions,
     /// Spreads the grid over the ranks of the MPI job.

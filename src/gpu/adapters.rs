@@ -1,8 +1,10 @@
 //! Finding adapters, and choosing one.
 
-use std::fmt::{self, Display};
+use std::path::Path;
 
-use wgpu::{Adapter, AdapterInfo, Backends, DeviceType, Instance, InstanceDescriptor};
+use wgpu::{Adapter, AdapterInfo, Backends, Instance, InstanceDescriptor};
+
+use super::profile::Profile;
 
 use crate::error::{Error, Result};
 use crate::sys::text;
@@ -11,41 +13,10 @@ use crate::sys::text;
 pub const DRIVER_ADVICE: &str = "install your GPU's Vulkan, Metal or DirectX 12 driver \
     (on Debian or Ubuntu, the packages mesa-vulkan-drivers and libvulkan1)";
 
-/// A kind of device, fastest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum DeviceClass {
-    Discrete,
-    Integrated,
-    Software,
-}
-
-impl DeviceClass {
-    pub fn of(info: &AdapterInfo) -> Self {
-        match info.device_type {
-            DeviceType::DiscreteGpu => Self::Discrete,
-            DeviceType::Cpu => Self::Software,
-            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => {
-                Self::Integrated
-            }
-        }
-    }
-}
-
-impl Display for DeviceClass {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Discrete => "discrete GPU",
-            Self::Integrated => "integrated GPU",
-            Self::Software => "software adapter",
-        })
-    }
-}
-
 /// An instance for `backends`, unless `WGPU_BACKEND` says otherwise.
 pub fn instance(backends: Backends, mut descriptor: InstanceDescriptor) -> Instance {
     descriptor.backends = backends;
-    // Without a threshold, some drivers page a buffer out instead of refusing it.
-    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+
     Instance::new(descriptor.with_env())
 }
 
@@ -57,7 +28,7 @@ pub fn usable(instance: &Instance) -> Vec<Adapter> {
     });
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
-        (DeviceClass::of(&info), info.backend == wgpu::Backend::Gl, info.backend as u8)
+        (Profile::of(&info).class, info.backend == wgpu::Backend::Gl, info.backend as u8)
     });
     adapters
 }
@@ -72,36 +43,79 @@ pub fn label(info: &AdapterInfo) -> String {
     format!("{} [{}]", text::printable(&info.name), info.backend)
 }
 
-/// Of `adapters`, those whose label holds `name`; or, without one, the fastest and its twins.
-pub fn matching(adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapter>> {
-    let labels: Vec<String> = adapters.iter().map(|adapter| label(&adapter.get_info())).collect();
-    let wanted = name.unwrap_or_default().to_lowercase();
-    let named = adapters
-        .into_iter()
-        .zip(&labels)
-        .filter(|(_, label)| label.to_lowercase().contains(&wanted));
-    let mut found: Vec<Adapter> = named.map(|(adapter, _)| adapter).collect();
-    // One card may be listed by several back ends, and must count once.
-    let kind =
-        |adapter: &Adapter| (DeviceClass::of(&adapter.get_info()), adapter.get_info().backend);
-    match (found.first().map(kind), name) {
-        (Some(best), _) => {
-            found.retain(|adapter| kind(adapter) == best);
-            Ok(found)
-        }
-        (None, Some(name)) if !labels.is_empty() => Err(Error::device(format!(
-            "no adapter's name contains {}; this machine has {}",
-            text::quoted(name),
-            labels.join(" and ")
-        ))),
-        (None, _) => Err(Error::device("no GPU adapter was found").advise(DRIVER_ADVICE)),
+/// Of an instance's [`usable`] adapters, those that `name` asks for: one by its number, or all
+/// whose label holds it. Without a name, it is all of them.
+pub fn named(mut adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapter>> {
+    if adapters.is_empty() {
+        return Err(Error::device("no GPU adapter was found").advise(DRIVER_ADVICE));
     }
+    let Some(name) = name else { return Ok(adapters) };
+    if let Some(adapter) = as_number(name).and_then(|number| adapters.get(number)) {
+        return Ok(vec![adapter.clone()]);
+    }
+    let listed: Vec<String> = (0..)
+        .zip(&adapters)
+        .map(|(number, adapter)| format!("{number}: {}", label(&adapter.get_info())))
+        .collect();
+    let wanted = name.to_lowercase();
+    // A lone digit is in nearly every name, so it is never taken for a part of one.
+    let is_digit = name.len() == 1 && as_number(name).is_some();
+    adapters
+        .retain(|adapter| !is_digit && label(&adapter.get_info()).to_lowercase().contains(&wanted));
+    if adapters.is_empty() {
+        let lacking =
+            if is_digit { "no adapter has the number" } else { "no adapter's name contains" };
+        let name = text::quoted(name);
+        return Err(Error::device(format!(
+            "{lacking} {name}; this machine has {}",
+            listed.join(" and ")
+        )));
+    }
+    Ok(adapters)
 }
 
-/// One of the matching adapters. Processes that share a machine pass different `turn`s.
+fn as_number(name: &str) -> Option<usize> {
+    name.parse().ok()
+}
+
+/// False only on a Linux machine with no device file for any GPU, such as a server or a container.
+pub fn may_have_hardware() -> bool {
+    let files = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/mali0"];
+    !cfg!(target_os = "linux") || files.iter().any(|file| Path::new(file).exists())
+}
+
+/// What `find` makes of the back ends that are worth asking for the adapter `name`.
+///
+/// OpenGL is slow to start, so it is asked only when the others have no hardware to offer, or for
+/// a number, which counts every adapter.
+pub fn search<T>(
+    name: Option<&str>,
+    mut find: impl FnMut(Backends) -> Result<T>,
+    is_software: impl Fn(&T) -> bool,
+) -> Result<T> {
+    if name.and_then(as_number).is_none()
+        && let Ok(found) = find(Backends::PRIMARY)
+        && !(is_software(&found) && may_have_hardware())
+    {
+        return Ok(found);
+    }
+    find(Backends::all())
+}
+
+/// The fastest adapter that `name` allows. Processes that share a machine pass different `turn`s,
+/// and take its twins.
 pub fn choose(name: Option<&str>, turn: usize) -> Result<Adapter> {
-    // OpenGL is slow to start, so it is asked only when the others have nothing.
-    let mut found = matching(list(Backends::PRIMARY), name)
-        .or_else(|_| matching(list(Backends::all()), name))?;
+    let kind = |adapter: &Adapter| {
+        let info = adapter.get_info();
+        (Profile::of(&info).class, info.backend)
+    };
+    let mut found = search(
+        name,
+        |backends| named(list(backends), name),
+        |found| Profile::of(&found[0].get_info()).is_software(),
+    )?;
+    // One card may be listed by several back ends, and must count once.
+    let best = kind(&found[0]);
+    found.retain(|adapter| kind(adapter) == best);
     Ok(found.swap_remove(turn % found.len()))
 }

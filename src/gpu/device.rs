@@ -1,12 +1,21 @@
 //! An open device, on which every fault becomes an error instead of a panic.
 
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use wgpu::{Adapter, AdapterInfo, CommandBuffer, ErrorFilter, SubmissionIndex};
 
-use super::adapters::{self, DeviceClass};
+use super::mishap::{Mishap, Mishaps};
+use super::profile::Profile;
+use super::{adapters, memory};
 use crate::error::{Error, Result};
 use crate::sys::{Recent, panics, text};
+
+/// How long a device that draws is left between polls.
+const POLLING_INTERVAL: Duration = Duration::from_micros(200);
+/// Work that has not finished after this many may never, which only a real wait will report.
+const MOST_POLLS: u32 = 5000;
 
 /// What planning needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -15,10 +24,23 @@ pub struct Limits {
     pub binding_bytes: u64,
     /// The most workgroups along one dimension of a dispatch.
     pub groups_per_dimension: u32,
-    /// Cells that the device passes over in well under 100 ms, whatever the kernel.
+    /// Cells that the device passes over in well under 100 ms, with any circuit.
     pub cells_per_dispatch: u64,
-    /// Memory for cells, where the device says. wgpu does not, so only tests set it.
+    /// Memory for cells, in place of what the system says. Only tests set it.
     pub memory_bytes: Option<u64>,
+}
+
+impl Limits {
+    /// That limit for a sort of device.
+    pub fn cells_per_dispatch(profile: Profile) -> u64 {
+        if profile.is_large() {
+            1 << 30
+        } else if profile.is_software() {
+            1 << 26
+        } else {
+            1 << 28
+        }
+    }
 }
 
 /// A device and its queue. Clones share them.
@@ -27,7 +49,11 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub info: AdapterInfo,
+    pub profile: Profile,
     pub limits: Limits,
+    pub mishaps: Mishaps,
+    /// Whether another thread shows frames with it, which waiting must not hold up.
+    pub is_drawing: bool,
     /// The first thing that went wrong outside a scope. Nothing is trusted after it.
     fault: Arc<OnceLock<Error>>,
     submitting: Arc<Mutex<()>>,
@@ -62,29 +88,36 @@ impl Gpu {
                 text::printable(&detail)
             )));
         });
+        let profile = Profile::of(&info);
         let limits = Limits {
             binding_bytes: offered.max_storage_buffer_binding_size.min(offered.max_buffer_size),
             groups_per_dimension: offered.max_compute_workgroups_per_dimension,
-            cells_per_dispatch: match DeviceClass::of(&info) {
-                DeviceClass::Discrete => 1 << 30,
-                DeviceClass::Integrated => 1 << 27,
-                DeviceClass::Software => 1 << 26,
-            },
+            cells_per_dispatch: Limits::cells_per_dispatch(profile),
             memory_bytes: None,
         };
         Ok(Self {
             device,
             queue,
             info,
+            profile,
             limits,
+            mishaps: Mishaps::default(),
+            is_drawing: false,
             fault,
             submitting: Arc::default(),
             pipelines: Arc::new(Recent::new(32)),
         })
     }
 
-    pub fn class(&self) -> DeviceClass {
-        DeviceClass::of(&self.info)
+    /// The bytes that buffers may take now, if that can be found out.
+    pub fn available_memory(&self) -> Option<u64> {
+        self.limits.memory_bytes.or_else(|| memory::available(&self.info))
+    }
+
+    /// Whether one thread can compile a shader while another draws. Under Windows, wgpu panics if
+    /// it has to wait more than a second for OpenGL's one context.
+    pub fn compiles_while_drawing(&self) -> bool {
+        !(cfg!(windows) && self.info.backend == wgpu::Backend::Gl)
     }
 
     pub fn label(&self) -> String {
@@ -94,6 +127,15 @@ impl Gpu {
     /// Fails if the device has failed.
     pub fn check(&self) -> Result<()> {
         self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Fails from now on, since work that the driver called finished was never done.
+    pub fn condemn(&self) -> Error {
+        let dropped = || {
+            Error::device(format!("{} dropped some of its work without reporting it", self.label()))
+                .advise("it may be overloaded or short of memory")
+        };
+        self.fault.get_or_init(dropped).clone()
     }
 
     /// Runs `create`, whose errors are returned and leave the device usable.
@@ -123,7 +165,8 @@ impl Gpu {
     ) -> Result<SubmissionIndex> {
         self.check()?;
         let _only_us = self.exclusively();
-        let submission = self.queue.submit(commands);
+        let is_dropped = self.mishaps.strikes(Mishap::DropSubmission);
+        let submission = self.queue.submit(commands.into_iter().filter(|_| !is_dropped));
         self.check().map(|()| submission)
     }
 
@@ -131,14 +174,30 @@ impl Gpu {
     pub fn wait(&self, submission: SubmissionIndex) -> Result<()> {
         let until = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
         // wgpu panics if the device is lost during the wait.
-        let polled = panics::catch(|| self.device.poll(until));
-        self.check()?;
+        let polled = panics::catch(|| {
+            if self.is_drawing {
+                self.poll_until_idle();
+            }
+            self.device.poll(until)
+        });
         // A submission to a lost device is dropped without a word, and shows only here.
-        polled
-            .ok()
-            .and_then(Result::ok)
-            .map(drop)
-            .ok_or_else(|| Error::device("the GPU device was lost"))
+        if !matches!(polled, Ok(Ok(_))) {
+            _ = self.fault.set(Error::device("the GPU device was lost"));
+        }
+        self.check()
+    }
+
+    /// Waits for what has been submitted so far, without holding the lock that showing a frame needs.
+    /// A wait with a timeout would be simpler, but wgpu 30 panics if another thread polls during one.
+    fn poll_until_idle(&self) {
+        let (sender, finished) = mpsc::channel();
+        self.queue.on_submitted_work_done(move || _ = sender.send(()));
+        for _ in 0..MOST_POLLS {
+            _ = self.device.poll(wgpu::PollType::Poll);
+            if finished.recv_timeout(POLLING_INTERVAL) != Err(RecvTimeoutError::Timeout) {
+                return;
+            }
+        }
     }
 
     /// Submits, and waits for the device to finish.

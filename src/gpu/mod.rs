@@ -3,11 +3,15 @@
 pub mod adapters;
 mod cells;
 mod device;
+mod memory;
+mod mishap;
+mod profile;
 pub mod resources;
 pub mod shader;
 mod transfer;
 
-pub use adapters::DeviceClass;
 pub use cells::{DeviceBand, DeviceCells};
 pub use device::{Gpu, Limits};
+pub use mishap::Mishap;
+pub use profile::{DeviceClass, Family, Profile};
 pub use transfer::Transfer;

@@ -1,4 +1,7 @@
 //! Moving words to and from the device in chunks, since exhausting wgpu's staging loses the device.
+//!
+//! Metal reports work that it has aborted as finished. So every transfer ends with a receipt: a new
+//! number, which is written after any uploads and read back after any downloads.
 
 use std::sync::mpsc;
 
@@ -8,32 +11,60 @@ use super::device::Gpu;
 use crate::error::{Error, Result};
 
 const CHUNK_WORDS: usize = 1 << 20;
+/// The words that the staging buffer always has room for.
+const SMALL_READ: usize = 4;
 
 pub struct Transfer {
     gpu: Gpu,
     /// Where reads land. It grows with them, up to a chunk.
     staging: Buffer,
+    receipt: Buffer,
+    /// The number on the last receipt.
+    serial: u32,
     /// Words written since the device last caught up.
     pending_words: usize,
 }
 
 impl Transfer {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), staging: staging_buffer(gpu, 2), pending_words: 0 }
+        Self {
+            gpu: gpu.clone(),
+            staging: staging_buffer(gpu, SMALL_READ),
+            receipt: gpu.buffer("receipt", 4, BufferUsages::COPY_SRC),
+            serial: 0,
+            pending_words: 0,
+        }
     }
 
-    /// Writes `words` at word `offset`, ahead of the next submission.
+    /// Writes `words` at word `offset`, ahead of the next submission. [`Self::confirm`] has to follow.
     pub fn upload(&mut self, buffer: &Buffer, offset: usize, words: &[u32]) -> Result<()> {
         for (start, chunk) in (offset..).step_by(CHUNK_WORDS).zip(words.chunks(CHUNK_WORDS)) {
             self.gpu.queue.write_buffer(buffer, start as u64 * 4, bytemuck::cast_slice(chunk));
             // Each write holds a staging allocation of its own, however small it is.
             self.pending_words += chunk.len().max(1024);
             if self.pending_words >= CHUNK_WORDS {
-                self.pending_words = 0;
-                self.gpu.run(self.gpu.encoder())?;
+                self.confirm()?;
             }
         }
         self.gpu.check()
+    }
+
+    /// Waits for the uploads, and fails unless they have arrived.
+    pub fn confirm(&mut self) -> Result<()> {
+        self.collect(self.gpu.encoder(), &mut [])
+    }
+
+    /// Runs `encoder`, and then reads the first few words of `buffer`.
+    pub fn read_after<const WORDS: usize>(
+        &mut self,
+        mut encoder: wgpu::CommandEncoder,
+        buffer: &Buffer,
+    ) -> Result<[u32; WORDS]> {
+        const { assert!(WORDS <= SMALL_READ) };
+        encoder.copy_buffer_to_buffer(buffer, 0, &self.staging, 0, WORDS as u64 * 4);
+        let mut words = [0; WORDS];
+        self.collect(encoder, &mut words)?;
+        Ok(words)
     }
 
     /// Fills `out` with runs of `run` words that start at word `offset` and lie `stride` apart.
@@ -47,7 +78,7 @@ impl Transfer {
     ) -> Result<()> {
         let (run, stride) = if run == stride { (out.len(), out.len()) } else { (run, stride) };
         let needed = out.len().next_power_of_two().min(CHUNK_WORDS);
-        if self.staging.size() < needed as u64 * 4 {
+        if self.staging.size() <= needed as u64 * 4 {
             self.staging = self.gpu.scoped(|| staging_buffer(&self.gpu, needed))?;
         }
         for (first, chunk) in (0..).step_by(CHUNK_WORDS).zip(out.chunks_mut(CHUNK_WORDS)) {
@@ -68,28 +99,32 @@ impl Transfer {
     }
 
     /// Runs the copies in `encoder`, and reads what they put in the staging buffer.
-    fn collect(&self, encoder: wgpu::CommandEncoder, out: &mut [u32]) -> Result<()> {
+    fn collect(&mut self, mut encoder: wgpu::CommandEncoder, out: &mut [u32]) -> Result<()> {
         let failed = |error: &dyn std::fmt::Display| {
             Error::device(format!("cannot read from the GPU: {error}"))
         };
-        let bytes = 0..out.len() as u64 * 4;
+        self.pending_words = 0;
+        self.serial = self.serial.checked_add(1).unwrap_or(1);
+        self.gpu.queue.write_buffer(&self.receipt, 0, &self.serial.to_ne_bytes());
+        // The receipt has the last word to itself, so no cells that were read earlier can pass for it.
+        let receipt_at = self.staging.size() - 4;
+        encoder.copy_buffer_to_buffer(&self.receipt, 0, &self.staging, receipt_at, 4);
+        let submission = self.gpu.submit([encoder.finish()])?;
         let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(
-            &self.staging,
-            wgpu::MapMode::Read,
-            bytes.clone(),
-            move |result| _ = sender.send(result),
-        );
-        self.gpu.run(encoder)?;
+        self.staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        self.gpu.wait(submission)?;
         mapped.recv().map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        let view = self.staging.get_mapped_range(bytes).map_err(|error| failed(&error))?;
-        bytemuck::cast_slice_mut(out).copy_from_slice(&view);
+        let view = self.staging.get_mapped_range(..).map_err(|error| failed(&error))?;
+        let out: &mut [u8] = bytemuck::cast_slice_mut(out);
+        out.copy_from_slice(&view[..out.len()]);
+        let has_arrived = view[receipt_at as usize..] == self.serial.to_ne_bytes();
         drop(view);
         self.staging.unmap();
-        self.gpu.check()
+        if has_arrived { self.gpu.check() } else { Err(self.gpu.condemn()) }
     }
 }
 
+/// Room for `words` and a receipt.
 fn staging_buffer(gpu: &Gpu, words: usize) -> Buffer {
-    gpu.buffer("read-back", words as u64 * 4, BufferUsages::MAP_READ)
+    gpu.buffer("read-back", (words as u64 + 1) * 4, BufferUsages::MAP_READ)
 }

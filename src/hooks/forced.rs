@@ -6,7 +6,7 @@ use super::faults::{Fault, FaultyEngine};
 use crate::engine::cpu::simd;
 use crate::engine::gpu::shape::Shape;
 use crate::error::Result;
-use crate::gpu::{Gpu, Limits, adapters};
+use crate::gpu::{Gpu, Limits, Mishap, Profile, adapters};
 use crate::simulation::{Simulation, SimulationBuilder};
 
 /// A device that many tests share, since opening one is slow.
@@ -25,6 +25,22 @@ impl Device {
         device
     }
 
+    /// The same device, given the circuits and shapes of another.
+    pub fn posing_as(&self, profile: Profile) -> Self {
+        let mut device = self.clone();
+        device.0.profile = profile;
+        device
+    }
+
+    /// Has the device and its clones suffer `mishap` once, after letting some chances go by.
+    pub fn plan(&self, mishap: Mishap, chances_first: u32) {
+        self.0.mishaps.plan(mishap, chances_first);
+    }
+
+    pub fn has_mishap_pending(&self) -> bool {
+        self.0.mishaps.is_pending()
+    }
+
     /// Loses the device, as a driver reset would.
     pub fn destroy(&self) {
         self.0.device.destroy();
@@ -33,6 +49,8 @@ impl Device {
 
 pub trait Forced {
     fn on_device(self, device: &Device) -> Self;
+    /// Has `Auto` move the grid to `device` after one step, and back after another.
+    fn rival(self, device: &Device) -> Self;
     fn shape(self, shape: Shape) -> Self;
     fn simd_level(self, name: &str) -> Self;
     fn three_input_gates(self, three: bool) -> Self;
@@ -45,6 +63,10 @@ pub trait Forced {
 impl Forced for SimulationBuilder {
     fn on_device(self, device: &Device) -> Self {
         self.device(&device.0)
+    }
+
+    fn rival(self, device: &Device) -> Self {
+        self.with_engine_options(|options| options.rival = Some(device.0.clone()))
     }
 
     fn shape(self, shape: Shape) -> Self {
@@ -80,4 +102,8 @@ pub fn simd_levels() -> Vec<&'static str> {
 
 pub fn band_count(simulation: &Simulation) -> usize {
     simulation.seams().len() + 1
+}
+
+pub fn shape_in_use(simulation: &Simulation) -> Option<String> {
+    simulation.circuit_cost().map(|cost| cost.shape)
 }

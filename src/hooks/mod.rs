@@ -8,12 +8,13 @@ mod offscreen;
 mod shaders;
 
 pub use faults::Fault;
-pub use forced::{Device, Forced, band_count, simd_levels};
+pub use forced::{Device, Forced, band_count, shape_in_use, simd_levels};
 pub use fuzzing::parse_everything;
 #[cfg(feature = "window")]
 pub use offscreen::Offscreen;
-pub use shaders::{candidate_shapes, shader_sources};
+pub use shaders::{CircuitShader, PROFILES, circuit_shaders, shader_sources};
 
 pub use crate::cli::run_command_line_from;
+pub use crate::engine::gpu::packing::Packing;
 pub use crate::engine::gpu::shape::Shape;
-pub use crate::gpu::Limits;
+pub use crate::gpu::{Limits, Mishap, Profile};

@@ -1,38 +1,67 @@
 //! The shaders and their costs, without a device.
 
-use crate::circuit;
 use crate::engine::Domain;
-use crate::engine::gpu::codegen;
+use crate::engine::gpu::packing::Packing;
 use crate::engine::gpu::plan::Plan;
 use crate::engine::gpu::programs::{self, Fixed};
 use crate::engine::gpu::shape::Shape;
+use crate::engine::gpu::{codegen, defaults};
 use crate::error::Result;
-use crate::gpu::{DeviceClass, Limits};
+use crate::gpu::{DeviceClass, Family, Limits, Profile};
 use crate::grid::{Edges, Size};
 use crate::rule::Rule;
 
-const CLASSES: [DeviceClass; 3] =
-    [DeviceClass::Discrete, DeviceClass::Integrated, DeviceClass::Software];
+/// A typical device of each family that has defaults of its own.
+pub const PROFILES: [(&str, Profile); 5] = [
+    ("amd", Profile { family: Family::Amd, class: DeviceClass::Discrete }),
+    ("nvidia", Profile { family: Family::Nvidia, class: DeviceClass::Discrete }),
+    ("intel", Profile { family: Family::Intel, class: DeviceClass::Integrated }),
+    ("apple", Profile { family: Family::Apple, class: DeviceClass::Integrated }),
+    ("software", Profile { family: Family::Software, class: DeviceClass::Software }),
+];
 
-fn plan(size: Size, edges: Edges) -> Result<Plan> {
+fn plan(profile: Profile, size: Size, edges: Edges) -> Result<Plan> {
     let limits = Limits {
         binding_bytes: 128 << 20,
         groups_per_dimension: 65_535,
-        cells_per_dispatch: 1 << 30,
+        cells_per_dispatch: Limits::cells_per_dispatch(profile),
         memory_bytes: None,
     };
-    Plan::new(Domain { size, edges, first_row: 0 }, &limits)
+    Plan::new(
+        Domain { size, edges, first_row: 0 },
+        &limits,
+        defaults::roomiest_packing(profile, size),
+    )
 }
 
-/// For discrete, integrated and software adapters: the shapes that tuning tries, the default
-/// first, each with its instructions for 32 kept cell updates.
-pub fn candidate_shapes(rule: &Rule, size: Size) -> Result<[Vec<(Shape, f64)>; 3]> {
-    let circuit = circuit::compile(rule)?;
-    let plan = plan(size, Edges::Torus)?;
-    let with_count = |shape: Shape| (shape, codegen::instructions_per_word(&circuit, shape));
-    Ok(CLASSES.map(|class| {
-        Shape::candidates(class, &circuit, &plan).into_iter().map(with_count).collect()
-    }))
+/// The circuit kernel in one shape.
+pub struct CircuitShader {
+    pub shape: Shape,
+    pub source: String,
+    pub gates: usize,
+    /// For 32 kept cell updates, if every gate and shift is one instruction.
+    pub counted_instructions: f64,
+    /// The cell updates that are kept from one trip round its loop, in words.
+    pub words_per_trip: f64,
+}
+
+/// The kernel in each shape that tuning tries, the default first.
+pub fn circuit_shaders(
+    profile: Profile,
+    rule: &Rule,
+    size: Size,
+    edges: Edges,
+) -> Result<Vec<CircuitShader>> {
+    let circuit = defaults::circuit(profile.family, rule)?;
+    let plan = plan(profile, size, edges)?;
+    let shader = |shape: Shape| CircuitShader {
+        shape,
+        source: programs::circuit(&plan, &circuit, shape).source,
+        gates: circuit.gates(),
+        counted_instructions: codegen::instructions_per_word(&circuit, shape, size),
+        words_per_trip: shape.words_per_trip(size),
+    };
+    Ok(defaults::candidates(profile, &circuit, &plan).into_iter().map(shader).collect())
 }
 
 /// The label and the source of every shader, as assembled for a rule and a grid.
@@ -41,19 +70,22 @@ pub fn shader_sources(
     size: Size,
     edges: Edges,
 ) -> Result<Vec<(&'static str, String)>> {
-    let circuit = circuit::compile(rule)?;
-    let plan = plan(size, edges)?;
-    let fixed = [Fixed::Table, Fixed::Soup, Fixed::Population, Fixed::Digest]
-        .map(|which| programs::fixed(&plan, which));
-    let circuits = CLASSES.map(|class| {
-        programs::circuit(&plan, &circuit, Shape::default_for(class, &circuit, &plan))
-    });
-    let sources = fixed.into_iter().chain(circuits).map(|program| (program.label, program.source));
+    let plan = plan(PROFILES[0].1, size, edges)?;
+    let mut fixed = vec![Fixed::Table, Fixed::Soup, Fixed::Population, Fixed::Digest];
+    if plan.has_room_for(Packing::ROOMIEST) {
+        fixed.extend([Fixed::Interleave { margin: 2 }, Fixed::Deinterleave { margin: 2 }]);
+    }
+    let programs = fixed.into_iter().map(|which| programs::fixed(&plan, which));
+    let mut sources: Vec<(&str, String)> =
+        programs.map(|program| (program.label, program.source)).collect();
+    for (name, profile) in PROFILES {
+        sources.push((name, circuit_shaders(profile, rule, size, edges)?.swap_remove(0).source));
+    }
     #[cfg(feature = "window")]
-    let sources = sources.chain([
+    sources.extend([
         ("count", crate::view::draw::sampler::count_source()),
         ("colour", crate::view::draw::sampler::colour_source()),
         ("canvas", crate::view::draw::canvas::source(false)),
     ]);
-    Ok(sources.collect())
+    Ok(sources)
 }

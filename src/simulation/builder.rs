@@ -98,7 +98,8 @@ impl SimulationBuilder {
         self
     }
 
-    /// The GPU whose name contains `name`, in any letter case. Implies [`Processor::Gpu`].
+    /// The GPU whose name contains `name`, in any letter case, or that has this number in
+    /// `lifegrid devices`. Implies [`Processor::Gpu`].
     pub fn adapter(mut self, name: impl Into<String>) -> Self {
         self.engine.adapter = Some(name.into());
         self
@@ -131,7 +132,8 @@ impl SimulationBuilder {
         }
     }
 
-    /// Uses a device that is open already. [`Processor::Auto`] takes it, whatever its class.
+    /// Uses a device that is open already. [`Processor::Auto`] takes it from the start, unless
+    /// it is too slow for a grid that is being watched.
     pub(crate) fn device(mut self, gpu: &Gpu) -> Self {
         self.engine.device = Some(gpu.clone());
         self

@@ -36,6 +36,9 @@ impl Run {
     pub fn new(simulation: &mut Simulation, generations: u64, checks: Checks) -> Result<Self> {
         let target = simulation.generation_after(generations)?;
         let watch = checks.until_stable.then(|| Watch::new(simulation)).transpose()?;
+        if watch.is_none() {
+            simulation.expect(generations);
+        }
         simulation.prepare(generations)?;
         Ok(Self { target, watch, verifier: checks.verify.then(Verifier::new) })
     }

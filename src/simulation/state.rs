@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 use std::time::{Duration, Instant};
 
 use super::cancel::CancelToken;
-use crate::engine::{CircuitCost, Domain, Engine, EngineInfo, EngineOptions};
+use crate::engine::{CircuitCost, Contest, Domain, Engine, EngineInfo, EngineOptions, Entry};
 use crate::error::{Error, Result};
 use crate::format::Provenance;
 use crate::grid::{Edges, Size, Soup, Topology, copy_rows};
@@ -30,6 +30,7 @@ pub struct Simulation {
     rule: Rule,
     edges: Edges,
     effort: Effort,
+    contest: Contest,
     /// Generations that take a noticeable moment, and no longer. It is a power of two.
     stride: u64,
 }
@@ -50,8 +51,10 @@ impl Simulation {
         cancel: Option<CancelToken>,
         mut notes: Notes,
     ) -> Result<Self> {
+        let engine = crate::engine::create(Domain::whole(topology), &rule, &options, &mut notes)?;
         Ok(Self {
-            engine: crate::engine::create(Domain::whole(topology), &rule, &options, &mut notes)?,
+            contest: Contest::new(&options, &*engine),
+            engine,
             options,
             provenance: Provenance::default(),
             generation: 0,
@@ -91,7 +94,8 @@ impl Simulation {
     /// it got, and the cells are that generation's. Going past 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let target = self.generation_after(generations)?;
-        if self.cancel.is_none() {
+        self.expect(generations);
+        if self.cancel.is_none() && !self.contest.is_open() {
             return self.advance_at_once(generations);
         }
         self.prepare(generations)?;
@@ -135,7 +139,8 @@ impl Simulation {
         self.provenance.soup
     }
 
-    /// The processor and the kernel that step it.
+    /// The processor and the kernel that step it. With [`Processor::Auto`](crate::Processor::Auto),
+    /// they may change as it runs.
     pub fn engine(&self) -> EngineInfo {
         self.engine.info()
     }
@@ -185,6 +190,11 @@ impl Simulation {
                 "generation {now} plus {generations} is past the limit of 2^64 - 1"
             ))
         })
+    }
+
+    /// Says that this many generations are sure to be run, which may repay moving to a GPU.
+    pub(super) fn expect(&mut self, generations: u64) {
+        self.contest.expect(generations);
     }
 
     /// Has the engine compile and tune for a run of this length, however it is then cut up.
@@ -240,10 +250,14 @@ impl Simulation {
 
     /// Returns how long the stepping took, without any compiling.
     fn step(&mut self, generations: u64) -> Result<Duration> {
+        let domain = Domain::whole(self.topology());
+        let entry = Entry { domain, rule: &self.rule, options: &self.options };
+        self.contest.judge(&mut self.engine, &entry, &mut self.notes)?;
         self.engine.prepare(generations, &mut self.notes)?;
         let start = Instant::now();
         self.engine.step(generations)?;
         let took = start.elapsed();
+        self.contest.record(generations, took);
         self.effort.time += took;
         self.effort.generations = self.effort.generations.saturating_add(generations);
         Ok(took)

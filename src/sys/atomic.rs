@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::destination::{Destination, hidden_beside};
 use super::scraps::Scrap;
@@ -78,11 +79,29 @@ impl AtomicFile {
         let file = self.file.into_inner().map_err(io::IntoInnerError::into_error)?;
         let Some(Replacement { temporary, target }) = self.replacement else { return Ok(()) };
         file.sync_all()?;
-        fs::rename(temporary.path(), &target)?;
+        rename(temporary.path(), &target)?;
         // The new name lasts once its folder is on disk. Windows cannot open a folder this way.
         _ = target.parent().map(|folder| File::open(folder)?.sync_all());
         Ok(())
     }
+}
+
+/// Renames a file. On Windows that fails while another program has either name open, as a virus
+/// scanner briefly does with every new file, so it is tried again for some seconds.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    // The pauses double, and come to eight seconds.
+    for pause in (0..12).map(|tries| Duration::from_millis(2 << tries)) {
+        match fs::rename(from, to) {
+            Err(error) if is_held(&error) => std::thread::sleep(pause),
+            outcome => return outcome,
+        }
+    }
+    fs::rename(from, to)
 }
 
 impl Write for AtomicFile {

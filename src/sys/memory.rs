@@ -6,7 +6,7 @@ use super::text;
 use crate::error::{Error, Result};
 
 /// Requests below this are not worth asking the system about.
-const ALWAYS_FITS: u64 = 16 << 20;
+pub const ALWAYS_FITS: u64 = 16 << 20;
 /// Left for everything that is not cells: buffers for files, the driver, the program.
 const HEADROOM: u64 = 64 << 20;
 
@@ -27,6 +27,13 @@ pub fn available() -> Option<u64> {
     // A group's page cache counts as used but gives way, so only resident memory is taken off.
     let left = groups.map(|group| group.total_memory.saturating_sub(group.rss));
     Some(left.fold(system.available_memory(), u64::min).saturating_sub(HEADROOM))
+}
+
+/// All the memory that the machine has.
+pub fn total() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory();
+    Some(system.total_memory()).filter(|&total| total > 0)
 }
 
 /// Refuses `what` unless `needed` bytes are available.

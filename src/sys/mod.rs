@@ -13,7 +13,7 @@ pub mod text;
 pub mod threads;
 
 pub use as_text::AsText;
-pub use atomic::AtomicFile;
+pub use atomic::{AtomicFile, rename};
 pub use claim::Claim;
 pub use destination::Destination;
 pub use recent::Recent;

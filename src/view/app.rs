@@ -231,7 +231,7 @@ impl App {
     }
 
     fn key(&mut self, event: &KeyEvent, typing: bool) {
-        let key = keys::latin(event);
+        let key = keys::latin(&event.logical_key, event.physical_key);
         let may_repeat = |action: &Action| action.repeats() && !self.controls.is_busy();
         let action =
             Action::of(&key, self.modifiers).filter(|action| !event.repeat || may_repeat(action));

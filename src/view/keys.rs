@@ -1,7 +1,6 @@
 //! What each key does, and the list that tells the user so.
 
-use winit::event::KeyEvent;
-use winit::keyboard::{Key, ModifiersState, NamedKey, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
 use crate::grid::Transform;
 
@@ -91,15 +90,19 @@ pub const HELP: [(&str, &[(&str, &str)]); 4] = [
     ),
 ];
 
-/// The key that was pressed. On a layout of another alphabet, it is the Latin letter in that place.
-pub fn latin(event: &KeyEvent) -> Key {
-    let letter = match (&event.logical_key, event.physical_key) {
-        (Key::Character(text), PhysicalKey::Code(code)) if !text.is_ascii() => {
-            format!("{code:?}").strip_prefix("Key").map(Into::into)
-        }
+/// The key that was pressed. On a layout of another alphabet, it is what a US keyboard has there.
+pub fn latin(logical: &Key, physical: PhysicalKey) -> Key {
+    let stand_in: Option<String> = match (logical, physical) {
+        (Key::Character(text), PhysicalKey::Code(code)) if !text.is_ascii() => match code {
+            KeyCode::BracketLeft => Some("[".into()),
+            KeyCode::BracketRight => Some("]".into()),
+            KeyCode::Comma => Some(",".into()),
+            KeyCode::Period => Some(".".into()),
+            letter => format!("{letter:?}").strip_prefix("Key").map(Into::into),
+        },
         _ => None,
     };
-    letter.map_or_else(|| event.logical_key.clone(), Key::Character)
+    stand_in.map_or_else(|| logical.clone(), |text| Key::Character(text.into()))
 }
 
 impl Action {
@@ -176,6 +179,22 @@ impl Action {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cyrillic_layout_has_the_letters_and_the_punctuation() {
+        for (typed, place, action) in [
+            ("т", KeyCode::KeyN, Action::Step),
+            ("х", KeyCode::BracketLeft, Action::Zoom { inwards: false }),
+            ("ъ", KeyCode::BracketRight, Action::Zoom { inwards: true }),
+            ("Б", KeyCode::Comma, Action::Turn(Transform::TurnAnticlockwise)),
+            ("Ю", KeyCode::Period, Action::Turn(Transform::TurnClockwise)),
+            // A Latin layout keeps its own arrangement.
+            ("+", KeyCode::BracketRight, Action::Faster),
+        ] {
+            let key = latin(&Key::Character(typed.into()), PhysicalKey::Code(place));
+            assert_eq!(Action::of(&key, ModifiersState::empty()), Some(action), "{typed}");
+        }
+    }
 
     #[test]
     fn a_wrong_modifier_does_not_replace_the_cells() {

@@ -13,6 +13,7 @@ mod panels;
 mod screen;
 mod shell;
 mod stamp;
+mod surface;
 mod teardown;
 pub mod theme;
 mod worker;

@@ -1,4 +1,4 @@
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 
 use crate::common::command::{Folder, Outcome, Running};
 use crate::common::reference::{self, Board};
@@ -53,19 +53,28 @@ fn a_fresh_seed_is_printed_and_repeats_the_soup() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_gpu_driver_a_run_uses_the_cpu_and_says_so() {
-    let without_drivers = |arguments: &str| -> Outcome {
-        let folder = Folder::new();
+    let folder = Folder::new();
+    let command = |arguments: &str| {
         let hidden = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
             .map(|name| (name, "/nonexistent"));
-        folder.command(arguments).envs(hidden).output().unwrap().into()
+        let mut command = folder.command(arguments);
+        command.envs(hidden);
+        command
     };
+    let without_drivers = |arguments: &str| Outcome::from(command(arguments).output().unwrap());
+
+    // A short run never looks for a driver, so it has nothing to say about one.
     let outcome = without_drivers("run diehard -n 130 --json");
-    assert!(
-        outcome.stderr.contains("no GPU driver was found, so this runs on the CPU"),
-        "{}",
-        outcome.stderr
-    );
+    assert_eq!(outcome.stderr, "");
     assert_eq!(outcome.json()["population"], 0);
+
+    let mut endless =
+        Running::start(&mut command("run --rule B34/S34 --size 4096 --seed 1 --threads 1 -n 1e15"));
+    let mut note = String::new();
+    BufReader::new(endless.child().stderr.take().unwrap()).read_line(&mut note).unwrap();
+    assert!(note.contains("no GPU driver was found, so this runs on the CPU"), "{note}");
+    drop(endless);
+
     without_drivers("run glider -n 1 --engine gpu").failed(1, "mesa-vulkan-drivers");
     assert!(without_drivers("devices").succeeded().stdout.contains("uses the CPU"));
 }

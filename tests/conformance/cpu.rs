@@ -1,5 +1,7 @@
 //! What only the CPU engine does: dealing tall tiles to stripes, and skipping settled ones.
 
+use std::num::NonZeroUsize;
+
 use lifegrid::hooks::Forced;
 use lifegrid::{Edges, Pattern, SimulationBuilder};
 
@@ -7,8 +9,9 @@ use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_grid, to_rule};
 use crate::suite::check;
 
-pub const ALL: crate::common::Tests<SimulationBuilder, 5> = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 6> = crate::named![
     tall_tiles_of_life_like_rules,
+    a_tile_that_goes_round_the_torus_is_its_own_neighbour,
     a_cell_at_light_speed_wakes_every_tile_it_enters,
     skipping_changes_nothing,
     a_settled_grid_can_run_for_ever,
@@ -27,7 +30,29 @@ fn tall_tiles_of_life_like_rules(path: SimulationBuilder) {
     }
     for table in [reference::life(), reference::counting(&[1, 3, 8], &[0, 2, 6, 7])] {
         let board = Board::from_fn(70, 300, |x, _| random.below(70) < x);
+        // With these gates, narrow tiles are folded instead.
+        for edges in BOTH_EDGES {
+            check(
+                &path.clone().three_input_gates(true).tile_rows(151),
+                &table,
+                &board,
+                edges,
+                &[9, 32],
+            );
+        }
         check(&path, &table, &board, Edges::Dead, &[9, 32]);
+    }
+}
+
+/// The widths end at several places in a byte, and the heights at several in a stripe's layers.
+fn a_tile_that_goes_round_the_torus_is_its_own_neighbour(path: SimulationBuilder) {
+    let even_total = reference::counting(&[0, 2, 4, 6, 8], &[1, 3, 5, 7]);
+    let one_thread = path.threads(NonZeroUsize::MIN);
+    let mut random = Random(16);
+    for (width, height) in
+        [(1, 254), (2, 255), (7, 271), (256, 256), (255, 270), (448, 257), (9, 1088), (33, 1089)]
+    {
+        check(&one_thread, &even_total, &random.board(width, height), Edges::Torus, &[32, 9, 32]);
     }
 }
 
@@ -78,7 +103,9 @@ fn skipping_changes_nothing(path: SimulationBuilder) {
                 .edges(edges);
             let mut skipping = builder.clone().build().unwrap();
             let mut plain = builder.never_skip().build().unwrap();
-            for generations in [640, 1, 1, 1, 7, 7, 320, 33, 640] {
+            for generations in
+                [640, 1, 1, 1, 7, 7, 320, 33, 640, 50, 50, 50, 51, 50, 2, 35, 35, 3, 50]
+            {
                 skipping.advance(generations).unwrap();
                 plain.advance(generations).unwrap();
                 assert_eq!(skipping.digest().unwrap(), plain.digest().unwrap(), "{skipping:?}");

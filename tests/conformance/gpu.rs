@@ -1,17 +1,17 @@
-//! What only the GPU engine has: limits, shapes, tuning and lost devices.
+//! What only the GPU engine has: limits, adapters, tuning and lost devices.
 
-use lifegrid::hooks::{self, Device, Forced, Shape};
-use lifegrid::{Edges, ErrorKind, Hardware, Kernel, Processor, Rule, Simulation, Soup};
+use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
+use lifegrid::{ErrorKind, Hardware, Kernel, Processor, Rule, Simulation, Soup};
 
 use crate::common::command::{BINARY, Folder, Outcome};
 use crate::common::reference::{self, Board};
-use crate::common::{BOTH_EDGES, Random, size, to_board, to_rule};
+use crate::common::{BOTH_EDGES, Random, size, to_board, to_grid, to_rule};
 use crate::on_gpu;
 use crate::suite::{check, check_regions, parity_of_five_cells};
 
 pub const ALL: crate::common::Tests<Device, 9> = crate::named![
-    every_candidate_shape_is_right,
-    the_deepest_pass_wraps_every_narrow_torus,
+    auto_moves_the_grid_to_a_gpu_and_back,
+    an_adapter_is_chosen_by_its_number,
     a_grid_too_large_moves_to_the_cpu_or_is_refused,
     a_lost_device_is_an_error,
     simulations_share_a_device_and_copy_each_other,
@@ -21,23 +21,20 @@ pub const ALL: crate::common::Tests<Device, 9> = crate::named![
     tuning_is_remembered_and_a_bad_cache_is_harmless,
 ];
 
-pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
+pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel, packing: Packing) {
     let mut random = Random(7);
     for (width, height, rows_per_buffer) in
         [(70, 4, 3), (70, 23, 3), (33, 50, 9), (96, 64, 63), (40, 200, 70)]
     {
         let device = device.limited(|limits| {
-            limits.binding_bytes = rows_per_buffer * 4 * u64::div_ceil(width as u64, 32);
+            limits.binding_bytes =
+                rows_per_buffer * 4 * u64::from(packing.row_words(size(width, height)).unwrap());
             limits.groups_per_dimension = 1;
             limits.cells_per_dispatch = 3000;
         });
-        let path = on_gpu(&device, kernel).shape(Shape {
-            words: 1,
-            rows: 5,
-            depth: 16,
-            batch: 3,
-            workgroup: 4,
-        });
+        let (words, depth) = if packing == Packing::Plain { (1, 16) } else { (4, 4) };
+        let shape = Shape { packing, words, rows: 5, depth, batch: 3, workgroup: 4 };
+        let path = on_gpu(&device, kernel).shape(shape);
         for edges in BOTH_EDGES {
             check(&path, &parity_of_five_cells(), &random.board(width, height), edges, &[1, 32]);
         }
@@ -49,44 +46,35 @@ pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel) {
     }
 }
 
-fn every_candidate_shape_is_right(device: Device) {
-    let mut random = Random(10);
-    for table in [reference::life(), random.table()] {
-        let for_side = |side| hooks::candidate_shapes(&to_rule(&table), size(side, side)).unwrap();
-        // A software adapter has other shapes for small grids.
-        let [.., small_software] = for_side(1024);
-        let candidates = [for_side(6144).concat(), small_software].concat();
-        for (&(shape, _), edges) in candidates.iter().zip(BOTH_EDGES.into_iter().cycle()) {
-            let board = random.board(64 * shape.words as usize + 13, shape.rows as usize + 9);
-            check(
-                &on_gpu(&device, Kernel::Circuit).shape(shape),
-                &table,
-                &board,
-                edges,
-                &[u64::from(shape.depth)],
-            );
-        }
+fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
+    let table = parity_of_five_cells();
+    let mut expected = Random(13).board(90, 30);
+    let auto = Simulation::builder().rule(to_rule(&table)).cells(to_grid(&expected));
+    let mut simulation = auto.clone().rival(&device).build().unwrap();
+    for processor in [Processor::Cpu, Processor::Gpu, Processor::Cpu, Processor::Cpu] {
+        simulation.advance(4).unwrap();
+        expected = expected.after(4, &table, true);
+        assert_eq!(simulation.engine().processor(), processor);
+        assert_eq!(to_board(&simulation.cells().unwrap()), expected);
     }
-    check(
-        &on_gpu(&device, Kernel::Circuit),
-        &reference::life(),
-        &random.board(200, 150),
-        Edges::Torus,
-        &[33],
-    );
+
+    // A GPU that cannot take the grid leaves it whole where it was.
+    let too_small = device.limited(|limits| limits.memory_bytes = Some(64));
+    let mut simulation = auto.rival(&too_small).build().unwrap();
+    (0..4).for_each(|_| simulation.advance(4).unwrap());
+    assert_eq!(to_board(&simulation.cells().unwrap()), expected);
+    assert!(simulation.notes()[0].ends_with("so this runs on the CPU"), "{:?}", simulation.notes());
 }
 
-fn the_deepest_pass_wraps_every_narrow_torus(device: Device) {
-    let path = on_gpu(&device, Kernel::Circuit).shape(Shape {
-        words: 1,
-        rows: 8,
-        depth: 16,
-        batch: 1,
-        workgroup: 4,
-    });
-    for width in (1..=34).chain([47, 48, 49, 63, 64, 65]) {
-        check(&path, &parity_of_five_cells(), &Random(11).board(width, 3), Edges::Torus, &[32]);
+fn an_adapter_is_chosen_by_its_number(_: Device) {
+    let folder = Folder::new();
+    let listing = folder.lifegrid("devices").succeeded().stdout;
+    let adapters = listing.lines().filter_map(|line| line.strip_prefix("adapter"));
+    for (number, name) in adapters.map(str::trim).enumerate() {
+        let summary = folder.lifegrid(&format!("run glider -n 0 --adapter {number}")).succeeded();
+        assert!(summary.stdout.contains(name), "{number} is not {name}: {}", summary.stdout);
     }
+    folder.lifegrid("run glider -n 0 --adapter 9").failed(1, "this machine has 0: ");
 }
 
 fn a_grid_too_large_moves_to_the_cpu_or_is_refused(device: Device) {

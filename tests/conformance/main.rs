@@ -3,13 +3,15 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod cpu;
+mod drivers;
 mod gpu;
 mod shaders;
+mod shapes;
 mod suite;
 
 use common::trial_needing;
 use libtest_mimic::{Arguments, Trial};
-use lifegrid::hooks::{self, Device, Forced, Shape};
+use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
 use lifegrid::{Kernel, Processor, Simulation, SimulationBuilder};
 
 fn on_gpu(device: &Device, kernel: Kernel) -> SimulationBuilder {
@@ -21,8 +23,18 @@ fn on_cpu() -> SimulationBuilder {
 }
 
 /// Every size needs a shader of its own, and a small shape compiles quickly.
-/// `gpu::every_candidate_shape_is_right` covers the real ones.
-const SMALL_SHAPE: Shape = Shape { words: 2, rows: 16, depth: 4, batch: 2, workgroup: 8 };
+/// `shapes::every_candidate_is_right` covers the real ones.
+const SMALL_SHAPE: Shape =
+    Shape { packing: Packing::Plain, words: 2, rows: 16, depth: 4, batch: 2, workgroup: 8 };
+const SMALL_INTERLEAVED: Shape =
+    Shape { packing: Packing::Interleaved { margin: 1 }, words: 4, batch: 1, ..SMALL_SHAPE };
+
+/// These are the tests of the suite whose outcome depends on the circuit.
+const OF_RULES: [&str; 3] = [
+    "every_neighbourhood_gives_its_entry",
+    "random_tables_with_and_without_b0",
+    "random_life_like_rules",
+];
 
 fn main() {
     let mut trials: Vec<Trial> = Vec::new();
@@ -52,27 +64,49 @@ fn main() {
         "shaders::translate_for_every_back_end".into(),
         Box::new(shaders::translate_for_every_back_end),
     );
-    always(
-        "shaders::life_costs_at_most_15_instructions_a_word".into(),
-        Box::new(shaders::life_costs_at_most_15_instructions_a_word),
-    );
-
-    for (path, kernel) in [("table", Kernel::Table), ("circuit", Kernel::Circuit)] {
-        for (name, test) in suite::ALL {
-            trials.push(trial_needing(
-                format!("gpu::{path}::{name}"),
-                common::gpu,
-                move |device| test(on_gpu(&device, kernel).shape(SMALL_SHAPE)),
-            ));
-        }
-        let name = format!("gpu::{path}::tiny_device_limits_change_nothing");
-        trials.push(trial_needing(name, common::gpu, move |device| {
-            gpu::tiny_device_limits_change_nothing(&device, kernel)
-        }));
+    for (name, test) in shaders::COSTS {
+        always(format!("shaders::{name}"), Box::new(move || test(())));
     }
-    trials.extend(
-        gpu::ALL.map(|(name, test)| trial_needing(format!("gpu::{name}"), common::gpu, test)),
-    );
+
+    let mut on_device = |name: String, test: Box<dyn FnOnce(Device) + Send>| {
+        trials.push(trial_needing(format!("gpu::{name}"), common::gpu, test));
+    };
+    for (path, kernel, shape) in [
+        ("table", Kernel::Table, SMALL_SHAPE),
+        ("circuit", Kernel::Circuit, SMALL_SHAPE),
+        ("interleaved", Kernel::Circuit, SMALL_INTERLEAVED),
+    ] {
+        for (name, test) in suite::ALL {
+            on_device(
+                format!("{path}::{name}"),
+                Box::new(move |device| test(on_gpu(&device, kernel).shape(shape))),
+            );
+        }
+        on_device(
+            format!("{path}::tiny_device_limits_change_nothing"),
+            Box::new(move |device| {
+                gpu::tiny_device_limits_change_nothing(&device, kernel, shape.packing)
+            }),
+        );
+    }
+    for (family, profile) in hooks::PROFILES {
+        for (name, test) in suite::ALL.into_iter().filter(|(name, _)| OF_RULES.contains(name)) {
+            let path = move |device: Device| {
+                on_gpu(&device.posing_as(profile), Kernel::Circuit).shape(SMALL_SHAPE)
+            };
+            on_device(format!("{family}::{name}"), Box::new(move |device| test(path(device))));
+        }
+        for (name, test) in shapes::FOR_EACH_FAMILY {
+            on_device(
+                format!("{family}::{name}"),
+                Box::new(move |device| test((device.posing_as(profile), profile))),
+            );
+        }
+    }
+    for (name, test) in gpu::ALL.into_iter().chain(shapes::ALL).chain(drivers::ALL) {
+        on_device(name.into(), Box::new(test));
+    }
+
     trials.push(trial_needing(
         "gpu::running_out_of_memory_is_an_error",
         gpu::lavapipe,

@@ -1,6 +1,7 @@
 //! The shaders as text. These tests need no GPU.
 
-use lifegrid::{Edges, Rule, hooks};
+use lifegrid::hooks::{self, Packing};
+use lifegrid::{Edges, Rule};
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -44,17 +45,47 @@ pub fn translate_for_every_back_end() {
     }
 }
 
-pub fn life_costs_at_most_15_instructions_a_word() {
-    let [discrete, _, software] = hooks::candidate_shapes(&Rule::life(), size(6144, 6144)).unwrap();
-    for (shape, instructions) in [discrete[0], software[0]] {
-        // Eight gates and two shifts for each word of the strip and its halo, on each of its rows.
+pub const COSTS: crate::common::Tests<(), 2> =
+    crate::named![life_costs_what_it_counts_by_hand, small_grids_and_large_gpus_get_enough_strips];
+
+fn default_shader(family: &str, width: usize, height: usize) -> hooks::CircuitShader {
+    let (_, profile) = hooks::PROFILES.into_iter().find(|(name, _)| *name == family).unwrap();
+    hooks::circuit_shaders(profile, &Rule::life(), size(width, height), Edges::Torus)
+        .unwrap()
+        .swap_remove(0)
+}
+
+fn life_costs_what_it_counts_by_hand((): ()) {
+    for (family, width, height, limit) in [
+        ("nvidia", 32_768, 16_384, 13.3),
+        ("nvidia", 6144, 6144, 15.0),
+        ("software", 6144, 6144, 22.5),
+    ] {
+        let hooks::CircuitShader { shape, counted_instructions, gates, .. } =
+            default_shader(family, width, height);
+        let per_row = match shape.packing {
+            // The gates and two shifts for each word of the strip and its halo.
+            Packing::Plain => (gates as u32 + 2) * (shape.words + 1) * shape.depth,
+            // The gates for each word, two shifts a block, and four a word for the margins.
+            Packing::Interleaved { .. } => (gates as u32 * 4 + 2) * shape.depth + 16,
+        };
+        let rows = (shape.rows + 2 * shape.depth).next_multiple_of(shape.batch);
+        let all_strips = per_row * rows * shape.strips_across(size(width, height));
         let by_hand =
-            10.0 * f64::from(
-                (shape.words + 1) * (shape.rows + 2 * shape.depth).next_multiple_of(shape.batch),
-            ) / f64::from(shape.words * shape.rows);
+            f64::from(all_strips) / f64::from(width as u32 / 32 * shape.rows * shape.depth);
         assert!(
-            (instructions - by_hand).abs() < 1e-9 && instructions <= 15.0,
-            "{shape}: {instructions}"
+            (counted_instructions - by_hand).abs() < 1e-9 && by_hand <= limit,
+            "{shape}: {counted_instructions}, {by_hand}"
         );
+    }
+}
+
+fn small_grids_and_large_gpus_get_enough_strips((): ()) {
+    for (family, side, fewest) in
+        [("nvidia", 1024, 1000), ("amd", 4096, 7500), ("apple", 32_768, 30_000)]
+    {
+        let shape = default_shader(family, side, side).shape;
+        let strips = shape.strips_across(size(side, side)) * (side as u32).div_ceil(shape.rows);
+        assert!(strips >= fewest, "{family} at {side}: {strips} of {shape}");
     }
 }

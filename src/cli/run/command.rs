@@ -54,7 +54,7 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     let World { builder, pattern } = args.world.resolve(base)?;
     let generations = length(args, pattern.as_ref())?;
     let mut simulation = builder.room_for(generations).cancel_token(&interruption.token).build()?;
-    let notes_told = tell_notes(&simulation, 0);
+    let mut notes_told = tell_notes(&simulation, 0);
     let checks = Checks { until_stable: args.until_stable, verify: args.verify };
     let mut run = Run::new(&mut simulation, generations, checks)?;
     let resumption = Resumption {
@@ -83,6 +83,9 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
             let pause_at = outputs.next_sample(simulation.generation());
             if let Some(ending) = run.proceed(&mut simulation, pause_at)? {
                 return Ok(Some(ending));
+            }
+            if simulation.notes().len() > notes_told {
+                notes_told = progress.suspended(|| tell_notes(&simulation, notes_told));
             }
             progress.show(&simulation);
             outputs.observe(&mut simulation)?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::cli::args::RunArgs;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sys::{AtomicFile, Claim, Destination};
+use crate::sys::{self, AtomicFile, Claim, Destination};
 
 pub struct Output {
     /// As the user gave it.
@@ -89,7 +89,7 @@ impl Output {
         {
             let other_name = free_name_beside(existing);
             // With a link, there is no moment at which the first name is missing.
-            fs::hard_link(existing, &other_name).or_else(|_| fs::rename(existing, &other_name))?;
+            fs::hard_link(existing, &other_name).or_else(|_| sys::rename(existing, &other_name))?;
             self.earlier = Some(other_name);
         }
         Ok(file.commit()?)

@@ -25,6 +25,11 @@ impl Progress {
         Self { bar, first_generation: simulation.generation(), started: Instant::now() }
     }
 
+    /// Takes the bar off the terminal while `print` writes to it.
+    pub fn suspended<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+
     pub fn show(&self, simulation: &Simulation) {
         if !self.bar.is_hidden() && self.started.elapsed() > QUIET_START {
             self.bar.set_message(text::si(super::summary::rate(simulation)));

@@ -27,6 +27,8 @@ pub enum Command {
         seed: u64,
         density: AsText<f64>,
     },
+    /// Each rank answers with its engine and its notes.
+    Describe,
     Population,
     Digest,
     /// The cells follow, between the leader and the ranks that hold them.
@@ -50,9 +52,22 @@ impl Command {
 /// How a command went on one rank.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// With the rank's part of the answer, if the command has one.
-    Done(u64),
+    Done(Answer),
     Failed(String),
+}
+
+/// A rank's part of the answer. Most commands have none.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Answer {
+    pub number: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<Description>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Description {
+    pub device_name: String,
+    pub notes: Vec<String>,
 }
 
 impl Reply {

@@ -1,6 +1,8 @@
 //! The engine that the leader's simulation runs on.
 
-use super::command::Command;
+use std::collections::HashSet;
+
+use super::command::{Command, Description};
 use super::rank::{Payload, Rank};
 use crate::engine::info::EngineInfo;
 use crate::engine::interface::{Domain, Engine};
@@ -15,7 +17,7 @@ use crate::sys::AsText;
 pub struct ClusterEngine {
     rank: Rank,
     size: Size,
-    /// Rank 0's, as of the last change of rule.
+    /// Rank 0's kernel and every rank's device, as they were last described.
     info: EngineInfo,
     shortest_step: u64,
 }
@@ -34,14 +36,47 @@ impl ClusterEngine {
             rule: AsText(*rule),
         };
         rank.lead(create, Payload::None)?;
-        rank.notes.all().iter().for_each(|note| notes.push(note.clone()));
         let shortest_step = rank.slab()?.engine.shortest_step();
-        Ok(Self { info: rank.info()?, shortest_step, rank, size: domain.size })
+        Ok(Self { info: describe(&mut rank, notes)?, shortest_step, rank, size: domain.size })
     }
 
+    /// Has every rank carry a command out, and returns the numbers that they answer with.
     fn order(&mut self, command: Command) -> Result<Vec<u64>> {
-        self.rank.lead(command, Payload::None)
+        Ok(self.rank.lead(command, Payload::None)?.iter().map(|answer| answer.number).collect())
     }
+}
+
+/// What every rank runs on. `notes` gains whatever any of them has to say.
+fn describe(leader: &mut Rank, notes: &mut Notes) -> Result<EngineInfo> {
+    let answers = leader.lead(Command::Describe, Payload::None)?;
+    let descriptions: Vec<Description> =
+        answers.into_iter().filter_map(|answer| answer.description).collect();
+    let ranks_where = |holds: &dyn Fn(&Description) -> bool| {
+        list_ranks(&descriptions.iter().map(holds).collect::<Vec<bool>>())
+    };
+    let mut devices: Vec<String> = Vec::new();
+    let mut seen: HashSet<&String> = HashSet::new();
+    for Description { device_name, notes: own_notes } in &descriptions {
+        if seen.insert(device_name) {
+            let ranks = ranks_where(&|other| other.device_name == *device_name);
+            devices.push(format!("{device_name}, on {ranks}"));
+        }
+        for note in own_notes.iter().filter(|note| seen.insert(note)) {
+            notes.push(format!("on {}, {note}", ranks_where(&|other| other.notes.contains(note))));
+        }
+    }
+    Ok(EngineInfo { device_name: devices.join("; "), ..leader.slab()?.engine.info() })
+}
+
+/// The ranks that are marked, as in `ranks 0-2,5 of 8`.
+fn list_ranks(marked: &[bool]) -> String {
+    let ranks: Vec<usize> = (0..marked.len()).filter(|&rank| marked[rank]).collect();
+    let runs = ranks.chunk_by(|rank, next| rank + 1 == *next).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let plural = if ranks.len() == 1 { "" } else { "s" };
+    format!("rank{plural} {} of {}", runs.collect::<Vec<String>>().join(","), marked.len())
 }
 
 impl Engine for ClusterEngine {
@@ -51,12 +86,15 @@ impl Engine for ClusterEngine {
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {
         self.order(Command::SetRule(AsText(*rule)))?;
-        self.info = self.rank.info()?;
+        self.info = describe(&mut self.rank, &mut Notes::default())?;
         Ok(())
     }
 
-    fn prepare(&mut self, generations: u64, _: &mut Notes) -> Result<()> {
-        self.order(Command::Prepare(generations)).map(drop)
+    fn prepare(&mut self, generations: u64, notes: &mut Notes) -> Result<()> {
+        if self.order(Command::Prepare(generations))?.iter().any(|&new_notes| new_notes > 0) {
+            self.info = describe(&mut self.rank, notes)?;
+        }
+        Ok(())
     }
 
     fn step(&mut self, generations: u64) -> Result<()> {

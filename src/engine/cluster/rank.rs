@@ -9,14 +9,14 @@ use std::ops::Range;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use super::command::{Command, LEADER, Reply};
+use super::command::{Answer, Command, Description, LEADER, Reply};
 use super::host::PlaceOnHost;
 use super::slab::Slab;
-use crate::engine::info::{EngineInfo, Processor};
+use crate::engine::info::Processor;
 use crate::engine::interface::Domain;
 use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
-use crate::grid::{Digest, Soup, Topology, WordRegion, bands};
+use crate::grid::{Soup, Topology, WordRegion, bands};
 use crate::note::Notes;
 use crate::rule::Rule;
 use crate::sys::{memory, threads};
@@ -34,7 +34,7 @@ pub struct Rank {
     pub runs: Vec<Range<u32>>,
     /// None until the grid has been created.
     slab: Option<Slab>,
-    pub notes: Notes,
+    notes: Notes,
 }
 
 impl Rank {
@@ -42,36 +42,42 @@ impl Rank {
         Self { options: options.clone(), runs: Vec::new(), slab: None, notes: Notes::default() }
     }
 
-    pub fn info(&mut self) -> Result<EngineInfo> {
-        let own = self.slab()?.engine.info();
-        let device_name = format!("{}, on rank 0 of {}", own.device_name, self.runs.len());
-        Ok(EngineInfo { device_name, ..own })
-    }
-
     pub fn slab(&mut self) -> Result<&mut Slab> {
         self.slab.as_mut().ok_or_else(|| Error::device("the rank has no grid"))
     }
 
-    /// Has every rank carry a command out, and returns the number that each answers with.
-    pub fn lead(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<u64>> {
+    /// Has every rank carry a command out, and returns what each answers.
+    pub fn lead(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<Answer>> {
         command.announce();
         self.carry_out(command, payload)
     }
 
-    pub fn carry_out(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<u64>> {
+    pub fn carry_out(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<Answer>> {
         agree(self.apply(command, payload))
     }
 
-    fn apply(&mut self, command: Command, payload: Payload<'_>) -> Result<u64> {
+    fn apply(&mut self, command: Command, payload: Payload<'_>) -> Result<Answer> {
         let runs = self.runs.clone();
+        let mut answer = Answer::default();
         match command {
-            Command::Population => return self.slab()?.engine.population(),
-            Command::Digest => return self.slab()?.engine.digest().map(Digest::to_u64),
+            Command::Population => answer.number = self.slab()?.engine.population()?,
+            Command::Digest => answer.number = self.slab()?.engine.digest()?.to_u64(),
+            Command::Describe => {
+                let device_name = self.slab()?.engine.info().device_name;
+                answer.description =
+                    Some(Description { device_name, notes: self.notes.sentences().to_vec() });
+            }
             Command::Create { size, edges, rule } => {
                 self.create(Domain::whole(Topology { size: size.0, edges: edges.0 }), &rule.0)?
             }
             Command::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
-            Command::Prepare(generations) => self.slab()?.prepare(generations)?,
+            Command::Prepare(generations) => {
+                let mut notes = self.notes.clone();
+                self.slab()?.prepare(generations, &mut notes)?;
+                // The leader asks for a description again if any rank has something new to say.
+                answer.number = (notes.all().len() - self.notes.all().len()) as u64;
+                self.notes = notes;
+            }
             Command::Step(generations) => self.slab()?.step(generations)?,
             Command::Fill { seed, density } => {
                 self.slab()?.engine.fill(Soup::new(seed, density.0)?)?
@@ -80,7 +86,7 @@ impl Rank {
             Command::Write(region) => write(self.slab()?, &runs, &region, payload)?,
             Command::Quit => {}
         }
-        Ok(0)
+        Ok(answer)
     }
 
     fn create(&mut self, domain: Domain, rule: &Rule) -> Result<()> {
@@ -188,13 +194,13 @@ fn write(
 }
 
 /// Every rank's answer, or an error if any has failed: this rank's own, or else the first.
-pub fn agree(outcome: Result<u64>) -> Result<Vec<u64>> {
-    let own = match &outcome {
-        Ok(answer) => Reply::Done(*answer),
-        Err(error) => Reply::Failed(error.to_string()),
+pub fn agree(outcome: Result<Answer>) -> Result<Vec<Answer>> {
+    let (own, failure) = match outcome {
+        Ok(answer) => (Reply::Done(answer), None),
+        Err(error) => (Reply::Failed(error.to_string()), Some(error)),
     };
     let replies = own.exchange()?;
-    outcome?;
+    failure.map_or(Ok(()), Err)?;
     let answer = |(rank, reply): (usize, Reply)| match reply {
         Reply::Done(answer) => Ok(answer),
         Reply::Failed(cause) => Err(Error::device(cause).at(format_args!("rank {rank}"))),

@@ -64,9 +64,7 @@ impl Slab {
         self.engine.set_rule(rule).and(self.ends.set_rule(rule))
     }
 
-    pub fn prepare(&mut self, generations: u64) -> Result<()> {
-        // Only an engine that is being watched has anything to note here.
-        let notes = &mut Notes::default();
+    pub fn prepare(&mut self, generations: u64, notes: &mut Notes) -> Result<()> {
         self.engine.prepare(generations, notes)?;
         self.ends.prepare(generations.min(self.depth.into()), notes)
     }

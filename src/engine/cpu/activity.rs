@@ -1,9 +1,10 @@
 //! Which tiles the next pass has to compute.
 //!
-//! A pass is a function of the cells within its depth of a tile. If none of them changed in the
-//! last pass of the same depth, this pass would change nothing either, whatever the rule, and both
-//! buffers already hold the answer. An even depth lets period-2 debris and B0's flashing
-//! background count as unchanged.
+//! A pass is a function of the cells within its depth of a tile. If it once left the tile as it was,
+//! and none of them has changed since, it would do so again, whatever the rule, and both buffers
+//! already hold the answer. That is remembered for each depth, so that steps which take passes of
+//! several depths sleep as soundly as those which take one. An even depth lets period-2 debris and
+//! B0's flashing background count as unchanged.
 
 use std::ops::Range;
 
@@ -23,23 +24,29 @@ impl Change {
     const EVERYWHERE: Self = Self { west: true, east: true, north: true, south: true };
 }
 
+/// Changes are followed as far as the deepest pass can carry them.
+pub const REACH: u32 = u32::BITS;
+
+/// A set of depths, with depth 1 in the lowest bit.
+type Depths = u32;
+
 pub struct Activity {
     layout: Layout,
-    /// Tiles to compute in the next pass.
-    awake: Vec<bool>,
+    /// For each tile, the depths at which a pass is known not to change it.
+    settled: Vec<Depths>,
     /// Tiles that have ever held a live cell. The others are zero in both buffers.
     occupied: Vec<bool>,
-    /// The depth for which `awake` holds, or none at first and after a change of rule.
-    depth: Option<u32>,
+    /// Whether `settled` has to be worked out afresh, as at first and after a change of rule.
+    is_stale: bool,
 }
 
 impl Activity {
     pub fn new(layout: Layout, occupied: bool) -> Self {
         Self {
             layout,
-            awake: vec![false; layout.count()],
+            settled: vec![0; layout.count()],
             occupied: vec![occupied; layout.count()],
-            depth: None,
+            is_stale: true,
         }
     }
 
@@ -52,29 +59,28 @@ impl Activity {
         self.record(number, Change::EVERYWHERE);
     }
 
-    /// Notes that the last pass says nothing about the next.
+    /// Notes that earlier passes say nothing about the next.
     pub fn forget(&mut self) {
-        self.depth = None;
+        self.is_stale = true;
     }
 
-    /// The tiles for a pass of `depth`, in order. `births_from_nothing` is B0.
+    /// The tiles for a pass of `depth`, in order. They count as settled at that depth until a change
+    /// is recorded. `births_from_nothing` is B0.
     pub fn begin_pass(&mut self, depth: u32, births_from_nothing: bool) -> Vec<usize> {
-        if self.depth.replace(depth) != Some(depth) {
-            self.awake.fill(births_from_nothing);
+        if std::mem::take(&mut self.is_stale) {
+            self.settled.fill(if births_from_nothing { 0 } else { Depths::MAX });
             for number in 0..self.layout.count() {
                 if self.occupied[number] {
                     self.record(number, Change::EVERYWHERE);
                 }
             }
         }
-        let tiles = self
-            .awake
-            .iter()
-            .enumerate()
-            .filter_map(|(number, &awake)| awake.then_some(number))
+        let this_depth: Depths = 1 << (depth - 1);
+        let awake: Vec<usize> = (0..self.settled.len())
+            .filter(|&number| self.settled[number] & this_depth == 0)
             .collect();
-        self.awake.fill(false);
-        tiles
+        awake.iter().for_each(|&number| self.settled[number] |= this_depth);
+        awake
     }
 
     /// Wakes a changed tile, and every tile that the change can reach in a pass.
@@ -82,16 +88,15 @@ impl Activity {
         self.occupied[number] = true;
         if self.layout.count() == 1 {
             // A small grid's pass is too short to spend any of it on geometry.
-            self.awake[number] = true;
+            self.settled[number] = 0;
             return;
         }
         let Layout { domain, tile_rows, across, .. } = self.layout;
         let Tile { words, rows, .. } = self.layout.tile(number);
         let size = domain.size;
         // Reaching further than once around the grid finds nothing new.
-        let reach = |changed: bool, side: u32| -> i64 {
-            if changed { self.depth.unwrap_or_default().min(side).into() } else { 0 }
-        };
+        let reach =
+            |changed: bool, side: u32| -> i64 { if changed { REACH.min(side).into() } else { 0 } };
         let right = i64::from(size.width()).min(words.end as i64 * 32);
         let reached = Bounds {
             x: words.start as i64 * 32 - reach(change.west, size.width())
@@ -101,7 +106,7 @@ impl Activity {
         };
         domain.topology().pieces(reached).for_each(|Piece { region, .. }| {
             for band in tiles_of(region.rows(), tile_rows) {
-                self.awake[band * across..][tiles_of(region.columns(), TILE_WIDTH)].fill(true);
+                self.settled[band * across..][tiles_of(region.columns(), TILE_WIDTH)].fill(0);
             }
         });
     }

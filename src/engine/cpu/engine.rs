@@ -9,7 +9,7 @@ use super::kernels::CpuKernel;
 use super::pass::{DEPTH, Pass};
 use super::scratch::Line;
 use super::simd::{self, SimdLevel};
-use super::tiles::{Layout, STRIPED_TILE_ROWS, TILE_ROWS, Tile};
+use super::tiles::{Layout, STRIPED_TILE_ROWS, TILE_ROWS, Tile, WHOLE_HEIGHT_ROWS};
 use super::whole_tile;
 use super::workers::Workers;
 use crate::engine::hardware::Hardware;
@@ -64,9 +64,15 @@ impl CpuEngine {
         let simd = options.simd.map_or_else(simd::preferred, Ok)?;
         let three_input_gates =
             options.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.level));
-        let tile_rows = if three_input_gates { TILE_ROWS } else { STRIPED_TILE_ROWS };
-        let layout = Layout::new(domain, options.tile_rows.unwrap_or(tile_rows));
         let threads = options.threads.unwrap_or_else(threads::cores);
+        let tile_rows = if three_input_gates {
+            TILE_ROWS
+        } else if threads.get() == 1 && domain.size.height() <= WHOLE_HEIGHT_ROWS {
+            WHOLE_HEIGHT_ROWS
+        } else {
+            STRIPED_TILE_ROWS
+        };
+        let layout = Layout::new(domain, options.tile_rows.unwrap_or(tile_rows));
         Ok(Self {
             layout,
             current: memory::zeroed(domain.size.words(), &what)?,
@@ -117,6 +123,7 @@ impl Engine for CpuEngine {
         let level = self.simd.level;
         let births_from_nothing = self.births_from_nothing;
         let never_skip = self.never_skip;
+        let may_fold = self.three_input_gates;
         workers.enter(|| {
             let mut own_scratch: Vec<Line> = Vec::new();
             while generations > 0 {
@@ -131,7 +138,7 @@ impl Engine for CpuEngine {
                     generations %= u64::from(depth);
                     continue;
                 }
-                let pass = Pass { layout, kernel, current, depth };
+                let pass = Pass { layout, kernel, current, depth, may_fold };
                 let run = |scratch: &mut Vec<Line>, (tile, next): (Tile, &mut [u32])| {
                     dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
                 };

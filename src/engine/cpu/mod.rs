@@ -2,6 +2,7 @@
 
 mod activity;
 mod engine;
+mod folded_sheet;
 mod kernels;
 mod pass;
 mod plain_sheet;

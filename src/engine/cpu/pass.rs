@@ -1,20 +1,28 @@
 //! One tile through one pass: gather it with its halos, step it in the cache, write it back.
+//!
+//! A tile that reaches all the way round a torus is its own neighbour. It needs only two rows or
+//! columns of halo, which are copied from its other end after every generation.
 
+use std::array;
 use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::activity::Change;
+use super::activity::{Change, REACH};
+use super::folded_sheet::{self, FoldedSheet};
 use super::kernels::CpuKernel;
 use super::plain_sheet::PlainSheet;
-use super::scratch::{Line, Row, SCRATCH_WORDS, Sheet};
+use super::scratch::{Border, Line, Row, SCRATCH_WORDS};
 use super::simd::prefetch;
 use super::striped_sheet::{self, StripedSheet};
 use super::tiles::{Layout, TILE_WORDS, Tile};
 use crate::grid::{Edges, Point};
 
 /// The most generations in a pass: as many as a halo word has cells.
-pub const DEPTH: u32 = 32;
+pub const DEPTH: u32 = REACH;
+
+/// Both generations of a grid this small stay in a 512 KiB L2 cache.
+const CACHED_BYTES: usize = 128 << 10;
 
 /// Everything that the tiles of a pass share.
 pub struct Pass<'a> {
@@ -22,6 +30,8 @@ pub struct Pass<'a> {
     pub kernel: &'a CpuKernel,
     pub current: &'a [u32],
     pub depth: u32,
+    /// Whether the kernel is one for vectors that are a whole row of scratch wide.
+    pub may_fold: bool,
 }
 
 impl Pass<'_> {
@@ -34,7 +44,14 @@ impl Pass<'_> {
         next: &mut [u32],
         room: &mut Vec<Line>,
     ) -> Option<Change> {
-        let rows = tile.rows.len() + 2 * self.depth as usize;
+        let size = self.layout.domain.size;
+        let is_torus = match self.layout.domain.edges {
+            Edges::Torus => true,
+            Edges::Dead => false,
+        };
+        let wraps_rows = is_torus && self.layout.bands == 1;
+        let height = tile.rows.len();
+        let rows = height + if wraps_rows { 2 } else { 2 * self.depth as usize };
         let words = tile.words.len() + 2;
         let padded = rows.next_multiple_of(striped_sheet::ROW_MULTIPLE);
         let striped_kernel = match self.kernel {
@@ -50,29 +67,59 @@ impl Pass<'_> {
 
         self.gather(tile, &mut scratch[..rows]);
         if let Some(kernel) = striped_kernel {
+            // After a shorter pass, the tile's cells would not all have drifted into its own words.
+            let wraps_columns = is_torus && self.layout.across == 1 && self.depth == DEPTH;
+            let words = if wraps_columns { tile.words.len() } else { words };
             let mut sheet = StripedSheet::deal(simd, &scratch[..padded], words, room);
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
                 kernel.step(simd, &mut sheet);
+                if wraps_rows {
+                    sheet.wrap_rows(height);
+                }
+                if wraps_columns {
+                    sheet.wrap_columns(size.width() as usize);
+                }
                 self.clear_border(tile, &mut sheet, generation);
             }
             sheet.collect(simd, scratch);
+        } else if self.may_fold
+            && !wraps_rows
+            && folded_sheet::is_worthwhile(height, words, self.depth)
+        {
+            let mut sheet = FoldedSheet::fold(scratch, height, rows - height);
+            for generation in 1..=self.depth {
+                self.fetch_ahead(simd, tile, next, generation);
+                self.kernel.step(simd, &mut sheet.halves);
+                sheet.halves.shorten();
+                self.clear_border(tile, &mut sheet, generation);
+            }
+            FoldedSheet::unfold(scratch, height);
         } else {
             let mut sheet = PlainSheet { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
                 self.kernel.step(simd, &mut sheet);
+                if wraps_rows {
+                    sheet.wrap_rows(height);
+                } else {
+                    sheet.shorten();
+                }
                 self.clear_border(tile, &mut sheet, generation);
             }
         }
         self.scatter(tile, scratch, next);
-        compare(&self.current[tile.span()], next, tile.words.len(), self.depth as usize)
+        compare(&self.current[tile.span()], next, tile.words.len())
     }
 
     /// Memory is fetched while the tile computes, a share each generation: its own destination, and
     /// the tile after the next, which the next one's halo will reach into.
     #[inline(always)]
     fn fetch_ahead<S: Simd>(&self, simd: S, tile: &Tile, next: &[u32], generation: u32) {
+        // A small grid is in the cache already.
+        if size_of_val(self.current) <= CACHED_BYTES {
+            return;
+        }
         let ahead = self.current.get(tile.span().end + next.len()..).unwrap_or_default();
         for words in [ahead, next] {
             let mut shares = words.chunks(next.len().div_ceil(self.depth as usize));
@@ -118,7 +165,21 @@ impl Pass<'_> {
                 row[1..=TILE_WORDS].copy_from_slice(own);
             }
         } else {
-            for (row, own) in rows.iter_mut().zip(own.chunks_exact(words)) {
+            // A copy of a fixed length is far quicker, so it runs on into the next rows, and is masked.
+            let mask: [u32; TILE_WORDS] =
+                array::from_fn(|word| if word < words { u32::MAX } else { 0 });
+            let (roomy, last) = rows.split_at_mut(rows_with_room(own, words).min(rows.len()));
+            for (row, own) in roomy.iter_mut().zip(own.array_windows::<TILE_WORDS>().step_by(words))
+            {
+                *row = array::from_fn(|word| {
+                    if (1..=TILE_WORDS).contains(&word) {
+                        own[word - 1] & mask[word - 1]
+                    } else {
+                        0
+                    }
+                });
+            }
+            for (row, own) in last.iter_mut().zip(own[roomy.len() * words..].chunks_exact(words)) {
                 *row = [0; SCRATCH_WORDS];
                 row[1..=words].copy_from_slice(own);
             }
@@ -156,7 +217,7 @@ impl Pass<'_> {
     /// With dead edges, kills the ring of cells just outside the grid. What lies further out cannot
     /// get past it.
     #[inline(always)]
-    fn clear_border(&self, tile: &Tile, sheet: &mut impl Sheet, generation: u32) {
+    fn clear_border(&self, tile: &Tile, sheet: &mut impl Border, generation: u32) {
         match self.layout.domain.edges {
             // The halos go on as the cells that they copy would.
             Edges::Torus => return,
@@ -186,12 +247,19 @@ impl Pass<'_> {
         } else {
             // A shorter pass has not drifted a whole word.
             let shift = DEPTH - self.depth;
-            for (target, row) in next.chunks_exact_mut(words).zip(scratch) {
-                let mut aligned = [0; TILE_WORDS];
-                for (word, aligned) in aligned.iter_mut().enumerate() {
-                    *aligned = row[word] >> shift | row[word + 1] << 1 << (31 - shift);
+            let aligned = {
+                #[inline(always)]
+                |row: &Row| -> [u32; TILE_WORDS] {
+                    array::from_fn(|word| row[word] >> shift | row[word + 1] << 1 << (31 - shift))
                 }
-                target.copy_from_slice(&aligned[..words]);
+            };
+            // What runs on into the next rows is overwritten in their turn.
+            let roomy = rows_with_room(next, words);
+            for (y, row) in scratch[..roomy].iter().enumerate() {
+                next[y * words..][..TILE_WORDS].copy_from_slice(&aligned(row));
+            }
+            for (target, row) in next.chunks_exact_mut(words).zip(scratch).skip(roomy) {
+                target.copy_from_slice(&aligned(row)[..words]);
             }
         }
         if tile.words.end == size.row_words() {
@@ -200,16 +268,22 @@ impl Pass<'_> {
     }
 }
 
+/// How many of the rows in `cells`, each `words` long, start a full tile's width before its end.
+#[inline(always)]
+fn rows_with_room(cells: &[u32], words: usize) -> usize {
+    cells.len().checked_sub(TILE_WORDS).map_or(0, |last_start| last_start / words + 1)
+}
+
 /// Each test stops at its first difference, so a busy tile costs almost nothing.
 #[inline(always)]
-fn compare(old: &[u32], new: &[u32], words: usize, depth: usize) -> Option<Change> {
+fn compare(old: &[u32], new: &[u32], words: usize) -> Option<Change> {
     if old == new {
         return None;
     }
     let column_differs = |word: usize| {
         old[word..].iter().zip(&new[word..]).step_by(words).any(|(old, new)| old != new)
     };
-    let margin = (depth * words).min(old.len());
+    let margin = (REACH as usize * words).min(old.len());
     let bottom = old.len() - margin;
     Some(Change {
         west: column_differs(0),

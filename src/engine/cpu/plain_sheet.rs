@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{Feed, Row, RowPair, SCRATCH_WORDS, Sheet};
+use super::scratch::{Border, Feed, Row, RowPair, SCRATCH_WORDS, Sheet};
 use super::simd::Vector;
 
-/// Cells in reading order. Each generation leaves two rows fewer that are worth computing.
+/// Cells in reading order.
 pub struct PlainSheet<'a> {
     /// An even number of rows, and a spare one for the last row's neighbouring word.
     pub rows: &'a mut [Row],
@@ -14,6 +14,19 @@ pub struct PlainSheet<'a> {
 }
 
 impl PlainSheet<'_> {
+    /// Makes the two rows after the first `height` the same as the first two.
+    #[inline(always)]
+    pub fn wrap_rows(&mut self, height: usize) {
+        self.rows[height] = self.rows[0];
+        self.rows[height + 1] = self.rows[1];
+    }
+
+    /// Stops computing the last two rows, which a generation has spoiled.
+    #[inline(always)]
+    pub fn shorten(&mut self) {
+        _ = self.rows.split_off_mut(self.rows.len() - 2..);
+    }
+
     /// Sweeps with a kernel that takes one row, and returns the next state of the row before it.
     #[inline(always)]
     pub fn sweep_singly<S: Simd>(
@@ -52,9 +65,10 @@ impl Sheet for PlainSheet<'_> {
                 rest = &mut rest[2 * SCRATCH_WORDS..];
             }
         }
-        _ = self.rows.split_off_mut(self.rows.len() - 2..);
     }
+}
 
+impl Border for PlainSheet<'_> {
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
         if let Some(row) = self.rows.get_mut(y) {

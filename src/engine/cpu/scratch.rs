@@ -30,6 +30,10 @@ impl<S: Simd, F: FnMut(RowPair<S>) -> [Vector<S>; 2]> Feed<S> for F {}
 pub trait Sheet {
     /// Steps one generation.
     fn sweep<S: Simd>(&mut self, simd: S, feed: impl Feed<S>);
+}
+
+/// How dead edges are kept dead, whatever the arrangement.
+pub trait Border {
     /// Kills a row of cells, if the sheet holds it.
     fn clear_row(&mut self, y: usize);
     /// Kills a column of cells, if the sheet holds it.

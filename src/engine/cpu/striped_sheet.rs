@@ -9,7 +9,7 @@ use std::array;
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{Feed, Line, Row, SCRATCH_WORDS, Sheet};
+use super::scratch::{Border, Feed, Line, Row, SCRATCH_WORDS, Sheet};
 use super::simd::Vector;
 
 const STRIPES: usize = 8;
@@ -57,6 +57,35 @@ impl<'a> StripedSheet<'a> {
             }
         }
         Self { stripes, layer_rows, words }
+    }
+
+    /// Makes the two rows after the first `height` the same as the first two.
+    #[inline(always)]
+    pub fn wrap_rows(&mut self, height: usize) {
+        const LOW_BITS: u32 = 0x0101_0101;
+        for y in 0..2 {
+            let layer = (height + y) / self.layer_rows;
+            let to = (height + y) % self.layer_rows;
+            for stripe in &mut self.stripes[..STRIPES] {
+                let rows: &mut [Row] = bytemuck::cast_slice_mut(stripe);
+                let source = rows[y];
+                for (word, source) in rows[to].iter_mut().zip(source) {
+                    *word = *word & !(LOW_BITS << layer) | (source & LOW_BITS) << layer;
+                }
+            }
+        }
+    }
+
+    /// Makes the two columns after the first `width` the same as the first two.
+    #[inline(always)]
+    pub fn wrap_columns(&mut self, width: usize) {
+        for x in 0..2 {
+            let stripe = (width + x) % STRIPES;
+            let byte = (width + x) / STRIPES;
+            for row in (0..self.layer_rows * ROW_BYTES).step_by(ROW_BYTES) {
+                self.stripes[stripe][row + byte] = self.stripes[x][row];
+            }
+        }
     }
 
     /// Puts the cells back in reading order.
@@ -133,7 +162,9 @@ impl Sheet for StripedSheet<'_> {
         }
         stripes[..SPARES - 1].swap_with_slice(&mut spares[..SPARES - 1]);
     }
+}
 
+impl Border for StripedSheet<'_> {
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
         let layer = y / self.layer_rows;

@@ -12,6 +12,9 @@ pub const TILE_WIDTH: u32 = TILE_WORDS as u32 * 32;
 pub const TILE_ROWS: u32 = 384;
 /// The same for a striped tile, of whose stripes only four are in use at a time.
 pub const STRIPED_TILE_ROWS: u32 = 640;
+/// A striped tile may be this tall if that is the grid's whole height, and no other thread wants
+/// a share. It then needs no halos above and below.
+pub const WHOLE_HEIGHT_ROWS: u32 = 1088;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {

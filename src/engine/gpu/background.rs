@@ -4,16 +4,16 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::circuit_kernel::CircuitKernel;
-use super::shape::Shape;
 use super::storage::Storage;
-use crate::circuit;
+use super::{compiler, defaults};
 use crate::error::{Error, Result};
+use crate::gpu::Profile;
 use crate::rule::Rule;
 
 /// The engine's load is judged over at least this long.
 const INTERVAL: Duration = Duration::from_millis(250);
 /// A shallow pass compiles quickly, and keeps frames short on a large grid.
-const DEEPEST_PASS: u32 = 4;
+const DEEPEST_PASS: u64 = 4;
 
 pub struct BackgroundCompiler {
     state: State,
@@ -38,15 +38,16 @@ impl BackgroundCompiler {
         self.busy += stepping;
     }
 
-    /// Whether stepping has taken a third of the last interval. Drawing takes much of the rest, so
-    /// that is about as busy as a watched engine gets.
-    pub fn is_strained(&mut self) -> bool {
+    /// Whether stepping has taken much of the last interval. A software adapter compiles slowly, and
+    /// needs the same cores for it, so it waits until it is about as busy as a watched engine gets.
+    pub fn is_strained(&mut self, profile: Profile) -> bool {
         let elapsed = self.since.elapsed();
         if elapsed < INTERVAL {
             return false;
         }
         self.since = Instant::now();
-        std::mem::take(&mut self.busy) * 3 > elapsed
+        let tolerated = if profile.is_software() { elapsed / 3 } else { elapsed / 20 };
+        std::mem::take(&mut self.busy) > tolerated
     }
 
     /// Starts on a rule's circuit, unless it is busy.
@@ -74,11 +75,13 @@ impl BackgroundCompiler {
 }
 
 fn compile(storage: &Storage, rule: Rule) -> Result<CircuitKernel> {
-    let circuit = circuit::compile(&rule)?;
-    let shape = Shape::default_for(storage.gpu.class(), &circuit, &storage.plan);
-    let shape = Shape { depth: shape.depth.min(DEEPEST_PASS), ..shape };
+    let profile = storage.gpu.profile;
+    let circuit = defaults::circuit(profile.family, &rule)?;
+    // Every frame is drawn from plain rows.
+    let shape =
+        defaults::shape(profile, &circuit, &storage.plan).plain().no_deeper_than(DEEPEST_PASS);
     let mut kernel = CircuitKernel::new(rule, circuit, shape);
     // Full passes and single ones make up any number of generations.
-    kernel.prepare(storage, u64::from(shape.depth) + 1)?;
+    compiler::prepare(&mut kernel, storage, u64::from(shape.depth) + 1)?;
     Ok(kernel)
 }

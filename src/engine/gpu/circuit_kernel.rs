@@ -1,43 +1,37 @@
-//! One rule's circuit, with a pipeline for each pass depth that has been needed.
+//! One rule's circuit, with a pipeline for each shape of pass that has been needed.
 
-use std::collections::BTreeMap;
-
-use super::programs;
 use super::shape::Shape;
-use super::storage::{Pipeline, Storage};
+use super::storage::Pipeline;
 use crate::circuit::Circuit;
-use crate::error::Result;
 use crate::rule::Rule;
+
+/// The circuit, compiled for one shape.
+#[derive(Clone)]
+pub struct Pass {
+    pub shape: Shape,
+    pub pipeline: Pipeline,
+}
 
 pub struct CircuitKernel {
     pub rule: Rule,
     pub circuit: Circuit,
+    /// That of a full pass.
     pub shape: Shape,
-    pipelines: BTreeMap<u32, Pipeline>,
+    /// Each has been checked on the device.
+    pub passes: Vec<Pass>,
 }
 
 impl CircuitKernel {
     pub fn new(rule: Rule, circuit: Circuit, shape: Shape) -> Self {
-        Self { rule, circuit, shape, pipelines: BTreeMap::new() }
+        Self { rule, circuit, shape, passes: Vec::new() }
     }
 
-    /// Compiles the depths that `generations` breaks into.
-    pub fn prepare(&mut self, storage: &Storage, mut generations: u64) -> Result<()> {
-        while generations > 0 {
-            let depth = self.shape.next_depth(generations);
-            if !self.pipelines.contains_key(&depth) {
-                let program =
-                    programs::circuit(&storage.plan, &self.circuit, Shape { depth, ..self.shape });
-                self.pipelines.insert(depth, storage.compile(&program)?);
-            }
-            generations %= u64::from(depth);
-        }
-        Ok(())
-    }
-
-    /// The deepest compiled pass that does not overshoot `generations`.
-    pub fn deepest(&self, generations: u64) -> Option<(u32, &Pipeline)> {
-        let deepest = self.pipelines.range(..=self.shape.next_depth(generations)).next_back();
-        deepest.map(|(&depth, pipeline)| (depth, pipeline))
+    /// The compiled passes that suit a step of `generations`, deepest first.
+    pub fn passes_for(&self, generations: u64) -> Vec<&Pass> {
+        let packing = self.shape.passes(generations).first().map(|shape| shape.packing);
+        let mut passes: Vec<&Pass> =
+            self.passes.iter().filter(|pass| Some(pass.shape.packing) == packing).collect();
+        passes.sort_by_key(|pass| std::cmp::Reverse(pass.shape.depth));
+        passes
     }
 }

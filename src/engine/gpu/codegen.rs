@@ -2,23 +2,39 @@
 
 use std::collections::BTreeSet;
 
+use super::packing::Packing;
 use super::shape::Shape;
 use crate::circuit::gate::Formula;
 use crate::circuit::{Circuit, Gate, Node};
-use crate::grid::Edges;
+use crate::grid::{Edges, Size};
 
 pub fn generate(circuit: &Circuit, shape: Shape, edges: Edges) -> String {
-    [gate_functions(circuit), stage(circuit, shape), advance(shape, edges), load_and_store(shape)]
-        .concat()
+    let mut parts = vec![
+        gate_functions(circuit),
+        stage(circuit, shape),
+        advance(shape, edges),
+        row_groups(shape),
+    ];
+    if shape.packing == Packing::Plain {
+        parts.push(plain_rows(shape));
+    }
+    parts.concat()
 }
 
-/// Gates and shifts in the generated code for every 32 cell updates that are kept, halos included.
-pub fn instructions_per_word(circuit: &Circuit, shape: Shape) -> f64 {
+/// Gates and shifts for every 32 cell updates that are kept, counting each as one instruction.
+/// That includes halos, and the four for each word that fill and clear an interleaved block's margins.
+pub fn instructions_per_word(circuit: &Circuit, shape: Shape, size: Size) -> f64 {
     let stage = stage(circuit, shape);
-    let per_group: usize =
-        ["gate_", "west_of(", "east_of("].iter().map(|call| stage.matches(call).count()).sum();
-    per_group as f64 * f64::from((shape.rows + 2 * shape.depth).div_ceil(shape.batch))
-        / f64::from(shape.rows * shape.words)
+    let per_stage: usize = ["gate_", "west_of(", "east_of(", "<<", ">>"]
+        .iter()
+        .map(|call| stage.matches(call).count())
+        .sum();
+    let for_margins = match shape.packing {
+        Packing::Plain => 0,
+        Packing::Interleaved { .. } => 4 * shape.words * shape.batch,
+    };
+    let per_trip = per_stage as f64 * f64::from(shape.depth) + f64::from(for_margins);
+    per_trip / shape.words_per_trip(size)
 }
 
 fn expression(gate: Gate) -> String {
@@ -54,7 +70,8 @@ fn gate_functions(circuit: &Circuit) -> String {
 /// One generation of a group of rows: each row goes in, and the next state of the row before it comes out.
 /// It finishes one word before it starts the next, so that few values are live at once.
 fn stage(circuit: &Circuit, shape: Shape) -> String {
-    let ring = shape.words + 1;
+    let ring = shape.registers_across();
+    let is_plain = shape.packing == Packing::Plain;
     let name = |row: u32, word: u32, node: usize| format!("r{row}_w{word}_n{node}");
     // A struct may not be empty, and a rule may need no memory.
     let mut fields = String::from("unused: u32, ");
@@ -66,9 +83,13 @@ fn stage(circuit: &Circuit, shape: Shape) -> String {
         {
             let input = |offset: u32| format!("rows[{row}][{}]", (word + offset) % ring);
             let value = match *node {
-                Node::West => format!("west_of({}, {})", input(ring - 1), input(0)),
                 Node::Centre => input(0),
-                Node::East => format!("east_of({}, {})", input(0), input(1)),
+                Node::West if is_plain => format!("west_of({}, {})", input(ring - 1), input(0)),
+                Node::East if is_plain => format!("east_of({}, {})", input(0), input(1)),
+                Node::West if word == 0 => format!("{} << 1u", input(ring - 1)),
+                Node::East if word == ring - 1 => format!("{} >> 1u", input(1)),
+                Node::West => input(ring - 1),
+                Node::East => input(1),
                 Node::Gate(gate, operands) => format!(
                     "gate_{:02x}({})",
                     gate.0,
@@ -107,25 +128,16 @@ fn row_group(shape: Shape, row: impl Fn(u32) -> String) -> String {
     list("RowGroup", shape.batch, row)
 }
 
-/// A `Row`, from an expression for each of the strip's words and one for the halo.
-fn strip(shape: Shape, word: impl Fn(u32) -> String, halo: &str) -> String {
-    list(
-        "Row",
-        shape.words + 1,
-        |index| if index < shape.words { word(index) } else { halo.to_owned() },
-    )
-}
-
 /// All the stages, one after another. `y` is the first row that enters the first.
 fn advance(shape: Shape, edges: Edges) -> String {
-    let clipped_row = strip(
-        shape,
-        |word| format!("row[{word}] & cells_mask(column + {word}u) & row_mask(y)"),
-        "row[STRIP_WORDS] & halo_mask(column) & row_mask(y)",
-    );
+    let clipped_row = list("Row", shape.registers_across(), |word| {
+        format!("row[{word}] & (mask[{word}] & row_mask(y))")
+    });
     let clipped = match edges {
         Edges::Torus => "rows".to_owned(),
-        Edges::Dead => row_group(shape, |row| format!("clip_row(rows[{row}], column, y + {row}u)")),
+        Edges::Dead => {
+            row_group(shape, |row| format!("clip_row(rows[{row}], inside(column), y + {row}u)"))
+        }
     };
     let memories: String =
         (0..shape.depth).map(|stage| format!("var<private> memory_{stage}: Memory;\n")).collect();
@@ -137,30 +149,40 @@ fn advance(shape: Shape, edges: Edges) -> String {
     };
     let calls: String = (0..shape.depth).map(call).collect();
     format!(
-        "{memories}fn clip_row(row: Row, column: u32, y: u32) -> Row {{ return {clipped_row}; }}\n\
-         fn clip(rows: RowGroup, column: u32, y: u32) -> RowGroup {{ return {clipped}; }}\n\
-         fn advance(rows_0: RowGroup, column: u32, y: u32) -> RowGroup {{\n{calls}    return rows_{};\n}}\n",
+        "{memories}fn clip_row(row: Row, mask: Row, y: u32) -> Row {{ return {clipped_row}; }}\n\
+         fn clip(rows: RowGroup, column: Column, y: u32) -> RowGroup {{ return {clipped}; }}\n\
+         fn advance(rows_0: RowGroup, column: Column, y: u32) -> RowGroup {{\n{calls}    return rows_{};\n}}\n",
         shape.depth
     )
 }
 
-fn load_and_store(shape: Shape) -> String {
-    let words = strip(
-        shape,
-        |word| format!("load_word(start, column + {word}u)"),
-        "load_halo(start, column)",
-    );
+fn row_groups(shape: Shape) -> String {
     let rows = row_group(shape, |_| "load_row(take_row(y), column)".to_owned());
-    let word_stores: String = (0..shape.words)
-        .map(|word| format!("    store_word(start, column + {word}u, row[{word}]);\n"))
-        .collect();
-    let row_stores: String = (0..shape.batch)
+    let stores: String = (0..shape.batch)
         .map(|row| format!("    keep(rows[{row}], strip, step + {row}u);\n"))
         .collect();
     format!(
-        "fn load_row(start: u32, column: u32) -> Row {{ return {words}; }}\n\
-         fn load_rows(column: u32, y: ptr<function, u32>) -> RowGroup {{ return {rows}; }}\n\
-         fn store_row(start: u32, column: u32, row: Row) {{\n{word_stores}}}\n\
-         fn store_rows(rows: RowGroup, strip: Strip, step: u32) {{\n{row_stores}}}\n"
+        "fn load_rows(column: Column, y: ptr<function, u32>) -> RowGroup {{ return {rows}; }}\n\
+         fn store_rows(rows: RowGroup, strip: Strip, step: u32) {{\n{stores}}}\n"
+    )
+}
+
+/// What `shaders/circuit_plain.wgsl` needs spelled out for each word of a strip.
+fn plain_rows(shape: Shape) -> String {
+    let row = |word: fn(u32) -> String, halo: &str| {
+        list("Row", shape.words + 1, |index| {
+            if index < shape.words { word(index) } else { halo.to_owned() }
+        })
+    };
+    let loaded =
+        row(|word| format!("load_word(start, column + {word}u)"), "load_halo(start, column)");
+    let inside = row(|word| format!("cells_mask(column + {word}u)"), "halo_mask(column)");
+    let stores: String = (0..shape.words)
+        .map(|word| format!("    store_word(start, column + {word}u, row[{word}]);\n"))
+        .collect();
+    format!(
+        "fn load_row(start: u32, column: Column) -> Row {{ return {loaded}; }}\n\
+         fn inside(column: Column) -> Row {{ return {inside}; }}\n\
+         fn store_row(start: u32, column: Column, row: Row) {{\n{stores}}}\n"
     )
 }

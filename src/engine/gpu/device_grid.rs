@@ -1,12 +1,15 @@
 //! A grid on a device, stepped by whichever kernel it is handed.
 
 use std::collections::HashMap;
+use std::mem::offset_of;
 use std::ops::Range;
 
-use super::circuit_kernel::CircuitKernel;
+use super::circuit_kernel::{CircuitKernel, Pass};
+use super::packing::Packing;
+use super::plan::{Plan, Sweep};
 use super::programs::{self, Fixed, SoupRecipe};
-use super::storage::{Pipeline, Storage};
-use super::submitter::Submitter;
+use super::storage::{Pipeline, Storage, Totals};
+use super::submitter::{Remainder, Submitter};
 use crate::engine::interface::Domain;
 use crate::error::Result;
 use crate::gpu::{DeviceBand, DeviceCells, Gpu, Transfer};
@@ -18,15 +21,27 @@ pub struct DeviceGrid {
     transfer: Transfer,
     /// Which of each band's two buffers holds the current generation.
     side: usize,
+    /// How that generation lies in it. Rows stay interleaved until something needs them plain.
+    packing: Packing,
+    /// The workgroups that the device has been seen to finish, modulo 2^32.
+    workgroups: u32,
     /// Each is compiled when it is first needed.
     fixed: HashMap<Fixed, Pipeline>,
 }
 
 impl DeviceGrid {
-    pub fn new(gpu: &Gpu, domain: Domain, rule: &Rule) -> Result<Self> {
-        let storage = Storage::new(gpu, domain)?;
+    /// An empty grid, with room for rows in the packing `roomiest` if the device has it.
+    pub fn new(gpu: &Gpu, domain: Domain, rule: &Rule, roomiest: Packing) -> Result<Self> {
+        let storage = Storage::new(gpu, domain, roomiest)?;
         let transfer = gpu.scoped(|| Transfer::new(gpu))?;
-        let mut grid = Self { storage, transfer, side: 0, fixed: HashMap::new() };
+        let mut grid = Self {
+            storage,
+            transfer,
+            side: 0,
+            packing: Packing::Plain,
+            workgroups: 0,
+            fixed: HashMap::new(),
+        };
         grid.set_table(rule)?;
         Ok(grid)
     }
@@ -34,7 +49,8 @@ impl DeviceGrid {
     /// Changes the rule that the table kernel applies.
     pub fn set_table(&mut self, rule: &Rule) -> Result<()> {
         let entries: Vec<u32> = (0..ENTRIES).map(|index| rule.entry(index).into()).collect();
-        self.transfer.upload(&self.storage.table, 0, &entries)
+        self.transfer.upload(&self.storage.table, 0, &entries)?;
+        self.transfer.confirm()
     }
 
     pub fn pipeline(&mut self, which: Fixed) -> Result<Pipeline> {
@@ -47,36 +63,86 @@ impl DeviceGrid {
 
     /// Steps with the circuit's compiled passes, and with the table kernel where none fits.
     pub fn step(&mut self, mut generations: u64, circuit: Option<&CircuitKernel>) -> Result<()> {
-        while generations > 0 {
-            let (depth, pipeline) = match circuit.and_then(|kernel| kernel.deepest(generations)) {
-                Some((depth, pipeline)) => (depth, pipeline.clone()),
-                None => (1, self.pipeline(Fixed::Table)?),
-            };
-            let mut submitter = Submitter::new(&self.storage);
-            while generations >= depth.into() {
-                if self.storage.plan.bands.len() > 1 {
-                    self.storage.exchange_halos(submitter.encoder(), self.side, depth);
-                }
-                submitter.sweep(&pipeline, self.side)?;
-                self.side ^= 1;
-                generations -= u64::from(depth);
+        for pass in circuit.map(|kernel| kernel.passes_for(generations)).unwrap_or_default() {
+            let depth = u64::from(pass.shape.depth);
+            self.repeat(pass, generations / depth)?;
+            generations %= depth;
+        }
+        if generations > 0 {
+            self.repack(Packing::Plain)?;
+            let pipeline = self.pipeline(Fixed::Table)?;
+            self.run_passes(&pipeline, |plan| &plan.table_sweep, 1, generations)?;
+        }
+        Ok(())
+    }
+
+    /// Runs one pass of a circuit `count` times. The buffers must have room for its packing.
+    pub fn repeat(&mut self, Pass { shape, pipeline }: &Pass, count: u64) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        self.repack(shape.packing)?;
+        self.run_passes(pipeline, |plan| &plan.sweep, shape.depth, count)
+    }
+
+    /// Runs `count` passes that each reach `depth` rows into the halos.
+    fn run_passes(
+        &mut self,
+        pipeline: &Pipeline,
+        sweep: fn(&Plan) -> &Sweep,
+        depth: u32,
+        count: u64,
+    ) -> Result<()> {
+        let mut submitter = Submitter::new(&self.storage, sweep(&self.storage.plan));
+        for _ in 0..count {
+            if self.storage.plan.bands.len() > 1 && depth > 0 {
+                self.storage.exchange_halos(submitter.encoder(), self.side, depth, self.packing);
             }
-            submitter.finish()?;
+            submitter.sweep(pipeline, self.side)?;
+            self.side ^= 1;
+        }
+        let remainder = submitter.finish();
+        self.settle(remainder).map(drop)
+    }
+
+    /// Waits for the device, fails unless every workgroup ran, and returns the sums.
+    fn settle(&mut self, Remainder { encoder, workgroups }: Remainder) -> Result<[u32; 2]> {
+        let totals: Totals =
+            bytemuck::cast::<[u32; 3], _>(self.transfer.read_after(encoder, &self.storage.totals)?);
+        self.workgroups = self.workgroups.wrapping_add(workgroups);
+        if totals.workgroups == self.workgroups {
+            Ok(totals.sums)
+        } else {
+            Err(self.storage.gpu.condemn())
+        }
+    }
+
+    /// Runs a shader that writes every row, and reads no other.
+    fn rewrite(&mut self, which: Fixed, packing: Packing) -> Result<()> {
+        let pipeline = self.pipeline(which)?;
+        self.run_passes(&pipeline, |plan| &plan.sweep, 0, 1)?;
+        self.packing = packing;
+        Ok(())
+    }
+
+    fn repack(&mut self, wanted: Packing) -> Result<()> {
+        if self.packing == wanted {
+            return Ok(());
+        }
+        if let Packing::Interleaved { margin } = self.packing {
+            self.rewrite(Fixed::Deinterleave { margin }, Packing::Plain)?;
+        }
+        if let Packing::Interleaved { margin } = wanted {
+            self.rewrite(Fixed::Interleave { margin }, wanted)?;
         }
         Ok(())
     }
 
     pub fn fill(&mut self, soup: Soup) -> Result<()> {
-        let pipeline = self.pipeline(Fixed::Soup)?;
-        self.transfer.upload(
-            &self.storage.recipe,
-            0,
-            bytemuck::cast_slice(&[SoupRecipe::from(soup)]),
-        )?;
-        let mut submitter = Submitter::new(&self.storage);
-        submitter.sweep(&pipeline, self.side)?;
-        self.side ^= 1;
-        submitter.finish()
+        let recipe = [SoupRecipe::from(soup)];
+        self.transfer.upload(&self.storage.recipe, 0, bytemuck::cast_slice(&recipe))?;
+        self.transfer.confirm()?;
+        self.rewrite(Fixed::Soup, Packing::Plain)
     }
 
     pub fn population(&mut self) -> Result<u64> {
@@ -88,17 +154,22 @@ impl DeviceGrid {
     }
 
     fn totals(&mut self, which: Fixed) -> Result<[u32; 2]> {
+        self.repack(Packing::Plain)?;
         let pipeline = self.pipeline(which)?;
-        let mut submitter = Submitter::new(&self.storage);
-        submitter.encoder().clear_buffer(&self.storage.totals, 0, None);
+        let mut submitter = Submitter::new(&self.storage, &self.storage.plan.sweep);
+        let sums_bytes = offset_of!(Totals, workgroups) as u64;
+        submitter.encoder().clear_buffer(&self.storage.totals, 0, Some(sums_bytes));
         submitter.sweep(&pipeline, self.side)?;
-        submitter.finish()?;
-        let mut totals = [0; 2];
-        self.transfer.download(&self.storage.totals, 0, 2, 2, &mut totals)?;
-        Ok(totals)
+        let remainder = submitter.finish();
+        self.settle(remainder)
     }
 
-    pub fn cells(&self) -> DeviceCells<'_> {
+    /// The buffers, unless their rows are interleaved.
+    pub fn plain_cells(&self) -> Option<DeviceCells<'_>> {
+        (self.packing == Packing::Plain).then(|| self.cells())
+    }
+
+    fn cells(&self) -> DeviceCells<'_> {
         let Storage { gpu, plan, cells, .. } = &self.storage;
         let bands = plan.bands.iter().zip(cells).map(|(band, buffers)| DeviceBand {
             buffer: &buffers[self.side],
@@ -109,6 +180,7 @@ impl DeviceGrid {
     }
 
     pub fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
+        self.repack(Packing::Plain)?;
         let row_words = self.storage.plan.domain.size.row_words();
         for Part { buffer, offset, span } in self.locate(region) {
             self.transfer.download(
@@ -123,6 +195,7 @@ impl DeviceGrid {
     }
 
     pub fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
+        self.repack(Packing::Plain)?;
         let row_words = self.storage.plan.domain.size.row_words();
         for Part { buffer, offset, span } in self.locate(region) {
             // Whole rows lie end to end, and go as one run.
@@ -131,7 +204,7 @@ impl DeviceGrid {
                 self.transfer.upload(&buffer, start, run)?;
             }
         }
-        Ok(())
+        self.transfer.confirm()
     }
 
     fn locate(&self, region: &WordRegion) -> Vec<Part> {

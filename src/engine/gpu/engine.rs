@@ -5,17 +5,21 @@ use std::time::Instant;
 use super::background::BackgroundCompiler;
 use super::circuit_kernel::CircuitKernel;
 use super::device_grid::DeviceGrid;
+use super::packing::Packing;
 use super::programs::Fixed;
 use super::shape::Shape;
-use super::{codegen, tune};
+use super::{codegen, compiler, defaults, tune};
 use crate::circuit;
 use crate::engine::info::{CircuitCost, EngineInfo, Kernel, KernelInUse};
 use crate::engine::interface::{Domain, Engine, FULL_PASS};
-use crate::error::Result;
-use crate::gpu::{DeviceCells, DeviceClass, Gpu};
+use crate::error::{Error, Result};
+use crate::gpu::{DeviceCells, Gpu};
 use crate::grid::{Digest, ReadRows, Size, Soup, WordRegion, WriteRows};
-use crate::note::Notes;
+use crate::note::{Notes, Remedy};
 use crate::rule::Rule;
+
+const NO_CIRCUIT: &str =
+    "the circuit kernel is not available, so the much slower table kernel is used";
 
 #[derive(Clone, Default)]
 pub struct GpuOptions {
@@ -38,8 +42,15 @@ pub struct GpuEngine {
 /// When the circuit is compiled.
 enum Policy {
     Never,
-    BeforeStepping(GpuOptions),
-    InBackground { compiler: BackgroundCompiler, only_if_strained: bool },
+    /// With `may_fall_back`, a circuit that the driver gets wrong gives way to the table kernel.
+    BeforeStepping {
+        options: GpuOptions,
+        may_fall_back: bool,
+    },
+    InBackground {
+        compiler: BackgroundCompiler,
+        only_if_strained: bool,
+    },
 }
 
 impl GpuEngine {
@@ -52,29 +63,55 @@ impl GpuEngine {
     ) -> Result<Self> {
         let policy = match kernel {
             Kernel::Table => Policy::Never,
+            Kernel::Auto if options.is_interactive && !gpu.compiles_while_drawing() => {
+                Policy::Never
+            }
+            Kernel::Circuit if options.is_interactive && !gpu.compiles_while_drawing() => {
+                return Err(Error::device(
+                    "under OpenGL on Windows, a circuit cannot be compiled while the window draws",
+                )
+                .with_remedy(Remedy::TableKernel));
+            }
             Kernel::Auto | Kernel::Circuit if options.is_interactive => Policy::InBackground {
                 compiler: BackgroundCompiler::new(),
                 only_if_strained: kernel == Kernel::Auto,
             },
-            Kernel::Auto | Kernel::Circuit => Policy::BeforeStepping(options.clone()),
+            Kernel::Auto | Kernel::Circuit => Policy::BeforeStepping {
+                options: options.clone(),
+                may_fall_back: kernel == Kernel::Auto,
+            },
         };
-        Ok(Self { grid: DeviceGrid::new(gpu, domain, rule)?, rule: *rule, policy, circuit: None })
+        let roomiest = match (&policy, options.shape) {
+            (Policy::BeforeStepping { .. }, Some(shape)) => shape.packing,
+            (Policy::BeforeStepping { .. }, None) => {
+                defaults::roomiest_packing(gpu.profile, domain.size)
+            }
+            _ => Packing::Plain,
+        };
+        Ok(Self {
+            grid: DeviceGrid::new(gpu, domain, rule, roomiest)?,
+            rule: *rule,
+            policy,
+            circuit: None,
+        })
     }
 
     /// Compiles whatever `generations` cannot be stepped without.
     fn compile_for(&mut self, generations: u64) -> Result<()> {
-        let Policy::BeforeStepping(options) = &self.policy else {
+        let Policy::BeforeStepping { options, .. } = &self.policy else {
             return self.grid.pipeline(Fixed::Table).map(drop);
         };
         let storage = &self.grid.storage;
         let kernel = match &mut self.circuit {
             Some(kernel) => kernel,
             None => {
-                let circuit = circuit::compile(&self.rule)?;
-                let shape = match options.shape {
-                    Some(shape) => {
-                        Shape { depth: shape.next_depth(storage.plan.depth.into()), ..shape }
-                    }
+                let circuit = defaults::circuit(storage.gpu.profile.family, &self.rule)?;
+                let shape = match options
+                    .shape
+                    .map(|shape| shape.no_deeper_than(storage.plan.depth.into()))
+                {
+                    Some(shape) if storage.plan.has_room_for(shape.packing) => shape,
+                    Some(shape) => shape.plain(),
                     None => tune::choose_shape(
                         storage,
                         &self.rule,
@@ -86,11 +123,26 @@ impl GpuEngine {
                 self.circuit.insert(CircuitKernel::new(self.rule, circuit, shape))
             }
         };
-        kernel.prepare(storage, generations)
+        compiler::prepare(kernel, storage, generations)
+    }
+
+    /// Deals with a circuit that could not be compiled, or that failed its trial.
+    fn do_without_circuit(&mut self, error: Error, notes: &mut Notes) -> Result<()> {
+        self.grid.storage.gpu.check()?;
+        match self.policy {
+            Policy::BeforeStepping { may_fall_back: true, .. } => {
+                notes.push(format!("{NO_CIRCUIT}: {error}"));
+                self.policy = Policy::Never;
+                self.circuit = None;
+                self.grid.pipeline(Fixed::Table).map(drop)
+            }
+            Policy::BeforeStepping { .. } => Err(error.with_remedy(Remedy::TableKernel)),
+            Policy::Never | Policy::InBackground { .. } => Err(error),
+        }
     }
 
     fn kernel_in_use(&self) -> KernelInUse {
-        if self.circuit.is_some() || matches!(self.policy, Policy::BeforeStepping(_)) {
+        if self.circuit.is_some() || matches!(self.policy, Policy::BeforeStepping { .. }) {
             KernelInUse::GpuCircuit
         } else {
             KernelInUse::GpuTable
@@ -104,7 +156,7 @@ impl Engine for GpuEngine {
         EngineInfo {
             kernel: self.kernel_in_use(),
             device_name: gpu.label(),
-            is_software_adapter: gpu.class() == DeviceClass::Software,
+            is_software_adapter: gpu.profile.is_software(),
         }
     }
 
@@ -125,13 +177,15 @@ impl Engine for GpuEngine {
             match compiler.take_finished() {
                 Ok(Some(kernel)) if kernel.rule == self.rule => self.circuit = Some(kernel),
                 Ok(_) => {}
-                Err(error) => notes.push(format!("the circuit kernel is not available: {error}")),
+                Err(error) => notes.push(format!("{NO_CIRCUIT}: {error}")),
             }
-            if (compiler.is_strained() || !*only_if_strained) && self.circuit.is_none() {
+            if (compiler.is_strained(storage.gpu.profile) || !*only_if_strained)
+                && self.circuit.is_none()
+            {
                 compiler.start(storage, self.rule);
             }
         }
-        self.compile_for(generations)
+        self.compile_for(generations).or_else(|error| self.do_without_circuit(error, notes))
     }
 
     fn step(&mut self, generations: u64) -> Result<()> {
@@ -168,13 +222,15 @@ impl Engine for GpuEngine {
     }
 
     fn device_cells(&self) -> Option<DeviceCells<'_>> {
-        Some(self.grid.cells())
+        self.grid.plain_cells()
     }
 
     fn circuit_cost(&self) -> Option<CircuitCost> {
-        self.circuit.as_ref().map(|kernel| CircuitCost {
-            shape: kernel.shape.to_string(),
-            instructions_per_word: codegen::instructions_per_word(&kernel.circuit, kernel.shape),
+        let shape = self.circuit.as_ref()?.shape;
+        let three_input = circuit::compile(&self.rule).ok()?;
+        Some(CircuitCost {
+            shape: shape.to_string(),
+            instructions_per_word: codegen::instructions_per_word(&three_input, shape, self.size()),
         })
     }
 }

@@ -3,8 +3,11 @@
 mod background;
 mod circuit_kernel;
 pub mod codegen;
+mod compiler;
+pub mod defaults;
 mod device_grid;
 mod engine;
+pub mod packing;
 pub mod plan;
 pub mod programs;
 pub mod shape;

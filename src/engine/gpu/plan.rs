@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::packing::Packing;
 use crate::engine::interface::Domain;
 use crate::error::{Error, Result};
 use crate::gpu::Limits;
@@ -11,6 +12,9 @@ use crate::sys::text;
 
 /// The circuit kernel's halo word covers this many generations.
 const MAX_DEPTH: u32 = 16;
+/// The table kernel's look-ups are very slow on some devices. Its slices are no larger than this, so
+/// that the time they are measured to take can decide how many go into a submission.
+const TABLE_SLICE_CELLS: u64 = 1 << 25;
 /// Larger buffers gain nothing, and are harder for a driver to place.
 const LARGEST_BUFFER: u64 = 512 << 20;
 
@@ -43,24 +47,63 @@ pub struct Band {
 pub struct Dispatch {
     pub band: usize,
     pub slice: Slice,
+    /// The slice's place among all the plan's.
+    pub number: u32,
+}
+
+/// The dispatches that pass over the grid once, from the top down.
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    pub dispatches: Vec<Dispatch>,
+    /// The most cells that one of them was allowed.
+    pub cell_limit: u64,
+}
+
+impl Sweep {
+    fn new(domain: Domain, bands: &[Band], cell_limit: u64, first_number: usize) -> Self {
+        let row_cells = domain.size.row_words() as u64 * 32;
+        let rows_per_slice = (cell_limit / row_cells).clamp(1, u32::MAX.into()) as u32;
+        let mut dispatches: Vec<Dispatch> = Vec::new();
+        for (index, band) in bands.iter().enumerate() {
+            let count = (band.rows.len() as u32).div_ceil(rows_per_slice);
+            for rows in bands::split(band.rows.clone(), count) {
+                let slice = Slice {
+                    stored_rows: band.stored_rows,
+                    first_row: band.first_row + (rows.start - band.rows.start),
+                    rows: rows.len() as u32,
+                    grid_row: domain.first_row + rows.start,
+                };
+                let number = (first_number + dispatches.len()) as u32;
+                dispatches.push(Dispatch { band: index, slice, number });
+            }
+        }
+        Self { dispatches, cell_limit }
+    }
+
+    pub fn tallest_slice(&self) -> u32 {
+        self.dispatches.iter().map(|dispatch| dispatch.slice.rows).max().unwrap_or(1)
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub domain: Domain,
     pub bands: Vec<Band>,
-    /// What one pass takes, from the top of the grid down.
-    pub dispatches: Vec<Dispatch>,
+    /// The words that the buffers have room for in each row.
+    pub row_room: u32,
+    pub sweep: Sweep,
+    pub table_sweep: Sweep,
     /// The rows in a halo, and so the most generations in a pass.
     pub depth: u32,
     pub groups_across: u32,
 }
 
 impl Plan {
-    pub fn new(domain: Domain, limits: &Limits) -> Result<Self> {
+    /// A plan whose buffers can hold rows in the packing `roomiest`, if the grid allows it.
+    pub fn new(domain: Domain, limits: &Limits, roomiest: Packing) -> Result<Self> {
         let size = domain.size;
-
-        let row_bytes = size.row_words() as u64 * 4;
+        let row_room = roomiest.row_words(size).unwrap_or(size.row_words() as u32);
+        let row_bytes = u64::from(row_room) * 4;
         let buffer_bytes = limits.binding_bytes.min(LARGEST_BUFFER);
         let rows_per_buffer = (buffer_bytes / row_bytes) as u32;
         let (count, depth) = if size.height() <= rows_per_buffer {
@@ -87,39 +130,41 @@ impl Plan {
         let bands: Vec<Band> =
             bands::split(0..size.height(), count).enumerate().map(band).collect();
 
-        let rows_per_slice =
-            (limits.cells_per_dispatch / (row_bytes * 8)).clamp(1, u32::MAX.into()) as u32;
-        let mut dispatches: Vec<Dispatch> = Vec::new();
-        for (number, band) in bands.iter().enumerate() {
-            let count = (band.rows.len() as u32).div_ceil(rows_per_slice);
-            dispatches.extend(bands::split(band.rows.clone(), count).map(|rows| {
-                let first_row = band.first_row + (rows.start - band.rows.start);
-                let grid_row = domain.first_row + rows.start;
-                let slice = Slice {
-                    stored_rows: band.stored_rows,
-                    first_row,
-                    rows: rows.len() as u32,
-                    grid_row,
-                };
-                Dispatch { band: number, slice }
-            }));
-        }
+        let sweep = Sweep::new(domain, &bands, limits.cells_per_dispatch, 0);
+        let table_cells = limits.cells_per_dispatch.min(TABLE_SLICE_CELLS);
+        let table_sweep = Sweep::new(domain, &bands, table_cells, sweep.dispatches.len());
         Ok(Self {
             domain,
             bands,
-            dispatches,
+            row_room,
+            sweep,
+            table_sweep,
             depth,
             groups_across: limits.groups_per_dimension.min(4096),
         })
     }
 
-    pub fn row_bytes(&self) -> u64 {
-        self.domain.size.row_words() as u64 * 4
+    pub fn has_room_for(&self, packing: Packing) -> bool {
+        packing.row_words(self.domain.size).is_some_and(|words| words <= self.row_room)
+    }
+
+    /// Every slice, in the order of their numbers.
+    pub fn slices(&self) -> impl Iterator<Item = Slice> {
+        self.sweep
+            .dispatches
+            .iter()
+            .chain(&self.table_sweep.dispatches)
+            .map(|dispatch| dispatch.slice)
+    }
+
+    /// The size of each of a band's two buffers.
+    pub fn buffer_bytes(&self, band: &Band) -> u64 {
+        u64::from(band.stored_rows) * u64::from(self.row_room) * 4
     }
 
     /// The memory for both generations.
     pub fn bytes(&self) -> u64 {
-        self.bands.iter().map(|band| 2 * u64::from(band.stored_rows) * self.row_bytes()).sum()
+        self.bands.iter().map(|band| 2 * self.buffer_bytes(band)).sum()
     }
 
     /// The two dimensions of a dispatch of at least `groups` workgroups.
@@ -147,13 +192,13 @@ mod tests {
                 cells_per_dispatch: 500,
                 memory_bytes: None,
             };
-            let plan = Plan::new(domain, &limits).unwrap();
+            let plan = Plan::new(domain, &limits, Packing::Plain).unwrap();
             let covered: Vec<u32> = plan
-                .dispatches
-                .iter()
-                .flat_map(|Dispatch { slice, .. }| slice.grid_row..slice.grid_row + slice.rows)
+                .slices()
+                .flat_map(|slice| slice.grid_row..slice.grid_row + slice.rows)
                 .collect();
-            assert_eq!(covered, (0..height).collect::<Vec<_>>());
+            // Once by the ordinary slices, and once by the table kernel's.
+            assert_eq!(covered, (0..height).chain(0..height).collect::<Vec<_>>());
             for band in &plan.bands {
                 assert!(u64::from(band.stored_rows) <= rows_per_buffer);
                 assert!(

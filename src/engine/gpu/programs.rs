@@ -1,6 +1,7 @@
 //! The engine's shaders: their sources, and how many invocations each needs.
 
 use super::codegen;
+use super::packing::{self, Packing};
 use super::plan::{Plan, Slice};
 use super::shape::Shape;
 use crate::circuit::Circuit;
@@ -44,36 +45,58 @@ pub struct Program {
 
 #[derive(Clone, Copy)]
 pub enum Workload {
-    /// This many words, wherever the rows end.
-    Words(u32),
-    Strip(Shape),
+    /// `each` of the words or blocks, of which a row has `per_row`, wherever the rows end.
+    Elements { per_row: u32, each: u32 },
+    /// One of the strips, which lie `across` to a row and are `rows` tall.
+    Strips { across: u32, rows: u32, workgroup: u32 },
 }
 
 impl Workload {
-    /// The workgroups that cover `rows` rows.
-    pub fn groups(self, row_words: u32, rows: u32) -> u32 {
+    fn workgroup(self) -> u32 {
         match self {
-            Self::Words(words) => (row_words * rows).div_ceil(words * WORKGROUP),
-            Self::Strip(shape) => (row_words.div_ceil(shape.words) * rows.div_ceil(shape.rows))
-                .div_ceil(shape.workgroup),
+            Self::Elements { .. } => WORKGROUP,
+            Self::Strips { workgroup, .. } => workgroup,
         }
+    }
+
+    /// The workgroups that cover a slice.
+    pub fn groups(self, slice: Slice) -> u32 {
+        let invocations = match self {
+            Self::Elements { per_row, each } => (per_row * slice.rows).div_ceil(each),
+            Self::Strips { across, rows, .. } => across * slice.rows.div_ceil(rows),
+        };
+        invocations.div_ceil(self.workgroup())
     }
 }
 
-fn assemble(label: &'static str, plan: &Plan, workload: Workload, parts: &[&str]) -> Program {
-    let workgroup = if let Workload::Strip(shape) = workload { shape.workgroup } else { WORKGROUP };
+/// `packings` are those of the buffer that the shader reads, and of the one that it writes.
+fn assemble(
+    label: &'static str,
+    plan: &Plan,
+    workload: Workload,
+    packings: [Packing; 2],
+    parts: &[&str],
+) -> Program {
+    let size = plan.domain.size;
     let numbers = [
-        ("WIDTH", plan.domain.size.width()),
-        ("WORKGROUP", workgroup),
+        ("WIDTH", size.width()),
+        ("WORKGROUP", workload.workgroup()),
         ("GROUPS_ACROSS", plan.groups_across),
     ];
     let is_torus = match plan.domain.edges {
         Edges::Torus => true,
         Edges::Dead => false,
     };
-    let torus = format!("const TORUS: bool = {is_torus};\n");
-    let source =
-        [&constants(&numbers), &torus, Slice::WGSL, wgsl!("band"), &parts.concat()].concat();
+    let [read, written] = packings.map(Packing::element);
+    let declarations = format!(
+        "const TORUS: bool = {is_torus};\nalias Read = {read};\nalias Written = {written};\n"
+    );
+    let mut source = [&constants(&numbers), &declarations, Slice::WGSL, wgsl!("band")].concat();
+    if let [Packing::Interleaved { margin }, _] | [_, Packing::Interleaved { margin }] = packings {
+        source += &constants(&[("MARGIN", margin), ("BLOCKS", packing::blocks(size, margin))]);
+        source += wgsl!("interleaving");
+    }
+    source.extend(parts.iter().copied());
     Program { label, source, workload }
 }
 
@@ -84,39 +107,64 @@ pub enum Fixed {
     Soup,
     Population,
     Digest,
+    /// From plain rows to interleaved ones.
+    Interleave {
+        margin: u32,
+    },
+    Deinterleave {
+        margin: u32,
+    },
 }
 
 pub fn fixed(plan: &Plan, which: Fixed) -> Program {
+    const PLAIN: [Packing; 2] = [Packing::Plain; 2];
+    let size = plan.domain.size;
+    let words = |each: u32| Workload::Elements { per_row: size.row_words() as u32, each };
     match which {
-        Fixed::Table => assemble("table", plan, Workload::Words(1), &[wgsl!("table")]),
+        Fixed::Table => assemble("table", plan, words(1), PLAIN, &[wgsl!("table")]),
         Fixed::Soup => {
             let parts = [SoupRecipe::WGSL, wgsl!("threefry"), wgsl!("soup")];
-            assemble("soup", plan, Workload::Words(1), &parts)
+            assemble("soup", plan, words(1), PLAIN, &parts)
         }
         Fixed::Population | Fixed::Digest => {
             let is_digest = format!("const DIGEST: bool = {};\n", which == Fixed::Digest);
             let words_each = constants(&[("WORDS_EACH", TOTALLED_WORDS)]);
             let parts = [&is_digest, &words_each, wgsl!("threefry"), wgsl!("totals")];
-            assemble("totals", plan, Workload::Words(TOTALLED_WORDS), &parts)
+            assemble("totals", plan, words(TOTALLED_WORDS), PLAIN, &parts)
+        }
+        Fixed::Interleave { margin } => {
+            let blocks = Workload::Elements { per_row: packing::blocks(size, margin), each: 1 };
+            let packings = [Packing::Plain, Packing::Interleaved { margin }];
+            assemble("interleave", plan, blocks, packings, &[wgsl!("interleave")])
+        }
+        Fixed::Deinterleave { margin } => {
+            let packings = [Packing::Interleaved { margin }, Packing::Plain];
+            assemble("deinterleave", plan, words(1), packings, &[wgsl!("deinterleave")])
         }
     }
 }
 
 pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
-    // Multiplying by this lays copies of a narrow row end to end.
-    let repeat: u32 = (0..32).step_by(plan.domain.size.width() as usize).map(|bit| 1 << bit).sum();
-    let numbers = [
-        ("STRIP_WORDS", shape.words),
+    let size = plan.domain.size;
+    let numbers = constants(&[
         ("STRIP_ROWS", shape.rows),
         ("DEPTH", shape.depth),
         ("GROUP_ROWS", shape.batch),
-        ("REPEAT", repeat),
-    ];
+    ]);
+    let strips = match shape.packing {
+        Packing::Plain => {
+            // Multiplying by this lays copies of a narrow row end to end.
+            let repeat: u32 = (0..32).step_by(size.width() as usize).map(|bit| 1 << bit).sum();
+            constants(&[("STRIP_WORDS", shape.words), ("REPEAT", repeat)]) + wgsl!("circuit_plain")
+        }
+        Packing::Interleaved { .. } => wgsl!("circuit_interleaved").to_owned(),
+    };
     let generated = codegen::generate(circuit, shape, plan.domain.edges);
-    assemble(
-        "circuit",
-        plan,
-        Workload::Strip(shape),
-        &[&constants(&numbers), wgsl!("circuit"), &generated],
-    )
+    let workload = Workload::Strips {
+        across: shape.strips_across(size),
+        rows: shape.rows,
+        workgroup: shape.workgroup,
+    };
+    let parts = [&numbers, &strips, wgsl!("circuit"), &generated];
+    assemble("circuit", plan, workload, [shape.packing; 2], &parts)
 }

@@ -1,22 +1,23 @@
-//! The shape of the circuit kernel's work, and reasoned defaults for each class of device.
+//! The shape of the circuit kernel's work.
 
 use std::fmt::{self, Display};
 
-use super::plan::{Dispatch, Plan};
-use crate::circuit::Circuit;
-use crate::gpu::DeviceClass;
+use super::packing::{self, Packing};
+use crate::grid::Size;
 
-/// On a smaller grid, a software adapter spends longer compiling a deep shape than running it.
-const SMALL_GRID_CELLS: u64 = 1 << 23;
+/// Interleaving the rows and restoring them takes two passes, which fewer generations do not repay.
+const FEWEST_INTERLEAVED: u64 = 8;
 
 /// The block of cells and generations that one invocation takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Words across a strip, not counting its halo word.
+    /// How the rows lie while the pass runs.
+    pub packing: Packing,
+    /// Words across a strip: a block if it is interleaved, and without its halo word if not.
     pub words: u32,
     /// Rows down a strip, not counting its halos. Far below lavapipe's limit on loop iterations.
     pub rows: u32,
-    /// Generations in a pass: a power of two.
+    /// Generations in a pass: a power of two, and no more than the halo has cells.
     pub depth: u32,
     /// Rows that go through a generation together. More save moves, and cost registers.
     pub batch: u32,
@@ -25,91 +26,61 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The shape to use without measuring.
-    pub fn default_for(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Self {
-        Self::candidates(class, circuit, plan)[0]
+    /// The words that a stage computes for each row.
+    pub fn registers_across(self) -> u32 {
+        self.words + u32::from(self.packing == Packing::Plain)
     }
 
-    /// Shapes that are worth timing, the default first.
-    ///
-    /// A strip holds `delays x (words + 1) x depth` registers. For Life's 6 delays, the discrete
-    /// default of 4 words by 4 generations takes 120, which leaves room for 12 warps on an NVIDIA
-    /// multiprocessor, and the integrated one takes 48, within Intel's 128 at SIMD8. A software
-    /// adapter spills to its L1 cache cheaply and pays dearly for loads, so it goes deep.
-    /// A large circuit is limited by arithmetic at any depth, so it stays shallow and compiles fast.
-    pub fn candidates(class: DeviceClass, circuit: &Circuit, plan: &Plan) -> Vec<Self> {
-        let is_small = plan.domain.size.cells() < SMALL_GRID_CELLS;
-        // Words, depth, batch and workgroup.
-        let sizes: &[[u32; 4]] = match (class, circuit.gates() <= 24) {
-            (DeviceClass::Discrete, true) => &[
-                [4, 4, 2, 64],
-                [3, 8, 2, 32],
-                [7, 4, 1, 32],
-                [3, 4, 2, 128],
-                [1, 16, 1, 64],
-                [4, 2, 2, 128],
-            ],
-            (DeviceClass::Discrete, false) => {
-                &[[4, 1, 1, 64], [4, 2, 1, 64], [7, 1, 1, 32], [2, 2, 1, 128]]
-            }
-            (DeviceClass::Integrated, true) => {
-                &[[3, 2, 2, 64], [3, 4, 1, 64], [4, 4, 1, 32], [1, 8, 1, 64], [3, 8, 1, 32]]
-            }
-            (DeviceClass::Integrated, false) => &[[3, 1, 1, 64], [3, 2, 1, 32], [2, 1, 1, 64]],
-            (DeviceClass::Software, true) if is_small => &[[4, 4, 2, 8], [4, 16, 2, 8]],
-            (DeviceClass::Software, true) => &[[8, 16, 4, 8], [4, 16, 4, 16], [6, 8, 4, 8]],
-            (DeviceClass::Software, false) => &[[4, 4, 1, 8], [6, 2, 1, 8]],
-        };
-        // Tall strips waste the least on halos, but there have to be enough to fill the device.
-        let strips: u32 = match class {
-            DeviceClass::Discrete => 32_768,
-            DeviceClass::Integrated => 4096,
-            DeviceClass::Software => 256,
-        };
-        let row_words = plan.domain.size.row_words() as u32;
-        let slice_rows =
-            plan.dispatches.iter().map(|Dispatch { slice, .. }| slice.rows).max().unwrap_or(1);
-        // `shortest` is in rows for each generation of depth. At 12, the halos add a sixth.
-        let fitted = |&[words, depth, batch, workgroup]: &[u32; 4], strips: u32, shortest: u32| {
-            let words = words.min(row_words);
-            let depth = 1 << depth.min(plan.depth).ilog2();
-            let rows = slice_rows
-                .div_ceil(strips.div_ceil(row_words.div_ceil(words)))
-                .clamp(shortest * depth, 1024);
-            Self {
-                words,
-                rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)),
-                depth,
-                batch,
-                workgroup,
-            }
-        };
-        let usual = sizes.iter().map(|size| fitted(size, strips, 12));
-        // A large GPU may prefer short strips on a small grid, and a small GPU tall ones.
-        let others = sizes[..2]
-            .iter()
-            .flat_map(|size| [fitted(size, strips, 3), fitted(size, strips / 4, 12)]);
-        let mut shapes: Vec<Self> = Vec::new();
-        for shape in usual.chain(others) {
-            if !shapes.contains(&shape) {
-                shapes.push(shape);
+    /// How many strips lie side by side.
+    pub fn strips_across(self, size: Size) -> u32 {
+        match self.packing {
+            Packing::Plain => (size.row_words() as u32).div_ceil(self.words),
+            Packing::Interleaved { margin } => packing::blocks(size, margin),
+        }
+    }
+
+    /// The cell updates that are kept from one trip round the kernel's loop, in words, on average.
+    pub fn words_per_trip(self, size: Size) -> f64 {
+        let words_across = f64::from(size.width()) / 32.0 / f64::from(self.strips_across(size));
+        let trips = (self.rows + 2 * self.depth).div_ceil(self.batch);
+        words_across * f64::from(self.rows * self.depth) / f64::from(trips)
+    }
+
+    /// The same shape, no deeper than `generations`. Powers of two keep the pipelines few.
+    pub fn no_deeper_than(self, generations: u64) -> Self {
+        Self { depth: 1 << generations.min(self.depth.into()).ilog2(), ..self }
+    }
+
+    /// A shape for plain rows that takes no more registers than this one.
+    pub fn plain(self) -> Self {
+        match self.packing {
+            Packing::Plain => self,
+            Packing::Interleaved { .. } => {
+                Self { packing: Packing::Plain, words: self.words - 1, ..self }
             }
         }
-        shapes
     }
 
-    /// The depth of the next pass towards `generations`. Powers of two keep the pipelines few.
-    pub fn next_depth(self, generations: u64) -> u32 {
-        1 << generations.min(self.depth.into()).ilog2()
+    /// The shapes of the passes that make up a step, deepest first.
+    pub fn passes(self, mut generations: u64) -> Vec<Self> {
+        let shape = if generations < FEWEST_INTERLEAVED { self.plain() } else { self };
+        let mut passes: Vec<Self> = Vec::new();
+        while generations > 0 {
+            let pass = shape.no_deeper_than(generations);
+            generations %= u64::from(pass.depth);
+            passes.push(pass);
+        }
+        passes
     }
 }
 
 impl Display for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { words, rows, depth, batch, workgroup } = self;
+        let Self { packing, words, rows, depth, batch, workgroup } = *self;
+        let interleaved = if packing == Packing::Plain { "" } else { " interleaved" };
         write!(
             formatter,
-            "{words} words x {rows} rows, depth {depth}, batch {batch}, workgroup {workgroup}"
+            "{words}{interleaved} words x {rows} rows, depth {depth}, batch {batch}, workgroup {workgroup}"
         )
     }
 }

@@ -2,7 +2,8 @@
 
 use wgpu::{BindGroup, BindGroupLayout, Buffer};
 
-use super::plan::{Dispatch, Plan, Slice};
+use super::packing::Packing;
+use super::plan::{Plan, Slice};
 use super::programs::{Program, SoupRecipe, Workload};
 use crate::engine::interface::Domain;
 use crate::error::{Error, ErrorKind, Result};
@@ -16,6 +17,14 @@ use crate::sys::{memory, text};
 pub struct Pipeline {
     pub inner: wgpu::ComputePipeline,
     pub workload: Workload,
+}
+
+/// What the shaders add to, as `shaders/band.wgsl` declares it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Totals {
+    pub sums: [u32; 2],
+    pub workgroups: u32,
 }
 
 /// Clones share the buffers.
@@ -34,28 +43,39 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn new(gpu: &Gpu, domain: Domain) -> Result<Self> {
+    /// Buffers with room for rows in the packing `roomiest`, or else only for plain ones.
+    pub fn new(gpu: &Gpu, domain: Domain, roomiest: Packing) -> Result<Self> {
+        match Self::with_room_for(gpu, domain, roomiest) {
+            Err(error) if error.kind() == ErrorKind::Memory && roomiest != Packing::Plain => {
+                Self::with_room_for(gpu, domain, Packing::Plain)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn with_room_for(gpu: &Gpu, domain: Domain, roomiest: Packing) -> Result<Self> {
         // Planning takes memory for each band, so an absurd grid is turned away before that.
         const BEYOND_ANY_GPU: u64 = 4 << 40;
         let what = format!("a {} grid", domain.size);
         let without_halos = domain.size.words() * 8;
         if without_halos > BEYOND_ANY_GPU {
-            let available = gpu.limits.memory_bytes.or_else(memory::available).unwrap_or_default();
+            let available = gpu.available_memory().or_else(memory::available).unwrap_or_default();
             return Err(memory::shortage(&what, without_halos, available, "memory"));
         }
-        let plan = Plan::new(domain, &gpu.limits)?;
+        let plan = Plan::new(domain, &gpu.limits, roomiest)?;
         let needed = plan.bytes();
-        match gpu.limits.memory_bytes {
+        let is_worth_asking = needed > memory::ALWAYS_FITS || gpu.limits.memory_bytes.is_some();
+        match is_worth_asking.then(|| gpu.available_memory()).flatten() {
             Some(available) if needed > available => {
                 return Err(memory::shortage(&what, needed, available, "GPU memory"));
             }
             // These draw on the host's memory, and would be killed rather than refused.
-            _ if gpu.class() != DeviceClass::Discrete => memory::require(needed, &what)?,
+            _ if gpu.profile.class != DeviceClass::Discrete => memory::require(needed, &what)?,
             _ => {}
         }
         let mut cells: Vec<[Buffer; 2]> = Vec::new();
         for band in &plan.bands {
-            let bytes = u64::from(band.stored_rows) * plan.row_bytes();
+            let bytes = plan.buffer_bytes(band);
             match gpu.scoped(|| [0, 1].map(|_| gpu.storage_buffer("cells", bytes))) {
                 Ok(pair) => cells.push(pair),
                 Err(error) if error.kind() == ErrorKind::Memory => {
@@ -68,20 +88,26 @@ impl Storage {
                 Err(error) => return Err(error),
             }
         }
+        // Some drivers find that they lack the memory only when it is used, so it is used now, while
+        // another engine could still take the grid.
+        for pair in &cells {
+            let mut encoder = gpu.encoder();
+            pair.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+            gpu.run(encoder)
+                .map_err(|error| error.at(format_args!("cannot make room for {what}")))?;
+        }
         gpu.scoped(|| Self::bind(gpu, plan, cells))
     }
 
     fn bind(gpu: &Gpu, plan: Plan, cells: Vec<[Buffer; 2]>) -> Self {
         // The slice after the last is empty, for warming a pipeline up.
         let empty = Slice { stored_rows: 1, ..Slice::default() };
-        let slice_bytes = resources::spaced(
-            plan.dispatches.iter().map(|Dispatch { slice, .. }| *slice).chain([empty]),
-        );
+        let slice_bytes = resources::spaced(plan.slices().chain([empty]));
         let slices = gpu.uniform_buffer("slices", slice_bytes.len());
         gpu.queue.write_buffer(&slices, 0, &slice_bytes);
         let table = gpu.uniform_buffer("table", usize::from(ENTRIES) * 4);
         let recipe = gpu.uniform_buffer("soup", size_of::<SoupRecipe>());
-        let totals = gpu.storage_buffer("totals", 8);
+        let totals = gpu.storage_buffer("totals", size_of::<Totals>() as u64);
         let kinds = [UNIFORM_AT_OFFSET, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM, READ_WRITE];
         let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &kinds);
         let group = |current: &Buffer, next: &Buffer| {
@@ -108,9 +134,21 @@ impl Storage {
 
     /// The program's pipeline, which is compiled unless the device has it already.
     pub fn compile(&self, program: &Program) -> Result<Pipeline> {
-        let inner =
-            self.gpu.pipelines.get_or_make(&program.source, || self.compile_afresh(program))?;
-        Ok(Pipeline { inner, workload: program.workload })
+        self.compile_checked(program, |_| Ok(()))
+    }
+
+    /// The same, but a new pipeline is kept only if it passes `check`.
+    pub fn compile_checked(
+        &self,
+        program: &Program,
+        check: impl FnOnce(&Pipeline) -> Result<()>,
+    ) -> Result<Pipeline> {
+        let workload = program.workload;
+        let inner = self.gpu.pipelines.get_or_make(&program.source, || {
+            let pipeline = Pipeline { inner: self.compile_afresh(program)?, workload };
+            check(&pipeline).map(|()| pipeline.inner)
+        })?;
+        Ok(Pipeline { inner, workload })
     }
 
     /// Compiles a program and runs it on nothing, since some drivers finish compiling only then.
@@ -124,7 +162,7 @@ impl Storage {
         pass.set_bind_group(
             0,
             &self.bindings[0][0],
-            &[self.plan.dispatches.len() as u32 * resources::UNIFORM_STRIDE],
+            &[self.plan.slices().count() as u32 * resources::UNIFORM_STRIDE],
         );
         pass.dispatch_workgroups(1, 1, 1);
         drop(pass);
@@ -133,12 +171,19 @@ impl Storage {
     }
 
     /// Copies each band's outermost `depth` rows into its neighbours' halos.
-    pub fn exchange_halos(&self, encoder: &mut wgpu::CommandEncoder, side: usize, depth: u32) {
+    pub fn exchange_halos(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        side: usize,
+        depth: u32,
+        packing: Packing,
+    ) {
+        let row_bytes = u64::from(packing.row_words(self.plan.domain.size).unwrap_or_default()) * 4;
         let bands = &self.plan.bands;
         let own_end = |band: usize| bands[band].first_row + bands[band].rows.len() as u32;
         let mut copy = |from: usize, from_row: u32, to: usize, to_row: u32| {
             let [source, target, bytes] =
-                [from_row, to_row, depth].map(|rows| u64::from(rows) * self.plan.row_bytes());
+                [from_row, to_row, depth].map(|rows| u64::from(rows) * row_bytes);
             encoder.copy_buffer_to_buffer(
                 &self.cells[from][side],
                 source,

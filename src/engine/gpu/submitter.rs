@@ -5,9 +5,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::Dispatch;
+use super::plan::{Dispatch, Sweep};
 use super::storage::{Pipeline, Storage};
 use crate::error::Result;
+use crate::gpu::Mishap;
 use crate::gpu::resources::UNIFORM_STRIDE;
 
 /// A submission that takes less than this doubles. Timing lags by one, so it can reach four times.
@@ -16,27 +17,36 @@ const MOST_DISPATCHES: u32 = 256;
 
 pub struct Submitter<'a> {
     storage: &'a Storage,
+    sweep: &'a Sweep,
     /// Declared before its encoder, so that it is dropped first.
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
-    /// In the encoder, and always fewer than `dispatch_limit` between calls.
+    /// In the encoder, and never more than `dispatch_limit`.
     dispatches: u32,
     dispatch_limit: u32,
     /// The last submission. The one before it has finished.
     in_flight: Option<wgpu::SubmissionIndex>,
     last_finished: Instant,
+    /// How many have been dispatched in all, modulo 2^32.
+    workgroups: u32,
+}
+
+/// What a [`Submitter`] leaves to be run, and what the device should then have done.
+pub struct Remainder {
+    pub encoder: wgpu::CommandEncoder,
+    pub workgroups: u32,
 }
 
 impl<'a> Submitter<'a> {
-    pub fn new(storage: &'a Storage) -> Self {
+    pub fn new(storage: &'a Storage, sweep: &'a Sweep) -> Self {
         let encoder = storage.gpu.encoder();
         // Small slices are known to be quick together, so they need not start one at a time.
-        let plan = &storage.plan;
         let slice_cells =
-            (plan.domain.size.words() * 32 / plan.dispatches.len() as u64).max(1 << 20);
-        let dispatch_limit =
-            (storage.gpu.limits.cells_per_dispatch / slice_cells / 4).clamp(1, 32) as u32;
+            (storage.plan.domain.size.words() * 32 / sweep.dispatches.len() as u64).max(1 << 15);
+        let dispatch_limit = (sweep.cell_limit / slice_cells / 4).clamp(1, 32) as u32;
         Self {
+            sweep,
+            workgroups: 0,
             storage,
             pass: None,
             encoder,
@@ -56,21 +66,23 @@ impl<'a> Submitter<'a> {
     /// Runs `pipeline` over the whole grid, reading the buffers on `side`.
     pub fn sweep(&mut self, pipeline: &Pipeline, side: usize) -> Result<()> {
         let Storage { plan, bindings, .. } = self.storage;
-        for (number, &Dispatch { band, slice }) in (0..).zip(&plan.dispatches) {
+        for &Dispatch { band, slice, number } in &self.sweep.dispatches {
+            if self.dispatches >= self.dispatch_limit {
+                self.submit()?;
+            }
             let pass = self.pass.get_or_insert_with(|| {
                 self.encoder
                     .begin_compute_pass(&wgpu::ComputePassDescriptor::default())
                     .forget_lifetime()
             });
-            let [across, down] = plan
-                .fold(pipeline.workload.groups(plan.domain.size.row_words() as u32, slice.rows));
+            let [across, down] = plan.fold(pipeline.workload.groups(slice));
             pass.set_pipeline(&pipeline.inner);
             pass.set_bind_group(0, &bindings[band][side], &[number * UNIFORM_STRIDE]);
-            pass.dispatch_workgroups(across, down, 1);
-            self.dispatches += 1;
-            if self.dispatches >= self.dispatch_limit {
-                self.submit()?;
+            if !self.storage.gpu.mishaps.strikes(Mishap::DropDispatch) {
+                pass.dispatch_workgroups(across, down, 1);
             }
+            self.workgroups = self.workgroups.wrapping_add(across * down);
+            self.dispatches += 1;
         }
         Ok(())
     }
@@ -91,11 +103,9 @@ impl<'a> Submitter<'a> {
         Ok(())
     }
 
-    /// Submits the rest, and waits for all of it.
-    pub fn finish(mut self) -> Result<()> {
-        if self.dispatches > 0 {
-            self.submit()?;
-        }
-        self.in_flight.take().map_or(Ok(()), |last| self.storage.gpu.wait(last))
+    /// The last dispatches, which the caller submits together with its check of them all.
+    pub fn finish(mut self) -> Remainder {
+        self.pass = None;
+        Remainder { encoder: self.encoder, workgroups: self.workgroups }
     }
 }

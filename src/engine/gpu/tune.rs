@@ -9,6 +9,7 @@ use super::device_grid::DeviceGrid;
 use super::plan::Plan;
 use super::shape::Shape;
 use super::storage::Storage;
+use super::{compiler, defaults};
 use crate::circuit::Circuit;
 use crate::engine::interface::{Domain, FULL_PASS};
 use crate::error::Result;
@@ -31,7 +32,7 @@ pub fn choose_shape(
     always_tune: bool,
 ) -> Shape {
     let Storage { gpu, plan, .. } = storage;
-    let candidates = Shape::candidates(gpu.class(), circuit, plan);
+    let candidates = defaults::candidates(gpu.profile, circuit, plan);
     // A cache can only pick among today's candidates, so a stale or damaged one does no harm.
     let key = cache_key(storage, circuit);
     let mut cache = read_cache();
@@ -40,9 +41,9 @@ pub fn choose_shape(
         return shape;
     }
     // About half a minute of Life on each class of device. Tuning takes several seconds.
-    let worth_tuning: f64 = match gpu.class() {
-        DeviceClass::Discrete => 1e14,
-        DeviceClass::Integrated => 1e13,
+    let worth_tuning: f64 = match gpu.profile.class {
+        _ if gpu.profile.is_large() => 1e14,
+        DeviceClass::Discrete | DeviceClass::Integrated => 1e13,
         DeviceClass::Software => 1e12,
     };
     let work = plan.domain.size.cells() as f64 * generations as f64 * circuit.gates() as f64 / 8.0;
@@ -66,18 +67,21 @@ fn fastest(
     circuit: &Circuit,
     candidates: &[Shape],
 ) -> Result<Option<Shape>> {
-    let Plan { domain, dispatches, .. } = &storage.plan;
-    let domain =
-        Domain { size: Size::new(domain.size.width(), dispatches[0].slice.rows)?, ..*domain };
+    let Storage { gpu, plan: Plan { domain, sweep, .. }, .. } = storage;
+    let domain = Domain { size: Size::new(domain.size.width(), sweep.tallest_slice())?, ..*domain };
     let soup = Soup::new(1, 0.5)?;
-    let mut scratch = DeviceGrid::new(&storage.gpu, domain, rule)?;
+    let roomiest = defaults::roomiest_packing(gpu.profile, domain.size);
+    let mut scratch = DeviceGrid::new(gpu, domain, rule, roomiest)?;
+    if !candidates.iter().all(|shape| scratch.storage.plan.has_room_for(shape.packing)) {
+        return Ok(None);
+    }
     scratch.fill(soup)?;
     scratch.step(FULL_PASS, None)?;
     let expected = scratch.digest()?;
 
     let mut rate_of = |shape: Shape| -> Result<Option<f64>> {
         let mut kernel = CircuitKernel::new(*rule, circuit.clone(), shape);
-        kernel.prepare(&scratch.storage, FULL_PASS)?;
+        compiler::prepare(&mut kernel, &scratch.storage, FULL_PASS)?;
         scratch.fill(soup)?;
         scratch.step(FULL_PASS, Some(&kernel))?;
         if scratch.digest()? != expected {
@@ -102,8 +106,9 @@ fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
     let info = &gpu.info;
     let domain = plan.domain;
     let gates = circuit.gates().next_power_of_two();
+    let delays = circuit.delays();
     format!(
-        "{}, {} {}, {} {}, up to {gates} gates",
+        "{}, {} {}, {} {}, up to {gates} gates, {delays} delays",
         gpu.label(),
         info.driver,
         info.driver_info,

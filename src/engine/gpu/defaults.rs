@@ -1,0 +1,156 @@
+//! The circuit and the shapes that suit each family of devices.
+
+use super::packing::{BLOCK_WORDS, Packing};
+use super::plan::Plan;
+use super::shape::Shape;
+use crate::circuit::{self, Circuit, Logic};
+use crate::error::Result;
+use crate::gpu::{Family, Profile};
+use crate::grid::Size;
+use crate::rule::Rule;
+
+/// On a smaller grid, a software adapter spends longer compiling a deep shape than running it.
+const SMALL_GRID_CELLS: u64 = 1 << 23;
+/// In a narrower row, rounding up to whole blocks wastes what interleaving saves.
+const NARROWEST_INTERLEAVED: u32 = 512;
+/// A pass of about this many gates a word is limited by arithmetic, so depth gains it no more.
+const ENOUGH_GATES: u32 = 64;
+/// The gates in the largest circuit that is worth unrolling far.
+const SMALL_CIRCUIT: u32 = 24;
+/// As many generations as the roomiest packing's margins last.
+const DEEPEST: u32 = 8;
+const TALLEST_STRIP: u32 = 1024;
+
+pub fn circuit(family: Family, rule: &Rule) -> Result<Circuit> {
+    match family {
+        Family::Nvidia => circuit::compile_for(rule, Logic::ThreeInput),
+        Family::Amd => circuit::compile_for(rule, Logic::Fused),
+        Family::Intel | Family::Apple | Family::Other => {
+            circuit::compile_for(rule, Logic::TwoInput)
+        }
+        // A software adapter spells its gates out, so it does best with few two-input ones. Only Life's
+        // come without a search, which would compete for the cores that the run needs.
+        Family::Software if *rule == Rule::life() => circuit::compile_for(rule, Logic::TwoInput),
+        Family::Software => circuit::compile(rule),
+    }
+}
+
+/// The packing that a grid's buffers should have room for. A software adapter pays dearly for
+/// loads, of which interleaved rows need more.
+pub fn roomiest_packing(profile: Profile, size: Size) -> Packing {
+    if profile.is_software() || size.width() < NARROWEST_INTERLEAVED {
+        Packing::Plain
+    } else {
+        Packing::ROOMIEST
+    }
+}
+
+/// The shape to use without measuring.
+pub fn shape(profile: Profile, circuit: &Circuit, plan: &Plan) -> Shape {
+    candidates(profile, circuit, plan)[0]
+}
+
+/// Shapes that are worth timing, the default first.
+pub fn candidates(profile: Profile, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+    let (outlines, strips) = if profile.is_software() {
+        (for_software(circuit, plan), 256)
+    } else {
+        (
+            for_hardware(profile.family, circuit, plan),
+            if profile.is_large() { 32_768 } else { 8192 },
+        )
+    };
+    let fit = |outline: &Shape, strips: u32| fitted(*outline, strips, profile, plan);
+    let usual = outlines.iter().map(|outline| fit(outline, strips));
+    // The adapter does not say how many cores it has.
+    let others = [strips * 4, strips / 4].map(|strips| fit(&outlines[0], strips));
+    let mut shapes: Vec<Shape> = Vec::new();
+    for shape in usual.chain(others) {
+        if !shapes.contains(&shape) {
+            shapes.push(shape);
+        }
+    }
+    shapes
+}
+
+/// The registers that a strip may spend on what its stages remember. About 30 more go on the rest.
+fn register_budget(family: Family) -> u32 {
+    match family {
+        // Of 255. With so few gates a word, only depth keeps a pass from waiting for memory.
+        Family::Nvidia => 192,
+        // Of 128, which is all that Mesa 22.3 gives RDNA 3, and leaves GCN two waves a SIMD.
+        Family::Amd => 96,
+        // Of 128.
+        Family::Apple => 96,
+        // Of 128 at SIMD8, of which the compiler keeps many for addresses and messages.
+        Family::Intel | Family::Other | Family::Software => 48,
+    }
+}
+
+/// Shapes whose height is still to be settled.
+fn for_hardware(family: Family, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+    let gates = circuit.gates().max(1) as u32;
+    // A large circuit keeps more values in flight.
+    let budget = register_budget(family).saturating_sub(gates.saturating_sub(SMALL_CIRCUIT));
+    let per_stage = (circuit.delays() as u32 * BLOCK_WORDS).max(1);
+    let affordable: u32 = 1 << (budget / per_stage).clamp(1, DEEPEST).ilog2();
+    let depth = affordable.min(ENOUGH_GATES.div_ceil(gates).next_power_of_two());
+    let can_interleave =
+        plan.has_room_for(Packing::ROOMIEST) && plan.domain.size.width() >= NARROWEST_INTERLEAVED;
+    let outline = |depth: u32, workgroup: u32| {
+        // Each trip round the loop moves every remembered value once, so longer trips are cheaper.
+        // But all of a trip's rows are loaded together.
+        let has_registers_to_spare = per_stage * depth + 4 * BLOCK_WORDS <= budget.min(144);
+        let batch = if has_registers_to_spare && gates <= SMALL_CIRCUIT { 4 } else { 2 };
+        let packing = Packing::Interleaved { margin: depth.div_ceil(BLOCK_WORDS) };
+        let shape = Shape { packing, words: BLOCK_WORDS, rows: 0, depth, batch, workgroup };
+        if can_interleave { shape } else { shape.plain() }
+    };
+    vec![
+        outline(depth, 64),
+        outline((depth * 2).min(DEEPEST), 64),
+        outline(depth.div_ceil(2), 64),
+        outline(depth, 128),
+        Shape { words: 7, ..outline(depth.div_ceil(2), 64).plain() },
+    ]
+}
+
+/// A software adapter spills to its L1 cache cheaply, so it goes deep. A large circuit is limited
+/// by arithmetic at any depth, so it stays shallow and compiles fast.
+fn for_software(circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+    let is_small = plan.domain.size.cells() < SMALL_GRID_CELLS;
+    // Words, depth, batch and workgroup.
+    let sizes: &[[u32; 4]] = match circuit.gates() as u32 {
+        ..=SMALL_CIRCUIT if is_small => &[[4, 4, 2, 8], [4, 16, 2, 8]],
+        ..=SMALL_CIRCUIT => &[[8, 16, 4, 8], [4, 16, 4, 16], [6, 8, 4, 8]],
+        _ => &[[4, 4, 1, 8], [6, 2, 1, 8]],
+    };
+    let outline = |&[words, depth, batch, workgroup]: &[u32; 4]| Shape {
+        packing: Packing::Plain,
+        words,
+        rows: 0,
+        depth,
+        batch,
+        workgroup,
+    };
+    sizes.iter().map(outline).collect()
+}
+
+/// Fits an outline to the grid. Tall strips waste the least on halos, but about `strips` of them
+/// are needed to fill the device.
+fn fitted(outline: Shape, strips: u32, profile: Profile, plan: &Plan) -> Shape {
+    let size = plan.domain.size;
+    let mut shape = outline.no_deeper_than(plan.depth.into());
+    shape.words = shape.words.min(size.row_words() as u32);
+    let slice_rows = plan.sweep.tallest_slice();
+    let rows_for = |strips: u32| slice_rows.div_ceil(strips.div_ceil(shape.strips_across(size)));
+    // At this height the halos add a sixth. Hardware that would be mostly idle can afford more.
+    let thrifty = 12 * shape.depth;
+    let shortest = if profile.is_software() {
+        thrifty
+    } else {
+        rows_for(strips / 4).clamp(shape.depth, thrifty)
+    };
+    let rows = rows_for(strips).clamp(shortest, TALLEST_STRIP);
+    Shape { rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), ..shape }
+}

@@ -1,0 +1,50 @@
+//! Ways in which real drivers go wrong, which the tests make a sound one imitate.
+
+/// One thing that goes wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mishap {
+    /// A dispatch is never run, and nothing says so.
+    DropDispatch,
+    /// The same for all the commands of a submission.
+    DropSubmission,
+    /// A circuit's shader fails to compile.
+    RefuseCircuit,
+    /// It compiles to the wrong thing.
+    MiscompileCircuit,
+}
+
+/// The mishap that a device has in store. Outside the tests there is never one.
+#[derive(Clone, Default)]
+pub struct Mishaps {
+    /// With the number of chances that it lets go by first.
+    #[cfg(feature = "test-hooks")]
+    planned: std::sync::Arc<std::sync::Mutex<Option<(Mishap, u32)>>>,
+}
+
+#[cfg(feature = "test-hooks")]
+impl Mishaps {
+    pub fn plan(&self, mishap: Mishap, chances_first: u32) {
+        if let Ok(mut planned) = self.planned.lock() {
+            *planned = Some((mishap, chances_first));
+        }
+    }
+
+    pub fn is_pending(&self) -> bool {
+        self.planned.lock().is_ok_and(|planned| planned.is_some())
+    }
+
+    /// Whether `mishap` happens at this chance.
+    pub fn strikes(&self, mishap: Mishap) -> bool {
+        let Ok(mut planned) = self.planned.lock() else { return false };
+        let Some((_, chances)) = planned.take_if(|(kind, _)| *kind == mishap) else { return false };
+        *planned = chances.checked_sub(1).map(|chances| (mishap, chances));
+        planned.is_none()
+    }
+}
+
+#[cfg(not(feature = "test-hooks"))]
+impl Mishaps {
+    pub fn strikes(&self, _: Mishap) -> bool {
+        false
+    }
+}

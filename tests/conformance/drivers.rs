@@ -1,0 +1,89 @@
+//! Drivers that drop work or miscompile. Each test opens devices of its own, since it spoils them.
+
+use lifegrid::hooks::{Device, Forced, Mishap};
+use lifegrid::{Digest, ErrorKind, Grid, Kernel, Processor, Result, Simulation, Soup};
+
+use crate::common::reference::{self, Board};
+use crate::common::{Tests, size, to_board};
+use crate::{SMALL_INTERLEAVED, on_gpu};
+
+pub const ALL: Tests<Device, 3> = crate::named![
+    dropped_work_never_yields_a_result,
+    nothing_can_be_read_after_work_is_dropped,
+    a_bad_circuit_gives_way_to_the_table_kernel,
+];
+
+/// Seeds, edits, steps and reads a grid of two bands, which takes every kind of work there is.
+fn use_for_everything(device: &Device, kernel: Kernel) -> Result<(Grid, u64, Digest)> {
+    let device = device.limited(|limits| limits.binding_bytes = 24 * 16);
+    let path = on_gpu(&device, kernel).shape(SMALL_INTERLEAVED);
+    let mut simulation = path.size(size(100, 30)).soup(Soup::new(1, 0.5)?).build()?;
+    simulation.set_cell(3, 4, true)?;
+    simulation.advance(8)?;
+    Ok((simulation.cells()?, simulation.population()?, simulation.digest()?))
+}
+
+/// Drops the first dispatch, then the second, and so on to the last, and likewise each submission.
+fn dropped_work_never_yields_a_result(_: Device) {
+    for kernel in [Kernel::Table, Kernel::Circuit] {
+        let right = use_for_everything(&Device::open().unwrap(), kernel).unwrap();
+        for mishap in [Mishap::DropDispatch, Mishap::DropSubmission] {
+            let mut refusals = 0;
+            for chances_first in 0.. {
+                let device = Device::open().unwrap();
+                device.plan(mishap, chances_first);
+                match use_for_everything(&device, kernel) {
+                    // A submission that only warms a pipeline up is not missed.
+                    Ok(result) => {
+                        assert_eq!(result, right, "{mishap:?} after {chances_first}");
+                        assert!(mishap == Mishap::DropSubmission || device.has_mishap_pending());
+                    }
+                    Err(error) => {
+                        assert!(error.to_string().contains("dropped some of its work"), "{error}");
+                        assert_eq!(error.kind(), ErrorKind::Device);
+                        refusals += 1;
+                    }
+                }
+                if device.has_mishap_pending() {
+                    break;
+                }
+            }
+            assert!(refusals >= 10, "{kernel:?}, {mishap:?}: {refusals}");
+        }
+    }
+}
+
+fn nothing_can_be_read_after_work_is_dropped(_: Device) {
+    let device = Device::open().unwrap();
+    let mut simulation = on_gpu(&device, Kernel::Table).size(size(64, 64)).build().unwrap();
+    device.plan(Mishap::DropDispatch, 5);
+    assert_eq!(simulation.advance(10).unwrap_err().kind(), ErrorKind::Device);
+    assert!(simulation.population().is_err() && simulation.cells().is_err());
+}
+
+fn a_bad_circuit_gives_way_to_the_table_kernel(_: Device) {
+    let expected = Board::soup(70, 30, 1, 0.5).after(4, &reference::life(), true);
+    for (mishap, cause) in [
+        (Mishap::RefuseCircuit, "reported an error"),
+        (Mishap::MiscompileCircuit, "compiles the circuit wrongly"),
+    ] {
+        let device = Device::open().unwrap();
+        let world = Simulation::builder()
+            .on_device(&device)
+            .size(size(70, 30))
+            .soup(Soup::new(1, 0.5).unwrap());
+
+        device.plan(mishap, 0);
+        let mut simulation = world.clone().processor(Processor::Gpu).build().unwrap();
+        simulation.advance(4).unwrap();
+        assert_eq!(to_board(&simulation.cells().unwrap()), expected);
+        assert_eq!(simulation.engine().kernel(), Some(Kernel::Table));
+        assert!(simulation.notes()[0].contains(cause), "{:?}", simulation.notes());
+
+        // A kernel that was asked for by name is not replaced.
+        device.plan(mishap, 0);
+        let error = world.kernel(Kernel::Circuit).build().unwrap().advance(4).unwrap_err();
+        let message = error.to_string();
+        assert!(message.contains(cause) && message.contains("table kernel"), "{message}");
+    }
+}
