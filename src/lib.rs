@@ -4,7 +4,7 @@
 //! # Running a pattern
 //!
 //! A [`Simulation`] starts from a [`Pattern`], a random [`Soup`] or a [`Grid`] of your own. It runs
-//! any [`Rule`] on a hardware GPU if there is one, and otherwise on the CPU, with the same cells
+//! any [`Rule`] on the CPU or a hardware GPU, whichever will finish first, with the same cells
 //! either way.
 //!
 //! ```

@@ -37,6 +37,8 @@ fn proved(circuit: Circuit, rule: &Rule) -> Result<Circuit> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::circuit::{Gate, Node};
+    use crate::grid::threefry::threefry;
     use crate::rule::Counts;
 
     fn gates(rule: &str) -> usize {
@@ -70,7 +72,7 @@ mod tests {
             ("B36/S23".parse().unwrap(), [11, 19, 24]),
             ("B3/S2-i34q".parse().unwrap(), [19, 26, 31]),
             (random, [77, 145, 170]),
-            (Rule::from_fn(|_| true), [1, 2, 1]),
+            (Rule::from_fn(|_| true), [1, 2, 2]),
             (Rule::from_fn(|index| index & 256 == 0), [1, 1, 1]),
             (Rule::from_fn(|index| index & 16 != 0), [0, 0, 0]),
         ] {

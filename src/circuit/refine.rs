@@ -13,7 +13,6 @@ use super::netlist::Netlist;
 use crate::rule::Rule;
 
 /// The effort is a fixed count of walks and steps, so the result does not depend on the machine.
-
 const STEPS: u32 = 12_000;
 /// Three-input gates come from merging a walk's two-input ones. That beats the first search only on
 /// tables with some structure: not on an adder, which is smaller than this, nor on noise.

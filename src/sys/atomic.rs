@@ -113,3 +113,28 @@ impl Write for AtomicFile {
         self.file.flush()
     }
 }
+
+#[cfg(all(test, windows))]
+mod tests {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_held_for_a_moment_is_replaced_when_it_is_let_go() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("held");
+        let other = folder.path().join("other");
+        fs::write(&path, "old").unwrap();
+        fs::write(&other, "other").unwrap();
+        let held = File::options().read(true).share_mode(0).open(&path).unwrap();
+        assert!(fs::rename(&other, &path).is_err());
+        let scanner = std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(300));
+            drop(held);
+        });
+        AtomicFile::replace(&path, b"new").unwrap();
+        scanner.join().unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
+    }
+}

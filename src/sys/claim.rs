@@ -26,7 +26,8 @@ impl Claim {
         let path = hidden_beside(file, "lock");
         let (lock, name) = Scrap::new(|| {
             loop {
-                let lock = File::options().append(true).create(true).open(&path)?;
+                // Windows cannot lock a file that is open only for appending.
+                let lock = File::options().read(true).append(true).create(true).open(&path)?;
                 // Not every file system has locks, and then nothing can be claimed or refused.
                 if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
                     return Err(io::Error::other(

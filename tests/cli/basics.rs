@@ -1,4 +1,4 @@
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use crate::common::command::{Folder, Outcome, Running};
 use crate::common::reference::{self, Board};
@@ -53,6 +53,8 @@ fn a_fresh_seed_is_printed_and_repeats_the_soup() {
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_gpu_driver_a_run_uses_the_cpu_and_says_so() {
+    use std::io::{BufRead, BufReader};
+
     let folder = Folder::new();
     let command = |arguments: &str| {
         let hidden = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]

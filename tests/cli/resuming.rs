@@ -1,6 +1,6 @@
 //! Whose statistics a resumed run will continue, and what becomes of an earlier run's files.
 
-use crate::common::command::Folder;
+use crate::common::command::{Folder, Running, wait_until};
 
 #[test]
 fn another_runs_statistics_are_refused_and_left_alone() {
@@ -134,4 +134,26 @@ fn a_resumed_animation_keeps_the_frames_before_it() {
     let first = std::fs::read(folder.path("a.gif")).unwrap();
     folder.run("c.lgrid -n 5 -o a.gif --checkpoint c.lgrid").succeeded();
     assert_eq!(std::fs::read(folder.path("a.previous.gif")).unwrap(), first);
+}
+
+#[test]
+fn a_run_keeps_its_files_to_itself_and_resumes_after_a_kill() {
+    let folder = Folder::new();
+    let soup = "--size 300 --seed 1 --rule B34/S34";
+    let files = "--checkpoint c.lgrid --stats s.csv --every 64";
+    let endless = format!("run --engine cpu {soup} -n 1e15 {files} --checkpoint-every 10ms");
+    let run = Running::start(&mut folder.command(&endless));
+    wait_until("there is a checkpoint", || folder.path("c.lgrid").exists());
+    for option in ["--stats s.csv", "--checkpoint c.lgrid"] {
+        folder.run(&format!("glider -n 5 {option}")).failed(1, "another run is using it");
+    }
+    drop(run);
+
+    let resumed = folder.summary(&format!("c.lgrid -n 64 {files} -o cells.rle"));
+    let alone = folder
+        .summary(&format!("{soup} -n {} --stats alone.csv --every 64", resumed["generation"]));
+    assert_eq!(resumed["digest"], alone["digest"]);
+    assert_eq!(folder.read("s.csv"), folder.read("alone.csv"));
+    // Cells may replace the file that they came from, which is open as they are read.
+    assert_eq!(folder.summary("cells.rle -n 0 -o cells.rle")["digest"], alone["digest"]);
 }

@@ -8,10 +8,17 @@ use serde_json::Value;
 
 use super::reference::Board;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_lifegrid");
+/// Under an emulator, `.ci/systems` names scripts that start the programs.
+pub const BINARY: &str = match option_env!("LIFEGRID_TEST_BINARY") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_lifegrid"),
+};
 
 /// The same command on an engine that goes wrong. `tests/bin/faulty.rs` says how.
-pub const FAULTY_BINARY: &str = env!("CARGO_BIN_EXE_lifegrid-faulty");
+pub const FAULTY_BINARY: &str = match option_env!("LIFEGRID_TEST_FAULTY_BINARY") {
+    Some(script) => script,
+    None => env!("CARGO_BIN_EXE_lifegrid-faulty"),
+};
 
 pub struct Folder(tempfile::TempDir);
 

@@ -133,12 +133,14 @@ impl StatsFile {
     /// Drops the rows after generation `last`. What has gone down a pipe cannot be taken back.
     pub fn rewind(&mut self, last: u64) {
         self.sync();
-        let Some(writer) = self.writer.as_mut().filter(|_| self.output.existing().is_some()) else {
+        // The file is closed first, since Windows may refuse to replace one that is open.
+        let is_file = self.output.existing().is_some();
+        let Some(cells) = self.writer.take_if(|_| is_file).map(|writer| writer.cells) else {
             return;
         };
         self.output.attempt(|output| {
             let last_kept = rewrite(output, Some(&|count| count.generation <= last), false)?;
-            *writer = RowWriter::open(output, writer.cells, last_kept)?;
+            self.writer = Some(RowWriter::open(output, cells, last_kept)?);
             Ok(())
         });
     }
