@@ -20,8 +20,11 @@ const LAST_WORD_CELLS: u32 = WIDTH - 32u * (ROW_WORDS - 1u);
 struct Totals {
     // What totals.wgsl adds up.
     sums: array<atomic<u32>, 2>,
-    // Workgroups that have finished. A driver may drop work and say nothing, so the host checks.
-    workgroups: atomic<u32>,
+    // Workgroups and runs of copies that have finished. A driver may drop work and say nothing, so
+    // the host checks.
+    finished: atomic<u32>,
+    // A copy cannot add, so a run of them ends by setting this to 1, for the next dispatch to count.
+    copied: atomic<u32>,
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -30,7 +33,10 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     work(id.y * (GROUPS_ACROSS * WORKGROUP) + id.x);
     // An empty slice only warms the pipeline up, and is not counted.
     if id.x % WORKGROUP == 0u && slice.rows > 0u {
-        atomicAdd(&totals.workgroups, 1u);
+        atomicAdd(&totals.finished, 1u);
+        if id.x == 0u && id.y == 0u {
+            atomicAdd(&totals.finished, atomicExchange(&totals.copied, 0u));
+        }
     }
 }
 

@@ -63,6 +63,34 @@ fn cpu_ranks_give_the_digest_of_one_process((): ()) {
     );
 }
 
+fn slurm_tasks_that_cannot_reach_each_other_are_refused((): ()) {
+    let folder = Folder::new();
+    let mut alone = job(BINARY, &folder, 1, "--size 64 -n 5 --checkpoint c.lgrid");
+    Running::start(alone.env("SLURM_STEP_NUM_TASKS", "4"))
+        .finish()
+        .failed(1, "Slurm started 4 tasks, but MPI sees only this one");
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+fn every_rank_says_what_it_runs_on((): ()) {
+    // After a colon, mpirun takes the command for further ranks. These are given no GPU driver.
+    let arguments = "--size 64 -n 5 --seed 1 --json";
+    let hidden =
+        "VK_ICD_FILENAMES=/none VK_DRIVER_FILES=/none __EGL_VENDOR_LIBRARY_FILENAMES=/none";
+    let folder = Folder::new();
+    let mut command =
+        job(BINARY, &folder, 1, &format!("{arguments} --threads 1 : -n 2 env {hidden}"));
+    command.args([BINARY, "run", "--mpi", "--threads", "3"]).args(arguments.split(' '));
+    let outcome = Running::start(&mut command).finish();
+    let note = "on ranks 1-2 of 3, no GPU driver was found, so this runs on the CPU";
+    assert!(outcome.stderr.contains(note), "{}", outcome.stderr);
+    let devices = outcome.json()["adapter"].as_str().unwrap().to_owned();
+    assert!(
+        devices.contains(", on rank 0 of 3; ") && devices.ends_with("3 threads, on ranks 1-2 of 3"),
+        "{devices}"
+    );
+}
+
 fn a_fresh_seed_is_shared_and_only_rank_0_prints((): ()) {
     let folder = Folder::new();
     let outcome = run(&folder, 3, "--engine cpu --size 64 -n 5 --json");
@@ -161,9 +189,11 @@ fn sigterm_to_every_rank_stops_cleanly((): ()) {
 }
 
 fn main() {
-    let tests: common::Tests<(), 7> = named![
+    let tests: common::Tests<(), 9> = named![
         cpu_ranks_give_the_digest_of_one_process,
         a_fresh_seed_is_shared_and_only_rank_0_prints,
+        slurm_tasks_that_cannot_reach_each_other_are_refused,
+        every_rank_says_what_it_runs_on,
         files_are_those_of_one_process,
         a_snapshot_resumes_on_any_number_of_ranks,
         an_error_ends_the_job_with_one_message,

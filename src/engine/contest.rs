@@ -6,8 +6,8 @@
 
 use std::time::Duration;
 
-use super::info::{Kernel, Processor};
-use super::interface::{Domain, Engine};
+use super::info::Processor;
+use super::interface::{Domain, Engine, FULL_PASS};
 use super::local;
 use super::options::EngineOptions;
 use crate::error::{ErrorKind, Result};
@@ -22,6 +22,8 @@ const SHORTEST_SAMPLE: Duration = Duration::from_millis(20);
 // What a GPU is expected to take, in seconds. These are estimates from published figures.
 /// To find it, open it and compile for it.
 const TO_START: f64 = 0.4;
+/// To search for a circuit, for any rule but Life.
+const TO_SEARCH: f64 = 0.6;
 /// To move a cell to it.
 const TO_COPY: f64 = 1e-10;
 /// For each step, to submit it and wait for it.
@@ -42,21 +44,34 @@ pub struct Entry<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Contest {
     stage: Stage,
-    /// Generations that are known to be wanted, and have not been stepped.
-    planned: u64,
+    /// What is left of the latest outlook.
+    outlook: Outlook,
     stepped: u64,
     /// The stepping since the engine was last judged.
     sample: Sample,
+}
+
+/// What is known of the generations to come.
+#[derive(Clone, Copy, Default)]
+pub struct Outlook {
+    pub generations: u64,
+    /// Whether it is known that no more will follow.
+    pub is_all: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 enum Stage {
     #[default]
     OnCpu,
-    /// With the seconds that the CPU took for a generation.
-    TryingGpu {
-        cpu_pace: f64,
+    /// The first step on a GPU is slower than the rest, and is not counted.
+    WarmingGpu {
+        cpu: Sample,
     },
+    TryingGpu {
+        cpu: Sample,
+    },
+    /// The GPU lost, for this rule and these cells.
+    BackOnCpu,
     Over,
 }
 
@@ -72,6 +87,18 @@ impl Sample {
     fn pace(self) -> f64 {
         self.time.as_secs_f64() / self.generations as f64
     }
+
+    fn generations_a_step(self) -> f64 {
+        self.generations as f64 / self.steps as f64
+    }
+
+    /// Whether this was slower than `other`, unless its steps were too much shorter to tell.
+    fn loses_to(self, other: Self) -> Option<bool> {
+        let is_slower = self.pace() > other.pace();
+        let is_fair =
+            2.0 * self.generations_a_step() >= other.generations_a_step().min(FULL_PASS as f64);
+        (is_fair || !is_slower).then_some(is_slower)
+    }
 }
 
 impl Contest {
@@ -81,10 +108,7 @@ impl Contest {
         if options.cluster {
             return false;
         }
-        options.processor == Processor::Auto
-            && options.kernel == Kernel::Auto
-            && options.adapter.is_none()
-            && options.device.is_none()
+        options.processor == Processor::Auto && !options.implies_gpu() && options.device.is_none()
     }
 
     /// The contest for a new engine.
@@ -95,17 +119,29 @@ impl Contest {
 
     /// Whether the grid may yet move, so that steps should be short enough to let it.
     pub fn is_open(&self) -> bool {
-        !matches!(self.stage, Stage::Over)
+        !matches!(self.stage, Stage::BackOnCpu | Stage::Over)
     }
 
-    /// Notes that at least this many more generations are sure to be wanted.
-    pub fn expect(&mut self, generations: u64) {
-        self.planned = self.planned.max(generations);
+    pub fn expect(&mut self, outlook: Outlook) {
+        self.outlook = outlook;
+    }
+
+    /// Notes a change of cells or rule, after which earlier timings mean nothing.
+    pub fn forget(&mut self) {
+        self.sample = Sample::default();
+        self.stage = match self.stage {
+            Stage::OnCpu | Stage::BackOnCpu => Stage::OnCpu,
+            Stage::WarmingGpu { .. } | Stage::TryingGpu { .. } | Stage::Over => Stage::Over,
+        };
     }
 
     pub fn record(&mut self, generations: u64, took: Duration) {
-        self.planned = self.planned.saturating_sub(generations);
+        self.outlook.generations = self.outlook.generations.saturating_sub(generations);
         self.stepped = self.stepped.saturating_add(generations);
+        if let Stage::WarmingGpu { cpu } = self.stage {
+            self.stage = Stage::TryingGpu { cpu };
+            return;
+        }
         self.sample.steps += 1;
         self.sample.generations = self.sample.generations.saturating_add(generations);
         self.sample.time += took;
@@ -131,18 +167,14 @@ impl Contest {
                     self.stage = Stage::Over;
                 }
             }
-            Stage::TryingGpu { cpu_pace } => {
-                self.stage = Stage::Over;
-                if sample.pace() > cpu_pace || is_forced {
-                    let on_cpu =
-                        EngineOptions { processor: Processor::Cpu, ..entry.options.clone() };
-                    match self.move_grid(engine, &Entry { options: &on_cpu, ..*entry }, notes) {
-                        Err(error) if error.kind() == ErrorKind::Memory => {}
-                        outcome => outcome?,
-                    }
+            Stage::TryingGpu { cpu } => {
+                match sample.loses_to(cpu).map(|loses| loses || is_forced) {
+                    Some(true) => self.give_back(engine, entry, notes)?,
+                    Some(false) => self.stage = Stage::Over,
+                    None => {}
                 }
             }
-            Stage::OnCpu | Stage::Over => {}
+            Stage::OnCpu | Stage::WarmingGpu { .. } | Stage::BackOnCpu | Stage::Over => {}
         }
         Ok(())
     }
@@ -164,7 +196,22 @@ impl Contest {
         let on_gpu =
             EngineOptions { processor: Processor::Gpu, device: Some(gpu), ..entry.options.clone() };
         self.move_grid(engine, &Entry { options: &on_gpu, ..*entry }, notes)?;
-        self.stage = Stage::TryingGpu { cpu_pace: sample.pace() };
+        self.stage = Stage::WarmingGpu { cpu: sample };
+        Ok(())
+    }
+
+    fn give_back(
+        &mut self,
+        engine: &mut Box<dyn Engine>,
+        entry: &Entry<'_>,
+        notes: &mut Notes,
+    ) -> Result<()> {
+        let on_cpu = EngineOptions { processor: Processor::Cpu, ..entry.options.clone() };
+        self.stage = match self.move_grid(engine, &Entry { options: &on_cpu, ..*entry }, notes) {
+            Ok(()) => Stage::BackOnCpu,
+            Err(error) if error.kind() == ErrorKind::Memory => Stage::Over,
+            Err(error) => return Err(error),
+        };
         Ok(())
     }
 
@@ -184,7 +231,8 @@ impl Contest {
 
     /// The generations to come. A run of unknown length is taken to be halfway through.
     fn ahead(&self) -> u64 {
-        self.planned.max(self.stepped)
+        let Outlook { generations, is_all } = self.outlook;
+        if is_all { generations } else { generations.max(self.stepped) }
     }
 
     /// Whether such a GPU should finish before the CPU, which took `sample`.
@@ -196,9 +244,10 @@ impl Contest {
         };
         let rate = if entry.rule.counts().is_some() { life_rate } else { life_rate / 6.0 };
         let cells = entry.domain.size.cells() as f64;
-        let waiting = PER_STEP * sample.steps as f64 / sample.generations as f64;
+        let waiting = PER_STEP / sample.generations_a_step();
+        let searching = if *entry.rule == Rule::life() { 0.0 } else { TO_SEARCH };
         let gpu_pace = PER_GENERATION + waiting + cells / rate;
-        (sample.pace() - gpu_pace) * self.ahead() as f64 > TO_START + TO_COPY * cells
+        (sample.pace() - gpu_pace) * self.ahead() as f64 > TO_START + searching + TO_COPY * cells
     }
 }
 
@@ -217,7 +266,10 @@ mod tests {
 
     #[test]
     fn a_gpu_is_wanted_only_where_it_would_finish_first() {
-        let planning = |planned: u64| Contest { planned, ..Contest::default() };
+        let planning = |generations: u64| Contest {
+            outlook: Outlook { generations, is_all: true },
+            ..Contest::default()
+        };
         let laptop = Profile { family: Family::Intel, class: DeviceClass::Integrated };
         assert!(would_gain(FASTEST, 16_384, 4e11, 1024, planning(10_000)), "a long, large soup");
         assert!(!would_gain(FASTEST, 16_384, 4e11, 32, planning(256)), "a short run");
@@ -227,5 +279,17 @@ mod tests {
         assert!(!would_gain(laptop, 16_384, 8e11, 1024, planning(1 << 40)), "a weak GPU");
         let unplanned = Contest { stepped: 10_000, ..Contest::default() };
         assert!(would_gain(FASTEST, 16_384, 4e11, 32, unplanned), "many short calls");
+        let nearly_done = Contest { stepped: 1 << 40, ..planning(64) };
+        assert!(!would_gain(FASTEST, 16_384, 4e11, 32, nearly_done), "the end of a long run");
+    }
+
+    #[test]
+    fn a_gpu_loses_only_on_steps_like_those_of_the_cpu() {
+        let sample = |steps, generations| Sample { steps, generations, time: SHORTEST_SAMPLE };
+        let cpu = sample(2, 128);
+        assert_eq!(sample(2, 1024).loses_to(cpu), Some(false));
+        assert_eq!(sample(200, 200).loses_to(cpu), Some(false));
+        assert_eq!(sample(2, 64).loses_to(cpu), Some(true));
+        assert_eq!(sample(100, 100).loses_to(cpu), None);
     }
 }

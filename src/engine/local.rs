@@ -3,10 +3,10 @@
 use super::cpu::CpuEngine;
 use super::gpu::GpuEngine;
 use super::hardware::AdapterRequest;
-use super::info::{Kernel, Processor};
+use super::info::Processor;
 use super::interface::{Domain, Engine};
 use super::options::EngineOptions;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Profile};
 use crate::note::Notes;
 use crate::rule::Rule;
@@ -28,18 +28,12 @@ pub fn create(
     let on_cpu = || -> Result<Box<dyn Engine>> {
         Ok(Box::new(CpuEngine::new(domain, rule, &options.cpu, &options.hardware)?))
     };
-    let is_gpu_implied = options.kernel != Kernel::Auto || options.adapter.is_some();
-    let engine = match (options.processor, is_gpu_implied) {
+    let engine = match (options.processor, options.implies_gpu()) {
         (Processor::Cpu, true) => Err(Error::argument(
             "a kernel or an adapter can be chosen only for the GPU engine, not the CPU",
         )),
         (Processor::Cpu, false) => on_cpu(),
-        (Processor::Gpu, _) | (Processor::Auto, true) => {
-            on_gpu(device(options)?).map_err(|error| match error.kind() {
-                ErrorKind::Memory => error.advise("try a smaller grid, or the CPU engine"),
-                _ => error,
-            })
-        }
+        (Processor::Gpu, _) | (Processor::Auto, true) => on_gpu(device(options)?),
         (Processor::Auto, false) if is_too_slow_to_watch(domain, options) => on_cpu(),
         (Processor::Auto, false) => worthwhile_device(options).and_then(on_gpu).or_else(|reason| {
             notes.push(stays_on_cpu(&reason));

@@ -12,7 +12,7 @@ mod local;
 mod options;
 mod select;
 
-pub use contest::{Contest, Entry};
+pub use contest::{Contest, Entry, Outlook};
 pub use hardware::Hardware;
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
 pub use interface::{Domain, Engine, FULL_PASS};

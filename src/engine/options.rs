@@ -16,7 +16,7 @@ pub struct EngineOptions {
     pub hardware: Hardware,
     /// A device that is open already, such as the window's. It is used in place of any other.
     pub device: Option<Gpu>,
-    /// For tests: `Auto` moves the grid to this device after one step, and back after another.
+    /// For tests: `Auto` moves the grid to this device after one step, and back after two more.
     pub rival: Option<Gpu>,
     pub cpu: CpuOptions,
     pub gpu: GpuOptions,
@@ -26,6 +26,13 @@ pub struct EngineOptions {
     /// Lets a test put an engine of its own around each one that this process makes.
     #[cfg(feature = "test-hooks")]
     pub wrap: Option<Wrap>,
+}
+
+impl EngineOptions {
+    /// Whether something was chosen that only a GPU has.
+    pub fn implies_gpu(&self) -> bool {
+        self.kernel != Kernel::Auto || self.adapter.is_some()
+    }
 }
 
 #[cfg(feature = "test-hooks")]

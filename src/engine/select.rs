@@ -8,9 +8,23 @@ use super::options::EngineOptions;
 use crate::error::{ErrorKind, Result};
 use crate::note::Notes;
 use crate::rule::Rule;
+use crate::sys::memory;
 
 /// An empty engine. One for `Auto` starts on the CPU, and a [`Contest`] may move it later.
 pub fn create(
+    domain: Domain,
+    rule: &Rule,
+    options: &EngineOptions,
+    notes: &mut Notes,
+) -> Result<Box<dyn Engine>> {
+    let needs_gpu = options.processor == Processor::Gpu || options.implies_gpu();
+    create_anywhere(domain, rule, options, notes).map_err(|error| match error.kind() {
+        ErrorKind::Memory if needs_gpu => error.advise("try a smaller grid, or the CPU engine"),
+        _ => error,
+    })
+}
+
+fn create_anywhere(
     domain: Domain,
     rule: &Rule,
     options: &EngineOptions,
@@ -20,13 +34,11 @@ pub fn create(
     if options.cluster {
         return Ok(Box::new(super::cluster::ClusterEngine::new(domain, rule, options, notes)?));
     }
-    if Contest::applies_to(options) {
+    // Moving to a GPU that shares the host's memory takes room for the grid twice over.
+    let could_move = || memory::require(2 * domain.size.words() * 8, "two grids").is_ok();
+    if Contest::applies_to(options) && could_move() {
         let on_cpu = EngineOptions { processor: Processor::Cpu, ..options.clone() };
-        match local::create(domain, rule, &on_cpu, notes) {
-            // A card may have more memory than its host.
-            Err(error) if error.kind() == ErrorKind::Memory => {}
-            outcome => return outcome,
-        }
+        return local::create(domain, rule, &on_cpu, notes);
     }
     local::create(domain, rule, options, notes)
 }

@@ -16,6 +16,9 @@ pub const DRIVER_ADVICE: &str = "install your GPU's Vulkan, Metal or DirectX 12 
 /// An instance for `backends`, unless `WGPU_BACKEND` says otherwise.
 pub fn instance(backends: Backends, mut descriptor: InstanceDescriptor) -> Instance {
     descriptor.backends = backends;
+    // By default wgpu compiles a shader to check indirect calls, of which there are none, and in a
+    // debug build it adds source text that older validation layers reject.
+    descriptor.flags = wgpu::InstanceFlags::empty();
 
     Instance::new(descriptor.with_env())
 }

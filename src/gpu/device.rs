@@ -1,6 +1,6 @@
 //! An open device, on which every fault becomes an error instead of a panic.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, TryRecvError};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -194,9 +194,11 @@ impl Gpu {
         self.queue.on_submitted_work_done(move || _ = sender.send(()));
         for _ in 0..MOST_POLLS {
             _ = self.device.poll(wgpu::PollType::Poll);
-            if finished.recv_timeout(POLLING_INTERVAL) != Err(RecvTimeoutError::Timeout) {
+            if finished.try_recv() != Err(TryRecvError::Empty) {
                 return;
             }
+            // On Windows, any other timed wait is rounded up to 16 ms.
+            std::thread::sleep(POLLING_INTERVAL);
         }
     }
 

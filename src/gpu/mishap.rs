@@ -7,6 +7,8 @@ pub enum Mishap {
     DropDispatch,
     /// The same for all the commands of a submission.
     DropSubmission,
+    /// The same for the copies between two dispatches.
+    DropCopies,
     /// A circuit's shader fails to compile.
     RefuseCircuit,
     /// It compiles to the wrong thing.

@@ -51,7 +51,12 @@ impl Transfer {
 
     /// Waits for the uploads, and fails unless they have arrived.
     pub fn confirm(&mut self) -> Result<()> {
-        self.collect(self.gpu.encoder(), &mut [])
+        self.run(self.gpu.encoder())
+    }
+
+    /// Runs an encoder of copies alone, and fails unless they were done.
+    pub fn run(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        self.collect(encoder, &mut [])
     }
 
     /// Runs `encoder`, and then reads the first few words of `buffer`.

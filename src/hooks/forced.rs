@@ -49,7 +49,7 @@ impl Device {
 
 pub trait Forced {
     fn on_device(self, device: &Device) -> Self;
-    /// Has `Auto` move the grid to `device` after one step, and back after another.
+    /// Has `Auto` move the grid to `device` after one step, and back after two more.
     fn rival(self, device: &Device) -> Self;
     fn shape(self, shape: Shape) -> Self;
     fn simd_level(self, name: &str) -> Self;

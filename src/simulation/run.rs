@@ -3,7 +3,7 @@
 use super::stability::{Cycle, Watch};
 use super::state::Simulation;
 use super::verify::Verifier;
-use crate::engine::FULL_PASS;
+use crate::engine::{FULL_PASS, Outlook};
 use crate::error::{ErrorKind, Result};
 
 /// What a run does besides stepping.
@@ -36,9 +36,9 @@ impl Run {
     pub fn new(simulation: &mut Simulation, generations: u64, checks: Checks) -> Result<Self> {
         let target = simulation.generation_after(generations)?;
         let watch = checks.until_stable.then(|| Watch::new(simulation)).transpose()?;
-        if watch.is_none() {
-            simulation.expect(generations);
-        }
+        // A search may end at any moment.
+        let sure = Outlook { generations, is_all: true };
+        simulation.expect(if watch.is_some() { Outlook::default() } else { sure });
         simulation.prepare(generations)?;
         Ok(Self { target, watch, verifier: checks.verify.then(Verifier::new) })
     }

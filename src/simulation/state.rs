@@ -4,7 +4,9 @@ use std::fmt::{self, Debug};
 use std::time::{Duration, Instant};
 
 use super::cancel::CancelToken;
-use crate::engine::{CircuitCost, Contest, Domain, Engine, EngineInfo, EngineOptions, Entry};
+use crate::engine::{
+    CircuitCost, Contest, Domain, Engine, EngineInfo, EngineOptions, Entry, Outlook,
+};
 use crate::error::{Error, Result};
 use crate::format::Provenance;
 use crate::grid::{Edges, Size, Soup, Topology, copy_rows};
@@ -94,7 +96,7 @@ impl Simulation {
     /// it got, and the cells are that generation's. Going past 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let target = self.generation_after(generations)?;
-        self.expect(generations);
+        self.expect(Outlook { generations, is_all: false });
         if self.cancel.is_none() && !self.contest.is_open() {
             return self.advance_at_once(generations);
         }
@@ -192,9 +194,9 @@ impl Simulation {
         })
     }
 
-    /// Says that this many generations are sure to be run, which may repay moving to a GPU.
-    pub(super) fn expect(&mut self, generations: u64) {
-        self.contest.expect(generations);
+    /// Says how many generations are sure to be run, which may repay moving to a GPU.
+    pub(super) fn expect(&mut self, outlook: Outlook) {
+        self.contest.expect(outlook);
     }
 
     /// Has the engine compile and tune for a run of this length, however it is then cut up.
@@ -212,6 +214,7 @@ impl Simulation {
     /// After a change of cells or rule, the engine may be far slower than it has been.
     pub(super) fn forget_speed(&mut self) {
         self.stride = 1;
+        self.contest.forget();
     }
 
     /// Advances without looking at the cancel token. The generations must not overflow.

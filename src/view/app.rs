@@ -68,7 +68,7 @@ impl App {
         let scale_factor = screen.window.scale_factor();
         let [columns, rows] = screen
             .expected_size
-            .map(|pixels| pixels / (SOUP_PIXELS * scale_factor).round().max(1.0) as u32);
+            .map(|pixels| pixels / (SOUP_PIXELS * screen.expected_scale).round().max(1.0) as u32);
         let builder = builder.device(&screen.gpu).interactive(Size::clamped(columns, rows));
         let mut editor = Editor::new(builder.room_for(PATTERN_ROOM))?;
 

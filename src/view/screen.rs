@@ -24,6 +24,8 @@ pub struct Screen {
     pub egui: egui_winit::State,
     /// The size that the window will have, which a full-screen one may not have yet.
     pub expected_size: [u32; 2],
+    /// Pixels to a logical pixel, likewise.
+    pub expected_scale: f64,
     pub frame: Duration,
     surface: Surface,
     canvas: Canvas,
@@ -86,12 +88,25 @@ impl Screen {
         })?;
         let canvas = Canvas::new(&gpu, picture, surface.format())?;
         let millihertz = monitor
+            .as_ref()
             .and_then(|monitor| monitor.refresh_rate_millihertz())
             .filter(|&rate| rate >= 20_000)
             .unwrap_or(60_000);
         let frame = Duration::from_secs(1000) / millihertz;
-        let expected_size = size.to_physical::<u32>(window.scale_factor()).into();
-        Ok(Self { window, gpu, egui, expected_size, frame, surface, canvas, renderer })
+        // On Wayland, a window does not know its own scale until it has been shown.
+        let expected_scale = monitor.as_ref().map_or(1.0, MonitorHandle::scale_factor);
+        let expected_size = size.to_physical::<u32>(expected_scale).into();
+        Ok(Self {
+            window,
+            gpu,
+            egui,
+            expected_size,
+            expected_scale,
+            frame,
+            surface,
+            canvas,
+            renderer,
+        })
     }
 
     /// The window's size, within what the device can draw.

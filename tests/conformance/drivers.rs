@@ -19,15 +19,15 @@ fn use_for_everything(device: &Device, kernel: Kernel) -> Result<(Grid, u64, Dig
     let path = on_gpu(&device, kernel).shape(SMALL_INTERLEAVED);
     let mut simulation = path.size(size(100, 30)).soup(Soup::new(1, 0.5)?).build()?;
     simulation.set_cell(3, 4, true)?;
-    simulation.advance(8)?;
+    simulation.advance(if kernel == Kernel::Table { 8 } else { 32 })?;
     Ok((simulation.cells()?, simulation.population()?, simulation.digest()?))
 }
 
-/// Drops the first dispatch, then the second, and so on to the last, and likewise each submission.
+/// Drops the first dispatch, then the second, and so on to the last, and likewise other work.
 fn dropped_work_never_yields_a_result(_: Device) {
     for kernel in [Kernel::Table, Kernel::Circuit] {
         let right = use_for_everything(&Device::open().unwrap(), kernel).unwrap();
-        for mishap in [Mishap::DropDispatch, Mishap::DropSubmission] {
+        for mishap in [Mishap::DropDispatch, Mishap::DropCopies, Mishap::DropSubmission] {
             let mut refusals = 0;
             for chances_first in 0.. {
                 let device = Device::open().unwrap();

@@ -51,7 +51,7 @@ fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
     let mut expected = Random(13).board(90, 30);
     let auto = Simulation::builder().rule(to_rule(&table)).cells(to_grid(&expected));
     let mut simulation = auto.clone().rival(&device).build().unwrap();
-    for processor in [Processor::Cpu, Processor::Gpu, Processor::Cpu, Processor::Cpu] {
+    for processor in [Processor::Cpu, Processor::Gpu, Processor::Gpu, Processor::Cpu] {
         simulation.advance(4).unwrap();
         expected = expected.after(4, &table, true);
         assert_eq!(simulation.engine().processor(), processor);
@@ -63,7 +63,11 @@ fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
     let mut simulation = auto.rival(&too_small).build().unwrap();
     (0..4).for_each(|_| simulation.advance(4).unwrap());
     assert_eq!(to_board(&simulation.cells().unwrap()), expected);
-    assert!(simulation.notes()[0].ends_with("so this runs on the CPU"), "{:?}", simulation.notes());
+    assert!(
+        simulation.notes()[0].ends_with("is available, so this runs on the CPU"),
+        "{:?}",
+        simulation.notes()
+    );
 }
 
 fn an_adapter_is_chosen_by_its_number(_: Device) {

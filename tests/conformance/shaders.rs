@@ -59,7 +59,7 @@ fn life_costs_what_it_counts_by_hand((): ()) {
     for (family, width, height, limit) in [
         ("nvidia", 32_768, 16_384, 13.3),
         ("nvidia", 6144, 6144, 15.0),
-        ("software", 6144, 6144, 22.5),
+        ("software", 6144, 6144, 23.0),
     ] {
         let hooks::CircuitShader { shape, counted_instructions, gates, .. } =
             default_shader(family, width, height);

@@ -36,7 +36,7 @@ fn every_candidate_is_right((device, profile): (Device, Profile)) {
         for (shape, edges) in shapes.into_iter().zip(BOTH_EDGES.into_iter().cycle()) {
             let board = random.board(64 * shape.words as usize + 13, shape.rows as usize + 9);
             let path = on_gpu(&device, Kernel::Circuit).shape(shape);
-            check(&path, &table, &board, edges, &[shape.depth.max(8).into()]);
+            check(&path, &table, &board, edges, &[32]);
         }
     }
 }
@@ -66,7 +66,7 @@ fn interleaved_rows_join_at_every_width(device: Device) {
     let path = on_gpu(&device, Kernel::Circuit).shape(shape);
     for width in [32, 34, 111, 112, 113, 224, 226, 227, 349] {
         for edges in BOTH_EDGES {
-            check(&path, &parity_of_five_cells(), &Random(15).board(width, 3), edges, &[24]);
+            check(&path, &parity_of_five_cells(), &Random(15).board(width, 3), edges, &[32]);
         }
     }
 }
@@ -77,8 +77,8 @@ fn a_grid_with_no_room_to_interleave_stays_plain(device: Device) {
         device.posing_as(amd).limited(|limits| limits.memory_bytes = Some(640 * 40 / 4));
     let path = on_gpu(&exactly_full, Kernel::Circuit).size(size(640, 40));
     let mut simulation = path.soup(Soup::new(1, 0.5).unwrap()).build().unwrap();
-    simulation.advance(16).unwrap();
+    simulation.advance(32).unwrap();
     assert!(!hooks::shape_in_use(&simulation).unwrap().contains("interleaved"));
-    let expected = Board::soup(640, 40, 1, 0.5).after(16, &reference::life(), true);
+    let expected = Board::soup(640, 40, 1, 0.5).after(32, &reference::life(), true);
     assert_eq!(to_board(&simulation.cells().unwrap()), expected);
 }

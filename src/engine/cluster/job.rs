@@ -15,13 +15,15 @@ impl Job {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let (universe, _) = joined.ok_or_else(|| Error::device("MPI has been started already"))?;
         // Without a way to reach each other, Slurm's tasks each take themselves for the whole job.
-        let tasks = std::env::var("SLURM_STEP_NUM_TASKS").ok().and_then(|tasks| tasks.parse().ok());
-        match tasks {
-    Some(tasks @ 2_u32..) if universe.world().size() == 1 => Err(Error::device(format!(
-        "Slurm started {tasks} tasks, but MPI sees only this one, so each would run the whole grid"
-    )).advise("start them with `srun --mpi=pmix`")),
-    _ => Ok(Self(universe)),
-}
+        let tasks: Option<u32> =
+            std::env::var("SLURM_STEP_NUM_TASKS").ok().and_then(|tasks| tasks.parse().ok());
+        if let Some(tasks @ 2..) = tasks
+            && universe.world().size() == 1
+        {
+            let problem = format!("Slurm started {tasks} tasks, but MPI sees only this one");
+            return Err(Error::device(problem).advise("start them with `srun --mpi=pmix`"));
+        }
+        Ok(Self(universe))
     }
 
     pub fn is_leader(&self) -> bool {

@@ -63,7 +63,14 @@ impl Rank {
             Command::Population => answer.number = self.slab()?.engine.population()?,
             Command::Digest => answer.number = self.slab()?.engine.digest()?.to_u64(),
             Command::Describe => {
-                let device_name = self.slab()?.engine.info().device_name;
+                let engine = &self.slab()?.engine;
+                let name = engine.info().device_name;
+                // Ranks that share a card must not look like ranks on its twins.
+                let address = engine.device_cells().map(|cells| &*cells.gpu.info.device_pci_bus_id);
+                let device_name = match address.unwrap_or_default() {
+                    "" => name,
+                    address => format!("{name} at PCI {address}"),
+                };
                 answer.description =
                     Some(Description { device_name, notes: self.notes.sentences().to_vec() });
             }
@@ -102,6 +109,7 @@ impl Rank {
         self.runs = bands::split(0..height, ranks).collect();
         let cores = threads::cores().get();
         self.options.turn = host.turn;
+        self.options.gpu.stays_plain = true;
         self.options.cpu.threads.get_or_insert(
             NonZeroUsize::new(cores / host.ranks_on_cores).unwrap_or(NonZeroUsize::MIN),
         );

@@ -23,8 +23,8 @@ pub struct DeviceGrid {
     side: usize,
     /// How that generation lies in it. Rows stay interleaved until something needs them plain.
     packing: Packing,
-    /// The workgroups that the device has been seen to finish, modulo 2^32.
-    workgroups: u32,
+    /// The work that the device has been seen to finish, modulo 2^32.
+    finished: u32,
     /// Each is compiled when it is first needed.
     fixed: HashMap<Fixed, Pipeline>,
 }
@@ -33,13 +33,22 @@ impl DeviceGrid {
     /// An empty grid, with room for rows in the packing `roomiest` if the device has it.
     pub fn new(gpu: &Gpu, domain: Domain, rule: &Rule, roomiest: Packing) -> Result<Self> {
         let storage = Storage::new(gpu, domain, roomiest)?;
-        let transfer = gpu.scoped(|| Transfer::new(gpu))?;
+        let mut transfer = gpu.scoped(|| Transfer::new(gpu))?;
+        // Some drivers find that they lack the memory only when it is used, so it is used now, while
+        // another engine could still take the grid.
+        for pair in &storage.cells {
+            let mut encoder = gpu.encoder();
+            pair.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
+            transfer.run(encoder).map_err(|error| {
+                error.at(format_args!("cannot make room for a {} grid", domain.size))
+            })?;
+        }
         let mut grid = Self {
             storage,
             transfer,
             side: 0,
             packing: Packing::Plain,
-            workgroups: 0,
+            finished: 0,
             fixed: HashMap::new(),
         };
         grid.set_table(rule)?;
@@ -96,7 +105,9 @@ impl DeviceGrid {
         let mut submitter = Submitter::new(&self.storage, sweep(&self.storage.plan));
         for _ in 0..count {
             if self.storage.plan.bands.len() > 1 && depth > 0 {
-                self.storage.exchange_halos(submitter.encoder(), self.side, depth, self.packing);
+                submitter.copy(|encoder| {
+                    self.storage.exchange_halos(encoder, self.side, depth, self.packing)
+                });
             }
             submitter.sweep(pipeline, self.side)?;
             self.side ^= 1;
@@ -105,12 +116,12 @@ impl DeviceGrid {
         self.settle(remainder).map(drop)
     }
 
-    /// Waits for the device, fails unless every workgroup ran, and returns the sums.
-    fn settle(&mut self, Remainder { encoder, workgroups }: Remainder) -> Result<[u32; 2]> {
+    /// Waits for the device, fails unless it did everything, and returns the sums.
+    fn settle(&mut self, Remainder { encoder, expected }: Remainder) -> Result<[u32; 2]> {
         let totals: Totals =
-            bytemuck::cast::<[u32; 3], _>(self.transfer.read_after(encoder, &self.storage.totals)?);
-        self.workgroups = self.workgroups.wrapping_add(workgroups);
-        if totals.workgroups == self.workgroups {
+            bytemuck::cast::<[u32; 4], _>(self.transfer.read_after(encoder, &self.storage.totals)?);
+        self.finished = self.finished.wrapping_add(expected);
+        if totals.finished == self.finished {
             Ok(totals.sums)
         } else {
             Err(self.storage.gpu.condemn())
@@ -157,8 +168,8 @@ impl DeviceGrid {
         self.repack(Packing::Plain)?;
         let pipeline = self.pipeline(which)?;
         let mut submitter = Submitter::new(&self.storage, &self.storage.plan.sweep);
-        let sums_bytes = offset_of!(Totals, workgroups) as u64;
-        submitter.encoder().clear_buffer(&self.storage.totals, 0, Some(sums_bytes));
+        let sums_bytes = offset_of!(Totals, finished) as u64;
+        submitter.copy(|encoder| encoder.clear_buffer(&self.storage.totals, 0, Some(sums_bytes)));
         submitter.sweep(&pipeline, self.side)?;
         let remainder = submitter.finish();
         self.settle(remainder)

@@ -27,6 +27,8 @@ pub struct GpuOptions {
     pub shape: Option<Shape>,
     /// Never waits for a circuit: the table kernel steps until one is needed and has been compiled.
     pub is_interactive: bool,
+    /// Rows are read and written after every full pass, so they are not worth interleaving.
+    pub stays_plain: bool,
     /// Tunes the shape before any run, however short.
     pub always_tune: bool,
 }
@@ -83,7 +85,7 @@ impl GpuEngine {
         };
         let roomiest = match (&policy, options.shape) {
             (Policy::BeforeStepping { .. }, Some(shape)) => shape.packing,
-            (Policy::BeforeStepping { .. }, None) => {
+            (Policy::BeforeStepping { .. }, None) if !options.stays_plain => {
                 defaults::roomiest_packing(gpu.profile, domain.size)
             }
             _ => Packing::Plain,

@@ -3,10 +3,12 @@
 use std::fmt::{self, Display};
 
 use super::packing::{self, Packing};
+use crate::engine::interface::FULL_PASS;
 use crate::grid::Size;
 
-/// Interleaving the rows and restoring them takes two passes, which fewer generations do not repay.
-const FEWEST_INTERLEAVED: u64 = 8;
+/// Interleaving the rows and restoring them takes two passes, which a step of fewer than this many
+/// does not repay.
+const FEWEST_INTERLEAVED_PASSES: u64 = 8;
 
 /// The block of cells and generations that one invocation takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,7 +65,9 @@ impl Shape {
 
     /// The shapes of the passes that make up a step, deepest first.
     pub fn passes(self, mut generations: u64) -> Vec<Self> {
-        let shape = if generations < FEWEST_INTERLEAVED { self.plain() } else { self };
+        // A long run is cut into full passes, and its rows stay interleaved from one to the next.
+        let fewest = (FEWEST_INTERLEAVED_PASSES * u64::from(self.depth)).min(FULL_PASS);
+        let shape = if generations < fewest { self.plain() } else { self };
         let mut passes: Vec<Self> = Vec::new();
         while generations > 0 {
             let pass = shape.no_deeper_than(generations);

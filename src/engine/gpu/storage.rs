@@ -24,7 +24,8 @@ pub struct Pipeline {
 #[repr(C)]
 pub struct Totals {
     pub sums: [u32; 2],
-    pub workgroups: u32,
+    pub finished: u32,
+    pub copied: u32,
 }
 
 /// Clones share the buffers.
@@ -39,6 +40,8 @@ pub struct Storage {
     pub table: Buffer,
     pub recipe: Buffer,
     pub totals: Buffer,
+    /// Holds the number 1, for copying.
+    pub one: Buffer,
     layout: BindGroupLayout,
 }
 
@@ -88,14 +91,6 @@ impl Storage {
                 Err(error) => return Err(error),
             }
         }
-        // Some drivers find that they lack the memory only when it is used, so it is used now, while
-        // another engine could still take the grid.
-        for pair in &cells {
-            let mut encoder = gpu.encoder();
-            pair.iter().for_each(|buffer| encoder.clear_buffer(buffer, 0, None));
-            gpu.run(encoder)
-                .map_err(|error| error.at(format_args!("cannot make room for {what}")))?;
-        }
         gpu.scoped(|| Self::bind(gpu, plan, cells))
     }
 
@@ -108,6 +103,8 @@ impl Storage {
         let table = gpu.uniform_buffer("table", usize::from(ENTRIES) * 4);
         let recipe = gpu.uniform_buffer("soup", size_of::<SoupRecipe>());
         let totals = gpu.storage_buffer("totals", size_of::<Totals>() as u64);
+        let one = gpu.buffer("one", 4, wgpu::BufferUsages::COPY_SRC);
+        gpu.queue.write_buffer(&one, 0, &1_u32.to_ne_bytes());
         let kinds = [UNIFORM_AT_OFFSET, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM, READ_WRITE];
         let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, &kinds);
         let group = |current: &Buffer, next: &Buffer| {
@@ -129,7 +126,7 @@ impl Storage {
             .iter()
             .map(|[first, second]| [group(first, second), group(second, first)])
             .collect();
-        Self { gpu: gpu.clone(), plan, cells, bindings, table, recipe, totals, layout }
+        Self { gpu: gpu.clone(), plan, cells, bindings, table, recipe, totals, one, layout }
     }
 
     /// The program's pipeline, which is compiled unless the device has it already.

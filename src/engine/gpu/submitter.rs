@@ -3,10 +3,11 @@
 //! Windows and amdgpu reset a GPU after about 2 s of work, and Metal can drop long work silently.
 //! So a submission grows only while it stays short, and at most two are in flight.
 
+use std::mem::offset_of;
 use std::time::{Duration, Instant};
 
 use super::plan::{Dispatch, Sweep};
-use super::storage::{Pipeline, Storage};
+use super::storage::{Pipeline, Storage, Totals};
 use crate::error::Result;
 use crate::gpu::Mishap;
 use crate::gpu::resources::UNIFORM_STRIDE;
@@ -27,14 +28,14 @@ pub struct Submitter<'a> {
     /// The last submission. The one before it has finished.
     in_flight: Option<wgpu::SubmissionIndex>,
     last_finished: Instant,
-    /// How many have been dispatched in all, modulo 2^32.
-    workgroups: u32,
+    /// The workgroups and the runs of copies so far, modulo 2^32.
+    expected: u32,
 }
 
-/// What a [`Submitter`] leaves to be run, and what the device should then have done.
+/// What a [`Submitter`] leaves to be run, and what that should add to the device's count of finished work.
 pub struct Remainder {
     pub encoder: wgpu::CommandEncoder,
-    pub workgroups: u32,
+    pub expected: u32,
 }
 
 impl<'a> Submitter<'a> {
@@ -46,7 +47,7 @@ impl<'a> Submitter<'a> {
         let dispatch_limit = (sweep.cell_limit / slice_cells / 4).clamp(1, 32) as u32;
         Self {
             sweep,
-            workgroups: 0,
+            expected: 0,
             storage,
             pass: None,
             encoder,
@@ -57,8 +58,24 @@ impl<'a> Submitter<'a> {
         }
     }
 
-    /// The encoder, for copies between dispatches.
-    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+    /// Records a run of copies, which a sweep has to follow.
+    pub fn copy(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let Storage { gpu, one, totals, .. } = self.storage;
+        if !gpu.mishaps.strikes(Mishap::DropCopies) {
+            record(self.encoder());
+            self.encoder().copy_buffer_to_buffer(
+                one,
+                0,
+                totals,
+                offset_of!(Totals, copied) as u64,
+                4,
+            );
+        }
+        self.expected = self.expected.wrapping_add(1);
+    }
+
+    /// The encoder, outside any pass.
+    fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         &mut self.encoder
     }
@@ -81,7 +98,7 @@ impl<'a> Submitter<'a> {
             if !self.storage.gpu.mishaps.strikes(Mishap::DropDispatch) {
                 pass.dispatch_workgroups(across, down, 1);
             }
-            self.workgroups = self.workgroups.wrapping_add(across * down);
+            self.expected = self.expected.wrapping_add(across * down);
             self.dispatches += 1;
         }
         Ok(())
@@ -106,6 +123,6 @@ impl<'a> Submitter<'a> {
     /// The last dispatches, which the caller submits together with its check of them all.
     pub fn finish(mut self) -> Remainder {
         self.pass = None;
-        Remainder { encoder: self.encoder, workgroups: self.workgroups }
+        Remainder { encoder: self.encoder, expected: self.expected }
     }
 }
