@@ -83,7 +83,7 @@ pub struct WorldArgs {
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)]))]
     pub engine: Processor,
-    /// The GPU kernel; naming one implies --engine gpu
+    /// The GPU kernel; table or circuit implies --engine gpu
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Kernel::Auto), ("table", Kernel::Table), ("circuit", Kernel::Circuit)]))]
     pub kernel: Kernel,

@@ -134,13 +134,7 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
         gpu => Some(gpu?),
     };
     let adapter = gpu.as_ref().map(|gpu| {
-        format!(
-            "{}, {}, {} {}",
-            gpu.label(),
-            gpu.profile.class,
-            gpu.info.driver,
-            gpu.info.driver_info
-        )
+        format!("{}, {}, {}", gpu.label(), gpu.profile.class, adapters::driver(&gpu.info))
     });
     let cpu = format!("{}, {}", devices::cpu_name(), preferred_simd()?.name);
     let show = |line: String| if args.json { Ok(()) } else { print::line(line) };

@@ -31,15 +31,14 @@ pub fn run() -> Result<()> {
             ("adapter", adapters::label(&info)),
             ("  number", format!("{number}{address}")),
             ("  kind", Profile::of(&info).class.to_string()),
-            ("  driver", text::printable(format!("{} {}", info.driver, info.driver_info).trim())),
+            ("  driver", adapters::driver(&info)),
             ("  limits", format!("{binding} a storage binding, {groups} workgroups a dimension")),
         ];
         print::line(labelled(&fields) + "\n")?;
     }
     if found.is_empty() {
         print::line(
-            labelled(&[("adapter", format!("none; to use a GPU, {}", adapters::DRIVER_ADVICE))])
-                + "\n",
+            labelled(&[("adapter", format!("none; to use a GPU, {}", adapters::advice()))]) + "\n",
         )?;
     }
     let hardware =

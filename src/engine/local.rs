@@ -7,7 +7,7 @@ use super::info::Processor;
 use super::interface::{Domain, Engine};
 use super::options::EngineOptions;
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, Profile};
+use crate::gpu::{Gpu, Profile, adapters};
 use crate::note::Notes;
 use crate::rule::Rule;
 
@@ -78,7 +78,10 @@ fn worthwhile_device(options: &EngineOptions) -> Result<Gpu> {
 /// What the best adapter is, found without opening it. It is an error unless that is hardware.
 pub fn hardware_profile(options: &EngineOptions) -> Result<Profile> {
     let adapter = options.hardware.adapter(&request(options));
-    let adapter = adapter.map_err(|_| Error::device("no GPU driver was found"))?;
+    let adapter = adapter.map_err(|_| match adapters::backend_limit() {
+        Some(limit) => Error::device(format!("no GPU driver was found with {limit}")),
+        None => Error::device("no GPU driver was found"),
+    })?;
     Some(Profile::of(&adapter.get_info()))
         .filter(|profile| !profile.is_software())
         .ok_or_else(|| Error::device("the only GPU adapter is a software one"))

@@ -9,9 +9,29 @@ use super::profile::Profile;
 use crate::error::{Error, Result};
 use crate::sys::text;
 
-/// What to do on a machine without an adapter.
-pub const DRIVER_ADVICE: &str = "install your GPU's Vulkan, Metal or DirectX 12 driver \
+const DRIVER_ADVICE: &str = "install your GPU's Vulkan, Metal or DirectX 12 driver \
     (on Debian or Ubuntu, the packages mesa-vulkan-drivers and libvulkan1)";
+
+/// What `WGPU_BACKEND` is set to, for a message. It may be why no adapter is found.
+pub fn backend_limit() -> Option<String> {
+    let backends = std::env::var("WGPU_BACKEND").ok()?;
+    Some(format!("WGPU_BACKEND={}", text::quoted(&backends)))
+}
+
+/// What to do on a machine without an adapter.
+pub fn advice() -> String {
+    match backend_limit() {
+        Some(limit) => format!(
+            "unset {limit}, or name a back end that this machine has: vulkan, metal, dx12 or gl"
+        ),
+        None => DRIVER_ADVICE.into(),
+    }
+}
+
+/// The driver's name and version.
+pub fn driver(info: &AdapterInfo) -> String {
+    text::printable(format!("{} {}", info.driver, info.driver_info).trim())
+}
 
 /// An instance for `backends`, unless `WGPU_BACKEND` says otherwise.
 pub fn instance(backends: Backends, mut descriptor: InstanceDescriptor) -> Instance {
@@ -50,7 +70,7 @@ pub fn label(info: &AdapterInfo) -> String {
 /// whose label holds it. Without a name, it is all of them.
 pub fn named(mut adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapter>> {
     if adapters.is_empty() {
-        return Err(Error::device("no GPU adapter was found").advise(DRIVER_ADVICE));
+        return Err(Error::device("no GPU adapter was found").advise(advice()));
     }
     let Some(name) = name else { return Ok(adapters) };
     if let Some(adapter) = as_number(name).and_then(|number| adapters.get(number)) {
@@ -62,7 +82,7 @@ pub fn named(mut adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapt
         .collect();
     let wanted = name.to_lowercase();
     // A lone digit is in nearly every name, so it is never taken for a part of one.
-    let is_digit = name.len() == 1 && as_number(name).is_some();
+    let is_digit = as_number(name).is_some() && name.trim().len() == 1;
     adapters
         .retain(|adapter| !is_digit && label(&adapter.get_info()).to_lowercase().contains(&wanted));
     if adapters.is_empty() {
@@ -78,7 +98,7 @@ pub fn named(mut adapters: Vec<Adapter>, name: Option<&str>) -> Result<Vec<Adapt
 }
 
 fn as_number(name: &str) -> Option<usize> {
-    name.parse().ok()
+    name.trim().parse().ok()
 }
 
 /// False only on a Linux machine with no device file for any GPU, such as a server or a container.

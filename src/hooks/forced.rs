@@ -51,6 +51,8 @@ pub trait Forced {
     fn on_device(self, device: &Device) -> Self;
     /// Has `Auto` move the grid to `device` after one step, and back after two more.
     fn rival(self, device: &Device) -> Self;
+    /// As the window builds it.
+    fn watched(self) -> Self;
     fn shape(self, shape: Shape) -> Self;
     fn simd_level(self, name: &str) -> Self;
     fn three_input_gates(self, three: bool) -> Self;
@@ -67,6 +69,10 @@ impl Forced for SimulationBuilder {
 
     fn rival(self, device: &Device) -> Self {
         self.with_engine_options(|options| options.rival = Some(device.0.clone()))
+    }
+
+    fn watched(self) -> Self {
+        self.with_engine_options(|options| options.gpu.is_interactive = true)
     }
 
     fn shape(self, shape: Shape) -> Self {

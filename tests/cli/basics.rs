@@ -60,7 +60,7 @@ fn with_no_gpu_driver_a_run_uses_the_cpu_and_says_so() {
         let hidden = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
             .map(|name| (name, "/nonexistent"));
         let mut command = folder.command(arguments);
-        command.envs(hidden);
+        command.envs(hidden).env_remove("WGPU_BACKEND");
         command
     };
     let without_drivers = |arguments: &str| Outcome::from(command(arguments).output().unwrap());
@@ -168,4 +168,12 @@ fn completions_know_the_options() {
 #[cfg(not(feature = "mpi"))]
 fn without_the_feature_mpi_says_how_to_build_it() {
     Folder::new().run("-n 1 --mpi").failed(2, "--features mpi");
+}
+
+#[test]
+fn a_misspelt_back_end_is_named_as_the_cause() {
+    let folder = Folder::new();
+    let mut command = folder.command("run glider -n 1 --engine gpu");
+    Outcome::from(command.env("WGPU_BACKEND", "vulcan").output().unwrap())
+        .failed(1, "unset WGPU_BACKEND=`vulcan`");
 }

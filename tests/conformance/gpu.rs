@@ -9,9 +9,10 @@ use crate::common::{BOTH_EDGES, Random, size, to_board, to_grid, to_rule};
 use crate::on_gpu;
 use crate::suite::{check, check_regions, parity_of_five_cells};
 
-pub const ALL: crate::common::Tests<Device, 9> = crate::named![
+pub const ALL: crate::common::Tests<Device, 10> = crate::named![
     auto_moves_the_grid_to_a_gpu_and_back,
     an_adapter_is_chosen_by_its_number,
+    a_window_steps_large_grids_on_the_cpu_unless_it_has_hardware,
     a_grid_too_large_moves_to_the_cpu_or_is_refused,
     a_lost_device_is_an_error,
     simulations_share_a_device_and_copy_each_other,
@@ -68,6 +69,16 @@ fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
         "{:?}",
         simulation.notes()
     );
+}
+
+fn a_window_steps_large_grids_on_the_cpu_unless_it_has_hardware(device: Device) {
+    for (_, profile) in hooks::PROFILES {
+        let watched = Simulation::builder().on_device(&device.posing_as(profile)).watched();
+        let processor =
+            |side| watched.clone().size(size(side, side)).build().unwrap().engine().processor();
+        let for_large = if profile.is_software() { Processor::Cpu } else { Processor::Gpu };
+        assert_eq!([processor(640), processor(2048)], [Processor::Gpu, for_large], "{profile:?}");
+    }
 }
 
 fn an_adapter_is_chosen_by_its_number(_: Device) {
