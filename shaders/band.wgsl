@@ -4,8 +4,8 @@
 // buffer holds its own rows, with copies of its neighbours' nearest rows above and below. A small
 // grid is a single band without copies, and wraps around by itself.
 //
-// Declared from Rust: WIDTH, TORUS, WORKGROUP, GROUPS_ACROSS and struct Slice. So are Read and
-// Written, each a word or a block of an interleaved row. The shader that follows defines `work`.
+// Declared from Rust: WIDTH, TORUS, FOLLOWS_COPIES, WORKGROUP, GROUPS_ACROSS and struct Slice. So are
+// Read and Written, each a word or a block of an interleaved row. The next shader defines `work`.
 
 const ROW_WORDS: u32 = (WIDTH + 31u) / 32u;
 // The number of cells in a row's last word, from 1 to 32.
@@ -33,10 +33,11 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     work(id.y * (GROUPS_ACROSS * WORKGROUP) + id.x);
     // An empty slice only warms the pipeline up, and is not counted.
     if id.x % WORKGROUP == 0u && slice.rows > 0u {
-        atomicAdd(&totals.finished, 1u);
-        if id.x == 0u && id.y == 0u {
-            atomicAdd(&totals.finished, atomicExchange(&totals.copied, 0u));
+        var done = 1u;
+        if FOLLOWS_COPIES && id.x == 0u && id.y == 0u {
+            done += atomicExchange(&totals.copied, 0u);
         }
+        atomicAdd(&totals.finished, done);
     }
 }
 

@@ -15,6 +15,9 @@ const MAX_DEPTH: u32 = 16;
 /// The table kernel's look-ups are very slow on some devices. Its slices are no larger than this, so
 /// that the time they are measured to take can decide how many go into a submission.
 const TABLE_SLICE_CELLS: u64 = 1 << 25;
+/// A dispatch is rounded up to whole lines of this many workgroups, and a software adapter pays in
+/// full for the idle ones. Even a row of the widest grid then needs under 65,535 lines.
+const GROUPS_ACROSS: u32 = 64;
 /// Larger buffers gain nothing, and are harder for a driver to place.
 const LARGEST_BUFFER: u64 = 512 << 20;
 
@@ -140,7 +143,7 @@ impl Plan {
             sweep,
             table_sweep,
             depth,
-            groups_across: limits.groups_per_dimension.min(4096),
+            groups_across: limits.groups_per_dimension.min(GROUPS_ACROSS),
         })
     }
 

@@ -9,6 +9,7 @@ use crate::gpu::shader::{constants, uniform_struct, wgsl};
 use crate::grid::{Edges, Soup};
 
 const WORKGROUP: u32 = 64;
+const TOTALS: &str = "totals";
 /// Words that one invocation of the totals shader adds up before it touches the totals.
 const TOTALLED_WORDS: u32 = 64;
 
@@ -88,8 +89,11 @@ fn assemble(
         Edges::Dead => false,
     };
     let [read, written] = packings.map(Packing::element);
+    // Halos are copied between bands, and sums are cleared. A software adapter pays for looking.
+    let follows_copies = plan.bands.len() > 1 || label == TOTALS;
     let declarations = format!(
-        "const TORUS: bool = {is_torus};\nalias Read = {read};\nalias Written = {written};\n"
+        "const TORUS: bool = {is_torus};\nconst FOLLOWS_COPIES: bool = {follows_copies};\n\
+         alias Read = {read};\nalias Written = {written};\n"
     );
     let mut source = [&constants(&numbers), &declarations, Slice::WGSL, wgsl!("band")].concat();
     if let [Packing::Interleaved { margin }, _] | [_, Packing::Interleaved { margin }] = packings {
@@ -130,7 +134,7 @@ pub fn fixed(plan: &Plan, which: Fixed) -> Program {
             let is_digest = format!("const DIGEST: bool = {};\n", which == Fixed::Digest);
             let words_each = constants(&[("WORDS_EACH", TOTALLED_WORDS)]);
             let parts = [&is_digest, &words_each, wgsl!("threefry"), wgsl!("totals")];
-            assemble("totals", plan, words(TOTALLED_WORDS), PLAIN, &parts)
+            assemble(TOTALS, plan, words(TOTALLED_WORDS), PLAIN, &parts)
         }
         Fixed::Interleave { margin } => {
             let blocks = Workload::Elements { per_row: packing::blocks(size, margin), each: 1 };
