@@ -7,6 +7,8 @@ pub enum Remedy {
     TableKernel,
     NameLiveMarks,
     NamePairs,
+    #[cfg(feature = "mpi")]
+    JoinTasks,
 }
 
 impl Remedy {
@@ -15,6 +17,8 @@ impl Remedy {
         match self {
             Self::LargerGrid => "a larger size gives more room",
             Self::TableKernel => "use the table kernel",
+            #[cfg(feature = "mpi")]
+            Self::JoinTasks => "start them with PMIx",
             Self::NameLiveMarks => "say which marks are alive",
             Self::NamePairs => {
                 "say which the format is: xy, row-column, sized-xy or sized-row-column"

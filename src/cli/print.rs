@@ -37,6 +37,8 @@ fn as_flags(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LargerGrid => "--size gives more room",
         Remedy::TableKernel => "use --kernel table",
+        #[cfg(feature = "mpi")]
+        Remedy::JoinTasks => "start them with `srun --mpi=pmix`",
         Remedy::NameLiveMarks => "--alive says which marks are alive",
         Remedy::NamePairs => "say which with --format xy, row-column, sized-xy or sized-row-column",
     }

@@ -6,6 +6,7 @@ use super::command::{Command, LEADER};
 use super::rank::{Payload, Rank, agree};
 use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
+use crate::note::Remedy;
 
 /// This process's membership. However the leader leaves, dropping this releases the other ranks.
 pub struct Job(mpi::environment::Universe);
@@ -21,7 +22,7 @@ impl Job {
             && universe.world().size() == 1
         {
             let problem = format!("Slurm started {tasks} tasks, but MPI sees only this one");
-            return Err(Error::device(problem).advise("start them with `srun --mpi=pmix`"));
+            return Err(Error::device(problem).with_remedy(Remedy::JoinTasks));
         }
         Ok(Self(universe))
     }
