@@ -20,7 +20,8 @@ pub const SHADER_VARIABLE: &str = "LIFEGRID_BENCH_SHADER";
 pub const BINDINGS: &str = "ussuus";
 
 pub struct Compiled {
-    pub loop_instructions: usize,
+    pub instructions: u64,
+    pub loop_instructions: Option<usize>,
     pub registers: u64,
     pub spilled: u64,
     pub waves: u64,
@@ -45,7 +46,8 @@ pub fn compile(family: &str, shader: &Path) -> Result<Compiled> {
         |name: &str| statistics.get(name).copied().ok_or(format!("RADV gave no {name}"));
     let assembly = log.rsplit_once("disasm:").map_or("", |(_, assembly)| assembly);
     Ok(Compiled {
-        loop_instructions: main_loop_length(assembly).ok_or("RADV's assembly has no loop")?,
+        instructions: statistic("Instructions")?,
+        loop_instructions: main_loop_length(assembly),
         registers: statistic("VGPRs")?,
         spilled: statistic("Spilled VGPRs")?,
         waves: statistic("Subgroups per SIMD")?,

@@ -115,7 +115,9 @@ fn a_grid_too_large_moves_to_the_cpu_or_is_refused(device: Device) {
 
 /// Lavapipe's memory is the process's own, so a limit on that makes the driver refuse a buffer.
 pub fn lavapipe() -> Result<(), String> {
-    let listed = Folder::new().lifegrid("devices").stdout.contains("llvmpipe");
+    let folder = Folder::new();
+    let listing = folder.command("devices").env("WGPU_BACKEND", "vulkan").output().unwrap();
+    let listed = Outcome::from(listing).stdout.contains("llvmpipe");
     (listed && cfg!(target_os = "linux"))
         .then_some(())
         .ok_or_else(|| "lavapipe is not installed".into())
@@ -125,6 +127,8 @@ pub fn running_out_of_memory_is_an_error((): ()) {
     let script = "ulimit -d 700000; exec \"$0\" run --size 65536 -n 1 --seed 1 --adapter llvmpipe";
     let mut command = Folder::new().program("sh", "-c");
     command.args([script, BINARY]).env("LP_NUM_THREADS", "2").current_dir(".");
+    // Its OpenGL twin crashes instead.
+    command.env("WGPU_BACKEND", "vulkan");
     Outcome::from(command.output().unwrap()).failed(1, "of GPU memory, which ran out after");
 }
 
