@@ -88,6 +88,7 @@
 
 mod circuit;
 mod cli;
+mod editor;
 mod engine;
 mod error;
 mod format;
@@ -97,6 +98,8 @@ mod grid;
 #[doc(hidden)]
 pub mod hooks;
 mod note;
+mod plane;
+mod quadtree;
 mod rule;
 mod simulation;
 mod sys;
@@ -107,7 +110,8 @@ mod view;
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern, ReadOptions, WriteOptions};
-pub use grid::{Digest, Edges, Grid, Region, Size, Soup, Transform};
+pub use grid::{Digest, Edges, Grid, Population, Rectangle, Region, Size, Soup, Transform};
+pub use plane::{Plane, PlaneBuilder};
 pub use rule::{Rule, Symmetry};
 pub use simulation::{
     CancelToken, Cycle, EngineInfo, Hardware, Kernel, Processor, Simulation, SimulationBuilder,

@@ -4,6 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Remedy {
     LargerGrid,
+    MoreMemory,
     TableKernel,
     NameLiveMarks,
     NamePairs,
@@ -16,6 +17,7 @@ impl Remedy {
     pub fn in_plain_words(self) -> &'static str {
         match self {
             Self::LargerGrid => "a larger size gives more room",
+            Self::MoreMemory => "a higher limit may be set",
             Self::TableKernel => "use the table kernel",
             #[cfg(feature = "mpi")]
             Self::JoinTasks => "start them with PMIx",

@@ -1,10 +1,10 @@
 #!/bin/sh
 # Runs every test, with the GPU required. On Debian or Ubuntu it first installs whatever is missing:
-# lavapipe, a software GPU, and what the window's tests need. Arguments go to `cargo test`.
+# lavapipe, a software GPU; Golly; and what the window's tests need. Arguments go to `cargo test`.
 set -eu
 cd "$(dirname "$0")/.."
 
-packages="build-essential mesa-vulkan-drivers libvulkan1 xvfb openbox xdotool xclip
+packages="build-essential mesa-vulkan-drivers libvulkan1 xvfb openbox xdotool xclip golly
     libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1"
 case "$*" in *mpi* | *--all-features*)
     packages="$packages libopenmpi-dev openmpi-bin libclang-dev pkg-config procps" ;;

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
 use crate::format::{Format, Scale};
-use crate::grid::{Edges, Region, Size, Soup};
+use crate::grid::{Edges, Rectangle, Size, Soup};
 use crate::simulation::{Kernel, Processor};
 
 const EXAMPLES: &str = "\
@@ -16,6 +16,7 @@ Examples:
   lifegrid                                     a Life soup, full screen
   lifegrid gosper-gun --windowed               a built-in pattern in a window
   lifegrid run acorn -n 5206 -o acorn.rle      a headless run
+  lifegrid run gosper-gun -n 1e12 -o gun.mc    far ahead, on the unbounded plane
   lifegrid rule                                the named rules";
 
 /// Conway's Life and every other two-state rule on the 3x3 neighbourhood, on the GPU or the CPU
@@ -67,12 +68,13 @@ pub struct WorldArgs {
     /// A name, a rule string or a rule file [default: the pattern's, else life]
     #[arg(long, value_name = "R", help_heading = "World", value_hint = ValueHint::FilePath)]
     pub rule: Option<String>,
-    /// Width x height, or one number for a square [default: to suit the pattern; for a soup, 1024 or the screen]
+    /// Width x height, or one number for a square [default: the pattern's, or the unbounded plane; for a soup, 1024 or the screen]
     #[arg(long, value_name = "WxH", help_heading = "World", allow_hyphen_values = true)]
     pub size: Option<Size>,
-    /// Wrap around, or have dead cells outside [default: the rule's :T or :P, else torus]
-    #[arg(long, help_heading = "World", ignore_case = true, value_parser = one_of([("torus", Edges::Torus), ("dead", Edges::Dead)]))]
-    pub edges: Option<Edges>,
+    /// Wrap around, have dead cells outside, or have no edges [default: the rule's suffix; else none for a pattern, and a torus for a soup or a --size]
+    #[arg(long, help_heading = "World", ignore_case = true)]
+    #[arg(value_parser = one_of([("torus", Border::Finite(Edges::Torus)), ("dead", Border::Finite(Edges::Dead)), ("unbounded", Border::Unbounded)]))]
+    pub edges: Option<Border>,
     /// The soup's seed [default: a fresh one, which is printed]
     #[arg(long, value_name = "S", help_heading = "World", allow_negative_numbers = true, value_parser = count)]
     pub seed: Option<u64>,
@@ -93,6 +95,15 @@ pub struct WorldArgs {
     /// The CPU engine's threads [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Engine", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
+    /// The most memory to use, such as 500M or 4G [default: on the plane, half of what is available]
+    #[arg(long, value_name = "SIZE", help_heading = "Engine", allow_hyphen_values = true, value_parser = memory)]
+    pub memory: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Border {
+    Finite(Edges),
+    Unbounded,
 }
 
 #[derive(Args)]
@@ -116,7 +127,7 @@ pub struct RunArgs {
     /// Run until generation G, wherever the pattern or snapshot starts
     #[arg(long, value_name = "G", group = "length", allow_negative_numbers = true, value_parser = count)]
     pub to_generation: Option<u64>,
-    /// Stop early when the whole grid repeats, and report the period
+    /// Stop early when the whole grid or plane repeats, and report the period
     #[arg(long)]
     pub until_stable: bool,
     /// Recompute sampled regions on another path as the run goes, and fail on a difference
@@ -145,9 +156,9 @@ pub struct RunArgs {
     /// Pixels a cell in a .png or .gif, such as 4, or 1/8 to shade by density [default: 1 if that is reasonable]
     #[arg(long, help_heading = "Output")]
     pub scale: Option<Scale>,
-    /// The part of the grid in a .png or .gif, from its top left corner [default: all of it]
+    /// The part in a .png or .gif, counted from the top left of the grid, or on the plane, of the bounding box [default: all of it]
     #[arg(long, value_name = "X,Y,WxH", help_heading = "Output", allow_hyphen_values = true)]
-    pub region: Option<Region>,
+    pub region: Option<Rectangle>,
     /// Keep a snapshot here to resume from: periodically, at the end, and on Ctrl-C, SIGTERM or SIGHUP
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub checkpoint: Option<PathBuf>,
@@ -212,6 +223,16 @@ fn threads(text: &str) -> Result<NonZeroUsize, String> {
         .ok()
         .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
         .ok_or_else(|| "expected a number from 1 to 4096".into())
+}
+
+/// Bytes. `4G` is 4 GiB, as it is to Slurm and Docker, and `4GB` is 4,000,000,000.
+fn memory(text: &str) -> Result<u64, String> {
+    let is_bare_prefix = text.to_ascii_uppercase().ends_with(['K', 'M', 'G', 'T']);
+    let spelled_out = if is_bare_prefix { format!("{text}iB") } else { text.to_owned() };
+    let bytes = spelled_out.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
+    bytes
+        .filter(|&bytes| bytes >= 1 << 18)
+        .ok_or_else(|| "expected a size with its unit, from 256K up, such as 500M or 4G".into())
 }
 
 fn density(text: &str) -> Result<f64, String> {

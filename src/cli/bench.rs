@@ -16,7 +16,7 @@ use crate::grid::threefry::threefry;
 use crate::grid::{Digest, Size, Soup};
 use crate::rule::{Rule, symmetry};
 use crate::simulation::{
-    CircuitCost, FULL_PASS, Kernel, Processor, Simulation, SimulationBuilder, preferred_simd,
+    CircuitCost, FULL_PASS, Kernel, Processor, Simulation, SimulationBuilder, World, preferred_simd,
 };
 use crate::sys::{AsText, text, threads};
 

@@ -22,7 +22,7 @@ pub fn run() -> Result<()> {
         let limits = adapter.limits();
         let binding =
             text::bytes(limits.max_storage_buffer_binding_size.min(limits.max_buffer_size));
-        let groups = text::grouped(limits.max_compute_workgroups_per_dimension.into());
+        let groups = text::grouped(limits.max_compute_workgroups_per_dimension);
         let address = match &*info.device_pci_bus_id {
             "" => String::new(),
             address => format!(", at PCI {address}"),

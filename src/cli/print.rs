@@ -36,6 +36,7 @@ fn tell(label: &str, message: &Note) {
 fn as_flags(remedy: Remedy) -> &'static str {
     match remedy {
         Remedy::LargerGrid => "--size gives more room",
+        Remedy::MoreMemory => "--memory sets the limit",
         Remedy::TableKernel => "use --kernel table",
         #[cfg(feature = "mpi")]
         Remedy::JoinTasks => "start them with `srun --mpi=pmix`",

@@ -7,7 +7,7 @@ use super::print::{self, labelled};
 use super::world;
 use crate::circuit;
 use crate::error::Result;
-use crate::grid::Topology;
+use crate::grid::Space;
 use crate::rule::other_names::OTHER_NAMES;
 use crate::rule::{CENTRE, ENTRIES, Rule, RuleSpec, Symmetry, named};
 use crate::sys::AsText;
@@ -71,7 +71,9 @@ fn list() -> String {
 fn explain(spec: RuleSpec) -> Result<String> {
     let rule = &spec.rule;
     let mut fields: Vec<(&str, String)> = vec![("rule", rule.to_string())];
-    fields.extend(spec.grid.map(|Topology { size, edges }| ("grid", format!("{size}, {edges}"))));
+    if spec.space != Space::Plane {
+        fields.push(("grid", spec.space.to_string()));
+    }
     if let Some(named) = named::identify(rule) {
         fields.push(("name", format!("{} ({})", named.name, named.title)));
         fields.push(("about", named.about.clone()));

@@ -1,18 +1,18 @@
-//! Turning the options that `view` and `run` share into a description of a simulation.
+//! Turning the options that `view` and `run` share into a description of a world.
 
 use std::io;
 use std::path::Path;
 
-use super::args::WorldArgs;
+use super::args::{Border, WorldArgs};
 use super::print;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
-use crate::grid::{Soup, Topology};
+use crate::grid::{Soup, Space};
 use crate::rule::RuleSpec;
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
 
-/// A simulation that is ready to be built.
-pub struct World {
+/// A world that is ready to be built.
+pub struct Setting {
     pub builder: SimulationBuilder,
     /// What it starts from, unless that is a soup.
     pub pattern: Option<Pattern>,
@@ -34,24 +34,35 @@ impl WorldArgs {
         if let Some(threads) = self.threads {
             builder = builder.threads(threads);
         }
+        if let Some(bytes) = self.memory {
+            builder = builder.memory(bytes);
+        }
         Ok(builder)
     }
 
     /// Applies the rule, the size and the edges. A flag outranks the rule's suffix.
     fn with_grid(&self, mut builder: SimulationBuilder) -> Result<SimulationBuilder> {
-        if let Some(RuleSpec { rule, grid }) = self.rule.as_deref().map(resolve_rule).transpose()? {
+        if let Some(RuleSpec { rule, space }) =
+            self.rule.as_deref().map(resolve_rule).transpose()?
+        {
             builder = builder.rule(rule);
-            if let Some(Topology { size, edges }) = grid {
-                builder = builder.size(size).edges(edges);
+            if space != Space::Plane {
+                builder = builder.space(space);
             }
         }
         if let Some(size) = self.size {
             builder = builder.size(size);
         }
-        if let Some(edges) = self.edges {
-            builder = builder.edges(edges);
+        match self.edges {
+            None => Ok(builder),
+            Some(Border::Finite(edges)) => Ok(builder.edges(edges)),
+            Some(Border::Unbounded) if self.size.is_some() && self.pattern.is_some() => {
+                Err(Error::argument(
+                    "--size makes a finite grid for a pattern, so it conflicts with --edges unbounded",
+                ))
+            }
+            Some(Border::Unbounded) => Ok(builder.space(Space::Plane)),
         }
-        Ok(builder)
     }
 
     /// What PATTERN means: a file, `-` for standard input, or a name.
@@ -80,7 +91,7 @@ impl WorldArgs {
     }
 
     /// Applies every option, and reads the files that they name.
-    pub fn resolve(&self, base: SimulationBuilder) -> Result<World> {
+    pub fn resolve(&self, base: SimulationBuilder) -> Result<Setting> {
         let builder = self.with_grid(self.with_engine(base)?)?;
         let Some(path) = &self.pattern else {
             let seed = self.seed.unwrap_or_else(Soup::fresh_seed);
@@ -88,7 +99,7 @@ impl WorldArgs {
                 print::note(format!("--seed {seed} repeats this soup"));
             }
             let soup = Soup::new(seed, self.density.unwrap_or(0.5))?;
-            return Ok(World { builder: builder.soup(soup), pattern: None });
+            return Ok(Setting { builder: builder.soup(soup), pattern: None });
         };
         let pattern = self.resolve_pattern(path)?;
         // A restarted job may repeat the options that made its snapshot.
@@ -101,7 +112,7 @@ impl WorldArgs {
                 pattern.label()
             )));
         }
-        Ok(World { builder: builder.pattern(pattern.clone()), pattern: Some(pattern) })
+        Ok(Setting { builder: builder.pattern(pattern.clone()), pattern: Some(pattern) })
     }
 }
 

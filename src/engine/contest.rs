@@ -254,11 +254,12 @@ impl Contest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grid::{Edges, Size};
+    use crate::grid::{PlainEdges, Size};
 
     /// For a square Life grid that the CPU steps at `cpu_rate`, in steps of `every` generations.
     fn would_gain(gpu: Profile, side: u32, cpu_rate: f64, every: u64, contest: Contest) -> bool {
-        let domain = Domain { size: Size::clamped(side, side), edges: Edges::Torus, first_row: 0 };
+        let domain =
+            Domain { size: Size::clamped(side, side), edges: PlainEdges::Torus, first_row: 0 };
         let time = Duration::from_secs_f64(domain.size.cells() as f64 * every as f64 / cpu_rate);
         let entry = Entry { domain, rule: &Rule::life(), options: &EngineOptions::default() };
         contest.would_gain(Sample { steps: 1, generations: every, time }, gpu, &entry)

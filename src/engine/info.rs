@@ -1,6 +1,7 @@
 //! Which engine is asked for, and which is doing the work.
 
 use std::fmt::{self, Display};
+use std::num::NonZeroUsize;
 
 /// Which processor steps the grid. The cells are the same on all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -48,6 +49,12 @@ pub struct EngineInfo {
 }
 
 impl EngineInfo {
+    pub(crate) fn on_cpu(kernel: KernelInUse, simd: &str, threads: NonZeroUsize) -> Self {
+        let plural = if threads.get() == 1 { "" } else { "s" };
+        let device_name = format!("{simd}, {threads} thread{plural}");
+        Self { kernel, device_name, is_software_adapter: false }
+    }
+
     /// [`Processor::Gpu`] or [`Processor::Cpu`].
     pub fn processor(&self) -> Processor {
         match self.kernel {

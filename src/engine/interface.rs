@@ -3,7 +3,7 @@
 use super::info::{CircuitCost, EngineInfo};
 use crate::error::Result;
 use crate::gpu::DeviceCells;
-use crate::grid::{Digest, Edges, Size, Soup, Topology, WriteRows};
+use crate::grid::{Digest, PlainEdges, Size, Soup, Tiling, WriteRows};
 use crate::note::Notes;
 use crate::rule::Rule;
 
@@ -14,19 +14,19 @@ pub const FULL_PASS: u64 = 32;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Domain {
     pub size: Size,
-    pub edges: Edges,
+    pub edges: PlainEdges,
     /// Where its top row lies in a larger grid. Soups and digests depend on position.
     pub first_row: u32,
 }
 
 impl Domain {
-    pub fn whole(Topology { size, edges }: Topology) -> Self {
+    pub fn whole(Tiling { size, edges }: Tiling) -> Self {
         Self { size, edges, first_row: 0 }
     }
 
     #[inline]
-    pub fn topology(self) -> Topology {
-        Topology { size: self.size, edges: self.edges }
+    pub fn tiling(self) -> Tiling {
+        Tiling { size: self.size, edges: self.edges }
     }
 }
 

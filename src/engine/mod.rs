@@ -1,5 +1,6 @@
 //! What steps a grid: a small trait, with the GPU, the CPU and a cluster of either behind it.
 
+mod bordered;
 #[cfg(feature = "mpi")]
 pub mod cluster;
 mod contest;

@@ -29,6 +29,20 @@ pub struct EngineOptions {
 }
 
 impl EngineOptions {
+    /// Whether a GPU was asked for, by name or by implication.
+    pub fn needs_gpu(&self) -> bool {
+        self.processor == Processor::Gpu || self.implies_gpu()
+    }
+
+    /// Whether nothing was asked for that the plane, on this process's CPU, would not honour.
+    pub fn suits_plane(&self) -> bool {
+        #[cfg(feature = "mpi")]
+        if self.cluster {
+            return false;
+        }
+        !self.needs_gpu()
+    }
+
     /// Whether something was chosen that only a GPU has.
     pub fn implies_gpu(&self) -> bool {
         self.kernel != Kernel::Auto || self.adapter.is_some()

@@ -1,25 +1,49 @@
 //! Making the engine that some options ask for.
 
+use super::bordered::Bordered;
 use super::contest::Contest;
 use super::info::Processor;
 use super::interface::{Domain, Engine};
 use super::local;
 use super::options::EngineOptions;
 use crate::error::{ErrorKind, Result};
+use crate::grid::Topology;
 use crate::note::Notes;
 use crate::rule::Rule;
 use crate::sys::memory;
 
-/// An empty engine. One for `Auto` starts on the CPU, and a [`Contest`] may move it later.
+/// An empty engine, and the contest that may move it later. One for `Auto` starts on the CPU.
 pub fn create(
+    topology: Topology,
+    rule: &Rule,
+    options: &EngineOptions,
+    notes: &mut Notes,
+) -> Result<(Box<dyn Engine>, Contest)> {
+    if let Some(tiling) = topology.plain() {
+        let engine = create_plain(Domain::whole(tiling), rule, options, notes)?;
+        let contest = Contest::new(options, &*engine);
+        return Ok((engine, contest));
+    }
+    // The border passes through the host in every generation, which a GPU is slow at.
+    let mut options = options.clone();
+    if !options.needs_gpu() {
+        options.processor = Processor::Cpu;
+    }
+    let engine = Bordered::new(topology, |domain| create_plain(domain, rule, &options, notes))?;
+    let contest = Contest::new(&options, &engine);
+    Ok((Box::new(engine), contest))
+}
+
+fn create_plain(
     domain: Domain,
     rule: &Rule,
     options: &EngineOptions,
     notes: &mut Notes,
 ) -> Result<Box<dyn Engine>> {
-    let needs_gpu = options.processor == Processor::Gpu || options.implies_gpu();
     create_anywhere(domain, rule, options, notes).map_err(|error| match error.kind() {
-        ErrorKind::Memory if needs_gpu => error.advise("try a smaller grid, or the CPU engine"),
+        ErrorKind::Memory if options.needs_gpu() => {
+            error.advise("try a smaller grid, or the CPU engine")
+        }
         _ => error,
     })
 }

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::raster::{Framing, Raster, Scale};
+use super::raster::{Framing, Raster, Scale, Subject};
 use crate::error::{Error, Result};
-use crate::grid::{ReadRows, Size};
+use crate::grid::Layout;
 use crate::sys::AtomicFile;
 
 /// In hundredths of a second.
@@ -26,8 +26,13 @@ struct WrittenFrame {
 }
 
 impl Animation {
-    pub fn create(file: AtomicFile, grid: Size, framing: Framing) -> Result<Self> {
-        let raster = framing.raster(grid, LONGEST_SIDE, |size| Scale::shrinking(size, 1024))?;
+    /// Fails if such an animation cannot be drawn.
+    pub fn raster(layout: Layout, framing: Framing) -> Result<Raster> {
+        framing.raster(layout, LONGEST_SIDE, |area| Scale::shrinking(area, 1024))
+    }
+
+    pub fn create(file: AtomicFile, layout: Layout, framing: Framing) -> Result<Self> {
+        let raster = Self::raster(layout, framing)?;
         let levels: Vec<u8> =
             if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
         let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
@@ -38,7 +43,7 @@ impl Animation {
         Ok(Self { encoder, raster, frames: Vec::new() })
     }
 
-    pub fn add_frame(&mut self, generation: u64, cells: &mut dyn ReadRows) -> Result<()> {
+    pub fn add_frame(&mut self, generation: u64, cells: Subject<'_>) -> Result<()> {
         let Raster { pixels, scale, .. } = self.raster;
         let shift = if scale.cells == 1 { 7 } else { 0 };
         let mut indices: Vec<u8> = Vec::with_capacity(pixels.cells() as usize);

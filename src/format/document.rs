@@ -1,18 +1,28 @@
-//! What a writer is given, and finding the part of a grid to write.
+//! What a writer is given.
 
 use super::header::{LIVE_BACKGROUND, Provenance};
-use super::raster::Framing;
-use super::sink::Measure;
-use crate::error::Result;
-use crate::grid::{Edges, Point, ReadRows, Region, Size, Topology, WordRegion, bits, for_each_row};
+use super::raster::{Framing, Subject};
+use crate::error::{Error, Result};
+use crate::grid::{Layout, ReadRows, Rectangle, Size, Space};
 use crate::note::Notes;
+use crate::quadtree::PlaneCells;
 use crate::rule::{Rule, RuleSpec};
 
-/// A grid, and everything that a file might say about it.
+/// The plane, as an output needs it.
+#[derive(Clone)]
+pub struct PlaneView {
+    pub cells: PlaneCells,
+    /// The grid that outputs describe while it holds the cells.
+    pub nominal: Option<Rectangle>,
+}
+
+/// A world, and everything that a file might say about it.
 pub struct Document<'a> {
+    /// The layout's cells. On the plane, [`Self::whole_grid`] says whether that is all of them.
     pub cells: &'a mut dyn ReadRows,
+    pub layout: Layout,
+    pub plane: Option<&'a PlaneView>,
     pub rule: Rule,
-    pub edges: Edges,
     pub generation: u64,
     pub provenance: &'a Provenance,
     /// Whether to leave the grid's size and edges out, so that the cells lie on the plane.
@@ -25,14 +35,29 @@ pub struct Document<'a> {
 }
 
 impl Document<'_> {
-    /// The smallest region that holds the live cells, if there are any.
-    pub fn live_region(&mut self) -> Result<Option<Region>> {
-        Ok(Excerpt::find(self, false)?.region)
+    /// The size of `cells`, for a format that writes every one. Fails if that is the bounding box of
+    /// a pattern on the plane, and has more than `most_cells`.
+    pub(super) fn whole_grid(&self, most_cells: u64) -> Result<Size> {
+        let size = self.layout.area.size().ok();
+        size.filter(|size| self.layout.is_grid() || size.cells() <= most_cells).ok_or_else(|| {
+            Error::argument(format!(
+                "the pattern spans {}, which is too much to write cell by cell; write .mc or .lgrid instead, or .png for a picture",
+                self.layout.area.sides()
+            ))
+        })
+    }
+
+    /// What a picture is drawn from.
+    pub fn subject(&mut self) -> Subject<'_> {
+        match self.plane {
+            Some(plane) => Subject::Plane(&plane.cells),
+            None => Subject::Grid(self.cells),
+        }
     }
 
     pub(super) fn rule_with_grid(&self, keeps_grid: bool) -> RuleSpec {
-        let grid = Topology { size: self.cells.size(), edges: self.edges };
-        RuleSpec { rule: self.rule, grid: keeps_grid.then_some(grid) }
+        let is_kept = keeps_grid || self.layout.space.strip().is_some();
+        RuleSpec { rule: self.rule, space: if is_kept { self.layout.space } else { Space::Plane } }
     }
 
     /// The rule, with the grid as its suffix unless Golly can carry on from these cells on the plane.
@@ -61,72 +86,5 @@ impl Document<'_> {
             lines += &format!("{prefix}{LIVE_BACKGROUND}\n");
         }
         lines
-    }
-}
-
-/// The smallest rectangle that holds the cells to be written. It is 0 by 0 if there are none.
-#[derive(Clone, Copy)]
-pub(super) struct Excerpt {
-    pub width: u32,
-    pub height: u32,
-    /// The top left corner in Golly's coordinates.
-    pub position: Point,
-    /// The same rectangle on the grid, unless it is empty.
-    region: Option<Region>,
-    inverted: bool,
-}
-
-impl Excerpt {
-    /// The live cells, or the dead ones if the plane around them is alive.
-    pub fn against_background(document: &mut Document<'_>) -> Result<Self> {
-        Self::find(document, document.live_background == Some(true))
-    }
-
-    /// The dead cells, in the generations where Golly stores those for a B0 rule.
-    pub fn as_golly_stores(document: &mut Document<'_>) -> Result<Self> {
-        Self::find(document, document.rule.golly_inverts(document.generation))
-    }
-
-    fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
-        let grid = document.cells.size();
-        let empty =
-            Self { width: 0, height: 0, position: Point::default(), region: None, inverted };
-        let mut measure = Measure::new();
-        Self { region: Some(grid.whole()), ..empty }.for_each_row(document, |y, _, row| {
-            if !bits::is_empty(row) {
-                measure.row(y.into(), row);
-            }
-            Ok(())
-        })?;
-        let Some(bounds) = measure.bounds() else { return Ok(empty) };
-        let size = Size::checked(bounds.width(), bounds.height())?;
-        Ok(Self {
-            width: size.width(),
-            height: size.height(),
-            position: bounds.corner() - grid.origin(),
-            region: Some(Region::new(bounds.x.start as u32, bounds.y.start as u32, size)),
-            inverted,
-        })
-    }
-
-    /// Calls `visit` with each row's number from 0, the bit at which it starts, and its words.
-    pub fn for_each_row(
-        &self,
-        document: &mut Document<'_>,
-        mut visit: impl FnMut(u32, u32, &[u32]) -> Result<()>,
-    ) -> Result<()> {
-        let Some(region) = self.region else { return Ok(()) };
-        let grid = document.cells.size();
-        let words = WordRegion::around(region);
-        let last_word_mask =
-            if words.words.end == grid.row_words() { grid.last_word_mask() } else { u32::MAX };
-        let mut complement: Vec<u32> = Vec::new();
-        for_each_row(document.cells, &words, |y, row| {
-            if self.inverted {
-                row.clone_into(&mut complement);
-                bits::invert(&mut complement, last_word_mask);
-            }
-            visit(y - region.y, region.x % 32, if self.inverted { &complement } else { row })
-        })
     }
 }

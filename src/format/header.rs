@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::credits::Credits;
 use super::scanner::Scanner;
 use crate::error::{Located, Result};
-use crate::grid::{Point, Size, Soup};
+use crate::grid::{Place, Point, Population, Rectangle, Size, Soup};
 use crate::rule::{self, RuleSpec};
-use crate::sys::text;
+use crate::sys::{as_number, text};
 
 /// Where a grid came from. It passes from the input to every output.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +18,15 @@ pub struct Provenance {
     pub plane_until: Option<u64>,
     /// None if it is not known whether the run kept statistics.
     pub landmark: Option<Landmark>,
+}
+
+impl Provenance {
+    /// Edited cells no longer follow from a seed, and may be anywhere in a pattern's margin.
+    pub fn mark_edited(&mut self) {
+        self.soup = None;
+        self.landmark = None;
+        self.plane_until = None;
+    }
 }
 
 /// What a run's statistics can be recognised by.
@@ -32,7 +41,8 @@ pub enum Landmark {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Count {
     pub generation: u64,
-    pub population: u64,
+    #[serde(with = "as_number")]
+    pub population: Population,
 }
 
 /// The width and height that a file lays out or declares, dead cells included. A declared one may
@@ -64,7 +74,7 @@ pub struct Header {
     pub marked_states: Option<u32>,
     pub generation: u64,
     /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
-    pub position: Option<Point>,
+    pub position: Option<Place>,
     /// Whether its coordinates count from the top left of a grid that is given, if they fit one.
     pub counts_from_corner: bool,
     pub frame: Frame,
@@ -74,7 +84,15 @@ pub struct Header {
     pub follows_golly: bool,
     /// Whether the file says [`LIVE_BACKGROUND`].
     pub has_live_background: bool,
+    /// Only for a snapshot of the plane, whatever grid it is laid out on.
+    pub plane: Option<SavedPlane>,
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SavedPlane {
+    /// The grid that outputs describe while it holds the cells.
+    pub nominal: Option<Rectangle>,
 }
 
 impl Header {

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use super::document::{Document, Excerpt};
-use super::header::{Header, parse_point, refuse_xlife};
+use super::document::Document;
+use super::excerpt::{Excerpt, Measured};
+use super::header::{FARTHEST, Header, parse_point, refuse_xlife};
 use super::reader::{Confidence, Glance, Hints, Reader, SPACES_IN_DOUBT, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Point, bits};
+use crate::grid::{Place, Point, Space};
 use crate::rule::Rule;
 use crate::sys::text;
 
@@ -32,7 +33,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
 
 fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
-    header.position = Some(Point::default());
+    header.position = Some(Place::default());
     let mut pen = Point::default();
     hints.read_preamble(scanner, header, |scanner, header, line| {
         read_directive(scanner, header, line, &mut pen)
@@ -140,15 +141,15 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let comments = document.provenance.credits.labelled_lines("#D ");
     out.write_all(document.with_background(&comments, "#D ").as_bytes())?;
     let rule = document.rule_with_grid(!document.is_for_plane);
-    if rule.rule != Rule::life() || rule.grid.is_some() {
+    if rule.rule != Rule::life() || rule.space != Space::Plane {
         writeln!(out, "#R {rule}")?;
     }
     let excerpt = Excerpt::against_background(document)?;
-    let Point { x: west, y: north } = excerpt.position;
-    excerpt.for_each_row(document, |y, left, row| {
-        let mut cells = bits::runs(row).flatten();
-        Ok(cells.try_for_each(|x| {
-            writeln!(out, "{} {}", west + i64::from(x - left), north + i64::from(y))
-        })?)
+    excerpt.check_limit(Measured::Cells, 1 << 28)?;
+    excerpt.check_limit(Measured::Distance, FARTHEST as u64)?;
+    let Place { x: west, y: north } = excerpt.position;
+    excerpt.for_each_run(document, |y, mut run| {
+        let y = north + i128::from(y);
+        Ok(run.try_for_each(|x| writeln!(out, "{} {y}", west + i128::from(x)))?)
     })
 }

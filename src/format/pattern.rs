@@ -1,8 +1,9 @@
-//! A pattern that has been recognised and measured, and can be poured into a grid.
+//! A pattern that has been recognised and measured, and can be poured into a grid or a tree.
 
 use std::fmt::{self, Debug};
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::apgcode::is_apgcode;
 use super::header::Header;
@@ -13,8 +14,10 @@ use super::source::Source;
 use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};
-use crate::grid::{Bounds, Edges, Grid, Point, Size, Soup, Topology, WriteRows};
+use crate::grid::{Bounds, Edges, Grid, Place, Point, Size, Soup, Topology, WriteRows};
+use crate::quadtree::{Sketch, Tree};
 use crate::rule::{Rule, RuleSpec};
+use crate::sys::memory::Budget;
 use crate::sys::text;
 
 /// Cells to start from, with whatever their file says about rule, position and generation.
@@ -30,8 +33,10 @@ pub struct Pattern {
     /// What to call it in messages.
     label: String,
     header: Header,
-    /// The live cells, or for a whole grid, all of it. Its sides make a valid [`Size`].
+    /// The live cells, or for a whole grid, all of it. A tree's sides are cut short at 2^61.
     bounds: Option<Bounds>,
+    /// The cells in Golly's coordinates, if the file holds them as a tree.
+    tree: Option<Arc<Tree>>,
     /// Whether the cells come from the top down, so that one pass can load them all.
     in_order: bool,
 }
@@ -201,13 +206,15 @@ impl Pattern {
     }
 
     fn topology(&self) -> Option<Topology> {
-        self.rule_spec()?.ok()?.grid
+        self.rule_spec()?.ok()?.space.grid()
     }
 
-    /// The size of [`cells`](Self::cells), which is known without loading them.
+    /// The size of [`cells`](Self::cells), which is known without loading them. A side that is longer
+    /// than any grid's is given as the longest that there is.
     pub fn size(&self) -> Size {
         let bounds = self.bounds_or_one_cell();
-        Size::clamped(bounds.width() as u32, bounds.height() as u32)
+        let side = |side: u64| side.try_into().unwrap_or(u32::MAX);
+        Size::clamped(side(bounds.width()), side(bounds.height()))
     }
 
     /// Loads the cells: the whole of a board, a picture or a snapshot, and otherwise the smallest
@@ -228,14 +235,18 @@ impl Pattern {
             let source = source?;
             let identity = options.identify(&source)?;
             let mut measure = Measure::new();
-            let header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
+            let mut header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
             let in_order = measure.in_order;
-            let whole =
-                Bounds { x: 0..header.frame.width as i64, y: 0..header.frame.height as i64 };
-            let bounds = if header.is_grid { Some(whole) } else { measure.bounds() };
-            if let Some(bounds) = &bounds {
-                Size::checked(bounds.width(), bounds.height())
-                    .map_err(|error| Error::pattern(format!("it fits no grid: {error}")))?;
+            let mut bounds = measure.bounds();
+            if header.is_grid {
+                let size =
+                    Size::checked(header.frame.width, header.frame.height).map_err(fits_no_grid)?;
+                bounds = Some(Bounds::at(Point::default(), size));
+            } else if let Some(tree) = &measure.tree {
+                let live = tree.bounds();
+                header.position = Some(live.map_or(Place::default(), |live| live.start));
+                let sides = live.map(|live| (live.end - live.start).clamped());
+                bounds = sides.map(|Point { x, y }| Bounds { x: 0..x, y: 0..y });
             }
             Ok(Self {
                 source,
@@ -244,10 +255,26 @@ impl Pattern {
                 label: label.clone(),
                 header,
                 bounds,
+                tree: measure.tree.map(Arc::new),
                 in_order,
             })
         };
         measure().at(&label)
+    }
+
+    /// Whether it names no finite grid, or was saved from the plane.
+    pub(crate) fn is_for_plane(&self) -> bool {
+        self.header.plane.is_some() || self.grid_size().is_none()
+    }
+
+    /// Fails if no grid could hold the cells.
+    pub(crate) fn check_fits_a_grid(&self) -> Result<()> {
+        let bounds = self.bounds_or_one_cell();
+        let size = match self.tree.as_ref().and_then(|tree| tree.bounds()) {
+            Some(live) => live.size(),
+            None => Size::checked(bounds.width(), bounds.height()),
+        };
+        size.map(drop).map_err(fits_no_grid).at(&self.label)
     }
 
     pub(crate) fn is_snapshot(&self) -> bool {
@@ -295,17 +322,50 @@ impl Pattern {
         let step = if self.in_order { usize::MAX } else { window_rows as usize };
         for top in rows.step_by(step) {
             let loader = Loader::new(target, offset, inverted, self.in_order, top as u32);
-            self.options.decode(&self.source, self.identity, Sink::Load(loader)).at(&self.label)?;
+            self.pour(Sink::Load(loader))?;
         }
         Ok(())
     }
 
+    /// The stored cells, with the decoder's cell (0, 0) at `position`.
+    pub(crate) fn to_tree(&self, position: Place, budget: &Budget) -> Result<Arc<Tree>> {
+        match &self.tree {
+            Some(tree) if self.header.position == Some(position) => return Ok(Arc::clone(tree)),
+            Some(_) => self.check_fits_a_grid()?,
+            None => {}
+        }
+        let mut sketch = Sketch::new(position, budget);
+        self.pour(Sink::Sketch(&mut sketch))?;
+        Ok(Arc::new(sketch.finish()))
+    }
+
+    fn pour(&self, mut sink: Sink<'_>) -> Result<()> {
+        let Some(tree) = &self.tree else {
+            return self
+                .options
+                .decode(&self.source, self.identity, sink)
+                .map(drop)
+                .at(&self.label);
+        };
+        let position = self.header.position.unwrap_or_default();
+        let poured = tree.for_each_run(|y, run| {
+            let Point { x, y } = (Place { x: run.start, y } - position).clamped();
+            sink.run(x, y, (run.end - run.start) as u64)
+        });
+        poured.and_then(|()| sink.finish()).at(&self.label)
+    }
+
     /// The cells as the file has them, cut to their bounds.
     pub(crate) fn stored_cells(&self) -> Result<Grid> {
+        self.check_fits_a_grid()?;
         let mut grid = Grid::new(self.size()).at(&self.label)?;
         self.load(&mut grid, Point::default() - self.bounds_or_one_cell().corner(), false)?;
         Ok(grid)
     }
+}
+
+fn fits_no_grid(error: Error) -> Error {
+    Error::pattern(format!("it fits no grid: {error}"))
 }
 
 impl Debug for Pattern {

@@ -1,10 +1,10 @@
 //! Writing plaintext (`.cells`): rows of `.` and `O`, with `!` comments. It is read as a drawing.
 
-use std::io::Write;
+use std::io::{self, Write};
 
-use super::document::{Document, Excerpt};
+use super::document::Document;
+use super::excerpt::{Excerpt, Measured};
 use crate::error::Result;
-use crate::grid::bits;
 use crate::rule::Rule;
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
@@ -18,18 +18,25 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         writeln!(out, "!Rule: {}", document.rule)?;
     }
     let excerpt = Excerpt::against_background(document)?;
-    if excerpt.height == 0 {
-        writeln!(out, ".")?;
-    }
-    let mut line: Vec<u8> = Vec::new();
-    excerpt.for_each_row(document, |_, left, row| {
-        line.clear();
-        for run in bits::runs(row) {
-            line.resize((run.start - left) as usize, b'.');
-            line.resize((run.end - left) as usize, b'O');
+    excerpt.check_limit(Measured::Area, 1 << 32)?;
+    let mut row: u64 = 0;
+    let mut column: u64 = 0;
+    excerpt.for_each_run(document, |y, run| {
+        for blank in std::mem::replace(&mut row, y)..y {
+            // Some readers skip blank lines.
+            out.write_all(if blank + 1 < y { b"\n." } else { b"\n" })?;
+            column = 0;
         }
-        // Some readers skip blank lines.
-        line.extend(if line.is_empty() { &b".\n"[..] } else { b"\n" });
-        Ok(out.write_all(&line)?)
-    })
+        repeat(out, b'.', run.start - column)?;
+        column = run.end;
+        Ok(repeat(out, b'O', run.end - run.start)?)
+    })?;
+    Ok(out.write_all(if excerpt.height == 0 { b".\n" } else { b"\n" })?)
+}
+
+fn repeat(out: &mut dyn Write, mark: u8, count: u64) -> io::Result<()> {
+    let marks = [mark; 256];
+    (0..count)
+        .step_by(marks.len())
+        .try_for_each(|done| out.write_all(&marks[..(count - done).min(256) as usize]))
 }

@@ -11,7 +11,7 @@ use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Size, WordRegion, for_each_row};
+use crate::grid::{Layout, Place, WordRegion, for_each_row};
 
 const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 
@@ -121,12 +121,12 @@ fn is_dark(pixel: &[u8]) -> bool {
     (255 - grey) * opacity >= 128 * 255
 }
 
-/// What a picture of a grid will show.
-pub fn raster(framing: Framing, grid: Size) -> Result<Raster> {
-    framing.raster(grid, 1 << 27, |size| {
-        let comfortable = size.cells() <= COMFORTABLE_PIXELS
-            && size.width().max(size.height()) <= COMFORTABLE_SIDE;
-        if comfortable { Scale::ONE } else { Scale::shrinking(size, 4096) }
+/// What a picture will show.
+pub fn raster(framing: Framing, layout: Layout) -> Result<Raster> {
+    framing.raster(layout, 1 << 27, |area| {
+        let comfortable = area.area() <= COMFORTABLE_PIXELS as f64
+            && area.width().max(area.height()) <= u128::from(COMFORTABLE_SIDE);
+        if comfortable { Scale::ONE } else { Scale::shrinking(area, 4096) }
     })
 }
 
@@ -135,14 +135,18 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         png::EncodingError::IoError(error) => Error::from(error),
         other => Error::from(io::Error::other(other)),
     };
-    let raster = raster(document.framing, document.cells.size())?;
-    let Raster { region, scale, pixels } = raster;
+    let raster = raster(document.framing, document.layout)?;
+    let Raster { area, scale, pixels, .. } = raster;
     let mut encoder = png::Encoder::new(out, pixels.width(), pixels.height());
     encoder.set_color(ColorType::Grayscale);
     encoder.set_depth(if scale.cells == 1 { BitDepth::One } else { BitDepth::Eight });
     let mut writer = encoder.write_header().map_err(failed)?;
     let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
-    if scale == Scale::ONE && region.x.is_multiple_of(32) {
+    let region =
+        area.shifted(Place::default() - document.layout.area.start).on_grid(document.cells.size());
+    if let Some(region) =
+        region.ok().filter(|region| scale == Scale::ONE && region.x.is_multiple_of(32))
+    {
         for_each_row(document.cells, &WordRegion::around(region), |_, row| {
             let white_for_dead: Vec<u8> =
                 raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
@@ -150,11 +154,11 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         })?;
     } else if scale.cells == 1 {
         let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum::<u8>();
-        raster.for_each_row(document.cells, |greys| {
+        raster.for_each_row(document.subject(), |greys| {
             Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?)
         })?;
     } else {
-        raster.for_each_row(document.cells, |greys| Ok(stream.write_all(greys)?))?;
+        raster.for_each_row(document.subject(), |greys| Ok(stream.write_all(greys)?))?;
     }
     stream.finish().map_err(failed)?;
     writer.finish().map_err(failed)

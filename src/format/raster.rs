@@ -4,11 +4,21 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::grid::{ReadRows, Region, Size, shade};
+use crate::grid::{Layout, Place, ReadRows, Rectangle, Region, Size, shade};
+use crate::quadtree::{PlaneCells, Shading};
 use crate::sys::text;
 
 /// The most pixels in a picture that is read or written: 2^38, or 32 GiB of cells.
 const MOST_PIXELS: u64 = 1 << 38;
+
+/// Nothing else limits a picture of the plane, where a slip in the scale could fill a disk.
+const MOST_PIXELS_OF_PLANE: u64 = 1 << 32;
+const PIXELS_AT_ONCE: usize = 1 << 18;
+/// On the plane, a stream of gliders may fill a billionth of each pixel. It is at least this dark.
+const FAINTEST: f32 = 0.35;
+
+/// Takes the darkness, from 0 to 1, of each block in a row.
+type Emit<'a> = &'a mut dyn FnMut(&mut dyn Iterator<Item = f32>) -> Result<()>;
 
 pub fn check_pixels(width: u64, height: u64) -> Result<Size> {
     if width.saturating_mul(height) > MOST_PIXELS {
@@ -31,15 +41,15 @@ pub fn packed(row: &[u32], width: u32) -> Vec<u8> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
     pub pixels: u32,
-    pub cells: u32,
+    pub cells: u128,
 }
 
 impl Scale {
     pub const ONE: Self = Self { pixels: 1, cells: 1 };
 
-    /// The largest scale, up to one pixel a cell, at which `size` fits a square of `side` pixels.
-    pub fn shrinking(size: Size, side: u32) -> Self {
-        Self { pixels: 1, cells: size.width().max(size.height()).div_ceil(side) }
+    /// The largest scale, up to one pixel a cell, at which `area` fits a square of `side` pixels.
+    pub fn shrinking(area: Rectangle, side: u32) -> Self {
+        Self { pixels: 1, cells: area.width().max(area.height()).div_ceil(side.into()) }
     }
 }
 
@@ -61,10 +71,10 @@ impl FromStr for Scale {
         let ratio = above.trim().parse::<f64>().unwrap_or(f64::NAN)
             / below.trim().parse::<f64>().unwrap_or(f64::NAN);
         let whole = |value: f64| {
-            ((1.0..=1e9).contains(&value) && (value - value.round()).abs() < 1e-6)
-                .then_some(value.round() as u32)
+            let is_whole = (value - value.round()).abs() < 1e-6 + value * 1e-15;
+            ((1.0..=1e36).contains(&value) && is_whole).then_some(value.round() as u128)
         };
-        match (whole(ratio), whole(1.0 / ratio)) {
+        match (whole(ratio).and_then(|pixels| pixels.try_into().ok()), whole(1.0 / ratio)) {
             (Some(pixels), _) => Ok(Self { pixels, cells: 1 }),
             (_, Some(cells)) => Ok(Self { pixels: 1, cells }),
             _ => Err(Error::argument(format!(
@@ -78,37 +88,59 @@ impl FromStr for Scale {
 /// What a user has asked of pictures.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Framing {
-    pub region: Option<Region>,
+    /// It counts from the layout's top left cell.
+    pub region: Option<Rectangle>,
     pub scale: Option<Scale>,
 }
 
-/// A part of the grid at a scale.
+/// What a picture is drawn from.
+pub enum Subject<'a> {
+    Grid(&'a mut dyn ReadRows),
+    Plane(&'a PlaneCells),
+}
+
+/// A part of a world at a scale.
 #[derive(Clone, Copy, Debug)]
 pub struct Raster {
-    pub region: Region,
+    /// In the world's own coordinates.
+    pub area: Rectangle,
     pub scale: Scale,
     pub pixels: Size,
+    /// Whether it is a part of a grid, and not of the open plane.
+    is_on_grid: bool,
 }
 
 impl Framing {
-    /// The raster for a grid. `default_scale` chooses for a region's size, if the user has not.
+    /// `default_scale` chooses for an area, if the user has not.
     pub(super) fn raster(
         self,
-        grid: Size,
+        layout: Layout,
         longest_side: u32,
-        default_scale: impl Fn(Size) -> Scale,
+        default_scale: impl Fn(Rectangle) -> Scale,
     ) -> Result<Raster> {
-        let region = self.region.unwrap_or(grid.whole());
-        region.check_within(grid)?;
-        let scale = self.scale.unwrap_or_else(|| default_scale(region.size));
-        let [width, height] = [region.size.width(), region.size.height()]
-            .map(|cells| u64::from(cells.div_ceil(scale.cells)) * u64::from(scale.pixels));
-        match check_pixels(width, height) {
-            Ok(pixels) if width.max(height) <= longest_side.into() => {
-                Ok(Raster { region, scale, pixels })
+        if let (Some(region), Some(grid)) = (self.region, layout.space.grid()) {
+            region.on_grid(grid.size)?;
+        }
+        let mut area = self.region.map_or(layout.area, |region| region.shifted(layout.area.start));
+        let mut scale = self.scale.unwrap_or_else(|| default_scale(area));
+        if !layout.is_grid() && self.scale.is_none() {
+            // Pixels that are the tree's own squares are counted at once, and exactly.
+            scale.cells = scale.cells.next_power_of_two();
+            area = if self.region.is_none() { Shading::aligned(area, scale.cells) } else { area };
+        }
+        let [width, height] = [area.width(), area.height()]
+            .map(|cells| cells.div_ceil(scale.cells).saturating_mul(scale.pixels.into()));
+        let most_pixels = if layout.is_grid() { MOST_PIXELS } else { MOST_PIXELS_OF_PLANE };
+        match Size::checked(width, height) {
+            Ok(pixels)
+                if width.max(height) <= u128::from(longest_side)
+                    && pixels.cells() <= most_pixels =>
+            {
+                Ok(Raster { area, scale, pixels, is_on_grid: layout.is_grid() })
             }
             _ => Err(Error::argument(format!(
-                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large"
+                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {} would do",
+                default_scale(area)
             ))),
         }
     }
@@ -118,21 +150,63 @@ impl Raster {
     /// Calls `visit` with each row of grey levels, where 0 is all alive and 255 all dead.
     pub fn for_each_row(
         &self,
-        cells: &mut dyn ReadRows,
+        subject: Subject<'_>,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let Scale { pixels, cells: block } = self.scale;
-        let width = self.region.size.width();
+        let pixels = self.scale.pixels;
         let mut greys: Vec<u8> = Vec::new();
-        shade::count_blocks(cells, self.region, block, |counts, rows| {
+        let mut emit = |darknesses: &mut dyn Iterator<Item = f32>| {
             greys.clear();
-            for (left, &count) in (0..width).step_by(block as usize).zip(counts) {
-                let area = u64::from(block.min(width - left)) * u64::from(rows);
-                // The square root keeps thin debris visible, and one live cell never rounds away.
-                let darkness = ((count as f32 / area as f32).sqrt() * 255.0).ceil() as u8;
-                greys.extend(std::iter::repeat_n(255 - darkness, pixels as usize));
+            for darkness in darknesses {
+                // One live cell never rounds away.
+                let grey = 255 - (darkness * 255.0).ceil() as u8;
+                greys.extend(std::iter::repeat_n(grey, pixels as usize));
             }
             (0..pixels).try_for_each(|_| visit(&greys))
+        };
+        match subject {
+            Subject::Grid(cells) => {
+                self.shade_grid(self.area.on_grid(cells.size())?, cells, &mut emit)
+            }
+            Subject::Plane(cells) if self.is_on_grid || self.scale.cells == 1 => {
+                self.shade_grid(self.area.size()?.whole(), &mut cells.cutout(self.area), &mut emit)
+            }
+            Subject::Plane(cells) => self.shade_plane(cells, &mut emit),
+        }
+    }
+
+    fn shade_grid(&self, region: Region, cells: &mut dyn ReadRows, emit: Emit<'_>) -> Result<()> {
+        let block = self.scale.cells.try_into().unwrap_or(u32::MAX);
+        let width = region.size.width();
+        shade::count_blocks(cells, region, block, |counts, rows| {
+            let darkness = |(left, &count): (u32, &u64)| {
+                let area = u64::from(block.min(width - left)) * u64::from(rows);
+                // The square root keeps thin debris visible.
+                (count as f32 / area as f32).sqrt()
+            };
+            emit(&mut (0..width).step_by(block as usize).zip(counts).map(darkness))
         })
+    }
+
+    fn shade_plane(&self, cells: &PlaneCells, emit: Emit<'_>) -> Result<()> {
+        let shading = Shading::new(&cells.tree);
+        let block = self.scale.cells;
+        let width = self.pixels.width() as usize;
+        let darkness = |&count: &f64| {
+            let strength = (count / (block as f64).powi(2)).sqrt() as f32;
+            let strength = if count > 0.0 { strength.clamp(FAINTEST, 1.0) } else { 0.0 };
+            if cells.live_background { 1.0 - strength } else { strength }
+        };
+        let band =
+            block.saturating_mul((PIXELS_AT_ONCE / width).max(1) as u128).min(self.area.height());
+        let mut rest = self.area;
+        while rest.start.y < rest.end.y {
+            let end = Place { y: rest.end.y.min(rest.start.y + band as i128), ..rest.end };
+            for row in shading.count(Rectangle { end, ..rest }, block).chunks_exact(width) {
+                emit(&mut row.iter().map(darkness))?;
+            }
+            rest.start.y = end.y;
+        }
+        Ok(())
     }
 }

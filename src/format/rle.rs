@@ -3,18 +3,19 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::document::{Document, Excerpt};
-use super::header::{Frame, Header, parse_point};
+use super::document::Document;
+use super::excerpt::{Excerpt, Measured};
+use super::header::{FARTHEST, Frame, Header, parse_point};
 use super::reader::{Confidence, GLANCE, Glance, Hints, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Point, Size, bits};
+use crate::grid::Place;
 use crate::sys::text;
 
 const LINE_LENGTH: usize = 70;
-const LONGEST: u64 = Size::MAX_SIDE as u64;
+const LONGEST: u64 = FARTHEST as u64;
 
 /// Where the header is in a line. A paste may have put `[code]` before it, or the cells after it.
 fn find_header(line: &[u8]) -> Option<Range<usize>> {
@@ -89,10 +90,7 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
                 }
             }
             Some(Stop::TooLarge) => {
-                return Err(scanner.error(format!(
-                    "the counts go past the limit of {} cells a side",
-                    text::grouped(LONGEST)
-                )));
+                return Err(scanner.error("the counts go past the limit of 2^60 cells a side"));
             }
         }
     }
@@ -130,23 +128,31 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
             if let Some(position) = value("pos=") {
                 let problem = || {
                     scanner.error(format!(
-                        "{} is not a position within 2^60 of the origin",
+                        "{} is not a position within 2^120 of the origin",
                         text::quoted(position)
                     ))
                 };
-                header.position = Some(parse_point(position).ok_or_else(problem)?);
+                header.position = Some(parse_place(position).ok_or_else(problem)?);
             }
             value("gen=")
                 .map(|generation| header.set_generation(scanner, generation))
                 .transpose()?;
         }
-        ("p" | "r", Some(position)) => header.position = header.position.or(Some(position)),
+        ("p" | "r", Some(position)) => header.position = header.position.or(Some(position.into())),
         ("r", None) if !rest.is_empty() && (tag == "r" || !rest.contains(' ')) => {
             header.set_rule(scanner, rest)?
         }
         _ => header.add_tagged_comment(scanner, &line[1..])?,
     }
     Ok(())
+}
+
+fn parse_place(text: &str) -> Option<Place> {
+    let far = || {
+        let (x, y) = text.split_once(',')?;
+        Place::checked(x.parse().ok()?, y.parse().ok()?).ok()
+    };
+    parse_point(text).map(Place::from).or_else(far)
 }
 
 /// `x = 3, y = 3, rule = B3/S23:T64,48`. The rule runs to the end, since it may hold a comma.
@@ -313,22 +319,23 @@ impl Cursor {
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::as_golly_stores(document)?;
-    let Excerpt { width, height, position: Point { x, y }, .. } = excerpt;
+    excerpt.check_limit(Measured::Leaves, 1 << 27)?;
+    excerpt.check_limit(Measured::Side, LONGEST)?;
+    let Excerpt { width, height, position: Place { x, y }, .. } = excerpt;
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;
     writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_for_golly())?;
     let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
-    let mut last_row: u32 = 0;
-    excerpt.for_each_row(document, |y, left, row| {
-        let mut x = left;
-        for run in bits::runs(row) {
-            lines.token(y - std::mem::replace(&mut last_row, y), b'$')?;
-            lines.token(run.start - x, b'b')?;
-            lines.token(run.len() as u32, b'o')?;
-            x = run.end;
+    let mut row: u64 = 0;
+    let mut column: u64 = 0;
+    excerpt.for_each_run(document, |y, run| {
+        if y != row {
+            lines.token(y - std::mem::replace(&mut row, y), b'$')?;
+            column = 0;
         }
-        Ok(())
+        lines.token(run.start - std::mem::replace(&mut column, run.end), b'b')?;
+        Ok(lines.token(run.end - run.start, b'o')?)
     })?;
     lines.token(1, b'!')?;
     lines.text.push(b'\n');
@@ -344,7 +351,7 @@ struct Lines<'a> {
 
 impl Lines<'_> {
     #[inline]
-    fn token(&mut self, count: u32, symbol: u8) -> io::Result<()> {
+    fn token(&mut self, count: u64, symbol: u8) -> io::Result<()> {
         if count == 0 {
             return Ok(());
         }
@@ -358,7 +365,7 @@ impl Lines<'_> {
             self.line_start = self.text.len();
         }
         self.text
-            .extend((0..digits).rev().map(|place| b'0' + (count / 10u32.pow(place) % 10) as u8));
+            .extend((0..digits).rev().map(|place| b'0' + (count / 10_u64.pow(place) % 10) as u8));
         self.text.push(symbol);
         Ok(())
     }

@@ -1,14 +1,16 @@
-//! Where decoders send live cells: to be measured, or into a grid.
+//! Where decoders send live cells: to be measured, into a grid, or into a tree.
 
 use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::grid::{Bounds, Point, Size, WordRegion, WriteRows, bands, bits};
+use crate::quadtree::{Sketch, Tree};
 
-/// One of the two passes over a file. It is an enum so that a decoder's inner loop inlines both.
+/// One of the passes over a file. It is an enum so that a decoder's inner loop inlines it.
 pub enum Sink<'a> {
     Measure(&'a mut Measure),
     Load(Loader<'a>),
+    Sketch(&'a mut Sketch),
 }
 
 impl Sink<'_> {
@@ -23,6 +25,7 @@ impl Sink<'_> {
         match self {
             Self::Measure(measure) => measure.run(x, y, length),
             Self::Load(loader) => loader.run(x, y, length)?,
+            Self::Sketch(sketch) => sketch.run(x, y, length)?,
         }
         Ok(())
     }
@@ -32,14 +35,22 @@ impl Sink<'_> {
         match self {
             Self::Measure(measure) => measure.row(y, words),
             Self::Load(loader) => loader.row(y, words)?,
+            Self::Sketch(sketch) => sketch.row(y, words)?,
         }
         Ok(())
+    }
+
+    /// All the cells, in Golly's coordinates. They are kept, so that the file is read only once.
+    pub fn tree(&mut self, tree: Tree) {
+        if let Self::Measure(measure) = self {
+            measure.tree = Some(tree);
+        }
     }
 
     /// Writes out whatever is still held back.
     pub fn finish(self) -> Result<()> {
         match self {
-            Self::Measure(_) => Ok(()),
+            Self::Measure(_) | Self::Sketch(_) => Ok(()),
             Self::Load(mut loader) => loader.flush(),
         }
     }
@@ -50,16 +61,17 @@ pub struct Measure {
     /// Inside out until there is a cell.
     bounds: Bounds,
     pub in_order: bool,
+    pub tree: Option<Tree>,
 }
 
 impl Measure {
     pub fn new() -> Self {
         let nothing = Range { start: i64::MAX, end: i64::MIN };
-        Self { bounds: Bounds { x: nothing.clone(), y: nothing }, in_order: true }
+        Self { bounds: Bounds { x: nothing.clone(), y: nothing }, in_order: true, tree: None }
     }
 
-    pub fn bounds(self) -> Option<Bounds> {
-        (!self.bounds.x.is_empty()).then_some(self.bounds)
+    pub fn bounds(&self) -> Option<Bounds> {
+        (!self.bounds.x.is_empty()).then(|| self.bounds.clone())
     }
 
     #[inline]

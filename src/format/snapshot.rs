@@ -1,21 +1,27 @@
-//! `.lgrid` snapshots: a whole simulation, compressed and checksummed. `docs/snapshots.md` has the layout.
+//! `.lgrid` snapshots: a whole world, compressed and checksummed. `docs/snapshots.md` has the layout.
 
 use std::io::{self, BufRead, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use super::header::{Header, Landmark};
+use super::header::{Header, Landmark, SavedPlane};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Edges, Size, Soup, Topology, WordRegion};
-use crate::rule::RuleSpec;
-use crate::sys::AsText;
+use crate::grid::{Edges, Layout, Rectangle, Size, Soup, Space, Topology, WordRegion};
+use crate::quadtree::Tree;
+use crate::rule::{RuleSpec, suffix};
+use crate::sys::{AsText, memory};
 
 const MAGIC: &[u8] = b"\x89LGRID\r\n";
-const VERSION: u32 = 1;
+/// The version that holds the rows of a grid. It is written wherever it serves.
+const WITH_ROWS: u32 = 1;
+/// The version that holds a tree.
+const WITH_TREE: u32 = 2;
+/// The plane is written as the rows of its nominal grid only if that is no larger.
+const MOST_NOMINAL_CELLS: u64 = 1 << 30;
 /// Fast, since a soup does not compress and settled debris compresses at any level.
 const COMPRESSION_LEVEL: i32 = 1;
 const LARGEST_DESCRIPTION: usize = 64 << 20;
@@ -29,9 +35,15 @@ fn damaged(how: &str) -> Error {
 /// The first block, as JSON.
 #[derive(Serialize, Deserialize)]
 struct Description {
-    width: u32,
-    height: u32,
-    edges: AsText<Edges>,
+    /// These three are null for the open plane.
+    width: Option<u32>,
+    height: Option<u32>,
+    edges: Option<AsText<Edges>>,
+    /// Golly's suffix, where those three do not say enough.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plane: Option<PlaneDescription>,
     /// A full MAP string.
     rule: String,
     generation: u64,
@@ -44,6 +56,14 @@ struct Description {
     comments: String,
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct PlaneDescription {
+    nominal: Option<AsText<Rectangle>>,
+    live_background: bool,
+    /// The tree's length, once it is expanded. It is 0 in a file of rows.
+    tree_bytes: u64,
+}
+
 /// A stream of blocks. Each ends with the CRC-32 of the whole file so far, earlier CRCs left out.
 struct Blocks<T> {
     stream: T,
@@ -52,10 +72,10 @@ struct Blocks<T> {
 
 impl<T> Blocks<T> {
     /// The stream must be just past the magic number and the version.
-    fn new(stream: T) -> Self {
+    fn new(stream: T, version: u32) -> Self {
         let mut checksum = crc32fast::Hasher::new();
         checksum.update(MAGIC);
-        checksum.update(&VERSION.to_le_bytes());
+        checksum.update(&version.to_le_bytes());
         Self { stream, checksum }
     }
 
@@ -87,6 +107,15 @@ impl<R: Read> Blocks<R> {
         }
         Ok(contents)
     }
+
+    /// A block of cells, expanded.
+    fn read_chunk(&mut self, largest: usize) -> Result<Vec<u8>> {
+        let compressed = self.read(zstd::zstd_safe::compress_bound(largest))?;
+        let chunk = zstd::bulk::decompress(&compressed, largest).ok();
+        chunk
+            .filter(|chunk| !chunk.is_empty())
+            .ok_or_else(|| damaged("a chunk does not decompress"))
+    }
 }
 
 fn read_bytes(input: &mut impl Read, count: usize) -> Result<Vec<u8>> {
@@ -113,27 +142,59 @@ fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>)
     let mut input = source.bytes()?;
     read_bytes(&mut input, MAGIC.len())?;
     let version = read_number(&mut input)?;
-    if version != VERSION {
+    if !(WITH_ROWS..=WITH_TREE).contains(&version) {
         return Err(Error::pattern(format!(
-            "the snapshot has format version {version}, and this lifegrid reads version {VERSION}: it is damaged, or needs a newer lifegrid"
+            "the snapshot has format version {version}, and this lifegrid reads up to version {WITH_TREE}: it is damaged, or needs a newer lifegrid"
         )));
     }
-    let mut blocks = Blocks::new(input);
-    let size = read_description(&blocks.read(LARGEST_DESCRIPTION)?, header)
-        .map_err(|error| damaged("its description is invalid").caused_by(error))?;
-    if sink.only_measures() {
-        return Ok(());
+    let mut blocks = Blocks::new(input, version);
+    let invalid = || damaged("its description is invalid");
+    let description = read_description(&blocks.read(LARGEST_DESCRIPTION)?, header)
+        .map_err(|error| invalid().caused_by(error))?;
+    if version == WITH_TREE {
+        let plane = description.plane.ok_or_else(invalid)?;
+        let tree = read_tree(&mut blocks, plane.tree_bytes)?;
+        let nominal = plane.nominal.map(|nominal| nominal.0);
+        let layout = Layout::on_plane(Space::Plane, nominal, tree.bounds(), false);
+        if layout.space.grid().map(|grid| grid.size.into())
+            != header.is_grid.then_some(header.frame)
+        {
+            return Err(invalid());
+        }
+        header.position = Some(layout.area.start);
+        header.has_live_background = plane.live_background;
+        sink.tree(tree);
+    } else {
+        let size = Size::checked(header.frame.width, header.frame.height).map_err(|_| invalid())?;
+        if sink.only_measures() {
+            return Ok(());
+        }
+        read_rows(&mut blocks, size, sink)?;
     }
+    if blocks.stream.fill_buf()?.is_empty() {
+        Ok(())
+    } else {
+        Err(damaged("there are bytes after its end"))
+    }
+}
+
+fn read_tree(blocks: &mut Blocks<impl Read>, length: u64) -> Result<Tree> {
+    memory::require(length.saturating_mul(4), "reading the snapshot")?;
+    let mut bytes: Vec<u8> = Vec::new();
+    while (bytes.len() as u64) < length {
+        bytes.extend(blocks.read_chunk(LARGEST_CHUNK)?);
+    }
+    Tree::from_bytes(&bytes).ok_or_else(|| damaged("its cells are not a tree"))
+}
+
+fn read_rows(blocks: &mut Blocks<impl Read>, size: Size, sink: &mut Sink<'_>) -> Result<()> {
     let row_bytes = size.row_words() * 4;
     let largest = LARGEST_CHUNK.max(row_bytes);
     let mut y: u32 = 0;
     let mut words: Vec<u32> = Vec::new();
     while y < size.height() {
-        let compressed = blocks.read(zstd::zstd_safe::compress_bound(largest))?;
-        let chunk = zstd::bulk::decompress(&compressed, largest)
-            .map_err(|_| damaged("a chunk does not decompress"))?;
-        if chunk.is_empty()
-            || !chunk.len().is_multiple_of(row_bytes)
+        let chunk = blocks.read_chunk(largest)?;
+        if !chunk.len().is_multiple_of(row_bytes)
             || chunk.len() / row_bytes > (size.height() - y) as usize
         {
             return Err(damaged("a chunk does not hold whole rows of the grid"));
@@ -146,19 +207,25 @@ fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>)
             y += 1;
         }
     }
-    if blocks.stream.fill_buf()?.is_empty() {
-        Ok(())
-    } else {
-        Err(damaged("there are bytes after its end"))
-    }
+    Ok(())
 }
 
-fn read_description(json: &[u8], header: &mut Header) -> Result<Size> {
+fn read_description(json: &[u8], header: &mut Header) -> Result<Description> {
     let description: Description = serde_json::from_slice(json).map_err(io::Error::from)?;
-    let size = Size::new(description.width, description.height)?;
-    let grid = Some(Topology { size, edges: description.edges.0 });
-    header.rule = Some(Ok(RuleSpec { rule: description.rule.parse()?, grid }));
-    header.set_grid(size.into());
+    let space = match description {
+        Description { grid: Some(ref grid), .. } => suffix::parse(grid).map_err(Error::pattern)?,
+        Description { width: Some(width), height: Some(height), edges: Some(edges), .. } => {
+            Space::Grid(Topology::new(Size::new(width, height)?, edges.0).checked()?)
+        }
+        _ => Space::Plane,
+    };
+    header.rule = Some(Ok(RuleSpec { rule: description.rule.parse()?, space }));
+    if let Some(grid) = space.grid() {
+        header.set_grid(grid.size.into());
+    }
+    header.plane = description
+        .plane
+        .map(|plane| SavedPlane { nominal: plane.nominal.map(|nominal| nominal.0) });
     header.generation = description.generation;
     header.provenance.plane_until = description.plane_until;
     header.provenance.landmark = description.landmark;
@@ -168,16 +235,28 @@ fn read_description(json: &[u8], header: &mut Header) -> Result<Size> {
         (None, _) => None,
     };
     description.comments.lines().try_for_each(|line| header.provenance.credits.add(line))?;
-    Ok(size)
+    Ok(description)
 }
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
-    let size = document.cells.size();
+    let space = document.layout.space;
+    let grid = space.grid();
+    let suits_rows = grid.is_some_and(|grid| grid.size.cells() <= MOST_NOMINAL_CELLS)
+        && !document.layout.live_background;
+    let tree = document.plane.filter(|_| !suits_rows).map(|plane| plane.cells.tree.to_bytes());
+    let version = if tree.is_some() { WITH_TREE } else { WITH_ROWS };
+    let is_plain = space == Space::Plane || grid.and_then(Topology::plain).is_some();
     let provenance = document.provenance;
     let description = Description {
-        width: size.width(),
-        height: size.height(),
-        edges: AsText(document.edges),
+        width: grid.map(|grid| grid.size.width()),
+        height: grid.map(|grid| grid.size.height()),
+        edges: grid.map(|grid| AsText(grid.edges)),
+        grid: (!is_plain).then(|| suffix::print(space)[1..].to_owned()),
+        plane: document.plane.map(|plane| PlaneDescription {
+            nominal: plane.nominal.map(AsText),
+            live_background: plane.cells.live_background,
+            tree_bytes: tree.as_ref().map_or(0, |bytes| bytes.len() as u64),
+        }),
         rule: document.rule.map_string(),
         generation: document.generation,
         seed: provenance.soup.map(Soup::seed),
@@ -187,10 +266,16 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         comments: provenance.credits.labelled_lines(""),
     };
     out.write_all(MAGIC)?;
-    out.write_all(&VERSION.to_le_bytes())?;
-    let mut blocks = Blocks::new(out);
+    out.write_all(&version.to_le_bytes())?;
+    let mut blocks = Blocks::new(out, version);
     blocks.write(&serde_json::to_vec(&description).map_err(io::Error::from)?)?;
     let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
+    if let Some(tree) = tree {
+        return tree
+            .chunks(LARGEST_CHUNK)
+            .try_for_each(|chunk| blocks.write(&compressor.compress(chunk)?));
+    }
+    let size = document.cells.size();
     for rows in WordRegion::whole(size).chunks() {
         let mut words = document.cells.read_vec(&rows)?;
         words.iter_mut().for_each(|word| *word = word.to_le());

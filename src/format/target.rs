@@ -8,7 +8,7 @@ use super::raster::{Framing, Scale};
 use super::table::Format;
 use super::{gzip, png};
 use crate::error::{Error, Located, Result};
-use crate::grid::Size;
+use crate::grid::Layout;
 use crate::sys::{AtomicFile, Destination};
 
 /// How [`Simulation::write_to`](crate::Simulation::write_to) writes. A bare [`Format`] converts to
@@ -46,9 +46,9 @@ impl WriteOptions {
         Self { framing, ..self }
     }
 
-    /// The scale at which a grid would be drawn, if this is a picture. Fails if it cannot be drawn.
-    pub(crate) fn scale(self, grid: Size) -> Result<Option<Scale>> {
-        let raster = (self.format == Format::Png).then(|| png::raster(self.framing, grid));
+    /// The scale at which a layout would be drawn, if this is a picture. Fails if it cannot be drawn.
+    pub(crate) fn scale(self, layout: Layout) -> Result<Option<Scale>> {
+        let raster = (self.format == Format::Png).then(|| png::raster(self.framing, layout));
         Ok(raster.transpose()?.map(|raster| raster.scale))
     }
 
@@ -106,10 +106,13 @@ impl Target {
     }
 
     /// Replaces the file atomically.
-    pub fn save(&self, document: &mut Document<'_>) -> Result<()> {
-        let mut save = || -> Result<()> {
+    pub fn save(
+        &self,
+        write: impl FnOnce(&mut dyn Write, WriteOptions) -> Result<()>,
+    ) -> Result<()> {
+        let save = || -> Result<()> {
             let mut file = AtomicFile::create(&Destination::of(&self.path)?)?;
-            self.options.write(document, &mut file)?;
+            write(&mut file, self.options)?;
             Ok(file.commit()?)
         };
         save().at(format_args!("cannot write {}", self.path.display()))

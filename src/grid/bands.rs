@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::bounds::Point;
 use super::geometry::Size;
-use super::topology::{Edges, Topology};
+use super::tiling::{PlainEdges, Tiling};
 
 /// Cuts `rows` into `count` consecutive bands whose heights differ by at most one.
 pub fn split(rows: Range<u32>, count: u32) -> impl Iterator<Item = Range<u32>> {
@@ -33,13 +33,11 @@ pub struct Adjacent {
 }
 
 /// The neighbours of one of `count` bands. A lone band has none: it joins its own edges.
-pub fn adjacent(band: usize, count: usize, edges: Edges) -> Adjacent {
-    match edges {
-        _ if count == 1 => return Adjacent::default(),
-        // Bands pass whole rows to each other as they are, which a twisted edge could not.
-        Edges::Torus | Edges::Dead => {}
+pub fn adjacent(band: usize, count: usize, edges: PlainEdges) -> Adjacent {
+    if count == 1 {
+        return Adjacent::default();
     }
-    let stack = Topology { size: Size::clamped(1, count as u32), edges };
+    let stack = Tiling { size: Size::clamped(1, count as u32), edges };
     let at = |y: i64| stack.resolve(Point { x: 0, y }).map(|cell| cell.y as usize);
     Adjacent { above: at(band as i64 - 1), below: at(band as i64 + 1) }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::geometry::{Location, Size};
 
 /// A place, with x to the right and y downwards.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Point {
     pub x: i64,
     pub y: i64,

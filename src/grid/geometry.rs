@@ -20,15 +20,17 @@ impl Size {
 
     /// A size whose sides are from 1 to 2,000,000,000.
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        Self::checked(width.into(), height.into())
+        Self::checked(width, height)
     }
 
-    pub(crate) fn checked(width: u64, height: u64) -> Result<Self> {
-        let valid = |side: u64| (1..=u64::from(Self::MAX_SIDE)).contains(&side);
+    pub(crate) fn checked<T: Into<u128>>(width: T, height: T) -> Result<Self> {
+        let width: u128 = width.into();
+        let height: u128 = height.into();
+        let valid = |side: u128| (1..=u128::from(Self::MAX_SIDE)).contains(&side);
         if valid(width) && valid(height) {
             return Ok(Self { width: width as u32, height: height as u32 });
         }
-        let longest = text::grouped(Self::MAX_SIDE.into());
+        let longest = text::grouped(Self::MAX_SIDE);
         Err(Error::argument(format!(
             "a grid's sides are from 1 to {longest} cells, not {width}x{height}"
         )))
@@ -87,7 +89,7 @@ impl FromStr for Size {
     fn from_str(size: &str) -> Result<Self> {
         let (width, height) = size.split_once(['x', 'X', '×']).unwrap_or((size, size));
         match (width.trim().parse(), height.trim().parse()) {
-            (Ok(width), Ok(height)) => Self::checked(width, height),
+            (Ok(width), Ok(height)) => Self::checked::<u64>(width, height),
             _ => Err(Error::argument(format!(
                 "{} is not a size; write WIDTHxHEIGHT, such as 640x480, or one number for a square",
                 text::quoted(size)

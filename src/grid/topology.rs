@@ -1,18 +1,18 @@
 //! What is next to what: the one place that knows how a grid's borders are joined.
-//!
-//! Code with a fast path of its own for each kind of edge matches on [`Edges`] exhaustively, and
-//! never compares, so that a new kind fails to compile wherever it has to be thought about.
 
 use std::fmt::{self, Display};
-use std::ops::Range;
 use std::str::FromStr;
 
-use super::bounds::{Bounds, Point};
-use super::geometry::{Location, Region, Size};
+use super::bounds::Point;
+use super::geometry::{Location, Size};
+use super::rectangle::Axis;
+use super::tiling::{PlainEdges, Tiling};
 use crate::error::{Error, Result};
 use crate::sys::text;
 
 /// What lies beyond a grid's border.
+///
+/// All but the first two are stepped a generation at a time, which is several times slower.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Edges {
@@ -21,16 +21,36 @@ pub enum Edges {
     Torus,
     /// Cells that are always dead.
     Dead,
+    /// The opposite border, of which one pair is shifted as far as a pattern's rule says.
+    ShiftedTorus,
+    /// The opposite border, of which one pair is reversed: the top and bottom, unless a pattern's
+    /// rule says otherwise.
+    KleinBottle,
+    /// The opposite border, reversed.
+    CrossSurface,
+    /// The top is joined to the left, and the bottom to the right. The grid must be square.
+    Sphere,
 }
 
 impl Edges {
-    pub(crate) const ALL: [Self; 2] = [Self::Torus, Self::Dead];
+    const ALL: [Self; 6] = [
+        Self::Torus,
+        Self::Dead,
+        Self::ShiftedTorus,
+        Self::KleinBottle,
+        Self::CrossSurface,
+        Self::Sphere,
+    ];
 
     /// The words that follow a size, as in `64x48, dead edges`.
     pub(crate) fn phrase(self) -> &'static str {
         match self {
             Self::Torus => "torus",
             Self::Dead => "dead edges",
+            Self::ShiftedTorus => "shifted torus",
+            Self::KleinBottle => "Klein bottle",
+            Self::CrossSurface => "cross-surface",
+            Self::Sphere => "sphere",
         }
     }
 }
@@ -40,6 +60,10 @@ impl Display for Edges {
         formatter.write_str(match self {
             Self::Torus => "torus",
             Self::Dead => "dead",
+            Self::ShiftedTorus => "shifted-torus",
+            Self::KleinBottle => "klein-bottle",
+            Self::CrossSurface => "cross-surface",
+            Self::Sphere => "sphere",
         })
     }
 }
@@ -57,102 +81,91 @@ impl FromStr for Edges {
     }
 }
 
+/// The pair of borders that a shifted torus or a Klein bottle joins in its own way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Seam {
+    /// The direction that they run in. X is the top and the bottom.
+    pub along: Axis,
+    pub shift: i64,
+}
+
 /// A grid's size, and how its borders are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
     pub size: Size,
     pub edges: Edges,
-}
-
-/// A part of a rectangle that shows one unbroken region of the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Piece {
-    /// Where the region's top left cell appears.
-    pub corner: Point,
-    pub region: Region,
+    /// The default, for edges that have none.
+    pub seam: Seam,
 }
 
 impl Topology {
-    /// The cell that appears at a place, if any does.
-    #[inline]
-    pub fn resolve(self, Point { x, y }: Point) -> Option<Location> {
-        let width = self.size.width();
-        let height = self.size.height();
-        match self.edges {
-            Edges::Torus => Some(Location { x: wrapped(x, width), y: wrapped(y, height) }),
-            Edges::Dead => Some(Location { x: inside(x, width)?, y: inside(y, height)? }),
-        }
+    pub fn new(size: Size, edges: Edges) -> Self {
+        Self { size, edges, seam: Seam::default() }
     }
 
-    /// Cuts a rectangle wherever it crosses a border, and leaves out what shows no cells.
+    /// Fails if these edges cannot join a grid of this size.
+    pub fn checked(self) -> Result<Self> {
+        if matches!(self.edges, Edges::Sphere) && self.size.width() != self.size.height() {
+            return Err(Error::argument(format!("a sphere's grid is square, not {}", self.size)));
+        }
+        Ok(self)
+    }
+
+    /// The same grid, if an engine can join its borders by itself.
+    pub fn plain(self) -> Option<Tiling> {
+        let edges = match self.edges {
+            Edges::Torus => PlainEdges::Torus,
+            Edges::Dead => PlainEdges::Dead,
+            Edges::ShiftedTorus | Edges::KleinBottle | Edges::CrossSurface | Edges::Sphere => {
+                return None;
+            }
+        };
+        Some(Tiling { size: self.size, edges })
+    }
+
+    /// The grid as a screen shows it.
+    pub fn as_shown(self) -> Tiling {
+        self.plain().unwrap_or(Tiling { size: self.size, edges: PlainEdges::Dead })
+    }
+
+    /// The cell that is at a place on the grid or just outside it, if any is.
     ///
-    /// On a torus 10 wide, columns -2 to 12 are three pieces: the grid's 8 and 9, all of it, and
-    /// its 0 to 2. With dead edges they are the middle one alone.
-    pub fn pieces(self, bounds: Bounds) -> impl Iterator<Item = Piece> {
-        match self.edges {
-            // A piece has no way to say that it appears mirrored, as a twisted edge would need.
-            Edges::Torus | Edges::Dead => {}
-        }
-        cuts(bounds.y, self.size.height()).flat_map(move |rows| {
-            cuts(bounds.x.clone(), self.size.width()).filter_map(move |columns| {
-                let part = Bounds { x: columns, y: rows.clone() };
-                let Location { x, y } = self.resolve(part.corner())?;
-                let size = Size::clamped(part.width() as u32, part.height() as u32);
-                Some(Piece { corner: part.corner(), region: Region { x, y, size } })
-            })
-        })
-    }
-}
-
-#[inline]
-fn inside(position: i64, length: u32) -> Option<u32> {
-    u32::try_from(position).ok().filter(|&position| position < length)
-}
-
-#[inline]
-fn wrapped(position: i64, length: u32) -> u32 {
-    inside(position, length).unwrap_or_else(|| position.rem_euclid(length.into()) as u32)
-}
-
-/// `places`, cut at every multiple of `length`.
-fn cuts(mut places: Range<i64>, length: u32) -> impl Iterator<Item = Range<i64>> {
-    std::iter::from_fn(move || {
-        let start = Some(places.start).filter(|&start| start < places.end)?;
-        places.start = places.end.min(start + i64::from(length - wrapped(start, length)));
-        Some(start..places.start)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pieces_show_exactly_the_cells_that_places_resolve_to() {
-        for edges in Edges::ALL {
-            let topology = Topology { size: Size::clamped(3, 2), edges };
-            let bounds = Bounds { x: -4..8, y: -1..5 };
-            let mut shown: Vec<(i64, i64, Location)> = Vec::new();
-            for Piece { corner, region } in topology.pieces(bounds.clone()) {
-                for (place_y, y) in (corner.y..).zip(region.rows()) {
-                    let cells = (corner.x..).zip(region.columns());
-                    shown.extend(cells.map(|(place_x, x)| (place_y, place_x, Location { x, y })));
+    /// ```text
+    ///  :T4+1,3        :K4*,3         :C4,3         :S3
+    /// k l i j k l    i l k j i l    a l k j i d    a a d g c
+    /// d A B C D a    d A B C D a    l A B C D i    a A B C g
+    /// h E F G H e    h E F G H e    h E F G H e    b D E F h
+    /// l I J K L i    l I J K L i    d I J K L a    c G H I i
+    /// a b c d a b    a d c b a d    i d c b a l    g c f i i
+    /// ```
+    pub fn resolve(self, place: Point) -> Option<Location> {
+        let Point { x, y } = place;
+        let width = i64::from(self.size.width());
+        let height = i64::from(self.size.height());
+        // How many copies of the grid the place is to the east and the south: -1, 0 or 1.
+        let east = x.div_euclid(width);
+        let south = y.div_euclid(height);
+        let Seam { along, shift } = self.seam;
+        let joined = match (self.edges, along) {
+            (Edges::Torus | Edges::Dead, _) => return self.as_shown().resolve(place),
+            (Edges::ShiftedTorus, Axis::X) => Point { x: x + south * shift, y },
+            (Edges::ShiftedTorus, Axis::Y) => Point { x, y: y + east * shift },
+            (Edges::KleinBottle, Axis::X) if south != 0 => Point { x: -1 - x - shift, y },
+            (Edges::KleinBottle, Axis::Y) if east != 0 => Point { x, y: -1 - y - shift },
+            (Edges::KleinBottle, _) => place,
+            (Edges::CrossSurface, _) => Point {
+                x: if south == 0 { x } else { -1 - x },
+                y: if east == 0 { y } else { -1 - y },
+            },
+            (Edges::Sphere, _) => {
+                let nearest = Point { x: x.clamp(0, width - 1), y: y.clamp(0, height - 1) };
+                if (east == 0) == (south == 0) {
+                    nearest
+                } else {
+                    Point { x: nearest.y, y: nearest.x }
                 }
             }
-            shown.sort();
-            let places = bounds.y.flat_map(|y| bounds.x.clone().map(move |x| Point { x, y }));
-            let resolved =
-                places.filter_map(|place| Some((place.y, place.x, topology.resolve(place)?)));
-            assert_eq!(shown, resolved.collect::<Vec<_>>(), "{edges}");
-        }
-    }
-
-    #[test]
-    fn a_corner_is_resolved_in_both_axes() {
-        let resolve =
-            |edges, x, y| Topology { size: Size::clamped(3, 2), edges }.resolve(Point { x, y });
-        assert_eq!(resolve(Edges::Torus, -1, 2), Some(Location { x: 2, y: 0 }));
-        assert_eq!(resolve(Edges::Dead, 2, 1), Some(Location { x: 2, y: 1 }));
-        assert_eq!([resolve(Edges::Dead, -1, 1), resolve(Edges::Dead, 0, 2)], [None; 2]);
+        };
+        Tiling { size: self.size, edges: PlainEdges::Torus }.resolve(joined)
     }
 }

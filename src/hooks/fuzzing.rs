@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use crate::engine::Processor;
 use crate::format::{Format, Pattern, ReadOptions};
 use crate::grid::Size;
+use crate::plane::Plane;
 use crate::rule::RuleSpec;
 use crate::simulation::Simulation;
 
@@ -21,11 +22,12 @@ pub fn parse_everything(bytes: &[u8]) {
 }
 
 fn load(pattern: Pattern) {
+    _ = Plane::builder().pattern(pattern.clone()).memory_limit(1 << 20).build();
     if pattern.size().width().max(pattern.size().height()) > 2048 {
         return;
     }
     let mut builder = Simulation::builder().processor(Processor::Cpu).threads(NonZeroUsize::MIN);
-    let has_own_grid = matches!(pattern.rule_spec(), Some(Ok(RuleSpec { grid: Some(_), .. })));
+    let has_own_grid = pattern.edges().is_some();
     if has_own_grid || pattern.header().position.is_some() {
         builder = builder.size(Size::clamped(99, 99));
     }

@@ -3,7 +3,8 @@
 use super::forced::Device;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::simulation::Simulation;
+use crate::plane::Plane;
+use crate::simulation::{Simulation, World};
 use crate::view::camera::Camera;
 use crate::view::draw::{Canvas, Sampler, SharedPicture};
 use crate::view::theme::THEMES;
@@ -33,15 +34,32 @@ impl Offscreen {
         offset: [i64; 2],
         viewport: [u32; 2],
     ) -> Result<Vec<u8>> {
-        let camera = Camera {
-            grid: simulation.size(),
-            edges: simulation.edges(),
-            viewport,
-            scale: scale.parse()?,
-            offset,
-        };
+        self.draw_world(simulation, theme, scale, offset.map(i128::from), viewport)
+    }
+
+    /// The same, with `offset` counted from the cell (0, 1).
+    pub fn draw_plane(
+        &mut self,
+        plane: &mut Plane,
+        theme: &str,
+        scale: &str,
+        offset: [i128; 2],
+        viewport: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        self.draw_world(plane, theme, scale, offset, viewport)
+    }
+
+    fn draw_world(
+        &mut self,
+        world: &mut dyn World,
+        theme: &str,
+        scale: &str,
+        offset: [i128; 2],
+        viewport: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        let camera = Camera { space: world.space(), viewport, scale: scale.parse()?, offset };
         self.sampler.sample(
-            simulation,
+            world,
             camera,
             THEMES.into_iter().find(|known| known.name == theme).unwrap_or(THEMES[0]),
         )?;

@@ -8,7 +8,7 @@ use crate::engine::gpu::shape::Shape;
 use crate::engine::gpu::{codegen, defaults};
 use crate::error::Result;
 use crate::gpu::{DeviceClass, Family, Limits, Profile};
-use crate::grid::{Edges, Size};
+use crate::grid::{Edges, Size, Topology};
 use crate::rule::Rule;
 
 /// A typical device of each family that has defaults of its own.
@@ -28,7 +28,7 @@ fn plan(profile: Profile, size: Size, edges: Edges) -> Result<Plan> {
         memory_bytes: None,
     };
     Plan::new(
-        Domain { size, edges, first_row: 0 },
+        Domain::whole(Topology::new(size, edges).as_shown()),
         &limits,
         defaults::roomiest_packing(profile, size),
     )

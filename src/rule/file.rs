@@ -9,6 +9,7 @@ use super::notation::{RuleSpec, looks_like_notation};
 use super::other_names;
 use super::table::{ENTRIES, Rule};
 use crate::error::{Error, Located, Result};
+use crate::grid::Space;
 use crate::sys::text;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -136,7 +137,7 @@ fn parse_below_titles(lines: &[Line], has_titles: bool) -> Result<RuleSpec> {
     let first = &lines[0];
     let digits = lines.iter().flat_map(Line::symbols).filter(|c| matches!(c, '0' | '1')).count();
     if digits > MOST_COUNTS && !looks_like_notation(&first.value) {
-        return parse_table(lines).map(|rule| RuleSpec { rule, grid: None });
+        return parse_table(lines).map(|rule| RuleSpec { rule, space: Space::Plane });
     }
     let mut rule = first.value.clone();
     for line in &lines[1..] {

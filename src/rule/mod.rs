@@ -10,7 +10,7 @@ mod map;
 pub mod named;
 mod notation;
 pub mod other_names;
-mod suffix;
+pub mod suffix;
 pub mod symmetry;
 mod table;
 

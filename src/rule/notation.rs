@@ -6,7 +6,7 @@ use std::str::FromStr;
 use super::table::{CENTRE, ENTRIES, Rule};
 use super::{counts, digits, larger_than_life, map, named, other_names, suffix};
 use crate::error::{Error, Result};
-use crate::grid::Topology;
+use crate::grid::Space;
 use crate::sys::text;
 
 impl Rule {
@@ -48,11 +48,11 @@ impl FromStr for Rule {
     }
 }
 
-/// A rule as a user or a file gives it, with the grid that its `:T` or `:P` suffix names.
+/// A rule as a user or a file gives it, with the grid that a suffix such as `:T64,48` names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RuleSpec {
     pub rule: Rule,
-    pub grid: Option<Topology>,
+    pub space: Space,
 }
 
 impl RuleSpec {
@@ -64,10 +64,10 @@ impl RuleSpec {
     }
 
     pub(super) fn without_grid(self) -> Result<Rule> {
-        match self.grid {
-            None => Ok(self.rule),
-            Some(_) => Err(Error::rule(
-                "a rule alone takes no :T or :P suffix; give the size and edges separately",
+        match self.space {
+            Space::Plane => Ok(self.rule),
+            Space::Strip(_) | Space::Grid(_) => Err(Error::rule(
+                "a rule alone takes no suffix such as :T or :P; give the size and edges separately",
             )),
         }
     }
@@ -75,7 +75,7 @@ impl RuleSpec {
 
 impl Display for RuleSpec {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}{}", self.rule, self.grid.map(suffix::print).unwrap_or_default())
+        write!(formatter, "{}{}", self.rule, suffix::print(self.space))
     }
 }
 
@@ -112,7 +112,7 @@ fn parse_with_remark(text: &str) -> Result<RuleSpec, String> {
         (Ok(first), Ok(second)) if first.rule != second.rule => {
             Err("it names two different rules".into())
         }
-        (Ok(first), Ok(second)) => Ok(RuleSpec { grid: first.grid.or(second.grid), ..first }),
+        (Ok(first), Ok(second)) => Ok(if first.space == Space::Plane { second } else { first }),
         (Ok(_), Err(cause)) if looks_like_notation(remark) => Err(cause),
         (Ok(_), Err(_)) if could_change_rule(remark) => {
             Err("the remark in brackets may make it another rule".into())
@@ -145,7 +145,7 @@ fn parse_with_grid(text: &str) -> Result<RuleSpec, String> {
     if counts::looks_like(&lower) && body.len() < usize::from(ENTRIES) && has_number_apart(text) {
         return Err("a space divides its digits, so some of them may not be counts".into());
     }
-    Ok(RuleSpec { rule: parse_body(body)?, grid: grid.map_or(Ok(None), suffix::parse)? })
+    Ok(RuleSpec { rule: parse_body(body)?, space: grid.map_or(Ok(Space::Plane), suffix::parse)? })
 }
 
 /// Whether a space lies between two digits, other than in a list of single ones such as `S2 3`.

@@ -74,6 +74,24 @@ impl Rule {
         self.table
     }
 
+    /// Whether endless empty space is alive `generations` after it was, or was not, `alive`.
+    #[inline]
+    pub(crate) fn background_after(&self, alive: bool, generations: u64) -> bool {
+        let next = |alive: bool| self.entry(if alive { ENTRIES - 1 } else { 0 });
+        // From the first generation on, it is constant or it alternates.
+        match generations {
+            0 => alive,
+            _ if generations % 2 == 1 => next(alive),
+            _ => next(next(alive)),
+        }
+    }
+
+    /// The rule for the cells that differ from a background, before and after a generation.
+    pub(crate) fn against(&self, live_background: bool) -> Self {
+        let flipped = if live_background { ENTRIES - 1 } else { 0 };
+        Self::from_fn(|index| self.entry(index ^ flipped) != self.entry(flipped))
+    }
+
     /// Whether Golly holds the complement of the true cells in this generation, as it does to keep
     /// the background of a B0 rule empty.
     pub(crate) fn golly_inverts(&self, generation: u64) -> bool {

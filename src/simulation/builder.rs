@@ -10,16 +10,17 @@ use crate::engine::{EngineOptions, Hardware, Kernel, Processor};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::Pattern;
 use crate::gpu::Gpu;
-use crate::grid::{Edges, Grid, Size, Soup, Topology};
+use crate::grid::{Edges, Grid, Size, Soup, Space, Topology};
 use crate::note::{Note, Notes, Remedy};
 use crate::rule::{Rule, RuleSpec};
+use crate::sys::memory::Budget;
 
 const DEFAULT_SIDE: u32 = 1024;
 const DEFAULT_ROOM: u64 = 1023;
 
 /// Where the first generation comes from.
 #[derive(Clone)]
-enum Start {
+pub enum Start {
     Soup(Soup),
     Pattern(Box<Pattern>),
     Cells(Grid),
@@ -30,15 +31,18 @@ enum Start {
 #[derive(Clone, Default)]
 #[must_use]
 pub struct SimulationBuilder {
-    start: Option<Start>,
-    rule: Option<Rule>,
-    size: Option<Size>,
+    pub(crate) start: Option<Start>,
+    pub(crate) rule: Option<Rule>,
+    pub(crate) size: Option<Size>,
     edges: Option<Edges>,
-    room: Option<u64>,
+    /// What a rule's suffix or the command line has asked for, beyond `size` and `edges`.
+    pub(crate) space: Option<Space>,
+    pub(crate) memory: Option<u64>,
+    pub(crate) room: Option<u64>,
     /// The size of a soup, and the least that a pattern gets, when none is given.
-    screen: Option<Size>,
-    cancel: Option<CancelToken>,
-    engine: EngineOptions,
+    pub(crate) screen: Option<Size>,
+    pub(crate) cancel: Option<CancelToken>,
+    pub(crate) engine: EngineOptions,
 }
 
 impl Simulation {
@@ -132,6 +136,64 @@ impl SimulationBuilder {
         }
     }
 
+    /// Takes a grid's size and edges, or asks for the plane or a strip of it.
+    pub(crate) fn space(self, space: Space) -> Self {
+        let builder = Self { space: Some(space), ..self };
+        match space.grid() {
+            Some(grid) => builder.size(grid.size).edges(grid.edges),
+            None => builder,
+        }
+    }
+
+    /// The most bytes that the cells may take.
+    pub(crate) fn memory(self, bytes: u64) -> Self {
+        Self { memory: Some(bytes), ..self }
+    }
+
+    /// Whether the plane was asked for, or else the pattern is meant for it and nothing says no.
+    pub(crate) fn is_for_plane(&self) -> bool {
+        let asks_for_grid = self.size.is_some() || self.edges.is_some();
+        match (self.space, &self.start) {
+            (Some(Space::Plane), _) => true,
+            (Some(Space::Strip(_)), _) => !asks_for_grid,
+            (_, Some(Start::Pattern(pattern))) => {
+                pattern.is_for_plane() && !asks_for_grid && self.engine.suits_plane()
+            }
+            _ => false,
+        }
+    }
+
+    /// The size of a soup.
+    pub(crate) fn soup_size(&self) -> Size {
+        self.size.or(self.screen).unwrap_or(Size::clamped(DEFAULT_SIDE, DEFAULT_SIDE))
+    }
+
+    /// What a pattern says of its rule and grid. `notes` gains what its reader had to say.
+    pub(crate) fn own_rule(
+        &self,
+        pattern: &Pattern,
+        notes: &mut Notes,
+    ) -> Result<Option<RuleSpec>> {
+        let said = pattern.header().notes.iter();
+        said.for_each(|note| notes.push(format!("{}: {note}", pattern.label())));
+        // A rule that is overridden need not be usable, and does not take the pattern off its grid.
+        let own = match pattern.rule_spec().transpose() {
+            Err(_) if self.rule.is_some() => None,
+            own => own?,
+        };
+        if pattern.header().follows_golly && pattern.is_inverted_under(&self.rule_given(own)) {
+            notes.push(
+                "Golly stores this B0 rule's cells inverted, so they have been inverted back",
+            );
+        }
+        Ok(own)
+    }
+
+    /// `own` is what a pattern says, which counts where nothing else was set.
+    pub(crate) fn rule_given(&self, own: Option<RuleSpec>) -> Rule {
+        self.rule.or(own.map(|spec| spec.rule)).unwrap_or_else(Rule::life)
+    }
+
     /// Uses a device that is open already. [`Processor::Auto`] takes it from the start, unless
     /// it is too slow for a grid that is being watched.
     pub(crate) fn device(mut self, gpu: &Gpu) -> Self {
@@ -172,11 +234,12 @@ impl SimulationBuilder {
     }
 
     /// The same engine, screen and room, for another world.
-    pub(super) fn without_world(&self) -> Self {
-        let Self { room, screen, .. } = *self;
+    pub(crate) fn without_world(&self) -> Self {
+        let Self { room, screen, memory, .. } = *self;
         Self {
             room,
             screen,
+            memory,
             cancel: self.cancel.clone(),
             engine: self.engine.clone(),
             ..Self::default()
@@ -184,7 +247,7 @@ impl SimulationBuilder {
     }
 
     /// The soup that was given, if one was.
-    pub(super) fn given_soup(&self) -> Option<Soup> {
+    pub(crate) fn given_soup(&self) -> Option<Soup> {
         match self.start {
             Some(Start::Soup(soup)) => Some(soup),
             _ => None,
@@ -193,11 +256,22 @@ impl SimulationBuilder {
 
     /// An empty grid. `own` is what a pattern says, which counts where nothing else was set.
     fn build_empty(&self, size: Size, own: Option<RuleSpec>, notes: Notes) -> Result<Simulation> {
-        let rule = self.rule.or(own.map(|spec| spec.rule)).unwrap_or_else(Rule::life);
-        let edges = self.edges.or_else(|| Some(own?.grid?.edges)).unwrap_or_default();
+        let suggested = match self.space.or(own.map(|spec| spec.space)).unwrap_or_default() {
+            Space::Grid(grid) => Topology { size, ..grid },
+            Space::Strip(strip) if !strip.is_tube => Topology::new(size, Edges::Dead),
+            Space::Strip(_) | Space::Plane => Topology::new(size, Edges::Torus),
+        };
+        let topology = match self.edges {
+            Some(edges) if edges != suggested.edges => Topology::new(size, edges),
+            _ => suggested,
+        };
+        let budget = Budget::new(self.memory);
+        if self.memory.is_some() && !budget.allows(size.words() * 8) {
+            return Err(budget.exceeded(&format!("a {size} grid")));
+        }
         Simulation::empty(
-            Topology { size, edges },
-            rule,
+            topology,
+            self.rule_given(own),
             self.engine.clone(),
             self.cancel.clone(),
             notes,
@@ -205,8 +279,7 @@ impl SimulationBuilder {
     }
 
     fn build_soup(&self, soup: Soup) -> Result<Simulation> {
-        let size = self.size.or(self.screen).unwrap_or(Size::clamped(DEFAULT_SIDE, DEFAULT_SIDE));
-        let mut simulation = self.build_empty(size, None, Notes::default())?;
+        let mut simulation = self.build_empty(self.soup_size(), None, Notes::default())?;
         simulation.refill(soup, 0)?;
         simulation.provenance.soup = Some(soup);
         Ok(simulation)
@@ -226,16 +299,20 @@ impl SimulationBuilder {
 
     fn build_pattern(&self, pattern: &Pattern) -> Result<Simulation> {
         let header = pattern.header();
-        // A rule that is overridden need not be usable, and does not take the pattern off its grid.
-        let own = match pattern.rule_spec().transpose() {
-            Err(_) if self.rule.is_some() => None,
-            own => own?,
-        };
-        let own_grid = own.and_then(|spec| spec.grid);
         let mut notes = Notes::default();
-        header.notes.iter().for_each(|note| notes.push(format!("{}: {note}", pattern.label())));
+        let own = self.own_rule(pattern, &mut notes)?;
+        let own_space = own.map(|spec| spec.space).unwrap_or_default();
+        let own_grid = own_space.grid();
+        pattern.check_fits_a_grid()?;
         let placed = match self.size.or(own_grid.map(|grid| grid.size)) {
             Some(size) => placement::on_grid(pattern, size, &mut notes)?,
+            None if let (Space::Strip(strip), None) = (own_space, self.edges) => {
+                let cause = format!(
+                    "its {} is unbounded, so it runs only on the plane, unless it is given a size",
+                    strip.name()
+                );
+                return Err(Error::rule(cause).at(pattern.label()));
+            }
             None => placement::with_margin(
                 pattern,
                 self.room.unwrap_or(DEFAULT_ROOM),
@@ -250,11 +327,7 @@ impl SimulationBuilder {
             })?;
 
         let inverted = pattern.is_inverted_under(&simulation.rule());
-        if inverted && header.follows_golly {
-            simulation.notes.push(
-                "Golly stores this B0 rule's cells inverted, so they have been inverted back",
-            );
-        }
+
         if inverted {
             simulation.engine.fill(Soup::FULL)?;
         }

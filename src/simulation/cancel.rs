@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// Stops the simulations that were [given it](crate::SimulationBuilder::cancel_token), from any
+/// Stops the simulations and planes that were [given it](crate::SimulationBuilder::cancel_token), from any
 /// thread. Clones are the same token.
 ///
 /// ```
@@ -49,7 +49,7 @@ impl CancelToken {
         self.0.store(false, Ordering::Relaxed);
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.is_cancelled() {
             Err(Error::new(ErrorKind::Cancelled, "the simulation was cancelled"))
         } else {

@@ -2,7 +2,6 @@
 
 use super::state::Simulation;
 use crate::error::{Error, Result};
-use crate::format::Count;
 use crate::gpu::DeviceCells;
 use crate::grid::{
     Digest, Grid, Location, ReadRows, Region, Size, Soup, WordRegion, bits, copy_rows,
@@ -15,10 +14,6 @@ impl Simulation {
     /// Counts the live cells.
     pub fn population(&mut self) -> Result<u64> {
         self.engine.population()
-    }
-
-    pub(crate) fn count(&mut self) -> Result<Count> {
-        Ok(Count { generation: self.generation, population: self.population()? })
     }
 
     /// Computes a checksum of the cells and their positions.
@@ -113,11 +108,8 @@ impl Simulation {
         Ok(changed)
     }
 
-    /// Edited cells no longer follow from a seed, and may be anywhere in a pattern's margin.
     fn mark_edited(&mut self) {
-        self.provenance.soup = None;
-        self.provenance.landmark = None;
-        self.provenance.plane_until = None;
+        self.provenance.mark_edited();
         self.forget_speed();
     }
 

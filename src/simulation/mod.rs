@@ -2,23 +2,25 @@
 //!
 //! The window and the command line reach an engine only through here.
 
+mod as_world;
 mod builder;
 mod cancel;
 mod cells;
-mod editor;
-mod placement;
+mod cycle;
+pub mod placement;
 mod run;
 mod saving;
 mod stability;
 mod state;
 mod verify;
+mod world;
 
-pub use builder::SimulationBuilder;
+pub use builder::{SimulationBuilder, Start};
 pub use cancel::CancelToken;
-pub use editor::{Editor, MODEST_CELLS, Shelved};
-pub use run::{Checks, Ending, Run};
-pub use stability::Cycle;
-pub use state::Simulation;
+pub use cycle::Cycle;
+pub use run::{Checks, Ending, Run, until_stable};
+pub use state::{Effort, Simulation, generation_after};
+pub use world::{Contents, Scene, Watch, World};
 
 #[cfg(feature = "mpi")]
 pub use crate::engine::cluster::Job;

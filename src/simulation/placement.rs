@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::format::{Frame, Pattern};
-use crate::grid::{Bounds, Point, Size};
+use crate::grid::{Axis, Bounds, Place, Point, Rectangle, Size, Strip};
 use crate::note::{Note, Notes, Remedy};
 
 const WIDEST_MARGIN: u64 = 4096;
 /// A pattern further than this from the origin is not worth the empty grid that would reach it.
 const FAR: i64 = 8192;
+/// 64 GiB, as a grid.
+const MOST_NOMINAL_CELLS: u64 = 1 << 38;
 
 pub struct Placed {
     pub size: Size,
@@ -50,7 +52,7 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Notes) -> Result<Place
         |side: u64, cells: &Range<i64>| if side == 0 { cells.end / 2 } else { declared(side) / 2 };
     let centred =
         Point { x: -half(header.frame.width, &live.x), y: -half(header.frame.height, &live.y) };
-    let offset = size.origin() + header.position.unwrap_or(centred);
+    let offset = size.origin() + header.position.map_or(centred, Place::clamped);
     if live.shifted(offset).lies_within(size) {
         return placed(offset);
     }
@@ -81,11 +83,12 @@ pub fn with_margin(
     }
     let live = pattern.bounds_or_one_cell();
     let is_near = |cells: &Range<i64>| cells.start <= FAR && cells.end >= -FAR;
-    let kept_position = header.position.filter(|&position| {
+    let position = header.position.map(Place::clamped);
+    let kept_position = position.filter(|&position| {
         let cells = live.shifted(position);
         is_near(&cells.x) && is_near(&cells.y)
     });
-    if kept_position != header.position {
+    if kept_position != position {
         notes.push(format!("{} lies very far from the origin, so it is centred", pattern.label()));
     }
 
@@ -103,6 +106,51 @@ pub fn with_margin(
     let size = Size::checked(width, height)
         .map_err(|error| Error::pattern(error.to_string()).at(pattern.label()))?;
     Ok(Placed { size, offset: centring(&core, size), margin: Some(margin) })
+}
+
+/// Golly's coordinates for the pattern's own cell (0, 0), when it is on the plane.
+pub fn on_plane(pattern: &Pattern) -> Place {
+    let header = pattern.header();
+    let saved = header.plane.and_then(|plane| plane.nominal).map(|nominal| nominal.start);
+    let core = with_frame(pattern.bounds_or_one_cell(), header.frame);
+    header.position.or(saved).unwrap_or(centring(&core, Size::clamped(1, 1)).into())
+}
+
+/// The same for a strip, across which it is centred if it would not be within the sides.
+pub fn on_strip(pattern: &Pattern, strip: Strip, notes: &mut Notes) -> Result<Place> {
+    let position = on_plane(pattern);
+    let Some(live) = pattern.bounds() else { return Ok(position) };
+    let cells = match strip.across {
+        Axis::X => &live.x,
+        Axis::Y => &live.y,
+    };
+    let breadth = i128::from(cells.end - cells.start);
+    if breadth > i128::from(strip.breadth) {
+        let cause = format!(
+            "the pattern is {}x{}, which does not fit a {strip}",
+            live.width(),
+            live.height()
+        );
+        return Err(Error::pattern(cause).at(pattern.label()));
+    }
+    let first = position.along(strip.across) + i128::from(cells.start);
+    if strip.span().contains(&first) && strip.span().contains(&(first + breadth - 1)) {
+        return Ok(position);
+    }
+    notes.push(format!(
+        "{} would lie off the {} where its file puts it, so it is centred",
+        pattern.label(),
+        strip.name()
+    ));
+    Ok(position.with(strip.across, -i128::from(cells.start) - breadth / 2))
+}
+
+/// The grid that [`with_margin`] makes, as a part of the plane, and its margin. There is none if no
+/// machine would hold it.
+pub fn nominal_grid(pattern: &Pattern, generations: u64) -> Option<(Rectangle, u64)> {
+    let placed = with_margin(pattern, generations, None, &mut Notes::default()).ok()?;
+    let grid = Rectangle::at(on_plane(pattern) - placed.offset.into(), placed.size);
+    (placed.size.cells() <= MOST_NOMINAL_CELLS).then_some((grid, placed.margin?))
 }
 
 /// The smallest rectangle that is centred on the origin and holds `cells`.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::state::Simulation;
 use crate::error::Result;
-use crate::format::{Document, Format, Landmark, Target, WriteOptions};
+use crate::format::{Document, Excerpt, Format, Target, WriteOptions};
 use crate::grid::Region;
 
 impl Simulation {
@@ -14,8 +14,7 @@ impl Simulation {
     ///
     /// The file is replaced atomically, so a failure leaves whatever was there before.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let target = Target::new(path.as_ref())?;
-        target.save(&mut self.document(target.options)?)
+        Target::new(path.as_ref())?.save(|out, options| self.write_to(out, options))
     }
 
     /// Writes the cells in a format, and flushes `out`. A failure may leave part of a file there.
@@ -40,17 +39,7 @@ impl Simulation {
 
     /// The smallest region that holds every live cell, if any is alive.
     pub fn live_region(&mut self) -> Result<Option<Region>> {
-        self.document(Format::Rle.into())?.live_region()
-    }
-
-    /// What was last given to [`Self::set_landmark`], in this run or an earlier one.
-    pub(crate) fn landmark(&self) -> Option<Landmark> {
-        self.provenance.landmark
-    }
-
-    /// Gives snapshots something by which this run's statistics can be told from another's.
-    pub(crate) fn set_landmark(&mut self, landmark: Landmark) {
-        self.provenance.landmark = Some(landmark);
+        Ok(Excerpt::find(&mut self.document(Format::Rle.into())?, false)?.region())
     }
 
     fn document(&mut self, options: WriteOptions) -> Result<Document<'_>> {
@@ -60,7 +49,8 @@ impl Simulation {
         Ok(Document {
             live_background,
             rule: self.rule(),
-            edges: self.edges(),
+            layout: self.topology().into(),
+            plane: None,
             generation: self.generation,
             is_for_plane: options.is_for_plane || is_within_margin,
             framing: options.framing,

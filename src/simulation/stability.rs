@@ -21,7 +21,9 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use super::cycle::Cycle;
 use super::state::Simulation;
+use super::world::Watch;
 use crate::engine::FULL_PASS;
 use crate::error::Result;
 use crate::grid::{Digest, Grid, copy_rows};
@@ -31,18 +33,8 @@ const FIRST_BURST: u64 = 1024;
 /// The copies of the grid that are held at once.
 const COPIES: u64 = 4;
 
-/// How a grid repeats. See [`Simulation::advance_until_stable`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Cycle {
-    /// The first generation of the cycle.
-    pub stable_at: u64,
-    /// The smallest period. It is 1 for a grid that has stopped changing.
-    pub period: u64,
-}
-
 /// Times are counted from the generation at which the watch began.
-pub struct Watch {
+pub struct GridWatch {
     first_generation: u64,
     /// Given up to the replay, after which the watch is over.
     first_cells: Option<Grid>,
@@ -69,7 +61,7 @@ fn burst_from(time: u64) -> RangeInclusive<u64> {
     time..=time.saturating_add(stride(time))
 }
 
-impl Watch {
+impl GridWatch {
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
         let size = simulation.size();
         let what = format!("watching a {size} grid for a repeat");
@@ -82,15 +74,14 @@ impl Watch {
             due: 0,
         })
     }
+}
 
-    /// The next generation that [`Self::observe`] has to see.
-    pub fn next_sample(&self) -> u64 {
+impl Watch<Simulation> for GridWatch {
+    fn next_sample(&self) -> u64 {
         self.first_generation.saturating_add(self.due)
     }
 
-    /// Takes a sample if one is due. If the grid has repeated, the simulation is left at the first
-    /// repeat. Otherwise, or if it is cancelled on the way, it is left as it was.
-    pub fn observe(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         let time = simulation.generation() - self.first_generation;
         if time < self.due {
             return Ok(None);
@@ -106,9 +97,7 @@ impl Watch {
         }
     }
 
-    /// At the last generation allowed: looks a little further, for a repeat that has already
-    /// happened but has not been seen. It leaves the simulation as [`Self::observe`] does.
-    pub fn conclude(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
+    fn conclude(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
         let time = simulation.generation() - self.first_generation;
         self.explore(simulation, |watch, simulation| {
             let mut gap = watch.gap_since_seen(simulation, time)?;
@@ -122,7 +111,9 @@ impl Watch {
             Ok(gap)
         })
     }
+}
 
+impl GridWatch {
     /// Keeps the digest of the cells at `time`, and returns how long before that it was last seen.
     fn gap_since_seen(&mut self, simulation: &mut Simulation, time: u64) -> Result<Option<u64>> {
         let earlier = self.seen.insert(simulation.digest()?, time);
@@ -215,7 +206,7 @@ mod tests {
     fn a_matching_digest_is_not_believed_without_matching_cells() {
         let builder = Simulation::builder().pattern(Pattern::named("acorn").unwrap()).room_for(100);
         let mut simulation = builder.processor(Processor::Cpu).build().unwrap();
-        let mut watch = Watch::new(&mut simulation).unwrap();
+        let mut watch = GridWatch::new(&mut simulation).unwrap();
         simulation.advance(64).unwrap();
         let digest = simulation.digest().unwrap();
         watch.seen.insert(digest, 32);

@@ -10,7 +10,7 @@ use crate::engine::{
 use crate::error::{Error, Result};
 use crate::format::Provenance;
 use crate::grid::{Edges, Size, Soup, Topology, copy_rows};
-use crate::note::{Note, Notes};
+use crate::note::Notes;
 use crate::rule::Rule;
 
 /// A grid that evolves under a rule.
@@ -21,7 +21,7 @@ use crate::rule::Rule;
 /// After an error of kind [`Device`](crate::ErrorKind::Device) they are lost, and the simulation
 /// should be dropped. Any other error leaves it as it was, unless the function says otherwise.
 pub struct Simulation {
-    /// Holds the cells of `generation`, and has been given `rule` and `edges`.
+    /// Holds the cells of `generation`, and has been given `rule` and `topology`.
     pub(super) engine: Box<dyn Engine>,
     /// What the engine was made from, for making another like it.
     pub(super) options: EngineOptions,
@@ -30,8 +30,8 @@ pub struct Simulation {
     pub(super) notes: Notes,
     cancel: Option<CancelToken>,
     rule: Rule,
-    edges: Edges,
-    effort: Effort,
+    topology: Topology,
+    pub(super) effort: Effort,
     contest: Contest,
     /// Generations that take a noticeable moment, and no longer. It is a power of two.
     stride: u64,
@@ -44,6 +44,27 @@ pub struct Effort {
     pub time: Duration,
 }
 
+impl Effort {
+    /// Generations a second.
+    pub fn rate(self) -> f64 {
+        self.generations as f64 / self.time.as_secs_f64().max(1e-9)
+    }
+
+    pub fn add(&mut self, generations: u64, time: Duration) {
+        self.generations = self.generations.saturating_add(generations);
+        self.time += time;
+    }
+}
+
+/// Fails if that generation could not be counted.
+pub fn generation_after(now: u64, generations: u64) -> Result<u64> {
+    now.checked_add(generations).ok_or_else(|| {
+        Error::argument(format!(
+            "generation {now} plus {generations} is past the limit of 2^64 - 1"
+        ))
+    })
+}
+
 impl Simulation {
     /// An empty grid at generation 0.
     pub(super) fn empty(
@@ -53,9 +74,10 @@ impl Simulation {
         cancel: Option<CancelToken>,
         mut notes: Notes,
     ) -> Result<Self> {
-        let engine = crate::engine::create(Domain::whole(topology), &rule, &options, &mut notes)?;
+        let (engine, contest) =
+            crate::engine::create(topology.checked()?, &rule, &options, &mut notes)?;
         Ok(Self {
-            contest: Contest::new(&options, &*engine),
+            contest,
             engine,
             options,
             provenance: Provenance::default(),
@@ -63,14 +85,14 @@ impl Simulation {
             notes,
             cancel,
             rule,
-            edges: topology.edges,
+            topology,
             effort: Effort::default(),
             stride: 1,
         })
     }
 
     /// An empty grid with this one's rule, engine options and cancel token.
-    pub(super) fn empty_like(&self, topology: Topology) -> Result<Self> {
+    fn empty_like(&self, topology: Topology) -> Result<Self> {
         Self::empty(
             topology,
             self.rule,
@@ -95,7 +117,7 @@ impl Simulation {
     /// If it is [cancelled](CancelToken) on the way, [`generation`](Self::generation) says how far
     /// it got, and the cells are that generation's. Going past 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let target = self.generation_after(generations)?;
+        let target = generation_after(self.generation, generations)?;
         self.expect(Outlook { generations, is_all: false });
         if self.cancel.is_none() && !self.contest.is_open() {
             return self.advance_at_once(generations);
@@ -132,7 +154,7 @@ impl Simulation {
 
     /// What lies beyond the grid's border.
     pub fn edges(&self) -> Edges {
-        self.edges
+        self.topology.edges
     }
 
     /// The soup that it began as, with its seed, even if the seed was a fresh one. There is none
@@ -153,27 +175,8 @@ impl Simulation {
         self.notes.sentences()
     }
 
-    /// The notes, for a front end that words their remedies itself.
-    pub(crate) fn notes_with_remedies(&self) -> &[Note] {
-        self.notes.all()
-    }
-
-    /// The name of the pattern that it began as.
-    pub(crate) fn name(&self) -> Option<&str> {
-        self.provenance.credits.name.as_deref()
-    }
-
-    /// Whether the grid is only a margin around a pattern that is meant for the plane.
-    pub(crate) fn has_margin(&self) -> bool {
-        self.provenance.plane_until.is_some()
-    }
-
     pub(crate) fn topology(&self) -> Topology {
-        Topology { size: self.size(), edges: self.edges }
-    }
-
-    pub(crate) fn effort(&self) -> Effort {
-        self.effort
+        self.topology
     }
 
     pub(crate) fn circuit_cost(&self) -> Option<CircuitCost> {
@@ -183,15 +186,6 @@ impl Simulation {
     /// The rows at which the engine has cut the grid into bands.
     pub(crate) fn seams(&self) -> Vec<u32> {
         self.engine.seams()
-    }
-
-    pub(super) fn generation_after(&self, generations: u64) -> Result<u64> {
-        self.generation.checked_add(generations).ok_or_else(|| {
-            let now = self.generation;
-            Error::argument(format!(
-                "generation {now} plus {generations} is past the limit of 2^64 - 1"
-            ))
-        })
     }
 
     /// Says how many generations are sure to be run, which may repay moving to a GPU.
@@ -253,7 +247,7 @@ impl Simulation {
 
     /// Returns how long the stepping took, without any compiling.
     fn step(&mut self, generations: u64) -> Result<Duration> {
-        let domain = Domain::whole(self.topology());
+        let domain = Domain::whole(self.topology.as_shown());
         let entry = Entry { domain, rule: &self.rule, options: &self.options };
         self.contest.judge(&mut self.engine, &entry, &mut self.notes)?;
         self.engine.prepare(generations, &mut self.notes)?;
@@ -261,15 +255,14 @@ impl Simulation {
         self.engine.step(generations)?;
         let took = start.elapsed();
         self.contest.record(generations, took);
-        self.effort.time += took;
-        self.effort.generations = self.effort.generations.saturating_add(generations);
+        self.effort.add(generations, took);
         Ok(took)
     }
 }
 
 impl Debug for Simulation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { rule, edges, generation, .. } = self;
+        let Self { rule, topology: Topology { edges, .. }, generation, .. } = self;
         write!(formatter, "Simulation({rule}, {} {edges}, generation {generation})", self.size())
     }
 }

@@ -1,5 +1,6 @@
 //! What any program needs of its system. Nothing here knows of cells or rules.
 
+pub mod as_number;
 mod as_text;
 mod atomic;
 mod claim;
@@ -9,6 +10,7 @@ pub mod panics;
 mod recent;
 pub mod scraps;
 pub mod signals;
+mod slab;
 pub mod text;
 pub mod threads;
 
@@ -17,3 +19,4 @@ pub use atomic::{AtomicFile, rename};
 pub use claim::Claim;
 pub use destination::Destination;
 pub use recent::Recent;
+pub use slab::{Slab, prefetch};

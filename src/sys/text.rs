@@ -40,8 +40,10 @@ pub fn quoted_byte(byte: u8) -> String {
 }
 
 /// `1234567` as `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
+pub fn grouped(whole_number: impl ToString) -> String {
+    let digits = whole_number.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
 }
 
 /// `1536` as `1.50 KiB`.

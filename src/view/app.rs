@@ -17,13 +17,14 @@ use super::panels::Panels;
 use super::screen::Screen;
 use super::teardown;
 use super::worker::{Setup, Worker, find_pattern};
+use crate::editor::Editor;
 use crate::error::{Error, Result};
 use crate::grid::Size;
 use crate::note::{Note, Remedy};
-use crate::simulation::{Editor, SimulationBuilder};
+use crate::simulation::SimulationBuilder;
 use crate::sys::panics;
 
-/// Generations for which a pattern gets room, when it has no grid of its own.
+/// Generations for which a pattern gets room, when it has no grid of its own and cannot be on the plane.
 const PATTERN_ROOM: u64 = 255;
 /// A soup's cells are this many logical pixels across.
 const SOUP_PIXELS: f64 = 3.0;
@@ -73,18 +74,18 @@ impl App {
         let mut editor = Editor::new(builder.room_for(PATTERN_ROOM))?;
 
         let (commands, received) = mpsc::channel();
-        let simulation = editor.simulation();
-        let camera = Camera::new(simulation.topology(), screen.expected_size);
-        let mut controls = Controls::new(commands.clone(), camera, simulation.rule(), scale_factor);
+        let world = editor.world();
+        let camera = Camera::new(world.space(), screen.expected_size);
+        let mut controls = Controls::new(commands.clone(), camera, world.rule(), scale_factor);
         controls.say(if options.paused {
             "Paused. Space runs it, and H lists the controls."
         } else {
             "H lists the controls. Esc quits."
         });
         let report = options.report;
-        simulation.notes_with_remedies().iter().for_each(report);
-        if simulation.has_margin() {
-            controls.fit(find_pattern(simulation)?);
+        world.notes_with_remedies().iter().for_each(report);
+        if world.space().grid().is_none() || world.provenance().plane_until.is_some() {
+            controls.fit(find_pattern(world)?);
         }
         controls.set_running(!options.paused);
 
@@ -92,7 +93,7 @@ impl App {
         let notify = Box::new(move |notice: Notice| {
             match &notice {
                 Notice::Message(message) => report(message),
-                Notice::Problem(error) => report(error.message()),
+                Notice::Problem(error) | Notice::Halted(error) => report(error.message()),
                 _ => {}
             }
             _ = proxy.send_event(notice);
@@ -138,6 +139,10 @@ impl App {
             }
             Notice::Message(message) => self.controls.say(message.worded(Remedy::in_plain_words)),
             Notice::Problem(error) => self.controls.complain(&error),
+            Notice::Halted(error) => {
+                self.controls.set_running(false);
+                self.controls.complain(&error);
+            }
             Notice::Copied(rle) => {
                 self.screen.egui.set_clipboard_text(rle);
                 self.controls.say("Copied the pattern as RLE");

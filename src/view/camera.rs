@@ -1,81 +1,142 @@
-//! Which part of the grid the screen shows. It counts in whole pixels, so cells are always crisp.
+//! Which part of the world the screen shows. It counts in whole pixels, so cells are always crisp.
 
 use std::array;
 use std::ops::Range;
 
 use crate::format::Scale;
-use crate::grid::{Edges, Point, Region, Size, Topology};
+use crate::grid::{Axis, Place, PlainEdges, Rectangle, Size, Space, Tiling};
+use crate::quadtree::Shading;
 
-/// Pixels a cell when zoomed in, and cells a pixel when zoomed out.
+/// Pixels a cell when zoomed in, and a grid's cells a pixel when zoomed out.
 const STEPS: [u32; 20] =
     [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024];
 const CLOSEST: u32 = 128;
-/// Counting a larger square would run into lavapipe's limit on loop iterations.
+/// Counting a larger square of a grid would run into lavapipe's limit on loop iterations.
 const FURTHEST: u32 = 1024;
 /// Zooming out stops when the grid is about this many pixels across.
 const SMALLEST_GRID: u32 = 128;
+/// On the plane, these keep every product within an `i128`: cells a pixel, and cells from the origin.
+const FURTHEST_ON_PLANE: u128 = 1 << 100;
+const EDGE_OF_SIGHT: i128 = 1 << 117;
+/// The shaders take the plane for a torus of this many texels a side, of which they see a small part.
+const PLANE_TEXELS: u32 = 1 << 20;
+const AXES: [Axis; 2] = [Axis::X, Axis::Y];
 
 /// A texel is what gets one colour: a cell when zoomed in, and a square of cells when zoomed out.
 /// Pairs are `[x, y]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Camera {
-    pub grid: Size,
-    pub edges: Edges,
+    pub space: Space,
     /// The screen's size in physical pixels.
     pub viewport: [u32; 2],
+    /// On the plane, its cells a pixel are a power of two.
     pub scale: Scale,
-    /// The screen's top left corner, in pixels from the grid's.
-    pub offset: [i64; 2],
+    /// The screen's top left corner, in pixels from that of texel (0, 0).
+    pub offset: [i128; 2],
 }
 
-/// The texels that a camera sees, each once. On a torus they wrap around.
+/// The texels that a camera sees, each once. They wrap around, unless the edges are dead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Footprint {
     pub origin: [u32; 2],
     pub extent: [u32; 2],
 }
 
+/// A position along an axis, in cells from texel 0. One float could not tell far cells apart.
+#[derive(Clone, Copy)]
+struct Position {
+    whole: i128,
+    more: f64,
+}
+
 impl Camera {
-    /// A camera that shows the whole grid.
-    pub fn new(Topology { size: grid, edges }: Topology, viewport: [u32; 2]) -> Self {
-        let mut camera = Self {
-            grid,
-            edges,
-            viewport: viewport.map(|side| side.max(1)),
-            scale: Scale::ONE,
-            offset: [0; 2],
-        };
-        camera.fit(grid.whole(), CLOSEST);
+    /// A camera that shows the whole of a grid, or the plane's origin.
+    pub fn new(space: Space, viewport: [u32; 2]) -> Self {
+        let viewport = viewport.map(|side| side.max(1));
+        let mut camera = Self { space, viewport, scale: Scale::ONE, offset: [0; 2] };
+        camera.fit(camera.home(), CLOSEST);
         camera
     }
 
-    pub fn topology(&self) -> Topology {
-        Topology { size: self.grid, edges: self.edges }
+    /// What to show when there is no pattern to show.
+    pub fn home(&self) -> Rectangle {
+        let around_origin = Rectangle::square(Place::default(), 0).grown(32);
+        self.space.grid().map_or(around_origin, |grid| grid.size.whole().into())
     }
 
-    fn cells(&self) -> [u32; 2] {
-        [self.grid.width(), self.grid.height()]
+    /// The top left cell of texel (0, 0). On the plane, texels are the tree's own squares.
+    fn first_cell(&self) -> Place {
+        if self.space.grid().is_some() { Place::default() } else { Shading::ORIGIN }
     }
 
-    /// The grid's size in texels.
+    /// The texels, as the shaders see them.
+    pub fn tiling(&self) -> Tiling {
+        let Some(Tiling { size, edges }) = self.space.grid().map(|grid| grid.as_shown()) else {
+            return Tiling {
+                size: Size::clamped(PLANE_TEXELS, PLANE_TEXELS),
+                edges: PlainEdges::Torus,
+            };
+        };
+        let texels = |cells: u32| cells.div_ceil(self.block());
+        Tiling { size: Size::clamped(texels(size.width()), texels(size.height())), edges }
+    }
+
+    /// The size of [`Self::tiling`].
     pub fn texels(&self) -> [u32; 2] {
-        self.cells().map(|cells| cells.div_ceil(self.scale.cells))
+        let size = self.tiling().size;
+        [size.width(), size.height()]
+    }
+
+    /// Cells along a texel's side, as far as the shaders count them.
+    pub fn block(&self) -> u32 {
+        self.scale.cells.min(FURTHEST.into()) as u32
+    }
+
+    /// The world's size in such cells.
+    pub fn cells(&self) -> [u32; 2] {
+        let grid = self.space.grid().map(|grid| [grid.size.width(), grid.size.height()]);
+        grid.unwrap_or([PLANE_TEXELS * self.block(); 2])
+    }
+
+    /// The texels between the borders that are drawn across an axis, if there are any.
+    pub fn borders(&self, axis: usize) -> Option<Range<i128>> {
+        let cells = self.scale.cells as i128;
+        match self.space {
+            Space::Strip(strip) if strip.across == AXES[axis] => {
+                let texel =
+                    |cell: i128| (cell - self.first_cell().along(strip.across)).div_euclid(cells);
+                Some(texel(strip.span().start)..texel(strip.span().end - 1) + 1)
+            }
+            Space::Plane | Space::Strip(_) => None,
+            Space::Grid(_) => match self.tiling().edges {
+                PlainEdges::Torus => None,
+                PlainEdges::Dead => Some(0..self.texels()[axis].into()),
+            },
+        }
     }
 
     /// Pixels for each cell.
     pub fn zoom(&self) -> f64 {
-        f64::from(self.scale.pixels) / f64::from(self.scale.cells)
+        f64::from(self.scale.pixels) / self.scale.cells as f64
     }
 
-    /// Centres a region, as large as fits but with at most `most_pixels` a cell.
-    pub fn fit(&mut self, region: Region, most_pixels: u32) {
-        let corner = [region.x, region.y];
-        let sides = [region.size.width(), region.size.height()];
-        let pixels = (self.viewport[0] / sides[0]).min(self.viewport[1] / sides[1]);
-        let cells = sides[0].div_ceil(self.viewport[0]).max(sides[1].div_ceil(self.viewport[1]));
-        self.scale =
-            Scale { pixels: pixels.clamp(1, most_pixels.min(CLOSEST)), cells: cells.min(FURTHEST) };
-        let centre = array::from_fn(|axis| f64::from(corner[axis]) + f64::from(sides[axis]) / 2.0);
+    /// Centres an area, as large as fits but with at most `most_pixels` a cell.
+    pub fn fit(&mut self, area: Rectangle, most_pixels: u32) {
+        let [width, height] = self.viewport.map(u128::from);
+        let pixels = (width / area.width()).min(height / area.height());
+        let cells = area.width().div_ceil(width).max(area.height().div_ceil(height));
+        self.scale = Scale {
+            pixels: (pixels as u32).clamp(1, most_pixels.min(CLOSEST)),
+            cells: match self.space.grid() {
+                Some(_) => cells.min(FURTHEST.into()),
+                None => cells.next_power_of_two().min(FURTHEST_ON_PLANE),
+            },
+        };
+        let centre = AXES.map(|axis| {
+            let Range { start, end } = area.along(axis);
+            let whole = start + (end - start) / 2 - self.first_cell().along(axis);
+            Position { whole, more: ((end - start) % 2) as f64 / 2.0 }
+        });
         self.put(centre, self.middle());
     }
 
@@ -91,17 +152,20 @@ impl Camera {
     }
 
     /// Moves the view, so that the cells move the other way.
-    pub fn pan(&mut self, pixels: [i64; 2]) {
+    pub fn pan(&mut self, distance: [i64; 2]) {
+        let pixels = i128::from(self.scale.pixels);
         for (axis, texels) in self.texels().into_iter().enumerate() {
-            let length = i64::from(texels) * i64::from(self.scale.pixels);
-            let screen = i64::from(self.viewport[axis]);
-            let moved = self.offset[axis] + pixels[axis];
-            self.offset[axis] = match self.edges {
-                Edges::Torus => moved.rem_euclid(length),
-                // A bounded grid cannot be lost off the side of the screen.
-                Edges::Dead => {
-                    moved.clamp(-screen + length.min(screen / 4), length - length.min(screen / 4))
-                }
+            let screen = i128::from(self.viewport[axis]);
+            let moved = self.offset[axis] + i128::from(distance[axis]);
+            self.offset[axis] = if let Some(texels) = self.borders(axis) {
+                // What is between borders cannot be lost off the side of the screen.
+                let kept = ((texels.end - texels.start) * pixels).min(screen / 4);
+                moved.clamp(texels.start * pixels + kept - screen, texels.end * pixels - kept)
+            } else if self.space.grid().is_some() {
+                moved.rem_euclid(i128::from(texels) * pixels)
+            } else {
+                let furthest = EDGE_OF_SIGHT / self.scale.cells as i128 * pixels;
+                moved.clamp(-furthest, furthest)
             };
         }
     }
@@ -113,71 +177,84 @@ impl Camera {
             STEPS.into_iter().find(|&step| step > now && step <= limit).unwrap_or(now)
         };
         let below = |now: u32| STEPS.into_iter().rfind(|&step| step < now).unwrap_or(1);
+        let block = self.block();
         let Scale { pixels, cells } = &mut self.scale;
-        match inwards {
-            true if *cells > 1 => *cells = below(*cells),
-            true => *pixels = above(*pixels, CLOSEST),
-            false if *pixels > 1 => *pixels = below(*pixels),
-            false => {
-                *cells = above(
-                    *cells,
-                    (self.grid.width().max(self.grid.height()) / SMALLEST_GRID).min(FURTHEST),
-                )
+        match (inwards, self.space.grid()) {
+            (true, _) if *cells == 1 => *pixels = above(*pixels, CLOSEST),
+            (false, _) if *pixels > 1 => *pixels = below(*pixels),
+            (true, None) => *cells /= 2,
+            (false, None) => *cells = (*cells * 2).min(FURTHEST_ON_PLANE),
+            (true, Some(_)) => *cells = below(block).into(),
+            (false, Some(grid)) => {
+                let longest = grid.size.width().max(grid.size.height());
+                *cells = above(block, (longest / SMALLEST_GRID).min(FURTHEST)).into()
             }
         }
         self.put(position, pointer);
     }
 
-    fn put(&mut self, position: [f64; 2], pixel: [f64; 2]) {
-        self.offset =
-            array::from_fn(|axis| (position[axis] * self.zoom() - pixel[axis]).round() as i64);
+    fn put(&mut self, position: [Position; 2], pixel: [f64; 2]) {
+        let cells = self.scale.cells as i128;
+        self.offset = array::from_fn(|axis| {
+            let whole = position[axis].whole.clamp(-EDGE_OF_SIGHT, EDGE_OF_SIGHT);
+            let rest = whole.rem_euclid(cells) as f64 + position[axis].more;
+            whole.div_euclid(cells) * i128::from(self.scale.pixels)
+                + (rest * self.zoom() - pixel[axis]).round() as i128
+        });
         self.pan([0; 2]);
     }
 
-    /// The place under a pixel, in cells. On a torus it goes on past the grid, into the next copy.
-    fn position_at(&self, pixel: [f64; 2]) -> [f64; 2] {
+    /// The place under a pixel. On a torus it goes on past the grid, into the next copy.
+    fn position_at(&self, pixel: [f64; 2]) -> [Position; 2] {
         array::from_fn(|axis| {
-            let texel = (self.offset[axis] as f64 + pixel[axis]) / f64::from(self.scale.pixels);
+            let pixels = f64::from(self.scale.pixels);
+            let from_first = (self.phase()[axis] + pixel[axis]) / pixels;
+            let texel = self.first_texel()[axis] + from_first.floor() as i128;
             // The last texel of each copy may be short.
-            let period = f64::from(self.texels()[axis]);
-            let copy = match self.edges {
-                Edges::Torus => (texel / period).floor(),
-                Edges::Dead => 0.0,
-            };
-            copy * f64::from(self.cells()[axis])
-                + (texel - copy * period) * f64::from(self.scale.cells)
+            let period = i128::from(self.texels()[axis]);
+            let is_tiled = self.space.grid().is_some() && self.borders(axis).is_none();
+            let copy = if is_tiled { texel.div_euclid(period) } else { 0 };
+            let cells = self.scale.cells as i128;
+            Position {
+                whole: copy * i128::from(self.cells()[axis]) + (texel - copy * period) * cells,
+                more: from_first.rem_euclid(1.0) * cells as f64,
+            }
         })
     }
 
     /// The cell under a pixel, which may be off the grid.
-    pub fn cell_at(&self, pixel: [f64; 2]) -> Point {
-        let [x, y] = self.position_at(pixel).map(|position| position.floor() as i64);
-        Point { x, y }
+    pub fn cell_at(&self, pixel: [f64; 2]) -> Place {
+        let [x, y] = self.position_at(pixel).map(|Position { whole, more }| whole + more as i128);
+        self.first_cell() + Place { x, y }
     }
 
     /// The top left corner of the texel under a pixel.
     pub fn snap(&self, pixel: [f64; 2]) -> [f64; 2] {
         array::from_fn(|axis| {
-            pixel[axis]
-                - (self.offset[axis] as f64 + pixel[axis]).rem_euclid(self.scale.pixels.into())
+            pixel[axis] - (self.phase()[axis] + pixel[axis]).rem_euclid(self.scale.pixels.into())
         })
     }
 
     /// The texel at the screen's top left corner, which may be off the grid.
-    pub fn first_texel(&self) -> [i64; 2] {
+    pub fn first_texel(&self) -> [i128; 2] {
         self.offset.map(|offset| offset.div_euclid(self.scale.pixels.into()))
+    }
+
+    /// The pixels of that texel that are off the screen.
+    pub fn phase(&self) -> [f64; 2] {
+        self.offset.map(|offset| offset.rem_euclid(self.scale.pixels.into()) as f64)
     }
 
     pub fn footprint(&self) -> Footprint {
         let spans: [Range<u32>; 2] = array::from_fn(|axis| {
             let first = self.first_texel()[axis];
-            let texels = i64::from(self.texels()[axis]);
-            let end = (self.offset[axis] + i64::from(self.viewport[axis]) - 1)
+            let texels = i128::from(self.texels()[axis]);
+            let end = (self.offset[axis] + i128::from(self.viewport[axis]) - 1)
                 .div_euclid(self.scale.pixels.into())
                 + 1;
-            let seen = match self.edges {
-                Edges::Torus => first..end.min(first + texels),
-                Edges::Dead => first.clamp(0, texels - 1)..end.clamp(1, texels),
+            let seen = match self.tiling().edges {
+                PlainEdges::Torus => first..end.min(first + texels),
+                PlainEdges::Dead => first.clamp(0, texels - 1)..end.clamp(1, texels),
             };
             let origin = seen.start.rem_euclid(texels) as u32;
             origin..origin + (seen.end - seen.start).max(1) as u32
@@ -187,14 +264,28 @@ impl Camera {
             extent: spans.map(|span| span.len() as u32),
         }
     }
+
+    /// The cells of the plane that the footprint covers.
+    pub fn area_of_plane(&self) -> Rectangle {
+        let cell = |[x, y]: [i128; 2]| Place {
+            x: x * self.scale.cells as i128,
+            y: y * self.scale.cells as i128,
+        };
+        let start = self.first_cell() + cell(self.first_texel());
+        Rectangle { start, end: start + cell(self.footprint().extent.map(i128::from)) }
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::{Edges, Topology};
 
     fn camera(width: u32, height: u32, edges: Edges) -> Camera {
-        Camera::new(Topology { size: Size::new(width, height).unwrap(), edges }, [1920, 1080])
+        Camera::new(
+            Space::Grid(Topology::new(Size::new(width, height).unwrap(), edges)),
+            [1920, 1080],
+        )
     }
 
     #[test]
@@ -219,13 +310,13 @@ mod tests {
             let pointer = [700.5, 400.5];
             for inwards in [true; 20].into_iter().chain([false; 16]) {
                 let before = camera.cell_at(pointer);
-                let slack = i64::from(camera.scale.cells);
+                let slack = camera.scale.cells as i128;
                 camera.zoom_at(pointer, inwards);
                 let shift = camera.cell_at(pointer) - before;
                 for (shift, length) in [(shift.x, 5000), (shift.y, 3001)] {
                     let moved = shift.rem_euclid(length);
                     assert!(
-                        moved.min(length - moved) <= slack + i64::from(camera.scale.cells),
+                        moved.min(length - moved) <= slack + camera.scale.cells as i128,
                         "{camera:?}"
                     );
                 }
@@ -241,6 +332,26 @@ mod tests {
         let mut bounded = camera(640, 360, Edges::Dead);
         bounded.pan([1 << 40, -(1 << 40)]);
         assert_eq!(bounded.footprint(), Footprint { origin: [480, 0], extent: [160, 90] });
+    }
+
+    #[test]
+    fn the_plane_zooms_from_a_far_cell_to_the_whole_and_back() {
+        let far = Place { x: (1 << 64) + 12_345, y: -(1 << 63) - 1 };
+        let mut camera = Camera::new(Space::Plane, [1920, 1080]);
+        camera.fit(Rectangle::square(far, 1), 8);
+        assert_eq!(camera.cell_at(camera.middle()), far);
+        for inwards in [false; 150].into_iter().chain([true; 150]) {
+            let before = camera.cell_at([700.0, 400.0]);
+            let slack = camera.scale.cells;
+            camera.zoom_at([700.0, 400.0], inwards);
+            let shift = camera.cell_at([700.0, 400.0]) - before;
+            assert!(
+                shift.x.unsigned_abs().max(shift.y.unsigned_abs()) <= slack + camera.scale.cells
+            );
+        }
+        let whole = Rectangle::square(far, 1).union(Rectangle::square(Place::default(), 1));
+        camera.fit(whole, 8);
+        assert!(camera.area_of_plane().contains(whole) && camera.scale.cells == 1 << 54);
     }
 
     #[test]

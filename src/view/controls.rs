@@ -11,7 +11,7 @@ use super::stamp::Stamp;
 use super::theme::THEMES;
 use crate::error::{Error, Result};
 use crate::format::ReadOptions;
-use crate::grid::{Region, Size};
+use crate::grid::Rectangle;
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::text;
 
@@ -35,7 +35,7 @@ pub struct Controls {
     commands_sent: u64,
     pub camera: Camera,
     /// What the view is fitted to, until the user moves it. It is fitted again on resizing.
-    fitted: Option<Region>,
+    fitted: Option<Rectangle>,
     pub scale_factor: f64,
     pub status: Option<Status>,
     /// The rule, which is ahead of the status until command number `rule_command` is done.
@@ -61,7 +61,7 @@ impl Controls {
             commands,
             commands_sent: 0,
             camera,
-            fitted: Some(camera.grid.whole()),
+            fitted: Some(camera.home()),
             scale_factor,
             status: None,
             rule,
@@ -130,24 +130,30 @@ impl Controls {
         if status.commands_done >= self.rule_command {
             self.rule = status.rule;
         }
-        if status.topology != self.camera.topology() {
-            self.camera = Camera::new(status.topology, self.camera.viewport);
+        if status.space != self.camera.space {
+            self.camera = Camera::new(status.space, self.camera.viewport);
             self.fit(None);
         }
         self.status = Some(status);
     }
 
+    pub fn is_on_plane(&self) -> bool {
+        self.camera.space.grid().is_none()
+    }
+
     /// Fits the view to a pattern, or to the grid if there is none or it fills most of the grid.
-    pub fn fit(&mut self, pattern: Option<Region>) {
-        let grid = self.camera.grid;
-        let is_small = |size: Size| {
-            size.width() < grid.width() / 4 * 3 || size.height() < grid.height() / 4 * 3
+    pub fn fit(&mut self, pattern: Option<Rectangle>) {
+        let home = self.camera.home();
+        let is_small = |area: &Rectangle| {
+            area.width() < home.width() / 4 * 3 || area.height() < home.height() / 4 * 3
         };
-        match pattern.filter(|region| is_small(region.size)) {
-            Some(region) => self.camera.fit(region, (FITTED_PIXELS * self.scale_factor) as u32),
-            None => self.camera.fit(grid.whole(), u32::MAX),
+        let most_pixels = (FITTED_PIXELS * self.scale_factor) as u32;
+        match pattern.filter(is_small) {
+            _ if self.is_on_plane() => self.camera.fit(pattern.unwrap_or(home), most_pixels),
+            Some(area) => self.camera.fit(area, most_pixels),
+            None => self.camera.fit(home, u32::MAX),
         }
-        self.fitted = Some(pattern.unwrap_or(grid.whole()));
+        self.fitted = Some(pattern.unwrap_or(home));
         self.send(Command::Look(self.camera));
     }
 
@@ -229,7 +235,7 @@ impl Controls {
         self.speed = speed;
         self.send(Command::Speed(speed));
         if self.panels_hidden {
-            self.say(format!("Speed: {speed}"));
+            self.say(format!("Speed: {}", speed.label(self.is_on_plane())));
         }
     }
 
@@ -256,6 +262,7 @@ impl Controls {
                 camera.pan(direction.map(|sign| sign * i64::from(camera.viewport[1] / 12)))
             }),
             Action::FitPattern => self.send(Command::FindPattern),
+            Action::FitGrid if self.is_on_plane() => self.send(Command::FindPattern),
             Action::FitGrid => self.fit(None),
             Action::NextTheme => {
                 self.set_theme(self.theme + 1);

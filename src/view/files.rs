@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::editor::{Editor, Shelved};
 use crate::error::{Located, Result};
 use crate::format::Pattern;
 use crate::rule::{Rule, named};
-use crate::simulation::{Editor, Shelved};
 use crate::sys::AtomicFile;
 
 /// What a dropped file holds.
@@ -62,7 +62,7 @@ fn save_bytes(extension: &str, bytes: &[u8]) -> Result<PathBuf> {
 }
 
 pub fn save_cells(editor: &mut Editor) -> Result<PathBuf> {
-    save_new(Shelved::extension_for(editor.simulation().size()), |path| editor.save(path))
+    save_new(Shelved::extension_for(editor.world()), |path| editor.save(path))
 }
 
 /// Saves every drawing that would otherwise be lost, and tells `saved` of each file.

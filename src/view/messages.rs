@@ -7,7 +7,7 @@ use super::pacing::Speed;
 use super::theme::Theme;
 use crate::error::{Error, Result};
 use crate::format::Count;
-use crate::grid::{Grid, Point, Region, Soup, Topology};
+use crate::grid::{Grid, Place, Rectangle, Soup, Space, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
 use crate::simulation::EngineInfo;
@@ -28,11 +28,11 @@ pub enum Command {
     Builtin(&'static str),
     Open(PathBuf),
     Rule(Rule),
-    StrokeTo(Point),
+    StrokeTo(Place),
     EndStroke,
     Stamp {
         cells: Grid,
-        corner: Point,
+        corner: Place,
     },
     Undo,
     FindPattern,
@@ -64,9 +64,11 @@ pub enum Notice {
     Painted(Box<Status>),
     Message(Note),
     Problem(Error),
+    /// A problem that has paused the run.
+    Halted(Error),
     Copied(String),
     /// Where the live cells are, if that is known.
-    Found(Option<Region>),
+    Found(Option<Rectangle>),
     /// Quitting would lose a drawing.
     Unsaved(Question),
     Signal,
@@ -77,7 +79,9 @@ pub enum Notice {
 pub struct Status {
     /// How many commands had been carried out.
     pub commands_done: u64,
-    pub topology: Topology,
+    pub space: Space,
+    /// The grid that a new soup would get.
+    pub soup_topology: Topology,
     pub rule: Rule,
     pub soup: Option<Soup>,
     pub name: Option<String>,
@@ -87,4 +91,6 @@ pub struct Status {
     /// Generations a second, as measured.
     pub rate: f64,
     pub engine: EngineInfo,
+    /// What steps the plane.
+    pub method: Option<String>,
 }

@@ -1,6 +1,5 @@
 //! How many generations to run, and when, whatever the frame rate.
 
-use std::fmt::{self, Display};
 use std::time::{Duration, Instant};
 
 use crate::simulation::FULL_PASS;
@@ -14,7 +13,8 @@ const LONGEST_DEBT: f64 = 0.25;
 /// A grid that has stopped changing would otherwise run out of generations to count.
 const LONGEST_STEP: u64 = 1 << 20;
 
-/// A position in [`RATES`]. One past the end is as fast as the device goes.
+/// A position in [`RATES`]. One past the end is as fast as the device goes, or on the plane, a
+/// rate that grows with the generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Speed(usize);
 
@@ -32,13 +32,11 @@ impl Speed {
     fn rate(self) -> Option<f64> {
         RATES.get(self.0).map(|&rate| rate.into())
     }
-}
-
-impl Display for Speed {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub fn label(self, is_on_plane: bool) -> String {
         match RATES.get(self.0) {
-            Some(&rate) => write!(formatter, "{} a second", text::grouped(rate.into())),
-            None => formatter.write_str("full speed"),
+            Some(&rate) => format!("{} a second", text::grouped(rate)),
+            None if is_on_plane => "ever faster".into(),
+            None => "full speed".into(),
         }
     }
 }
@@ -78,9 +76,10 @@ impl Pacer {
     }
 
     /// When there will be something to run. A high rate is served once a frame.
-    pub fn next_due(&self) -> Instant {
+    pub fn next_due(&self, is_on_plane: bool) -> Instant {
         match self.speed.rate() {
-            Some(rate) if self.owed < self.longest_step as f64 => {
+            None if is_on_plane => self.last + self.frame / 2,
+            Some(rate) if is_on_plane || self.owed < self.longest_step as f64 => {
                 self.last
                     + Duration::from_secs_f64((1.0 - self.owed).max(0.0) / rate).max(self.frame / 2)
             }
@@ -88,13 +87,33 @@ impl Pacer {
         }
     }
 
-    /// The generations to run now.
+    fn accrue(&mut self, now: Instant, rate: f64) {
+        let elapsed = now.saturating_duration_since(std::mem::replace(&mut self.last, now));
+        self.owed = (self.owed + rate * elapsed.as_secs_f64()).min((rate * LONGEST_DEBT).max(2.0));
+    }
+
+    /// The generations that are due on the plane, which keeps its own steps short. They stay due
+    /// until they are [repaid](Self::repay).
+    pub fn due_on_plane(&mut self, now: Instant, generation: u64) -> u64 {
+        let ever_faster = (generation as f64).max(RATES[RATES.len() - 1].into());
+        self.accrue(now, self.speed.rate().unwrap_or(ever_faster));
+        // HashLife remembers the most for a step that it has taken before.
+        ((self.owed + 1e-6) as u64).checked_ilog2().map_or(0, |exponent| 1 << exponent)
+    }
+
+    pub fn repay(&mut self, generations: u64) {
+        self.owed -= generations as f64;
+    }
+
+    /// The generations to run now on a grid.
     pub fn take(&mut self, now: Instant) -> u64 {
-        let elapsed =
-            now.saturating_duration_since(std::mem::replace(&mut self.last, now)).as_secs_f64();
-        self.owed = self.speed.rate().map_or(self.longest_step as f64, |rate| {
-            (self.owed + rate * elapsed).min((rate * LONGEST_DEBT).max(2.0))
-        });
+        match self.speed.rate() {
+            Some(rate) => self.accrue(now, rate),
+            None => {
+                self.last = now;
+                self.owed = self.longest_step as f64;
+            }
+        }
         let generations = ((self.owed + 1e-6) as u64).min(self.longest_step);
         // Whole passes are the most efficient.
         let generations = if generations >= FULL_PASS {
@@ -129,7 +148,7 @@ mod tests {
         let mut total = 0;
         let mut longest = Duration::ZERO;
         while now < start + Duration::from_secs(10) {
-            now = now.max(pacer.next_due());
+            now = now.max(pacer.next_due(false));
             let generations = pacer.take(now);
             let took = each * generations as u32;
             if generations > 0 {
@@ -162,6 +181,29 @@ mod tests {
             let (total, longest) = simulate(speed, 60, Duration::from_millis(1));
             assert!(total > 9900 && longest <= SLICE, "{total} in steps of up to {longest:?}");
         }
+    }
+
+    #[test]
+    fn the_plane_keeps_its_rates_and_at_the_top_speed_grows_exponentially() {
+        let after = |speed: Speed, seconds: u32| {
+            let start = Instant::now();
+            let mut pacer = Pacer { speed, ..Pacer::new(Duration::from_millis(16), start) };
+            let mut generation = 0;
+            while let now = pacer.next_due(true)
+                && now < start + Duration::from_secs(seconds.into())
+            {
+                let due = pacer.due_on_plane(now, generation);
+                pacer.repay(due);
+                generation += due;
+            }
+            generation as f64
+        };
+        for (index, rate) in RATES.into_iter().enumerate() {
+            let wanted = f64::from(rate) * 10.0;
+            assert!((after(Speed(index), 10) - wanted).abs() <= 1.0 + wanted / 100.0, "{rate}");
+        }
+        let [early, middle, late] = [5, 10, 15].map(|seconds| after(Speed(RATES.len()), seconds));
+        assert!(middle > 100.0 * early && late > 100.0 * middle);
     }
 
     #[test]

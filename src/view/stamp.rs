@@ -5,7 +5,7 @@ use egui::{Color32, Pos2, Rect, Stroke, vec2};
 use super::camera::Camera;
 use crate::error::{Error, Result};
 use crate::format::Pattern;
-use crate::grid::{Grid, Point, Transform};
+use crate::grid::{Grid, Place, Transform};
 
 /// Anything larger is for opening, not pasting.
 const MOST_CELLS: u64 = 1 << 26;
@@ -21,7 +21,7 @@ impl Stamp {
     pub fn new(pattern: &Pattern) -> Result<Self> {
         match pattern.bounds() {
             None => Err(Error::pattern("the pattern has no live cells")),
-            Some(bounds) if bounds.width() * bounds.height() > MOST_CELLS => {
+            Some(bounds) if bounds.width().saturating_mul(bounds.height()) > MOST_CELLS => {
                 Err(Error::pattern("the pattern is too large to paste; open its file instead"))
             }
             Some(_) => pattern.stored_cells().map(Self::of),
@@ -42,8 +42,8 @@ impl Stamp {
     }
 
     /// The cell of the stamp that is under the pointer.
-    pub fn handle(&self) -> Point {
-        self.cells.size().origin()
+    pub fn handle(&self) -> Place {
+        self.cells.size().origin().into()
     }
 
     pub fn show(&self, context: &egui::Context, camera: &Camera, pointer: [f64; 2]) {

@@ -10,11 +10,12 @@ use super::files::{self, Dropped};
 use super::messages::{Command, Notice, Question, Status, Unsaved};
 use super::pacing::Pacer;
 use super::theme::{THEMES, Theme};
+use crate::editor::{Editor, MODEST_CELLS};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Count, Format, Pattern, WriteOptions};
 use crate::gpu::Gpu;
-use crate::grid::{Region, Soup};
-use crate::simulation::{Editor, MODEST_CELLS, Simulation};
+use crate::grid::{Rectangle, Soup};
+use crate::simulation::{World, generation_after};
 use crate::sys::panics;
 
 /// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
@@ -78,17 +79,18 @@ impl Speedometer {
 }
 
 /// The live cells' bounds, if there are any and the grid is small enough to search.
-pub fn find_pattern(simulation: &mut Simulation) -> Result<Option<Region>> {
-    if simulation.size().cells() > MODEST_CELLS { Ok(None) } else { simulation.live_region() }
+pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
+    let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
+    if is_vast { Ok(None) } else { world.live_area() }
 }
 
 /// The pattern as RLE, without its grid, so that it can be pasted anywhere.
-fn for_clipboard(simulation: &mut Simulation) -> Result<String> {
-    if simulation.population()? > MODEST_CELLS / 16 {
+fn for_clipboard(world: &mut dyn World) -> Result<String> {
+    if world.count()?.population > (MODEST_CELLS / 16).into() {
         return Err(Error::argument("the pattern is too large for the clipboard; save it instead"));
     }
     let mut rle: Vec<u8> = Vec::new();
-    simulation.write_to(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
+    world.write(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
     Ok(String::from_utf8_lossy(&rle).into_owned())
 }
 
@@ -96,7 +98,7 @@ impl Worker {
     /// Serves commands until one quits or the device fails.
     pub fn run(mut setup: Setup, commands: &Receiver<Command>) -> Result<()> {
         let now = Instant::now();
-        let density = setup.editor.simulation().soup().map(Soup::density);
+        let density = setup.editor.world().soup().map(Soup::density);
         let mut worker = Self {
             sampler: Sampler::new(&setup.gpu, setup.picture.clone())?,
             theme: THEMES[0],
@@ -143,13 +145,17 @@ impl Worker {
                     break;
                 }
             }
-            if self.is_stepping() && Instant::now() >= self.pacer.next_due() {
+            if self.is_stepping() && Instant::now() >= self.pacer.next_due(self.is_on_plane()) {
                 self.step()?;
             }
             if self.next_picture().is_some_and(|due| Instant::now() >= due) {
                 self.paint()?;
             }
         }
+    }
+
+    fn is_on_plane(&self) -> bool {
+        self.setup.editor.space().grid().is_none()
     }
 
     fn is_stepping(&self) -> bool {
@@ -163,7 +169,7 @@ impl Worker {
 
     fn next_work(&self) -> Option<Instant> {
         self.is_stepping()
-            .then(|| self.pacer.next_due())
+            .then(|| self.pacer.next_due(self.is_on_plane()))
             .into_iter()
             .chain(self.next_picture())
             .min()
@@ -202,7 +208,7 @@ impl Worker {
 
     fn carry_out(&mut self, command: Command) -> Result<bool> {
         let Setup { editor, notify, .. } = &mut self.setup;
-        let topology = editor.simulation().topology();
+        let topology = editor.soup_topology();
         let say = |message: String| notify(Notice::Message(message.into()));
         let saved = |path: PathBuf| say(format!("Saved {}", path.display()));
         match command {
@@ -214,9 +220,9 @@ impl Worker {
                 self.restart_clock();
             }
             Command::Speed(speed) => self.pacer.speed = speed,
-            Command::Step => self.advance(1)?,
+            Command::Step => self.advance(|world| world.advance(1))?,
             Command::Reset => editor.reset()?,
-            Command::Clear => editor.start_soup(Soup::EMPTY, topology)?,
+            Command::Clear => editor.clear()?,
             Command::Reseed => {
                 editor.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, topology)?
             }
@@ -238,10 +244,10 @@ impl Worker {
             Command::Stamp { cells, corner } => editor.stamp(&cells, corner)?,
             Command::Undo if editor.undo()? => {}
             Command::Undo => say("There is nothing to undo".into()),
-            Command::FindPattern => notify(Notice::Found(find_pattern(editor.simulation())?)),
-            Command::Copy => notify(Notice::Copied(for_clipboard(editor.simulation())?)),
+            Command::FindPattern => notify(Notice::Found(find_pattern(editor.world())?)),
+            Command::Copy => notify(Notice::Copied(for_clipboard(editor.world())?)),
             Command::Save => saved(files::save_cells(editor)?),
-            Command::SaveRule => saved(files::save_rule(&editor.simulation().rule())?),
+            Command::SaveRule => saved(files::save_rule(&editor.world().rule())?),
             Command::Screenshot => self.take_screenshot()?,
             Command::Quit(Unsaved::Ask) if editor.has_unsaved_drawing() => {
                 notify(Notice::Unsaved(Question::Current))
@@ -264,20 +270,21 @@ impl Worker {
         self.sampler.forget();
         self.paint()?;
         self.pass_on_notes(0);
-        (self.setup.notify)(Notice::Found(find_pattern(self.setup.editor.simulation())?));
+        (self.setup.notify)(Notice::Found(find_pattern(self.setup.editor.world())?));
         Ok(())
     }
 
-    fn advance(&mut self, generations: u64) -> Result<()> {
-        let known = self.setup.editor.simulation().notes().len();
-        self.setup.editor.advance(generations)?;
+    fn advance(&mut self, step: impl FnOnce(&mut dyn World) -> Result<()>) -> Result<()> {
+        let world = self.setup.editor.world_to_step()?;
+        let known = world.notes_with_remedies().len();
+        step(world)?;
         self.pass_on_notes(known);
         Ok(())
     }
 
     /// Tells the window the simulation's notes, after the first `known`.
     fn pass_on_notes(&mut self, known: usize) {
-        for note in &self.setup.editor.simulation().notes_with_remedies()[known..] {
+        for note in &self.setup.editor.world().notes_with_remedies()[known..] {
             (self.setup.notify)(Notice::Message(note.clone()));
         }
     }
@@ -294,48 +301,64 @@ impl Worker {
     fn restart_clock(&mut self) {
         let now = Instant::now();
         self.pacer.restart(now);
-        self.speedometer = Speedometer::starting(self.setup.editor.simulation().generation(), now);
+        self.speedometer = Speedometer::starting(self.setup.editor.world().generation(), now);
         self.next_count = now;
     }
 
     fn step(&mut self) -> Result<()> {
-        let generations = self.pacer.take(Instant::now());
-        if generations == 0 {
-            return Ok(());
-        }
-        let before = self.setup.editor.simulation().effort().time;
-        match self.advance(generations) {
+        let before = self.setup.editor.world().generation();
+        match if self.is_on_plane() { self.step_plane(before) } else { self.step_grid() } {
             Err(error) if error.kind() != ErrorKind::Device => {
-                (self.setup.notify)(Notice::Problem(error));
+                (self.setup.notify)(Notice::Halted(error));
                 self.running = false;
-                return Ok(());
             }
             outcome => outcome?,
         }
-        self.pacer.record(
-            generations,
-            self.setup.editor.simulation().effort().time - before,
-            self.painting,
-        );
-        self.stale = true;
-        self.uncounted = true;
+        let has_stepped = self.setup.editor.world().generation() != before;
+        self.stale |= has_stepped;
+        self.uncounted |= has_stepped;
+        Ok(())
+    }
+
+    fn step_grid(&mut self) -> Result<()> {
+        let generations = self.pacer.take(Instant::now());
+        if generations > 0 {
+            let before = self.setup.editor.world().effort().time;
+            self.advance(|world| world.advance(generations))?;
+            let took = self.setup.editor.world().effort().time - before;
+            self.pacer.record(generations, took, self.painting);
+        }
+        Ok(())
+    }
+
+    fn step_plane(&mut self, generation: u64) -> Result<()> {
+        generation_after(generation, 1)?;
+        let start = Instant::now();
+        let target = generation.saturating_add(self.pacer.due_on_plane(start, generation));
+        // Stepping gets at least as long as showing it takes.
+        let deadline = start + self.painting.max(self.setup.frame / 2);
+        while self.setup.editor.world().generation() < target && Instant::now() < deadline {
+            self.advance(|world| world.advance_briefly(target - world.generation()))?;
+        }
+        self.pacer.repay(self.setup.editor.world().generation() - generation);
         Ok(())
     }
 
     fn paint(&mut self) -> Result<()> {
         let start = Instant::now();
         let Setup { editor, camera, notify, .. } = &mut self.setup;
-        let simulation = editor.simulation();
-        let topology = simulation.topology();
-        let generation = simulation.generation();
-        if camera.topology() != topology {
-            *camera = Camera::new(topology, camera.viewport);
+        let soup_topology = editor.soup_topology();
+        let world = editor.world();
+        let space = world.space();
+        let generation = world.generation();
+        if camera.space != space {
+            *camera = Camera::new(space, camera.viewport);
         }
-        self.sampler.sample(simulation, *camera, self.theme)?;
+        self.sampler.sample(world, *camera, self.theme)?;
         if self.uncounted && (!self.running || start >= self.next_count) {
             self.uncounted = false;
             let counting = Instant::now();
-            self.count = simulation.count()?;
+            self.count = world.count()?;
             // Counting takes at most a tenth of the time.
             self.next_count = counting + counting.elapsed() * 10;
         }
@@ -344,14 +367,16 @@ impl Worker {
         }
         notify(Notice::Painted(Box::new(Status {
             commands_done: self.commands_done,
-            topology,
-            rule: simulation.rule(),
-            soup: simulation.soup(),
-            name: simulation.name().map(str::to_owned),
+            space,
+            soup_topology,
+            rule: world.rule(),
+            soup: world.soup(),
+            name: world.name().map(str::to_owned),
             generation,
             count: self.count,
             rate: self.speedometer.rate,
-            engine: simulation.engine(),
+            engine: world.engine(),
+            method: world.method(),
         })));
         self.stale = false;
         self.unshown = true;

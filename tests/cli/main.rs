@@ -9,5 +9,6 @@ mod interruption;
 mod large_input;
 #[cfg(unix)]
 mod outputs;
+mod plane;
 mod results;
 mod resuming;

@@ -95,7 +95,7 @@ fn statistics_continue_after_a_resume_without_gaps_or_repeats() {
     folder.run("part.lgrid --to-generation 5").failed(2, "is at generation 23");
 }
 
-fn frames(folder: &Folder, name: &str) -> Vec<Board> {
+pub fn frames(folder: &Folder, name: &str) -> Vec<Board> {
     let decoder =
         gif::DecodeOptions::new().read_info(File::open(folder.path(name)).unwrap()).unwrap();
     let to_board = |frame: gif::Frame| {

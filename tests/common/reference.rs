@@ -72,6 +72,15 @@ impl Board {
     pub fn step(&self, table: &Table, wraps: bool) -> Self {
         let width = self.width as isize;
         let height = self.height as isize;
+        self.step_with(table, |x, y| {
+            wraps && self.get(x.rem_euclid(width) as usize, y.rem_euclid(height) as usize)
+        })
+    }
+
+    /// `outside` gives the cells just beyond the border.
+    pub fn step_with(&self, table: &Table, outside: impl Fn(isize, isize) -> bool) -> Self {
+        let width = self.width as isize;
+        let height = self.height as isize;
         Self::from_fn(self.width, self.height, |x, y| {
             let mut index = 0;
             for dy in -1..2 {
@@ -81,14 +90,26 @@ impl Board {
                     let alive = if x >= 0 && x < width && y >= 0 && y < height {
                         self.get(x as usize, y as usize)
                     } else {
-                        wraps
-                            && self.get(x.rem_euclid(width) as usize, y.rem_euclid(height) as usize)
+                        outside(x, y)
                     };
                     index = index * 2 + usize::from(alive);
                 }
             }
             table[index]
         })
+    }
+
+    /// With dead columns and rows on each side.
+    pub fn padded(&self, columns: usize, rows: usize) -> Self {
+        Self::from_fn(self.width + 2 * columns, self.height + 2 * rows, |x, y| {
+            (columns..columns + self.width).contains(&x)
+                && (rows..rows + self.height).contains(&y)
+                && self.get(x - columns, y - rows)
+        })
+    }
+
+    pub fn set(&mut self, x: usize, y: usize, alive: bool) {
+        self.cells[y * self.width + x] = alive;
     }
 
     pub fn after(&self, generations: u64, table: &Table, wraps: bool) -> Self {

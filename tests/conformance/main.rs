@@ -1,10 +1,12 @@
 //! One suite, run on every path against the reference.
 
+mod borders;
 #[path = "../common/mod.rs"]
 mod common;
 mod cpu;
 mod drivers;
 mod gpu;
+mod plane;
 mod shaders;
 mod shapes;
 mod suite;
@@ -12,7 +14,7 @@ mod suite;
 use common::trial_needing;
 use libtest_mimic::{Arguments, Trial};
 use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
-use lifegrid::{Kernel, Processor, Simulation, SimulationBuilder};
+use lifegrid::{Kernel, Plane, Processor, Simulation, SimulationBuilder};
 
 fn on_gpu(device: &Device, kernel: Kernel) -> SimulationBuilder {
     Simulation::builder().on_device(device).kernel(kernel)
@@ -60,6 +62,36 @@ fn main() {
             Box::new(move || test(on_cpu().three_input_gates(true))),
         );
     }
+    for (method, methods) in plane::METHODS {
+        for (name, test) in plane::OF_STEPPING {
+            let path = plane::Path { builder: Plane::builder(), methods };
+            always(format!("plane::{method}::{name}"), Box::new(move || test(path)));
+        }
+        for (level, three_input_gates) in
+            hooks::simd_levels().into_iter().flat_map(|level| [(level, false), (level, true)])
+        {
+            for (name, test) in plane::OF_RULES {
+                let builder = hooks::with_kernels(Plane::builder(), level, three_input_gates);
+                let inputs = 2 + u8::from(three_input_gates);
+                let path = plane::Path { builder, methods };
+                always(
+                    format!("plane::{method}::{level}::{inputs}_inputs::{name}"),
+                    Box::new(move || test(path)),
+                );
+            }
+        }
+    }
+    for (name, test) in plane::ONCE {
+        always(format!("plane::{name}"), Box::new(move || test(())));
+    }
+    always(
+        "plane::tubes_and_strips_are_joined_and_saved".into(),
+        Box::new(borders::tubes_and_strips_are_joined_and_saved),
+    );
+    always(
+        "cpu::twisted_and_shifted_grids_are_joined_and_saved".into(),
+        Box::new(|| borders::twisted_and_shifted_grids_are_joined_and_saved(on_cpu())),
+    );
     always(
         "shaders::translate_for_every_back_end".into(),
         Box::new(shaders::translate_for_every_back_end),
@@ -82,6 +114,14 @@ fn main() {
                 Box::new(move |device| test(on_gpu(&device, kernel).shape(shape))),
             );
         }
+        on_device(
+            format!("{path}::twisted_and_shifted_grids_are_joined_and_saved"),
+            Box::new(move |device| {
+                borders::twisted_and_shifted_grids_are_joined_and_saved(
+                    on_gpu(&device, kernel).shape(shape),
+                )
+            }),
+        );
         on_device(
             format!("{path}::tiny_device_limits_change_nothing"),
             Box::new(move |device| {

@@ -81,11 +81,12 @@ fn files_that_expand_without_end_are_refused() {
     };
     for (bytes, cause) in [
         (tower(50), "fits no grid"),
-        (tower(70), "limit of 60"),
+        (tower(130), "limit of 122"),
         (tower(30), "of memory"),
         (picture, "2^38 pixels"),
         (b"P4\n2000000 2000000\n".to_vec(), "2^38 pixels"),
-        (b"x = 1, y = 1\n2000000000o2000000000o!".to_vec(), "limit"),
+        (b"x = 1, y = 1\n2000000000o2000000000o!".to_vec(), "fits no grid"),
+        (b"x = 1, y = 1\n999999999999999999999o!".to_vec(), "limit"),
         (gzipped(&bomb("x = 1, y = 1\n", b' ')), "expands past"),
         (gzipped(format!("[M2]\n{}", "*$\n".repeat(300_000)).as_bytes()), "repeated without end"),
         (bomb("#C ", b'c'), "1 MiB"),

@@ -239,7 +239,7 @@ fn a_built_in_pattern_keeps_its_cells_under_b0() {
 
 #[test]
 fn a_given_rule_overrides_one_that_cannot_be_used() {
-    let pattern = Pattern::from_bytes("x = 1, y = 1, rule = B3/S23:K9*,9\no!").unwrap();
+    let pattern = Pattern::from_bytes("x = 1, y = 1, rule = B3/S23:K9*,9*\no!").unwrap();
     assert!(on_cpu().pattern(pattern.clone()).build().unwrap_err().to_string().contains("line 1"));
     assert_eq!(
         on_cpu().pattern(pattern).rule(Rule::life()).build().unwrap().population().unwrap(),

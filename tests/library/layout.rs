@@ -4,17 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 14] = [
+const LAYERS: [&str; 17] = [
     "note",
     "error",
     "sys",
     "grid",
     "rule",
+    "quadtree",
     "circuit",
     "format",
     "gpu",
     "engine",
     "simulation",
+    "plane",
+    "editor",
     "view",
     "cli",
     "hooks",
@@ -121,7 +124,9 @@ fn no_files_import_each_other_in_a_circle() {
 #[test]
 fn edges_are_matched_and_never_compared() {
     for (module, code) in modules() {
-        assert!(!code.contains("== Edges::") && !code.contains("!= Edges::"), "{module}");
+        for comparison in ["== Edges::", "!= Edges::", "== PlainEdges::", "!= PlainEdges::"] {
+            assert!(!code.contains(comparison), "{module}");
+        }
     }
 }
 

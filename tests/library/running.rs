@@ -179,5 +179,7 @@ fn advice_names_a_flag_only_on_the_command_line() {
     let simulation =
         on_cpu().pattern(Pattern::named("block").unwrap()).room_for(5000).build().unwrap();
     assert!(simulation.notes()[0].ends_with("a larger size gives more room"));
-    assert!(Folder::new().run("block -n 5000").stderr.contains("--size gives more room"));
+    assert!(
+        Folder::new().run("block -n 5000 --edges torus").stderr.contains("--size gives more room")
+    );
 }

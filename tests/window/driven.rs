@@ -4,7 +4,8 @@ use crate::common::command::{Outcome, Running, wait_until};
 use crate::common::reference::{self, Board};
 use crate::desktop::{Desktop, SCREEN};
 
-pub const ALL: crate::common::Tests<Desktop, 9> = crate::named![
+pub const ALL: crate::common::Tests<Desktop, 10> = crate::named![
+    a_pattern_is_on_the_plane_and_a_soup_on_a_torus,
     it_fills_the_screen_animates_pauses_and_quits,
     a_drawn_glider_steps_and_saves,
     quitting_does_not_lose_a_drawing,
@@ -189,4 +190,34 @@ fn without_a_display_or_an_adapter_it_says_what_to_do(desktop: Desktop) {
     let no_drivers = ["VK_ICD_FILENAMES", "VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
         .map(|name| (name, "/nonexistent"));
     with(&no_drivers).failed(1, "mesa-vulkan-drivers").failed(1, "lifegrid run");
+}
+
+fn a_pattern_is_on_the_plane_and_a_soup_on_a_torus(desktop: Desktop) {
+    let window = desktop.open("glider --paused");
+    let colour = || desktop.pixels()[205 * SCREEN[0] + 600];
+    let before = colour();
+    desktop.xdotool("mousemove 600 205 click 1");
+    wait_until("the cell is drawn", || colour() != before);
+    assert!(desktop.save(1).contains("rule = B3/S23\n"));
+    assert_eq!(desktop.folder.summary("lifegrid-001.rle -n 0")["population"], 6);
+
+    desktop.xdotool("key --repeat 12 plus key space");
+    let mut number = 1;
+    wait_until("it is far past any margin", || {
+        number += 1;
+        desktop.xdotool("sleep 0.5");
+        generation_of(&desktop.save(number)) > 1_000_000
+    });
+    let name = format!("lifegrid-{number:03}.rle");
+    let saved = desktop.folder.summary(&format!("{name} -n 0 --edges unbounded"));
+    let headless = desktop.folder.summary(&format!("glider -n {}", saved["generation"]));
+    assert!(
+        ["x", "y", "digest"].iter().all(|key| saved[key] == headless[key]),
+        "{saved} {headless}"
+    );
+
+    desktop.xdotool("key space s");
+    assert!(desktop.save(number + 1).contains("B3/S23:T266,200"));
+    desktop.xdotool("key ctrl+q");
+    window.finish().succeeded();
 }

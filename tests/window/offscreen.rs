@@ -1,12 +1,13 @@
 //! Pixels against the reference's cells.
 
 use lifegrid::hooks::{self, Device, Forced, Offscreen};
-use lifegrid::{Edges, Kernel, Processor, Simulation};
+use lifegrid::{Edges, Kernel, Plane, Processor, Simulation};
 
 use crate::common::reference::{self, Board};
 use crate::common::{BOTH_EDGES, Random, to_grid};
 
-pub const ALL: crate::common::Tests<Device, 3> = crate::named![
+pub const ALL: crate::common::Tests<Device, 4> = crate::named![
+    the_plane_is_drawn_far_out_and_from_afar,
     cells_are_crisp_at_every_zoom,
     zoomed_out_pixels_show_density,
     ages_and_trails_follow_the_cells
@@ -141,4 +142,30 @@ fn ages_and_trails_follow_the_cells(device: Device) {
             "the trail does not fade: {frames:?}"
         );
     }
+}
+
+fn the_plane_is_drawn_far_out_and_from_afar(device: Device) {
+    let mut screen = Offscreen::new(&device).unwrap();
+    let board = Random(2).board(60, 40);
+    // The shaders' texels wrap around in the middle of the board.
+    let far: i128 = (1 << 70) - 30;
+    let mut plane = Plane::builder().build().unwrap();
+    plane.set_region(far, 1 - far, &to_grid(&board)).unwrap();
+    let pixels =
+        screen.draw_plane(&mut plane, "Classic", "3", [3 * far - 7, -3 * far - 5], VIEWPORT);
+    for (x, y, red) in reds(&pixels.unwrap(), [-7, -5]) {
+        let is_alive = (0..180).contains(&x)
+            && (0..120).contains(&y)
+            && board.get(x as usize / 3, y as usize / 3);
+        assert_eq!(red, if is_alive { ALIVE } else { DEAD }, "pixel ({x}, {y})");
+    }
+
+    plane.set_cell(5, 5, true).unwrap();
+    let scale = format!("1/{}", 1_u128 << 64);
+    let pixels = screen.draw_plane(&mut plane, "Classic", &scale, [-100, -100], VIEWPORT).unwrap();
+    let lit: Vec<(i64, i64)> = reds(&pixels, [-100, -100])
+        .filter(|pixel| pixel.2 != DEAD)
+        .map(|(x, y, _)| (x, y))
+        .collect();
+    assert_eq!(lit, [(63, -64), (64, -64), (0, 0)]);
 }

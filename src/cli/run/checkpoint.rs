@@ -7,7 +7,7 @@ use super::plan::has_extension;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::format::{Format, ReadOptions, WriteOptions};
-use crate::simulation::Simulation;
+use crate::simulation::World;
 
 const USUAL_INTERVAL: Duration = Duration::from_secs(600);
 
@@ -57,27 +57,27 @@ impl Checkpoint {
         self.last_written.elapsed() >= self.interval
     }
 
-    pub fn save(&mut self, simulation: &mut Simulation) {
+    pub fn save(&mut self, world: &mut dyn World) {
         let is_first_over_other =
             self.generation.is_none() && matches!(self.before, Before::Other { .. });
         self.output.attempt(|output| {
             let options =
                 WriteOptions::new(Format::Snapshot).gzipped(has_extension(&output.path, "gz"));
             let mut file = output.create()?;
-            simulation.write_to(&mut file, options)?;
+            world.write(&mut file, options)?;
             output.commit(file, is_first_over_other)?;
-            self.generation = Some(simulation.generation());
+            self.generation = Some(world.generation());
             Ok(())
         });
         self.last_written = Instant::now();
     }
 
-    pub fn finish(&mut self, simulation: &mut Simulation, is_finished: bool) {
-        if self.generation != Some(simulation.generation()) {
-            self.save(simulation);
+    pub fn finish(&mut self, world: &mut dyn World, is_finished: bool) {
+        if self.generation != Some(world.generation()) {
+            self.save(world);
         }
         if is_finished
-            && matches!(self.before, Before::Other { generation } if generation <= simulation.generation())
+            && matches!(self.before, Before::Other { generation } if generation <= world.generation())
         {
             self.output.drop_earlier();
         }

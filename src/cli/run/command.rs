@@ -11,10 +11,11 @@ use super::summary::Summary;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::cli::status::Status;
-use crate::cli::world::World;
-use crate::error::{Error, Located, Result};
+use crate::cli::world::Setting;
+use crate::error::{Error, ErrorKind, Located, Result};
 use crate::format::Pattern;
-use crate::simulation::{Checks, Ending, Run, Simulation, SimulationBuilder};
+use crate::plane::PlaneBuilder;
+use crate::simulation::{Checks, Ending, Run, SimulationBuilder, World};
 use crate::sys::Destination;
 
 pub fn run(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
@@ -51,19 +52,41 @@ fn run_on_cluster(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
 fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     let interruption = Interruption::watch()?;
     let plan = Plan::check(args)?;
-    let World { builder, pattern } = args.world.resolve(base)?;
+    let Setting { builder, pattern } = args.world.resolve(base)?;
     let generations = length(args, pattern.as_ref())?;
-    let mut simulation = builder.room_for(generations).cancel_token(&interruption.token).build()?;
-    let mut notes_told = tell_notes(&simulation, 0);
+    let builder = builder.room_for(generations).cancel_token(&interruption.token);
+    let job = Prepared { args, interruption, plan, pattern, generations };
+    if builder.is_for_plane() {
+        run_world(PlaneBuilder(builder).build()?, job)
+    } else {
+        run_world(builder.build()?, job)
+    }
+}
+
+/// Everything about a run but its world.
+struct Prepared<'a> {
+    args: &'a RunArgs,
+    interruption: Interruption,
+    plan: Plan,
+    pattern: Option<Pattern>,
+    generations: u64,
+}
+
+fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
+    let Prepared { args, interruption, plan, pattern, generations } = job;
+    let mut notes_told = tell_notes(&world, 0);
     let checks = Checks { until_stable: args.until_stable, verify: args.verify };
-    let mut run = Run::new(&mut simulation, generations, checks)?;
+    let mut run = Run::new(&mut world, generations, checks)?;
     let resumption = Resumption {
         is_from_snapshot: pattern.as_ref().is_some_and(Pattern::is_snapshot),
-        is_same_grid: pattern.and_then(|pattern| pattern.grid_size()) == Some(simulation.size()),
+        is_same_grid: pattern.is_some_and(|pattern| match world.space().grid() {
+            Some(grid) => pattern.grid_size() == Some(grid.size),
+            None => pattern.header().plane.is_some(),
+        }),
         can_copy: !args.mpi,
         generations,
     };
-    let mut outputs = Outputs::start(plan, args, resumption, &mut simulation)?;
+    let mut outputs = Outputs::start(plan, args, resumption, &mut world)?;
     interruption.start();
 
     let summary_goes_to = if outputs.takes_standard_output() {
@@ -76,35 +99,40 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     let is_unwanted = |outputs: &Outputs| {
         !args.verify && outputs.are_unwanted(Some(&summary_goes_to).filter(|_| is_summary_owed))
     };
-    let progress = Progress::new(&simulation, generations);
-    // If an output fails, the cells can still be saved to the others. If stepping fails, they are lost.
+    let progress = Progress::new(&world, generations);
+    // If an output fails, the cells can still be saved to the others. If stepping fails they are
+    // lost, unless the plane has only run out of memory.
     let mut step = || -> Result<Option<Ending>> {
         while !outputs.has_failed() && !is_unwanted(&outputs) {
-            let pause_at = outputs.next_sample(simulation.generation());
-            if let Some(ending) = run.proceed(&mut simulation, pause_at)? {
+            let pause_at = outputs.next_sample(world.generation());
+            if let Some(ending) = run.proceed(&mut world, pause_at)? {
                 return Ok(Some(ending));
             }
-            if simulation.notes().len() > notes_told {
-                notes_told = progress.suspended(|| tell_notes(&simulation, notes_told));
+            if world.notes_with_remedies().len() > notes_told {
+                notes_told = progress.suspended(|| tell_notes(&world, notes_told));
             }
-            progress.show(&simulation);
-            outputs.observe(&mut simulation)?;
+            progress.show(&mut world);
+            outputs.observe(&mut world)?;
         }
         Ok(None)
     };
-    let ending = step().map_err(|error| outputs.with_last_checkpoint(error))?;
+    let (ending, shortage) = match step() {
+        Ok(ending) => (ending, None),
+        Err(error) if error.kind() == ErrorKind::Memory && world.space().grid().is_none() => {
+            (None, Some(error))
+        }
+        Err(error) => return Err(outputs.with_last_checkpoint(error)),
+    };
     drop(progress);
 
     let is_finished = matches!(ending, Some(Ending::Finished | Ending::Repeated(_)));
-    outputs
-        .finish(&mut simulation, is_finished)
-        .map_err(|error| outputs.with_last_checkpoint(error))?;
-    tell_notes(&simulation, notes_told);
-    if !is_finished && (ending.is_some() || outputs.has_failed()) {
+    outputs.finish(&mut world, is_finished).map_err(|error| outputs.with_last_checkpoint(error))?;
+    tell_notes(&world, notes_told);
+    if !is_finished && (ending.is_some() || shortage.is_some() || outputs.has_failed()) {
         let how = if ending.is_some() { "interrupted" } else { "stopped early" };
-        print::note(outputs.where_it_stopped(how, simulation.generation()));
+        print::note(outputs.where_it_stopped(how, world.generation()));
     }
-    outputs.report()?;
+    outputs.report(shortage)?;
     let status = if ending == Some(Ending::Cancelled) { Status::Interrupted } else { Status::Done };
     // A reader of the data that has gone away wants no summary in words either.
     let has_lost_reader = !is_summary_owed && outputs.has_lost_a_reader();
@@ -114,7 +142,7 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
         until_stable: args.until_stable,
         verified_regions: run.verified_regions(),
     };
-    let text = summary.text(&mut simulation, args.json)?;
+    let text = summary.text(&mut world, args.json)?;
     let printed = match summary_goes_to {
         Destination::StandardError => writeln!(io::stderr(), "{text}"),
         _ => writeln!(io::stdout(), "{text}"),
@@ -129,9 +157,9 @@ fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
 }
 
 /// Prints the notes after the first `told`, and returns how many there are.
-fn tell_notes(simulation: &Simulation, told: usize) -> usize {
-    simulation.notes_with_remedies()[told..].iter().cloned().for_each(print::note);
-    simulation.notes().len()
+fn tell_notes(world: &dyn World, told: usize) -> usize {
+    world.notes_with_remedies()[told..].iter().cloned().for_each(print::note);
+    world.notes_with_remedies().len()
 }
 
 /// The number of generations to run.

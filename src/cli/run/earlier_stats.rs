@@ -10,7 +10,7 @@ use crate::cli::print;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Count, Landmark};
 use crate::grid::Soup;
-use crate::simulation::Simulation;
+use crate::simulation::{Contents, World};
 
 pub const HEADING: &str = "generation,population,density";
 const LONGEST_ROW: u64 = 1024;
@@ -32,7 +32,7 @@ pub struct Resumption {
     pub is_from_snapshot: bool,
     /// Whether the grid is the one that the pattern was saved from, and not a larger or a new one.
     pub is_same_grid: bool,
-    /// Whether the simulation can be copied, which one that is spread over a cluster cannot.
+    /// Whether the world can be copied, which one that is spread over a cluster cannot.
     pub can_copy: bool,
     pub generations: u64,
 }
@@ -119,28 +119,27 @@ impl Surroundings {
     }
 }
 
-/// Fails unless there is reason to believe that the file's rows are of the simulation's own run.
+/// Fails unless there is reason to believe that the file's rows are of the world's own run.
 /// Returns the first rows after its generation, for the run to compare with its own.
 pub fn check_is_own(
     path: &Path,
-    simulation: &mut Simulation,
+    world: &mut dyn World,
     resumption: Resumption,
 ) -> Result<Vec<Count>> {
-    let now = simulation.count()?;
+    let now = world.count()?;
     let mut known: Vec<Count> = vec![now];
-    if let Some(Landmark::LastRow(row)) = simulation.landmark() {
+    if let Some(Landmark::LastRow(row)) = world.provenance().landmark {
         known.push(row);
     }
     let rows = Surroundings::read(path, now.generation, &known)?;
     let latest = rows.recent.last();
-    if let Some(row) = latest.filter(|_| resumption.is_same_grid) {
-        let density = row.population as f64 / simulation.size().cells() as f64;
+    // The plane's densities are over whatever grid each generation has.
+    let grid = world.space().grid().map(|grid| grid.size).filter(|_| resumption.is_same_grid);
+    if let (Some(row), Some(grid)) = (latest, grid) {
+        let density = row.population.to_f64() / grid.cells() as f64;
         // A spreadsheet may have rounded it.
         if (rows.density - density).abs() > density * 1e-4 + 1e-9 {
-            return Err(foreign(&format!(
-                "its densities are not those of a {} grid",
-                simulation.size()
-            )));
+            return Err(foreign(&format!("its densities are not those of a {grid} grid")));
         }
     }
 
@@ -153,14 +152,14 @@ pub fn check_is_own(
             || !is_recognised && row.generation - now.generation <= resumption.generations
     };
     let ahead: Vec<Count> = rows.later.iter().filter(is_comparable).copied().collect();
-    let is_borne_out = resumption.can_copy && run_copy(simulation, None, &ahead)?;
-    let soup = simulation.soup().filter(|_| resumption.can_copy && resumption.is_same_grid);
-    if is_recognised || is_borne_out || soup.is_some() && run_copy(simulation, soup, &rows.first)? {
+    let is_borne_out = resumption.can_copy && run_copy(world, None, &ahead)?;
+    let soup = world.soup().filter(|_| resumption.can_copy && grid.is_some());
+    if is_recognised || is_borne_out || soup.is_some() && run_copy(world, soup, &rows.first)? {
         return Ok(rows.later);
     }
     // A snapshot from before there were landmarks has only its place among the rows to show.
     let is_in_place = latest.is_some_and(|row| now.generation - row.generation < rows.spacing);
-    if is_in_place && resumption.is_from_snapshot && simulation.landmark().is_none() {
+    if is_in_place && resumption.is_from_snapshot && world.provenance().landmark.is_none() {
         print::note(format!(
             "{} is taken to be this run's, which its snapshot cannot show",
             path.display()
@@ -172,16 +171,19 @@ pub fn check_is_own(
 
 /// Checks the rows that a copy can soon reach, from now or `from_soup`. Says whether there were any
 /// that took a step to reach, since only those test the rule.
-fn run_copy(simulation: &mut Simulation, from_soup: Option<Soup>, rows: &[Count]) -> Result<bool> {
-    let cells = simulation.size().cells();
-    let start = if from_soup.is_some() { 0 } else { simulation.generation() };
+fn run_copy(world: &mut dyn World, from_soup: Option<Soup>, rows: &[Count]) -> Result<bool> {
+    let cells = match world.space().grid() {
+        Some(grid) => grid.size.cells(),
+        None => world.count()?.population.to_f64() as u64,
+    };
+    let start = if from_soup.is_some() { 0 } else { world.generation() };
     let reach = start.saturating_add(MOST_UPDATES_RUN / cells.max(1 << 14));
     let rows = &rows[..rows.partition_point(|row| row.generation <= reach)];
     if rows.is_empty() || cells > MOST_CELLS_RUN {
         return Ok(false);
     }
-    let Ok(mut copy) = simulation.try_clone() else { return Ok(false) };
-    from_soup.map_or(Ok(()), |soup| copy.refill(soup, 0))?;
+    let Ok(mut copy) = world.duplicate() else { return Ok(false) };
+    from_soup.map_or(Ok(()), |soup| copy.go_to(&Contents::Soup(soup), 0))?;
     for &row in rows {
         copy.advance(row.generation - copy.generation())?;
         compare(row, copy.count()?)?;

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod command;
 mod earlier_stats;
+mod film;
 mod interruption;
 mod output;
 mod outputs;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::checkpoint::Checkpoint;
 use super::earlier_stats::Resumption;
+use super::film::Film;
 use super::output::{Output, State};
 use super::plan::{GridFile, Plan};
 use super::plot::Series;
@@ -12,9 +13,9 @@ use super::stats::StatsFile;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::error::{Error, Located, Result};
-use crate::format::{Animation, Format, Landmark, Scale};
-use crate::grid::Size;
-use crate::simulation::Simulation;
+use crate::format::{Animation, Format, Landmark, Scale, WriteOptions};
+use crate::grid::Layout;
+use crate::simulation::World;
 use crate::sys::Destination;
 
 /// Samples fall on multiples of `every`, so that a resumed run keeps the rhythm. The first and the
@@ -34,7 +35,7 @@ pub struct Outputs {
 struct AnimationFile {
     output: Output,
     /// None once it has been finished.
-    animation: Option<Animation>,
+    animation: Option<Film>,
 }
 
 impl Outputs {
@@ -43,14 +44,23 @@ impl Outputs {
         plan: Plan,
         args: &RunArgs,
         resumption: Resumption,
-        simulation: &mut Simulation,
+        world: &mut dyn World,
     ) -> Result<Self> {
-        check_pictures(&plan, simulation.size())?;
+        // What a picture of the plane shows may be known only once it has been run.
+        let layout = world.layout();
+        let end = world.generation() + resumption.generations;
+        let is_layout_known = world.space().grid().is_some()
+            || resumption.generations == 0 && plan.animations.is_empty()
+            || world.provenance().plane_until >= Some(end);
+        if is_layout_known || plan.framing.region.is_some() && plan.framing.scale.is_some() {
+            check_pictures(
+                &plan,
+                if is_layout_known { layout } else { Layout { space: world.space(), ..layout } },
+            )?;
+        }
         let mut animations: Vec<AnimationFile> = Vec::new();
         for output in plan.animations {
-            let animation = output
-                .create()
-                .and_then(|file| Animation::create(file, simulation.size(), plan.framing));
+            let animation = output.create().and_then(|file| Film::new(file, world, plan.framing));
             animations.push(AnimationFile {
                 animation: Some(animation.at(output.path.display())?),
                 output,
@@ -60,10 +70,10 @@ impl Outputs {
         let mut series = Series::default();
         let mut stats = plan.stats.map(StatsFile::new);
         if let Some(stats) = &mut stats {
-            stats.start(simulation, resumption, every, &mut series)?;
+            stats.start(world, resumption, every, &mut series)?;
         }
-        if simulation.landmark().is_none() {
-            simulation.set_landmark(Landmark::NoStatistics);
+        if world.provenance().landmark.is_none() {
+            world.provenance_mut().landmark = Some(Landmark::NoStatistics);
         }
         let mut outputs = Self {
             every,
@@ -80,12 +90,10 @@ impl Outputs {
             stats,
             checkpoint: plan.checkpoint.map(|output| Checkpoint::new(output, args)),
         };
-        if outputs.series.last_generation().is_none()
-            || simulation.generation().is_multiple_of(every)
-        {
-            outputs.count(simulation, false)?;
+        if outputs.series.last_generation().is_none() || world.generation().is_multiple_of(every) {
+            outputs.count(world, false)?;
         }
-        outputs.draw(simulation);
+        outputs.draw(world);
         Ok(outputs)
     }
 
@@ -142,57 +150,57 @@ impl Outputs {
         next.filter(|_| self.records().any(Output::is_open)).unwrap_or(u64::MAX)
     }
 
-    /// Takes whatever sample and checkpoint are due. Only the simulation's own failure is returned.
-    pub fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
-        if simulation.generation().is_multiple_of(self.every) {
-            self.count(simulation, false)?;
-            self.draw(simulation);
+    /// Takes whatever sample and checkpoint are due. Only the world's own failure is returned.
+    pub fn observe(&mut self, world: &mut dyn World) -> Result<()> {
+        if world.generation().is_multiple_of(self.every) {
+            self.count(world, false)?;
+            self.draw(world);
         }
         if let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.is_due())
         {
-            sync(&mut self.stats, simulation);
-            checkpoint.save(simulation);
+            sync(&mut self.stats, world);
+            checkpoint.save(world);
         }
         Ok(())
     }
 
-    fn count(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
+    fn count(&mut self, world: &mut dyn World, is_last: bool) -> Result<()> {
         if self.counters().any(Output::is_open)
-            && self.series.last_generation() != Some(simulation.generation())
+            && self.series.last_generation() != Some(world.generation())
         {
-            let count = simulation.count()?;
+            let count = world.count()?;
             self.series.push(count);
-            self.stats.iter_mut().for_each(|stats| stats.append(count, is_last));
+            if let Some(stats) = &mut self.stats {
+                stats.append(count, world.layout().area.area(), is_last);
+            }
         }
         Ok(())
     }
 
-    fn draw(&mut self, simulation: &mut Simulation) {
-        let generation = simulation.generation();
+    fn draw(&mut self, world: &mut dyn World) {
+        let generation = world.generation();
         for AnimationFile { output, animation } in &mut self.animations {
             if let Some(animation) =
                 animation.as_mut().filter(|drawn| drawn.last_generation() != Some(generation))
             {
-                output.attempt(|_| animation.add_frame(generation, simulation));
+                output.attempt(|_| animation.add_frame(world));
             }
         }
     }
 
     /// Writes every output that it can, the checkpoint first, whatever becomes of the others.
-    pub fn finish(&mut self, simulation: &mut Simulation, is_finished: bool) -> Result<()> {
-        let generation = simulation.generation();
+    pub fn finish(&mut self, world: &mut dyn World, is_finished: bool) -> Result<()> {
+        let generation = world.generation();
         self.rewind(generation);
         // A file that has no landmark is matched to the statistics by their last row.
         if is_finished || self.grids.iter().any(|grid| grid.options.format != Format::Snapshot) {
-            self.count(simulation, true)?;
+            self.count(world, true)?;
         }
         if is_finished {
-            self.draw(simulation);
+            self.draw(world);
         }
-        sync(&mut self.stats, simulation);
-        self.checkpoint
-            .iter_mut()
-            .for_each(|checkpoint| checkpoint.finish(simulation, is_finished));
+        sync(&mut self.stats, world);
+        self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.finish(world, is_finished));
 
         // A run that is cut short may have been started by mistake, over a finished one's results.
         let keeps_earlier = !is_finished && !self.is_resumed;
@@ -204,14 +212,15 @@ impl Outputs {
                 .is_some_and(|checkpoint| checkpoint.output.destination == output.destination);
             output.attempt(|output| {
                 let mut file = output.create()?;
-                simulation.write_to(&mut file, *options)?;
+                world.write(&mut file, *options)?;
+                tell_of_shading(output, *options, world)?;
                 output.commit(file, keeps_earlier && !is_checkpoint)
             });
         }
         if let Some(plot) = &mut self.plot {
             plot.attempt(|output| {
                 let mut file = output.create()?;
-                file.write_all(super::plot::draw(&self.series, simulation).as_bytes())?;
+                file.write_all(super::plot::draw(&self.series, world).as_bytes())?;
                 output.commit(file, keeps_earlier)
             });
         }
@@ -242,7 +251,8 @@ impl Outputs {
     }
 
     /// Says where earlier files have gone and which outputs have failed, and returns the last failure.
-    pub fn report(&self) -> Result<()> {
+    /// The run's own comes last.
+    pub fn report(&self, own_failure: Option<Error>) -> Result<()> {
         for output in self.all().filter(|output| output.has_kept_earlier()) {
             print::note(format!(
                 "the earlier {} is kept as {}",
@@ -256,6 +266,7 @@ impl Outputs {
                 failures.push(error);
             }
         }
+        failures.extend(&own_failure);
         let last = failures.pop();
         failures.into_iter().for_each(print::error);
         last.map_or(Ok(()), |error| Err(self.with_last_checkpoint(error.clone())))
@@ -280,25 +291,31 @@ impl Outputs {
 }
 
 /// Puts the statistics on disk before a snapshot is, and lets it recognise them.
-fn sync(stats: &mut Option<StatsFile>, simulation: &mut Simulation) {
+fn sync(stats: &mut Option<StatsFile>, world: &mut dyn World) {
     if let Some(row) = stats.as_mut().and_then(StatsFile::sync) {
-        simulation.set_landmark(Landmark::LastRow(row));
+        world.provenance_mut().landmark = Some(Landmark::LastRow(row));
     }
 }
 
-/// Fails if a picture cannot be drawn, and says when one will be shrunk.
-fn check_pictures(plan: &Plan, grid: Size) -> Result<()> {
+/// Fails if a picture cannot be drawn.
+fn check_pictures(plan: &Plan, layout: Layout) -> Result<()> {
     for GridFile { output, options } in &plan.grids {
-        let path = output.path.display();
-        if let Some(scale) = options
-            .scale(grid)
-            .at(&path)?
-            .filter(|&scale| scale != Scale::ONE && plan.framing.scale.is_none())
-        {
-            print::note(format!(
-                "{path} is shaded by density at a scale of {scale}; --scale and --region change that"
-            ));
-        }
+        options.scale(layout).at(output.path.display())?;
+    }
+    for output in &plan.animations {
+        Animation::raster(layout, plan.framing).at(output.path.display())?;
+    }
+    Ok(())
+}
+
+/// Says when a picture has been shrunk without being asked.
+fn tell_of_shading(output: &Output, options: WriteOptions, world: &mut dyn World) -> Result<()> {
+    let scale = options.scale(world.layout())?.filter(|_| options.framing.scale.is_none());
+    if let Some(scale) = scale.filter(|&scale| scale != Scale::ONE) {
+        print::note(format!(
+            "{} is shaded by density at a scale of {scale}; --scale and --region change that",
+            output.path.display()
+        ));
     }
     Ok(())
 }

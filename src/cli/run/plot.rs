@@ -2,7 +2,7 @@
 
 use crate::format::Count;
 use crate::rule::named;
-use crate::simulation::Simulation;
+use crate::simulation::World;
 use crate::sys::text;
 
 const MOST_POINTS: usize = 8192;
@@ -69,21 +69,38 @@ fn tick_step(span: u64) -> u64 {
     steps.find(|step| span / step <= 6).unwrap_or(u64::MAX)
 }
 
-pub fn draw(series: &Series, simulation: &Simulation) -> String {
-    let title = format!(
-        "{}, {} {}",
-        named::label(&simulation.rule()),
-        simulation.size(),
-        simulation.edges()
-    );
+/// A power of a thousand in which an axis is labelled, if its numbers would be too long to fit.
+fn unit_for(largest: f64) -> f64 {
+    if largest < 1e11 { 1.0 } else { 1000_f64.powi(largest.log10() as i32 / 3 - 1) }
+}
+
+fn in_units(quantity: &str, unit: f64) -> String {
+    if unit > 1.0 {
+        format!("{quantity}, in units of 10^{:.0}", unit.log10())
+    } else {
+        quantity.into()
+    }
+}
+
+pub fn draw(series: &Series, world: &mut dyn World) -> String {
+    let layout = world.layout();
+    let grid = if layout.is_grid() {
+        format!("{} {}", layout.area.sides(), layout.edges())
+    } else {
+        layout.space.to_string()
+    };
+    let title = format!("{}, {grid}", named::label(&world.rule()));
     let first = series.all().next().map_or(0, |point| point.generation);
     let span = (series.last_generation().unwrap_or(first) - first).max(1);
-    let peak = series.all().map(|point| point.population).fold(1, u64::max);
+    let peak = series.all().map(|point| point.population.to_f64()).fold(1.0, f64::max);
+    let unit = unit_for(peak);
+    let peak = (peak / unit).ceil() as u64;
     let across = tick_step(span);
+    let time_unit = (unit_for(first as f64 + span as f64) as u64).min(10_u64.pow(across.ilog10()));
     let up = tick_step(peak);
     let ceiling = peak.next_multiple_of(up);
     let x = |generation: u64| LEFT + (RIGHT - LEFT) * (generation - first) as f64 / span as f64;
-    let y = |population: u64| BOTTOM - (BOTTOM - TOP) * population as f64 / ceiling as f64;
+    let y = |units: f64| BOTTOM - (BOTTOM - TOP) * units / ceiling as f64;
     let label = |x: f64, y: f64, anchor: &str, text: &str| {
         format!("<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\">{text}</text>\n")
     };
@@ -94,22 +111,33 @@ pub fn draw(series: &Series, simulation: &Simulation) -> String {
          font-family=\"sans-serif\" font-size=\"13\" fill=\"#333\">\n<rect width=\"900\" height=\"500\" fill=\"white\"/>\n",
     );
     for population in (0..=ceiling / up).map(|tick| tick * up) {
-        svg += &rule(format!("M{LEFT} {:.1}H{RIGHT}", y(population)));
-        svg += &label(LEFT - 8.0, y(population) + 4.0, "end", &text::grouped(population));
+        let height = y(population as f64);
+        svg += &rule(format!("M{LEFT} {height:.1}H{RIGHT}"));
+        svg += &label(LEFT - 8.0, height + 4.0, "end", &text::grouped(population));
     }
     for generation in
         (first.div_ceil(across)..=first.saturating_add(span) / across).map(|tick| tick * across)
     {
         svg += &rule(format!("M{:.1} {TOP}V{BOTTOM}", x(generation)));
-        svg += &label(x(generation), BOTTOM + 20.0, "middle", &text::grouped(generation));
+        svg +=
+            &label(x(generation), BOTTOM + 20.0, "middle", &text::grouped(generation / time_unit));
     }
     svg += &label(450.0, 24.0, "middle", &title.replace('&', "&amp;"));
-    svg += &label(LEFT - 8.0, TOP - 16.0, "end", "population");
-    svg += &label((LEFT + RIGHT) / 2.0, BOTTOM + 44.0, "middle", "generation");
+    svg += &if unit > 1.0 {
+        label(20.0, TOP - 16.0, "start", &in_units("population", unit))
+    } else {
+        label(LEFT - 8.0, TOP - 16.0, "end", "population")
+    };
+    svg += &label(
+        (LEFT + RIGHT) / 2.0,
+        BOTTOM + 44.0,
+        "middle",
+        &in_units("generation", time_unit as f64),
+    );
     let points: Vec<String> = series
         .all()
         .map(|Count { generation, population }| {
-            format!("{:.1},{:.1}", x(generation), y(population))
+            format!("{:.1},{:.1}", x(generation), y(population.to_f64() / unit))
         })
         .collect();
     svg + &format!(
@@ -128,11 +156,13 @@ mod tests {
         (0..300_000).for_each(|generation| {
             series.push(Count {
                 generation,
-                population: if generation == 12_345 { 99 } else { generation % 7 },
+                population: if generation == 12_345 { 99 } else { generation % 7 }.into(),
             })
         });
         assert!(series.all().count() < 2 * MOST_POINTS);
-        assert!(series.all().any(|point| point == Count { generation: 12_345, population: 99 }));
+        assert!(
+            series.all().any(|point| point == Count { generation: 12_345, population: 99.into() })
+        );
         assert_eq!(series.last_generation(), Some(299_999));
     }
 }

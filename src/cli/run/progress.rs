@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::simulation::Simulation;
+use crate::simulation::World;
 use crate::sys::text;
 
-const TEMPLATE: &str = "{wide_bar} {human_pos}/{human_len} generations, {msg} cells/s, {eta} left";
+const TEMPLATE: &str = "{wide_bar} {human_pos}/{human_len} generations, {msg}, {eta} left";
 const QUIET_START: Duration = Duration::from_millis(300);
 
 pub struct Progress {
@@ -17,12 +17,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(simulation: &Simulation, generations: u64) -> Self {
+    pub fn new(world: &dyn World, generations: u64) -> Self {
         let style =
             ProgressStyle::with_template(TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar =
             ProgressBar::new(generations).with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { bar, first_generation: simulation.generation(), started: Instant::now() }
+        Self { bar, first_generation: world.generation(), started: Instant::now() }
     }
 
     /// Takes the bar off the terminal while `print` writes to it.
@@ -30,10 +30,16 @@ impl Progress {
         self.bar.suspend(print)
     }
 
-    pub fn show(&self, simulation: &Simulation) {
+    pub fn show(&self, world: &mut dyn World) {
         if !self.bar.is_hidden() && self.started.elapsed() > QUIET_START {
-            self.bar.set_message(text::si(super::summary::rate(simulation)));
-            self.bar.set_position(simulation.generation() - self.first_generation);
+            let effort = world.effort();
+            self.bar.set_message(match world.space().grid() {
+                Some(grid) => {
+                    format!("{} cells/s", text::si(effort.rate() * grid.size.cells() as f64))
+                }
+                None => format!("{} a second", text::si(effort.rate())),
+            });
+            self.bar.set_position(world.generation() - self.first_generation);
         }
     }
 }

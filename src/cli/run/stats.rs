@@ -11,7 +11,7 @@ use super::plot::Series;
 use crate::cli::print;
 use crate::error::{Located, Result};
 use crate::format::{Count, compressor};
-use crate::simulation::Simulation;
+use crate::simulation::World;
 
 /// Gzipped rows are held back until there are this many bytes of them, or for this long.
 const MEMBER_BYTES: usize = 1 << 16;
@@ -30,7 +30,6 @@ pub struct StatsFile {
 /// Adds rows so that a reader never sees half of one.
 struct RowWriter {
     file: File,
-    cells: u64,
     is_gzipped: bool,
     /// Rows that have not been written. Each write of them is a gzip member that stands alone.
     pending: String,
@@ -49,12 +48,12 @@ impl StatsFile {
     /// the rows that are kept. A file that is another run's is refused untouched.
     pub fn start(
         &mut self,
-        simulation: &mut Simulation,
+        world: &mut dyn World,
         resumption: Resumption,
         every: u64,
         series: &mut Series,
     ) -> Result<()> {
-        let start = simulation.generation();
+        let start = world.generation();
         let path = self.output.path.display().to_string();
         // Later rows are written again, since a killed run gets ahead of its checkpoint.
         let is_kept = |count: Count| {
@@ -65,8 +64,7 @@ impl StatsFile {
         let mut last_kept: Option<Count> = None;
         if let Some(file) = self.output.existing() {
             if start > 0 {
-                self.cut_rows =
-                    earlier_stats::check_is_own(file, simulation, resumption).at(&path)?;
+                self.cut_rows = earlier_stats::check_is_own(file, world, resumption).at(&path)?;
             }
             let mut end: Option<u64> = None;
             let read = earlier_stats::for_each_row(file, |row| {
@@ -97,13 +95,12 @@ impl StatsFile {
             ));
         }
         let keeps_earlier = self.earlier_end.is_some();
-        let cells = simulation.size().cells();
         self.output.attempt(|output| {
             if output.destination.file().is_some() {
                 rewrite(output, (start > 0).then_some(&is_kept), keeps_earlier)?;
             }
             // A pipe is opened only once, since closing it would end its stream.
-            let writer = self.writer.insert(RowWriter::open(output, cells, last_kept)?);
+            let writer = self.writer.insert(RowWriter::open(output, last_kept)?);
             if output.destination.file().is_none() {
                 writer.pending = format!("{HEADING}\n");
             }
@@ -112,12 +109,12 @@ impl StatsFile {
         Ok(())
     }
 
-    /// Adds a row. One that `is_last` only because the run ends there is dropped by a resumed run.
-    pub fn append(&mut self, count: Count, is_last: bool) {
+    /// Adds a row, for a grid of `cells`. One that `is_last` only because the run ends there is dropped by a resumed run.
+    pub fn append(&mut self, count: Count, cells: f64, is_last: bool) {
         if self.cut_rows.iter().any(|row| row.generation == count.generation && *row != count) {
             self.earlier_end = None;
         }
-        self.with_writer(|writer| writer.append(count, is_last));
+        self.with_writer(|writer| writer.append(count, cells, is_last));
     }
 
     /// Puts the rows on disk, and returns the last by which a snapshot can recognise them.
@@ -135,12 +132,12 @@ impl StatsFile {
         self.sync();
         // The file is closed first, since Windows may refuse to replace one that is open.
         let is_file = self.output.existing().is_some();
-        let Some(cells) = self.writer.take_if(|_| is_file).map(|writer| writer.cells) else {
+        if self.writer.take_if(|_| is_file).is_none() {
             return;
-        };
+        }
         self.output.attempt(|output| {
             let last_kept = rewrite(output, Some(&|count| count.generation <= last), false)?;
-            self.writer = Some(RowWriter::open(output, cells, last_kept)?);
+            self.writer = Some(RowWriter::open(output, last_kept)?);
             Ok(())
         });
     }
@@ -190,10 +187,9 @@ fn rewrite(
 }
 
 impl RowWriter {
-    fn open(output: &Output, cells: u64, last_row: Option<Count>) -> Result<Self> {
+    fn open(output: &Output, last_row: Option<Count>) -> Result<Self> {
         Ok(Self {
             file: output.destination.append()?,
-            cells,
             is_gzipped: has_extension(&output.path, "gz"),
             pending: String::new(),
             last_write: Instant::now(),
@@ -202,10 +198,9 @@ impl RowWriter {
         })
     }
 
-    fn append(&mut self, count: Count, is_last: bool) -> Result<()> {
+    fn append(&mut self, count: Count, cells: f64, is_last: bool) -> Result<()> {
         let Count { generation, population } = count;
-        self.pending +=
-            &format!("{generation},{population},{}\n", population as f64 / self.cells as f64);
+        self.pending += &format!("{generation},{population},{}\n", population.to_f64() / cells);
         if !is_last {
             self.latest = Some(count);
         }

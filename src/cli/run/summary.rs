@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::cli::print::{self, labelled};
 use crate::error::Result;
-use crate::grid::{Digest, Edges, Size};
+use crate::grid::{Digest, Layout, Population};
 use crate::rule::{Rule, named};
-use crate::simulation::{Cycle, Ending, Simulation};
-use crate::sys::{AsText, text};
+use crate::simulation::{Cycle, Ending, World};
+use crate::sys::{AsText, as_number, text};
 
 pub struct Summary {
     pub ending: Ending,
@@ -18,15 +18,20 @@ pub struct Summary {
 /// What `--json` prints.
 #[derive(Serialize)]
 struct Report {
-    width: u32,
-    height: u32,
+    width: u128,
+    height: u128,
     rule: AsText<Rule>,
-    edges: AsText<Edges>,
+    edges: String,
+    #[serde(flatten)]
+    plane: Option<PlaneReport>,
     generation: u64,
-    population: u64,
-    digest: AsText<Digest>,
+    #[serde(with = "as_number")]
+    population: Population,
+    digest: Option<AsText<Digest>>,
     engine: &'static str,
     kernel: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    method: Option<String>,
     adapter: String,
     software_adapter: bool,
     seconds: f64,
@@ -38,6 +43,14 @@ struct Report {
     stability: Option<StabilityReport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     verified_regions: Option<u64>,
+}
+
+/// Where the bounding box is, and what is around it.
+#[derive(Serialize)]
+struct PlaneReport {
+    x: i128,
+    y: i128,
+    live_background: bool,
 }
 
 #[derive(Serialize)]
@@ -53,16 +66,9 @@ struct StabilityReport {
     stable_at: Option<u64>,
 }
 
-/// Cell updates a second, over the stepping alone.
-pub fn rate(simulation: &Simulation) -> f64 {
-    let effort = simulation.effort();
-    simulation.size().cells() as f64 * effort.generations as f64
-        / effort.time.as_secs_f64().max(1e-9)
-}
-
 impl Summary {
-    pub fn text(&self, simulation: &mut Simulation, json: bool) -> Result<String> {
-        if json { print::as_json(&self.report(simulation)?) } else { self.as_text(simulation) }
+    pub fn text(&self, world: &mut dyn World, json: bool) -> Result<String> {
+        if json { print::as_json(&self.report(world)?) } else { self.as_text(world) }
     }
 
     fn cycle(&self) -> Option<Cycle> {
@@ -72,24 +78,31 @@ impl Summary {
         }
     }
 
-    fn report(&self, simulation: &mut Simulation) -> Result<Report> {
-        let engine = simulation.engine();
+    fn report(&self, world: &mut dyn World) -> Result<Report> {
+        let engine = world.engine();
+        let layout @ Layout { area, live_background, .. } = world.layout();
         Ok(Report {
-            width: simulation.size().width(),
-            height: simulation.size().height(),
-            rule: AsText(simulation.rule()),
-            edges: AsText(simulation.edges()),
-            generation: simulation.generation(),
-            population: simulation.population()?,
-            digest: AsText(simulation.digest()?),
+            width: area.width(),
+            height: area.height(),
+            rule: AsText(world.rule()),
+            edges: layout.edges(),
+            plane: (!layout.is_grid()).then_some(PlaneReport {
+                x: area.x(),
+                y: area.y(),
+                live_background,
+            }),
+            generation: world.generation(),
+            population: world.count()?.population,
+            digest: world.affordable_digest()?.map(AsText),
             engine: engine.processor_name(),
             kernel: engine.kernel_name(),
+            method: world.method(),
             adapter: engine.device_name().to_owned(),
             software_adapter: engine.is_software_adapter(),
-            seconds: simulation.effort().time.as_secs_f64(),
-            cell_updates_per_second: rate(simulation),
+            seconds: world.effort().time.as_secs_f64(),
+            cell_updates_per_second: world.effort().rate() * area.area(),
             interrupted: self.ending == Ending::Cancelled,
-            soup: simulation
+            soup: world
                 .soup()
                 .map(|soup| SoupReport { seed: soup.seed(), density: soup.density() }),
             stability: self.until_stable.then(|| StabilityReport {
@@ -100,39 +113,53 @@ impl Summary {
         })
     }
 
-    fn as_text(&self, simulation: &mut Simulation) -> Result<String> {
+    fn as_text(&self, world: &mut dyn World) -> Result<String> {
         let mut fields: Vec<(&str, String)> = Vec::new();
-        if let Some(name) = simulation.name() {
+        if let Some(name) = world.name() {
             fields.push(("pattern", name.to_owned()));
         }
-        if let Some(soup) = simulation.soup() {
+        if let Some(soup) = world.soup() {
             fields.push(("soup", format!("seed {}, density {}", soup.seed(), soup.density())));
         }
-        fields.push(("rule", named::label(&simulation.rule())));
-        fields.push(("grid", format!("{}, {}", simulation.size(), simulation.edges().phrase())));
-        fields.push(("generation", text::grouped(simulation.generation())));
-        fields.push(("population", with_density(simulation.population()?, simulation.size())));
+        fields.push(("rule", named::label(&world.rule())));
+        let layout = world.layout();
+        let population = world.count()?.population;
+        fields.push(("grid", layout.space.to_string()));
+        if !layout.is_grid() && population != 0 {
+            let area = layout.area;
+            fields.push(("bounds", format!("{}, from ({}, {})", area.sides(), area.x(), area.y())));
+        }
+        fields.push(("generation", text::grouped(world.generation())));
+        fields.push(("population", with_density(population, layout)));
         if self.until_stable {
             fields.push(("stable", stability(self.cycle())));
         }
-        fields.push(("digest", simulation.digest()?.to_string()));
-        fields.push(("engine", simulation.engine().to_string()));
+        fields.extend(world.affordable_digest()?.map(|digest| ("digest", digest.to_string())));
+        let method = world.method().map(|method| format!("; {method} on the plane"));
+        fields.push(("engine", format!("{}{}", world.engine(), method.unwrap_or_default())));
         if let Some(regions) = self.verified_regions {
             fields
                 .push(("verified", format!("no difference in the regions recomputed ({regions})")));
         }
-        let effort = simulation.effort();
+        let effort = world.effort();
         if effort.generations > 0 {
-            let rate = text::si(rate(simulation));
-            fields.push(("stepping", format!("{:.3?}, {rate} cell updates a second", effort.time)));
+            let rate = match world.space().grid() {
+                Some(grid) => {
+                    format!("{} cell updates", text::si(effort.rate() * grid.size.cells() as f64))
+                }
+                None => format!("{} generations", text::si(effort.rate())),
+            };
+            fields.push(("stepping", format!("{:.3?}, {rate} a second", effort.time)));
         }
         Ok(labelled(&fields))
     }
 }
 
-fn with_density(population: u64, size: Size) -> String {
-    let density = population as f64 / size.cells() as f64;
-    if population == 0 || density >= 1e-3 {
+fn with_density(population: Population, layout: Layout) -> String {
+    let density = population.to_f64() / layout.area.area();
+    if layout.live_background && !layout.is_grid() {
+        format!("{} dead cells, on a live background", text::grouped(population))
+    } else if population == 0 || density >= 1e-3 {
         format!("{} (density {density:.4})", text::grouped(population))
     } else {
         format!("{} (density {density:.2e})", text::grouped(population))
@@ -144,6 +171,6 @@ fn stability(cycle: Option<Cycle>) -> String {
         Some(Cycle { stable_at, period }) => {
             format!("period {} from generation {}", text::grouped(period), text::grouped(stable_at))
         }
-        None => "no: the grid has not repeated".into(),
+        None => "no: it has not repeated".into(),
     }
 }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::grid::{Edges, Size, WordRegion};
+use crate::grid::{PlainEdges, Size, WordRegion};
 use crate::rule::Rule;
 use crate::sys::AsText;
 
@@ -17,7 +17,7 @@ pub const LEADER: i32 = 0;
 pub enum Command {
     Create {
         size: AsText<Size>,
-        edges: AsText<Edges>,
+        edges: PlainEdges,
         rule: AsText<Rule>,
     },
     SetRule(AsText<Rule>),

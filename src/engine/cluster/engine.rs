@@ -30,11 +30,8 @@ impl ClusterEngine {
         notes: &mut Notes,
     ) -> Result<Self> {
         let mut rank = Rank::new(options);
-        let create = Command::Create {
-            size: AsText(domain.size),
-            edges: AsText(domain.edges),
-            rule: AsText(*rule),
-        };
+        let create =
+            Command::Create { size: AsText(domain.size), edges: domain.edges, rule: AsText(*rule) };
         rank.lead(create, Payload::None)?;
         let shortest_step = rank.slab()?.engine.shortest_step();
         Ok(Self { info: describe(&mut rank, notes)?, shortest_step, rank, size: domain.size })

@@ -16,7 +16,7 @@ use crate::engine::info::Processor;
 use crate::engine::interface::Domain;
 use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
-use crate::grid::{Soup, Topology, WordRegion, bands};
+use crate::grid::{Soup, Tiling, WordRegion, bands};
 use crate::note::Notes;
 use crate::rule::Rule;
 use crate::sys::{memory, threads};
@@ -75,7 +75,7 @@ impl Rank {
                     Some(Description { device_name, notes: self.notes.sentences().to_vec() });
             }
             Command::Create { size, edges, rule } => {
-                self.create(Domain::whole(Topology { size: size.0, edges: edges.0 }), &rule.0)?
+                self.create(Domain::whole(Tiling { size: size.0, edges }), &rule.0)?
             }
             Command::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
             Command::Prepare(generations) => {

@@ -104,7 +104,7 @@ impl Activity {
             y: i64::from(rows.start) - reach(change.north, size.height())
                 ..i64::from(rows.end) + reach(change.south, size.height()),
         };
-        domain.topology().pieces(reached).for_each(|Piece { region, .. }| {
+        domain.tiling().pieces(reached).for_each(|Piece { region, .. }| {
             for band in tiles_of(region.rows(), tile_rows) {
                 self.settled[band * across..][tiles_of(region.columns(), TILE_WIDTH)].fill(0);
             }

@@ -34,6 +34,20 @@ pub struct CpuOptions {
     pub never_skip: bool,
 }
 
+impl CpuOptions {
+    pub fn simd_level(&self) -> Result<SimdLevel> {
+        self.simd.map_or_else(simd::preferred, Ok)
+    }
+
+    pub fn uses_three_input_gates(&self, simd: SimdLevel) -> bool {
+        self.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.level))
+    }
+
+    pub fn thread_count(&self) -> NonZeroUsize {
+        self.threads.unwrap_or_else(threads::cores)
+    }
+}
+
 pub struct CpuEngine {
     layout: Layout,
     current: Vec<u32>,
@@ -61,10 +75,9 @@ impl CpuEngine {
     ) -> Result<Self> {
         let what = format!("a {} grid", domain.size);
         memory::require(domain.size.words() * 8, &what)?;
-        let simd = options.simd.map_or_else(simd::preferred, Ok)?;
-        let three_input_gates =
-            options.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.level));
-        let threads = options.threads.unwrap_or_else(threads::cores);
+        let simd = options.simd_level()?;
+        let three_input_gates = options.uses_three_input_gates(simd);
+        let threads = options.thread_count();
         let tile_rows = if three_input_gates {
             TILE_ROWS
         } else if threads.get() == 1 && domain.size.height() <= WHOLE_HEIGHT_ROWS {
@@ -101,13 +114,7 @@ impl CpuEngine {
 
 impl Engine for CpuEngine {
     fn info(&self) -> EngineInfo {
-        let threads = self.workers.threads.get();
-        let plural = if threads == 1 { "" } else { "s" };
-        EngineInfo {
-            kernel: self.kernel.in_use(),
-            device_name: format!("{}, {threads} thread{plural}", self.simd.name),
-            is_software_adapter: false,
-        }
+        EngineInfo::on_cpu(self.kernel.in_use(), self.simd.name, self.workers.threads)
     }
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The CPU engine: bit-sliced tiles, 32 generations a pass, on every core, skipping what is settled.
 
 mod activity;
+pub mod blocks;
 mod engine;
 mod folded_sheet;
 mod kernels;
@@ -14,3 +15,4 @@ mod whole_tile;
 mod workers;
 
 pub use engine::{CpuEngine, CpuOptions};
+pub use workers::Workers;

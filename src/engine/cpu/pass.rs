@@ -16,7 +16,7 @@ use super::scratch::{Border, Line, Row, SCRATCH_WORDS};
 use super::simd::prefetch;
 use super::striped_sheet::{self, StripedSheet};
 use super::tiles::{Layout, TILE_WORDS, Tile};
-use crate::grid::{Edges, Point};
+use crate::grid::{PlainEdges, Point};
 
 /// The most generations in a pass: as many as a halo word has cells.
 pub const DEPTH: u32 = REACH;
@@ -46,8 +46,8 @@ impl Pass<'_> {
     ) -> Option<Change> {
         let size = self.layout.domain.size;
         let is_torus = match self.layout.domain.edges {
-            Edges::Torus => true,
-            Edges::Dead => false,
+            PlainEdges::Torus => true,
+            PlainEdges::Dead => false,
         };
         let wraps_rows = is_torus && self.layout.bands == 1;
         let height = tile.rows.len();
@@ -129,7 +129,7 @@ impl Pass<'_> {
 
     #[inline(always)]
     fn gather(&self, tile: &Tile, mut scratch: &mut [Row]) {
-        let topology = self.layout.domain.topology();
+        let topology = self.layout.domain.tiling();
         let mut place = Point {
             x: tile.words.start as i64 * 32,
             y: i64::from(tile.rows.start) - i64::from(self.depth),
@@ -189,7 +189,7 @@ impl Pass<'_> {
     /// Adds the cells on either side of `rows`, whose own `words` start at `start`.
     #[inline(always)]
     fn gather_halos(&self, start: Point, words: usize, rows: &mut [Row]) {
-        let topology = self.layout.domain.topology();
+        let topology = self.layout.domain.tiling();
         let width = topology.size.width();
         let right = i64::from(width).min(start.x + words as i64 * 32);
         for Range { start: mut x, end } in [start.x - 32..start.x, right..right + 32] {
@@ -220,8 +220,8 @@ impl Pass<'_> {
     fn clear_border(&self, tile: &Tile, sheet: &mut impl Border, generation: u32) {
         match self.layout.domain.edges {
             // The halos go on as the cells that they copy would.
-            Edges::Torus => return,
-            Edges::Dead => {}
+            PlainEdges::Torus => return,
+            PlainEdges::Dead => {}
         }
         let size = self.layout.domain.size;
         let left = tile.words.start as i64 * 32 - 32 + i64::from(generation);

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{Border, Feed, Row, RowPair, SCRATCH_WORDS, Sheet};
+use super::scratch::{Border, Feed, Row, SCRATCH_WORDS, Sheet};
 use super::simd::Vector;
 
 /// Cells in reading order.
@@ -25,20 +25,6 @@ impl PlainSheet<'_> {
     #[inline(always)]
     pub fn shorten(&mut self) {
         _ = self.rows.split_off_mut(self.rows.len() - 2..);
-    }
-
-    /// Sweeps with a kernel that takes one row, and returns the next state of the row before it.
-    #[inline(always)]
-    pub fn sweep_singly<S: Simd>(
-        &mut self,
-        simd: S,
-        mut feed: impl FnMut([Vector<S>; 3]) -> Vector<S>,
-    ) {
-        self.sweep(
-            simd,
-            #[inline(always)]
-            |[first, second]: RowPair<S>| [feed(first), feed(second)],
-        );
     }
 }
 

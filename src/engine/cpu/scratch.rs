@@ -15,7 +15,7 @@ pub type Row = [u32; SCRATCH_WORDS];
 /// Room for a row, aligned to a cache line.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub struct Line(Row);
+pub struct Line(pub Row);
 
 /// Two rows of a column of vectors, each as [west, centre, east].
 pub type RowPair<S> = [[Vector<S>; 3]; 2];
@@ -30,6 +30,20 @@ impl<S: Simd, F: FnMut(RowPair<S>) -> [Vector<S>; 2]> Feed<S> for F {}
 pub trait Sheet {
     /// Steps one generation.
     fn sweep<S: Simd>(&mut self, simd: S, feed: impl Feed<S>);
+
+    /// Sweeps with a kernel that takes one row, and returns the next state of the row before it.
+    #[inline(always)]
+    fn sweep_singly<S: Simd>(
+        &mut self,
+        simd: S,
+        mut feed: impl FnMut([Vector<S>; 3]) -> Vector<S>,
+    ) {
+        self.sweep(
+            simd,
+            #[inline(always)]
+            |[first, second]: RowPair<S>| [feed(first), feed(second)],
+        );
+    }
 }
 
 /// How dead edges are kept dead, whatever the arrangement.

@@ -39,7 +39,7 @@ pub fn digest<S: Simd>(simd: S, tile: &Tile, first_row: u32, cells: &[u32]) -> D
             Some(row) => u32x16::from_slice(simd, row),
             None => u32x16::from_fn(simd, |lane| cells.get(start + lane).copied().unwrap_or(0)),
         };
-        let terms = Digest::terms(simd, row & in_row, columns, first_row + y);
+        let terms = Digest::terms(simd, row & in_row, columns, u32x16::splat(simd, first_row + y));
         first += terms[0];
         second += terms[1];
     }

@@ -6,9 +6,9 @@ use super::packing::Packing;
 use super::shape::Shape;
 use crate::circuit::gate::Formula;
 use crate::circuit::{Circuit, Gate, Node};
-use crate::grid::{Edges, Size};
+use crate::grid::{PlainEdges, Size};
 
-pub fn generate(circuit: &Circuit, shape: Shape, edges: Edges) -> String {
+pub fn generate(circuit: &Circuit, shape: Shape, edges: PlainEdges) -> String {
     let mut parts = vec![
         gate_functions(circuit),
         stage(circuit, shape),
@@ -129,13 +129,13 @@ fn row_group(shape: Shape, row: impl Fn(u32) -> String) -> String {
 }
 
 /// All the stages, one after another. `y` is the first row that enters the first.
-fn advance(shape: Shape, edges: Edges) -> String {
+fn advance(shape: Shape, edges: PlainEdges) -> String {
     let clipped_row = list("Row", shape.registers_across(), |word| {
         format!("row[{word}] & (mask[{word}] & row_mask(y))")
     });
     let clipped = match edges {
-        Edges::Torus => "rows".to_owned(),
-        Edges::Dead => {
+        PlainEdges::Torus => "rows".to_owned(),
+        PlainEdges::Dead => {
             row_group(shape, |row| format!("clip_row(rows[{row}], inside(column), y + {row}u)"))
         }
     };

@@ -179,7 +179,7 @@ impl Plan {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::grid::Edges;
+    use crate::grid::PlainEdges;
     use crate::grid::Size;
 
     #[test]
@@ -187,8 +187,11 @@ mod tests {
         for (height, rows_per_buffer) in
             (1..150).flat_map(|height| (3..80).map(move |rows| (height, rows)))
         {
-            let domain =
-                Domain { size: Size::new(33, height).unwrap(), edges: Edges::Torus, first_row: 0 };
+            let domain = Domain {
+                size: Size::new(33, height).unwrap(),
+                edges: PlainEdges::Torus,
+                first_row: 0,
+            };
             let limits = Limits {
                 binding_bytes: rows_per_buffer * 8,
                 groups_per_dimension: 9,

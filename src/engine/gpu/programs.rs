@@ -6,7 +6,7 @@ use super::plan::{Plan, Slice};
 use super::shape::Shape;
 use crate::circuit::Circuit;
 use crate::gpu::shader::{constants, uniform_struct, wgsl};
-use crate::grid::{Edges, Soup};
+use crate::grid::{PlainEdges, Soup};
 
 const WORKGROUP: u32 = 64;
 const TOTALS: &str = "totals";
@@ -85,8 +85,8 @@ fn assemble(
         ("GROUPS_ACROSS", plan.groups_across),
     ];
     let is_torus = match plan.domain.edges {
-        Edges::Torus => true,
-        Edges::Dead => false,
+        PlainEdges::Torus => true,
+        PlainEdges::Dead => false,
     };
     let [read, written] = packings.map(Packing::element);
     // Halos are copied between bands, and sums are cleared. A software adapter pays for looking.

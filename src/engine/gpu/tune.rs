@@ -108,7 +108,7 @@ fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
     let gates = circuit.gates().next_power_of_two();
     let delays = circuit.delays();
     format!(
-        "{}, {} {}, {} {}, up to {gates} gates, {delays} delays",
+        "{}, {} {}, {} {:?}, up to {gates} gates, {delays} delays",
         gpu.label(),
         info.driver,
         info.driver_info,

@@ -40,7 +40,7 @@ impl RowBuilder {
     /// Fails once the row fits no grid, so that an endless one does not fill memory.
     pub fn check_width(&self, scanner: &Scanner) -> Result<()> {
         if self.cells > Size::MAX_SIDE.into() {
-            let longest = text::grouped(Size::MAX_SIDE.into());
+            let longest = text::grouped(Size::MAX_SIDE);
             return Err(
                 scanner.error(format!("the row is longer than the limit of {longest} cells"))
             );

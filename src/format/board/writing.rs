@@ -8,7 +8,7 @@ use crate::grid::{WordRegion, bits, for_each_row};
 
 pub fn write<const SEPARATOR: u8>(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     const PIECE: u32 = 1 << 15;
-    let size = document.cells.size();
+    let size = document.whole_grid(1 << 31)?;
     let mut text: Vec<u8> = Vec::new();
     for_each_row(document.cells, &WordRegion::whole(size), |_, row| {
         for start in (0..size.width()).step_by(PIECE as usize) {

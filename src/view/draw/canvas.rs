@@ -9,12 +9,12 @@ use crate::error::Result;
 use crate::gpu::resources::UNIFORM;
 use crate::gpu::shader::{uniform_struct, wgsl};
 use crate::gpu::{Gpu, Transfer};
-use crate::grid::Edges;
+use crate::grid::PlainEdges;
 use crate::view::camera::Camera;
 use crate::view::theme::packed;
 
 /// Further than any screen reaches, in texels, and small enough to be exact in an `f32`.
-const FAR: i64 = 1 << 16;
+const FAR: i128 = 1 << 16;
 /// Grid lines appear at this many pixels a cell, and thicken at each multiple of the second.
 const LINES_FROM: u32 = 8;
 const LINES_THICKEN: u32 = 48;
@@ -29,7 +29,7 @@ uniform_struct! {
         shift_x, shift_y,
         period_x, period_y,
         extent_x, extent_y,
-        /// Where a grid with dead edges starts and ends.
+        /// Where the borders are, if any are drawn.
         start_x, start_y, end_x, end_y,
         background, line, outside, border, unused_a, unused_b,
     }
@@ -173,27 +173,27 @@ impl Canvas {
 
 fn place(picture: &Picture, camera: &Camera) -> Placement {
     // A picture that is a moment old can be moved and enlarged, so long as its texels still apply.
-    let texels_of = |camera: &Camera| (camera.grid, camera.edges, camera.scale.cells);
+    let texels_of = |camera: &Camera| (camera.space, camera.scale.cells);
     let camera =
         if texels_of(camera) == texels_of(&picture.camera) { camera } else { &picture.camera };
     let footprint = picture.camera.footprint();
     let first = camera.first_texel();
     let pixels = camera.scale.pixels;
-    let signed = |value: i64| value.clamp(-FAR, FAR) as u32;
+    let signed = |value: i128| value.clamp(-FAR, FAR) as u32;
     let [
         [phase_x, shift_x, period_x, start_x, end_x],
         [phase_y, shift_y, period_y, start_y, end_y],
     ] = array::from_fn(|axis| {
-        let texels = i64::from(camera.texels()[axis]);
-        let shift = first[axis] - i64::from(footprint.origin[axis]);
-        let phase = camera.offset[axis].rem_euclid(pixels.into());
-        match camera.edges {
-            Edges::Torus => {
-                [phase, (shift + texels / 2).rem_euclid(texels) - texels / 2, texels, -FAR, FAR]
-            }
-            Edges::Dead => [phase, shift, FAR, -first[axis], texels - first[axis]],
-        }
-        .map(signed)
+        let texels = i128::from(camera.texels()[axis]);
+        let shift = first[axis] - i128::from(footprint.origin[axis]);
+        let (shift, period) = match camera.tiling().edges {
+            PlainEdges::Torus => ((shift + texels / 2).rem_euclid(texels) - texels / 2, texels),
+            PlainEdges::Dead => (shift, FAR),
+        };
+        let borders =
+            camera.borders(axis).map(|texels| texels.start - first[axis]..texels.end - first[axis]);
+        let borders = borders.unwrap_or(-FAR..FAR);
+        [camera.phase()[axis] as i128, shift, period, borders.start, borders.end].map(signed)
     });
     let [extent_x, extent_y] = footprint.extent;
     let theme = picture.theme;

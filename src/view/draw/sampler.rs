@@ -7,8 +7,9 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::shader::{uniform_struct, wgsl};
-use crate::grid::{Bounds, Location, Point, Region, Size, Topology, bands, shade};
-use crate::simulation::Simulation;
+use crate::grid::{Bounds, Location, Point, Region, Size, bands, shade};
+use crate::quadtree::{PlaneCells, Shading};
+use crate::simulation::{Scene, Simulation, World};
 use crate::view::camera::{Camera, Footprint};
 use crate::view::theme::{Theme, packed};
 
@@ -131,13 +132,8 @@ impl Sampler {
         self.remembered = None;
     }
 
-    /// Makes the shared picture show the simulation through `camera`.
-    pub fn sample(
-        &mut self,
-        simulation: &mut Simulation,
-        camera: Camera,
-        theme: Theme,
-    ) -> Result<()> {
+    /// Makes the shared picture show the world through `camera`.
+    pub fn sample(&mut self, world: &mut dyn World, camera: Camera, theme: Theme) -> Result<()> {
         let gpu = self.gpu.clone();
         let footprint = camera.footprint();
         if (0..2).any(|axis| footprint.extent[axis] > self.store.capacity[axis]) {
@@ -145,10 +141,13 @@ impl Sampler {
             self.store = gpu.scoped(|| Store::new(&gpu, extent))?;
             self.forget();
         }
-        let sampling = self.describe(&camera, &theme, simulation.generation());
+        let sampling = self.describe(&camera, &theme, world.generation());
         gpu.queue.write_buffer(&self.sampling, 0, bytemuck::bytes_of(&sampling));
         let mut encoder = gpu.encoder();
-        self.count(&mut encoder, simulation, &camera)?;
+        match world.scene() {
+            Scene::Grid(simulation) => self.count(&mut encoder, simulation, &camera)?,
+            Scene::Plane(cells) => self.upload(&count_on_plane(&cells, &camera)),
+        }
 
         let Store { counts, histories: [old, new], texture, .. } = &self.store;
         let [sampling, counts, old, new] =
@@ -165,7 +164,7 @@ impl Sampler {
         };
         self.store.histories.reverse();
         self.remembered = (camera.scale.cells == 1)
-            .then_some(Remembered { footprint, generation: simulation.generation() });
+            .then_some(Remembered { footprint, generation: world.generation() });
         gpu.wait(submission)
     }
 
@@ -181,9 +180,9 @@ impl Sampler {
         let [texels_x, texels_y] = camera.texels();
         let [young, middle, old] = theme.ages.map(packed);
         Sampling {
-            width: camera.grid.width(),
-            height: camera.grid.height(),
-            block: camera.scale.cells,
+            width: camera.cells()[0],
+            height: camera.cells()[1],
+            block: camera.block(),
             // At speed, a cell that is alive in two pictures need not have been in between.
             elapsed: generation.saturating_sub(then).min(2) as u32,
             texels_x,
@@ -205,6 +204,10 @@ impl Sampler {
         }
     }
 
+    fn upload(&self, counts: &[u32]) {
+        self.gpu.queue.write_buffer(&self.store.counts, 0, bytemuck::cast_slice(counts));
+    }
+
     /// Fills the counts: on the device from a GPU engine's buffers, or else by uploading them.
     fn count(
         &mut self,
@@ -216,24 +219,20 @@ impl Sampler {
         let counts = &self.store.counts;
         let Some(cells) = simulation.device_cells().filter(|cells| cells.gpu.device == gpu.device)
         else {
-            gpu.queue.write_buffer(
-                counts,
-                0,
-                bytemuck::cast_slice(&count_on_host(simulation, camera)?),
-            );
+            self.upload(&count_on_host(simulation, camera)?);
             return Ok(());
         };
         encoder.clear_buffer(counts, 0, None);
         let footprint = camera.footprint();
-        let row_words = camera.grid.row_words() as u32;
-        let texel_cells = u64::from(camera.scale.cells).pow(2);
+        let row_words = simulation.size().row_words() as u32;
+        let texel_cells = u64::from(camera.block()).pow(2);
         let seen_cells =
             u64::from(footprint.extent[0]) * u64::from(footprint.extent[1]) * texel_cells;
         // Counting is several times as quick as stepping. A larger view goes in short submissions.
         let most_cells = 4 * gpu.limits.cells_per_dispatch;
         let is_long = seen_cells > most_cells;
         let most_rows = if is_long {
-            (most_cells / u64::from(camera.grid.width())).max(1) as u32
+            (most_cells / u64::from(simulation.size().width())).max(1) as u32
         } else {
             u32::MAX
         };
@@ -287,18 +286,16 @@ fn dispatch(
 /// The live cells in each visible texel, reading no others.
 fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32>> {
     let Footprint { origin, extent } = camera.footprint();
-    let block = camera.scale.cells;
-    let [texels_x, texels_y] = camera.texels();
-    let texels = Topology { size: Size::new(texels_x, texels_y)?, edges: camera.edges };
+    let block = camera.block();
     let corner = Point::from(Location { x: origin[0], y: origin[1] });
     let row_length = extent[0] as usize;
     let mut counts: Vec<u32> = vec![0; row_length * extent[1] as usize];
-    for piece in texels.pieces(Bounds::at(corner, Size::new(extent[0], extent[1])?)) {
+    for piece in camera.tiling().pieces(Bounds::at(corner, Size::new(extent[0], extent[1])?)) {
         let x = piece.region.x * block;
         let y = piece.region.y * block;
         // The last texel along each axis may be short.
-        let width = (piece.region.size.width() * block).min(camera.grid.width() - x);
-        let height = (piece.region.size.height() * block).min(camera.grid.height() - y);
+        let width = (piece.region.size.width() * block).min(simulation.size().width() - x);
+        let height = (piece.region.size.height() * block).min(simulation.size().height() - y);
         let place = piece.corner - corner;
         let mut start = place.y as usize * row_length + place.x as usize;
         shade::count_blocks(
@@ -316,4 +313,16 @@ fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32
         )?;
     }
     Ok(counts)
+}
+
+/// The same for the plane. A texel that is larger than the shaders count is scaled down to that.
+fn count_on_plane(cells: &PlaneCells, camera: &Camera) -> Vec<u32> {
+    let full = camera.block().pow(2);
+    let scaling = f64::from(full) / (camera.scale.cells as f64).powi(2);
+    let live = |count: f64| {
+        let differing = if count > 0.0 { ((count * scaling) as u32).clamp(1, full) } else { 0 };
+        if cells.live_background { full - differing } else { differing }
+    };
+    let counts = Shading::new(&cells.tree).count(camera.area_of_plane(), camera.scale.cells);
+    counts.into_iter().map(live).collect()
 }

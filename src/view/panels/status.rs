@@ -6,7 +6,7 @@ use egui::{RichText, Ui};
 
 use super::style::ACCENT;
 use crate::format::{Count, Scale};
-use crate::grid::Topology;
+use crate::grid::Population;
 use crate::rule::named;
 use crate::sys::text;
 use crate::view::controls::Controls;
@@ -38,18 +38,22 @@ impl Plot {
         else {
             return;
         };
-        let share = |value: u64, low: u64, high: u64| {
-            if high == low { 0.5 } else { (value - low) as f32 / (high - low) as f32 }
+        let share = |value: f64, low: f64, high: f64| {
+            if high == low { 0.5 } else { ((value - low) / (high - low)) as f32 }
         };
         let point = |&Count { generation, population }: &Count| {
             lines.lerp_inside([
-                share(generation, first.generation, last.generation),
-                1.0 - share(population, low, high),
+                share(
+                    (generation - first.generation) as f64,
+                    0.0,
+                    (last.generation - first.generation) as f64,
+                ),
+                1.0 - share(population.to_f64(), low.to_f64(), high.to_f64()),
             ])
         };
         ui.painter().line(self.0.iter().map(point).collect(), egui::Stroke::new(1.5, ACCENT));
         if high > low {
-            let range = format!("{} to {}", text::grouped(low), text::grouped(high));
+            let range = format!("{} to {}", brief(low, 11), brief(high, 11));
             let corner = area.shrink(4.0).right_top();
             ui.painter().text(
                 corner,
@@ -73,6 +77,9 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
     let zoom = match controls.camera.scale {
         Scale { pixels: 1, cells: 1 } => "1 pixel a cell".to_owned(),
         Scale { pixels, cells: 1 } => format!("{pixels} pixels a cell"),
+        Scale { cells, .. } if cells > 1024 => {
+            format!("2^{} cells a pixel, each way", cells.ilog2())
+        }
         Scale { cells, .. } => format!("{cells}x{cells} cells a pixel"),
     };
     let device = if status.engine.is_software_adapter() {
@@ -80,24 +87,29 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
     } else {
         status.engine.processor_name().to_uppercase()
     };
-    let Topology { size, edges } = status.topology;
     let start =
         status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
     let figures = [
-        ("Generation", text::grouped(status.generation)),
-        ("Population", text::grouped(status.count.population)),
+        ("Generation", brief(status.generation.into(), 20)),
+        ("Population", brief(status.count.population, 20)),
     ];
     let facts = [
-        ("Speed", controls.speed.to_string()),
+        ("Speed", controls.speed.label(controls.is_on_plane())),
         ("Rate", rate),
         ("Rule", named::label(&controls.rule())),
     ]
     .into_iter()
     .chain(start.or(status.name.map(|name| ("Pattern", name))))
     .chain([
-        ("Grid", format!("{size}, {}", edges.phrase())),
+        ("Grid", status.space.to_string()),
         ("Zoom", zoom),
-        ("Engine", format!("{device}, {} kernel", status.engine.kernel_name())),
+        (
+            "Engine",
+            format!(
+                "{device}, {}",
+                status.method.unwrap_or_else(|| format!("{} kernel", status.engine.kernel_name()))
+            ),
+        ),
         ("Adapter", status.engine.device_name().to_owned()),
     ]);
     table(ui, "figures", figures.into_iter());
@@ -141,6 +153,15 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
             }
         }
     });
+}
+
+/// A number in full, unless it has more digits than there is room for.
+fn brief(number: Population, most_digits: usize) -> String {
+    if number.to_string().len() <= most_digits {
+        text::grouped(number)
+    } else {
+        format!("{:.4e}", number.to_f64())
+    }
 }
 
 fn table(ui: &mut Ui, name: &str, rows: impl Iterator<Item = (&'static str, String)>) {

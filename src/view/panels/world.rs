@@ -29,12 +29,12 @@ pub struct Form {
 impl Form {
     /// Fills the fields again when the world has changed.
     pub fn follow(&mut self, status: &Status) {
-        let source = Some((status.topology, status.soup));
+        let source = Some((status.soup_topology, status.soup));
         if source != self.source {
             let soup = status.soup.filter(|soup| soup.density() > 0.0);
             *self = Self {
-                size: status.topology.size.to_string(),
-                edges: status.topology.edges,
+                size: status.soup_topology.size.to_string(),
+                edges: status.soup_topology.edges,
                 density: soup.map_or(0.5, Soup::density),
                 seed: soup.map(|soup| soup.seed().to_string()).unwrap_or_default(),
                 problem: None,
@@ -50,10 +50,11 @@ impl Form {
                 .parse()
                 .map_err(|_| Error::argument("a seed is a whole number from 0 to 2^64 - 1"))?,
         };
-        Ok(Command::Soup(
-            Soup::new(seed, self.density)?,
-            Topology { size: self.size.parse()?, edges: self.edges },
-        ))
+        let size = self.size.parse()?;
+        let same_edges = self.source.map(|(grid, _)| grid).filter(|grid| grid.edges == self.edges);
+        let grid =
+            same_edges.map_or(Topology::new(size, self.edges), |grid| Topology { size, ..grid });
+        Ok(Command::Soup(Soup::new(seed, self.density)?, grid))
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
@@ -69,8 +70,9 @@ impl Form {
                 }
                 if button.clicked()
                     && let Ok(soup) = Soup::new(named.seed, named.density)
+                    && let Some((grid, _)) = self.source
                 {
-                    controls.send(Command::Soup(soup, controls.camera.topology()));
+                    controls.send(Command::Soup(soup, grid));
                     controls.fit(None);
                     controls.set_running(true);
                 }
@@ -130,7 +132,7 @@ impl Form {
             field(ui, &mut self.size, "640x360");
             ui.weak("Edges");
             ui.horizontal(|ui| {
-                for edges in Edges::ALL {
+                for edges in [Edges::Torus, Edges::Dead] {
                     ui.radio_value(&mut self.edges, edges, edges.to_string());
                 }
             });

@@ -4,7 +4,7 @@ use fearless_simd::Simd;
 
 use super::two_input::TwoInputKernel;
 use super::{table, three_input};
-use crate::engine::cpu::plain_sheet::PlainSheet;
+use crate::engine::cpu::scratch::Sheet;
 use crate::engine::info::KernelInUse;
 use crate::rule::{Counts, Rule};
 
@@ -36,7 +36,7 @@ impl CpuKernel {
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, rows: &mut PlainSheet) {
+    pub fn step<S: Simd>(&self, simd: S, rows: &mut impl Sheet) {
         // Each kernel is a function of its own, so that it has the registers to itself.
         match self {
             Self::TwoInput(kernel) => kernel.step(simd, rows),

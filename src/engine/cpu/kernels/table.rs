@@ -4,7 +4,7 @@ use std::array;
 
 use fearless_simd::prelude::*;
 
-use crate::engine::cpu::plain_sheet::PlainSheet;
+use crate::engine::cpu::scratch::Sheet;
 use crate::engine::cpu::simd::Vector;
 use crate::rule::Rule;
 
@@ -20,7 +20,7 @@ pub fn pack(rule: &Rule) -> [u8; 64] {
 
 /// Looks up one cell of every byte at a time, eight times over.
 #[inline(always)]
-pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut PlainSheet) {
+pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut impl Sheet) {
     let zero = Vector::<S>::splat(simd, 0);
     let one = S::u8s::splat(simd, 1);
     let powers_of_two = S::u8s::from_fn(simd, |lane| 1 << (lane % 8));

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::circuit::{Gate, life};
-use crate::engine::cpu::plain_sheet::PlainSheet;
+use crate::engine::cpu::scratch::Sheet;
 use crate::engine::cpu::simd::{Vector, gate};
 use crate::rule::Counts;
 
@@ -64,7 +64,7 @@ fn add<S: Simd>(simd: S, bits: [Vector<S>; 3]) -> Sum<S> {
 
 /// The circuit of `circuit::seeds::sum_of_eight`, in 8 gates.
 #[inline(always)]
-pub fn life<S: Simd>(simd: S, rows: &mut PlainSheet) {
+pub fn life<S: Simd>(simd: S, rows: &mut impl Sheet) {
     let zero = Vector::<S>::splat(simd, 0);
     // The row being stepped: its centre, and the sum of its three cells.
     let mut alive = zero;
@@ -124,7 +124,7 @@ pub fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
 /// `pairs` is odd where `carry ^ twos`, and `fours` then tells 3 from 1. Otherwise `carry` equals
 /// `twos`, and `pairs` is 2 where just one of `carry` and `fours` is set, 4 with both, 0 with neither.
 #[inline(always)]
-pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut PlainSheet) {
+pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut impl Sheet) {
     // For a number of pairs, the coefficients of 1, centre, ones and both. A live centre cannot go
     // with a total of 0, nor a dead one with 9, so those cases need no coefficient of their own.
     let polynomial = |pairs: u16| -> [u16; 4] {

@@ -3,18 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::history::{Cells, Drawing, History, LARGEST_UNDONE, Moment, Undo};
+use super::history::{Drawing, History, LARGEST_UNDONE, Moment, Undo};
 use super::shelf::Shelved;
 use crate::error::Result;
-use crate::format::{Pattern, Provenance};
-use crate::grid::{Location, Point, Soup, Topology};
+use crate::format::{Pattern, Provenance, Target};
+use crate::grid::{Edges, Place, Soup, Space, Topology};
+use crate::plane::build_any;
+use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
-use crate::simulation::builder::SimulationBuilder;
-use crate::simulation::state::Simulation;
+use crate::simulation::{Contents, SimulationBuilder, World};
 
 /// Every change that goes through the editor can be undone, within a budget of memory.
 pub struct Editor {
-    pub(super) simulation: Simulation,
+    pub(super) world: Box<dyn World>,
     /// Builds the next pattern as the first one was built.
     template: SimulationBuilder,
     /// Counts the times that all the cells have been replaced.
@@ -31,7 +32,7 @@ pub struct Editor {
 /// A line that is being drawn.
 #[derive(Clone, Copy)]
 pub struct Stroke {
-    pub last: Point,
+    pub last: Place,
     /// Whether it draws or erases.
     pub alive: bool,
 }
@@ -40,10 +41,11 @@ impl Editor {
     pub fn new(builder: SimulationBuilder) -> Result<Self> {
         let template = builder.without_world();
         let soup = builder.given_soup();
-        let simulation = builder.build()?;
+        let world = build_any(builder)?;
+        let soup = soup.filter(|_| world.space().grid().is_some());
         Ok(Self {
-            start: soup.map(|soup| Moment::of(&simulation, Cells::Soup(soup))),
-            simulation,
+            start: soup.map(|soup| Moment::of(&*world, Contents::Soup(soup))),
+            world,
             template,
             replacements: 0,
             drawing: Drawing::Saved,
@@ -53,9 +55,9 @@ impl Editor {
         })
     }
 
-    /// The simulation, for reading and saving. A change that is made through it cannot be undone.
-    pub fn simulation(&mut self) -> &mut Simulation {
-        &mut self.simulation
+    /// The world, for reading and saving. A change that is made through it cannot be undone.
+    pub fn world(&mut self) -> &mut dyn World {
+        &mut *self.world
     }
 
     /// A number that changes whenever all the cells are replaced.
@@ -74,7 +76,7 @@ impl Editor {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        self.simulation.save(path)?;
+        Target::new(path)?.save(|out, options| self.world.write(out, options))?;
         self.drawing = Drawing::Saved;
         Ok(())
     }
@@ -86,11 +88,22 @@ impl Editor {
         Ok(())
     }
 
-    pub fn advance(&mut self, generations: u64) -> Result<()> {
+    pub fn space(&self) -> Space {
+        self.world.space()
+    }
+
+    /// The world, for stepping.
+    pub fn world_to_step(&mut self) -> Result<&mut dyn World> {
         if self.start.is_none() {
             self.start = Some(self.now()?);
         }
-        self.simulation.advance(generations)
+        Ok(self.world())
+    }
+
+    /// The grid for a new soup: this one, or in place of the plane, a torus that fills the screen.
+    pub fn soup_topology(&self) -> Topology {
+        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
+        self.world.space().grid().unwrap_or(screen)
     }
 
     /// Goes back to the start, keeping the rule.
@@ -99,12 +112,26 @@ impl Editor {
         self.replace(Drawing::InStart, |editor| editor.go_to(&start))
     }
 
-    /// Starts again from a soup, or with [`Soup::EMPTY`], from nothing.
+    /// Starts again from a soup, or with [`Soup::EMPTY`], from an empty grid.
     pub fn start_soup(&mut self, soup: Soup, topology: Topology) -> Result<()> {
         let provenance =
             Provenance { soup: (soup != Soup::EMPTY).then_some(soup), ..Provenance::default() };
-        let start =
-            Arc::new(Moment { topology, generation: 0, provenance, cells: Cells::Soup(soup) });
+        let space = Space::Grid(topology);
+        self.start_from(Moment { space, generation: 0, provenance, cells: Contents::Soup(soup) })
+    }
+
+    /// Starts again from nothing.
+    pub fn clear(&mut self) -> Result<()> {
+        let space = self.world.space();
+        let cells = match space.grid() {
+            Some(_) => Contents::Soup(Soup::EMPTY),
+            None => Contents::Plane(PlaneCells::default()),
+        };
+        self.start_from(Moment { space, generation: 0, provenance: Provenance::default(), cells })
+    }
+
+    fn start_from(&mut self, start: Moment) -> Result<()> {
+        let start = Arc::new(start);
         self.replace(Drawing::Saved, |editor| editor.go_to(&start))?;
         self.start = Some(start);
         Ok(())
@@ -112,18 +139,18 @@ impl Editor {
 
     /// Starts again from a pattern, with its own rule and grid.
     pub fn start_pattern(&mut self, pattern: Pattern) -> Result<()> {
-        let simulation = self.template.clone().pattern(pattern).build()?;
+        let world = build_any(self.template.clone().pattern(pattern))?;
         self.replace(Drawing::Saved, |editor| {
-            editor.simulation = simulation;
+            editor.world = world;
             editor.start = None;
             Ok(())
         })
     }
 
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        if rule != self.simulation.rule() {
-            self.history.push(Undo::Rule(self.simulation.rule()));
-            self.simulation.set_rule(rule)?;
+        if rule != self.world.rule() {
+            self.history.push(Undo::Rule(self.world.rule()));
+            self.world.set_rule(rule)?;
         }
         Ok(())
     }
@@ -133,11 +160,11 @@ impl Editor {
         self.stroke = None;
         match self.history.pop() {
             None => return Ok(false),
-            Some(Undo::Rule(rule)) => self.simulation.set_rule(rule)?,
+            Some(Undo::Rule(rule)) => self.world.set_rule(rule)?,
             Some(Undo::Cells { changed, were_alive }) => drop(self.paint(changed, were_alive)?),
             Some(Undo::World { moment, start, rule, drawing, shelved }) => {
                 self.go_to(&moment)?;
-                self.simulation.set_rule(rule)?;
+                self.world.set_rule(rule)?;
                 self.start = start;
                 self.drawing = drawing;
                 self.shelf.truncate(shelved);
@@ -148,34 +175,34 @@ impl Editor {
     }
 
     /// Returns the cells that changed.
-    pub(super) fn paint(&mut self, cells: Vec<Location>, alive: bool) -> Result<Vec<Location>> {
+    pub(super) fn paint(&mut self, cells: Vec<Place>, alive: bool) -> Result<Vec<Place>> {
         // What is drawn before the first generation is part of the start.
-        self.start.take_if(|start| start.generation == self.simulation.generation());
+        self.start.take_if(|start| start.generation == self.world.generation());
         self.drawing = self.drawing.max(if self.start.is_none() {
             Drawing::InStart
         } else {
             Drawing::SinceStart
         });
-        self.simulation.paint(cells, alive)
+        self.world.paint(cells, alive)
     }
 
-    /// Everything needed to come back to this moment, if the grid has at most `most_cells`.
+    /// Everything needed to come back to this moment, unless it is a grid of more than `most_cells`.
     pub(super) fn undo_point(&mut self, most_cells: u64) -> Result<Option<Undo>> {
-        if self.simulation.size().cells() > most_cells {
+        if self.world.space().grid().is_some_and(|grid| grid.size.cells() > most_cells) {
             return Ok(None);
         }
         Ok(Some(Undo::World {
             moment: self.now()?,
             start: self.start.clone(),
-            rule: self.simulation.rule(),
+            rule: self.world.rule(),
             drawing: self.drawing,
             shelved: self.shelf.len(),
         }))
     }
 
     fn now(&mut self) -> Result<Arc<Moment>> {
-        let cells = self.simulation.cells()?;
-        Ok(Moment::of(&self.simulation, Cells::Grid(cells)))
+        let cells = self.world.contents()?;
+        Ok(Moment::of(&*self.world, cells))
     }
 
     /// Makes a change that replaces all the cells, and can be undone. If it fails, nothing changes.
@@ -186,8 +213,7 @@ impl Editor {
         change: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let undo = self.undo_point(LARGEST_UNDONE)?;
-        let shelved =
-            (self.drawing > survives).then(|| Shelved::of(&mut self.simulation)).transpose()?;
+        let shelved = (self.drawing > survives).then(|| Shelved::of(self.world())).transpose()?;
         change(self)?;
         self.shelf.extend(shelved);
         self.drawing = self.drawing.min(survives);
@@ -200,14 +226,13 @@ impl Editor {
     }
 
     fn go_to(&mut self, moment: &Moment) -> Result<()> {
-        if moment.topology != self.simulation.topology() {
-            self.simulation = self.simulation.empty_like(moment.topology)?;
+        if moment.space != self.world.space() {
+            let empty = self.template.clone().space(moment.space).rule(self.world.rule());
+            let is_grid = moment.space.grid().is_some();
+            self.world = build_any(if is_grid { empty.soup(Soup::EMPTY) } else { empty })?;
         }
-        match &moment.cells {
-            Cells::Soup(soup) => self.simulation.refill(*soup, moment.generation)?,
-            Cells::Grid(cells) => self.simulation.restore(cells, moment.generation)?,
-        }
-        self.simulation.provenance = moment.provenance.clone();
+        self.world.go_to(&moment.cells, moment.generation)?;
+        *self.world.provenance_mut() = moment.provenance.clone();
         Ok(())
     }
 }

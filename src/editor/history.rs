@@ -4,38 +4,33 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::format::Provenance;
-use crate::grid::{Grid, Location, Soup, Topology};
+use crate::grid::{Place, Space};
 use crate::rule::Rule;
-use crate::simulation::state::Simulation;
+use crate::simulation::{Contents, World};
 
 const BUDGET_BYTES: u64 = 512 << 20;
 const MOST_STEPS: usize = 1000;
 /// Replacing the cells of a larger grid cannot be undone.
 pub const LARGEST_UNDONE: u64 = 1 << 30;
 
-/// A whole grid at one generation.
+/// A whole world at one generation.
 pub struct Moment {
-    pub topology: Topology,
+    pub space: Space,
     pub generation: u64,
     pub provenance: Provenance,
-    pub cells: Cells,
+    pub cells: Contents,
 }
 
 impl Moment {
-    /// The simulation as it is now, given what its cells are.
-    pub fn of(simulation: &Simulation, cells: Cells) -> Arc<Self> {
+    /// The world as it is now, given what its cells are.
+    pub fn of(world: &dyn World, cells: Contents) -> Arc<Self> {
         Arc::new(Self {
-            topology: simulation.topology(),
-            generation: simulation.generation(),
-            provenance: simulation.provenance.clone(),
+            space: world.space(),
+            generation: world.generation(),
+            provenance: world.provenance().clone(),
             cells,
         })
     }
-}
-
-pub enum Cells {
-    Soup(Soup),
-    Grid(Grid),
 }
 
 /// Whether the cells hold drawing that would be lost with them.
@@ -57,7 +52,7 @@ pub enum Undo {
     },
     /// Scattered cells of a grid that is too large to copy.
     Cells {
-        changed: Vec<Location>,
+        changed: Vec<Place>,
         were_alive: bool,
     },
     Rule(Rule),
@@ -66,8 +61,12 @@ pub enum Undo {
 impl Undo {
     fn bytes(&self) -> u64 {
         match self {
-            Self::World { moment, .. } => moment.topology.size.words() * 4,
-            Self::Cells { changed, .. } => changed.len() as u64 * 8,
+            Self::World { moment, .. } => match &moment.cells {
+                Contents::Soup(_) => 0,
+                Contents::Grid(cells) => cells.size().words() * 4,
+                Contents::Plane(cells) => cells.tree.bytes(),
+            },
+            Self::Cells { changed, .. } => size_of_val(&changed[..]) as u64,
             Self::Rule(_) => 0,
         }
     }

@@ -1,4 +1,4 @@
-//! A simulation that is being worked on: drawing, starting again, and undoing.
+//! A world that is being worked on: drawing, starting again, and undoing.
 
 mod drawing;
 mod history;

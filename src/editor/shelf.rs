@@ -1,0 +1,56 @@
+//! Drawings that were replaced before they were saved.
+
+use std::io::{self, Seek};
+use std::path::Path;
+
+use crate::error::{Located, Result};
+use crate::format::Format;
+use crate::simulation::{Scene, World};
+use crate::sys::{AtomicFile, Destination};
+
+/// A larger grid is kept as a snapshot and not as RLE.
+pub const MODEST_CELLS: u64 = 1 << 28;
+/// A pattern on the plane that has cells in more 16x16 squares is kept as macrocell.
+const MODEST_LEAVES: f64 = 65_536.0;
+
+/// A drawing as the file that it would be saved as. A large one waits in a temporary file.
+pub struct Shelved {
+    pub extension: &'static str,
+    contents: tempfile::SpooledTempFile,
+}
+
+impl Shelved {
+    pub fn of(world: &mut dyn World) -> Result<Self> {
+        let extension = Self::extension_for(world);
+        let mut contents = tempfile::spooled_tempfile(1 << 20);
+        world.write(&mut contents, extension.parse::<Format>()?.into())?;
+        Ok(Self { extension, contents })
+    }
+
+    /// The most widely read format that keeps all of a world at a modest length.
+    pub fn extension_for(world: &mut dyn World) -> &'static str {
+        let gollys_background = world.rule().golly_inverts(world.generation());
+        match world.scene() {
+            Scene::Grid(simulation) if simulation.size().cells() <= MODEST_CELLS => "rle",
+            Scene::Plane(cells) if cells.live_background == gollys_background => {
+                let fits_a_grid = cells.tree.bounds().is_none_or(|bounds| bounds.size().is_ok());
+                if fits_a_grid && cells.tree.occupied_leaves() <= MODEST_LEAVES {
+                    "rle"
+                } else {
+                    "mc"
+                }
+            }
+            Scene::Grid(_) | Scene::Plane(_) => "lgrid",
+        }
+    }
+
+    pub(super) fn save(&mut self, path: &Path) -> Result<()> {
+        let mut save = || -> io::Result<()> {
+            let mut file = AtomicFile::create(&Destination::of(path)?)?;
+            self.contents.rewind()?;
+            io::copy(&mut self.contents, &mut file)?;
+            file.commit()
+        };
+        save().at(format_args!("cannot write {}", path.display()))
+    }
+}

@@ -1,0 +1,158 @@
+//! Stepping many separate 32x32 blocks at once, for the plane's tiles and for HashLife's leaves.
+//!
+//! Each block takes one lane of every vector, so a vector is the same row of 4 to 16 blocks, and
+//! the grid's kernels apply as they are. A generation spoils a cell on every side of a block.
+//!
+//! Blocks hold the cells that differ from the plane's background, so that empty space stays empty
+//! even under B0. There is a kernel for each background.
+
+use fearless_simd::prelude::*;
+
+use super::engine::CpuOptions;
+use super::kernels::CpuKernel;
+use super::scratch::{Feed, Line, Sheet};
+use super::simd::{SimdLevel, Vector};
+use crate::engine::info::EngineInfo;
+use crate::error::Result;
+use crate::rule::Rule;
+
+/// A block's side in cells.
+pub const SIDE: usize = 32;
+/// Blocks that are stepped together. It is a whole number of vectors at every level.
+pub const BATCH: usize = 16;
+
+/// Rows from the top, in which cell `x` is bit `x`.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Block(pub [u32; SIDE]);
+
+/// Some generations, and the background that they start from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub generations: u64,
+    pub live_background: bool,
+}
+
+pub struct BlockKernel {
+    pub rule: Rule,
+    pub simd: SimdLevel,
+    /// For a dead background, and for a live one.
+    kernels: [CpuKernel; 2],
+}
+
+impl BlockKernel {
+    pub fn new(rule: Rule, options: &CpuOptions) -> Result<Self> {
+        let simd = options.simd_level()?;
+        let three_input_gates = options.uses_three_input_gates(simd);
+        let kernel =
+            |background: bool| CpuKernel::new(&rule.against(background), three_input_gates);
+        Ok(Self { rule, simd, kernels: [kernel(false), kernel(true)] })
+    }
+
+    pub fn info(&self, options: &CpuOptions) -> EngineInfo {
+        EngineInfo::on_cpu(self.kernels[0].in_use(), self.simd.name, options.thread_count())
+    }
+
+    /// Steps the first `count` blocks. What was `MARGIN` cells or more from a block's sides ends up
+    /// in its top left corner, and the rest is rubbish. There are at most `MARGIN` generations.
+    #[inline(always)]
+    pub fn step<S: Simd, const MARGIN: usize>(
+        &self,
+        simd: S,
+        blocks: &mut [Block; BATCH],
+        lines: &mut Lines,
+        count: usize,
+        span: Span,
+    ) {
+        let lanes = Vector::<S>::LEN;
+        let lines = &mut lines.0;
+        // The cells drift up and left by one in each generation. This is the rest of the way.
+        let unused = MARGIN - span.generations as usize;
+        for group in blocks.chunks_exact_mut(lanes).take(count.div_ceil(lanes)) {
+            for top in (0..SIDE).step_by(lanes) {
+                transpose(
+                    simd,
+                    #[inline(always)]
+                    |lane| SimdBase::from_slice(simd, &group[lane].0[top..][..lanes]),
+                    #[inline(always)]
+                    |y, row| row.store_slice(&mut lines[top + y].0[..lanes]),
+                );
+            }
+            let mut sheet = LaneSheet(&mut lines[unused..SIDE - unused]);
+            let mut background = span.live_background;
+            for _ in 0..span.generations {
+                self.kernels[usize::from(background)].step(simd, &mut sheet);
+                background = self.rule.background_after(background, 1);
+            }
+            let kept = &lines[unused..][..SIDE];
+            for top in (0..SIDE - 2 * MARGIN).step_by(lanes) {
+                transpose(
+                    simd,
+                    #[inline(always)]
+                    |y| Vector::<S>::from_slice(simd, &kept[top + y].0[..lanes]) >> unused as u32,
+                    #[inline(always)]
+                    |lane, rows| rows.store_slice(&mut group[lane].0[top..][..lanes]),
+                );
+            }
+        }
+    }
+}
+
+/// Room for [`BlockKernel::step`] to work in.
+pub struct Lines([Line; SIDE + SIDE / 4]);
+
+impl Default for Lines {
+    fn default() -> Self {
+        Self(bytemuck::Zeroable::zeroed())
+    }
+}
+
+/// Exchanges the rows and the columns of a square of words, by repeated perfect shuffles.
+#[inline(always)]
+fn transpose<S: Simd>(
+    simd: S,
+    load: impl Fn(usize) -> Vector<S>,
+    mut store: impl FnMut(usize, Vector<S>),
+) {
+    let lanes = Vector::<S>::LEN;
+    let mut square = [Vector::<S>::splat(simd, 0); BATCH];
+    for (number, row) in square[..lanes].iter_mut().enumerate() {
+        *row = load(number);
+    }
+    for _ in 0..lanes.ilog2() {
+        let before = square;
+        for pair in 0..lanes / 2 {
+            (square[2 * pair], square[2 * pair + 1]) =
+                before[pair].interleave(before[pair + lanes / 2]);
+        }
+    }
+    for (number, &row) in square[..lanes].iter().enumerate() {
+        store(number, row);
+    }
+}
+
+/// The rows that are still exact, of a block in each lane. There is an even number.
+struct LaneSheet<'a>(&'a mut [Line]);
+
+impl Sheet for LaneSheet<'_> {
+    #[inline(always)]
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+        let lanes = Vector::<S>::LEN;
+        let load = {
+            #[inline(always)]
+            |line: &Line| {
+                let west = Vector::<S>::from_slice(simd, &line.0[..lanes]);
+                [west, west >> 1, west >> 2]
+            }
+        };
+        let mut rest = &mut *self.0;
+        feed([load(&rest[0]), load(&rest[1])]);
+        while let [first, second, third, fourth, ..] = rest {
+            let next = feed([load(third), load(fourth)]);
+            next[0].store_slice(&mut first.0[..lanes]);
+            next[1].store_slice(&mut second.0[..lanes]);
+            rest = &mut rest[2..];
+        }
+        _ = self.0.split_off_mut(self.0.len() - 2..);
+    }
+}

@@ -1,0 +1,184 @@
+//! The cells that a sparse format writes: those that stand out from the background.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::document::Document;
+use super::sink::Measure;
+use crate::error::{Error, Result};
+use crate::grid::{Place, Rectangle, Region, Size, WordRegion, bits, for_each_row};
+use crate::quadtree::{Sketch, Tree};
+use crate::sys::memory::Budget;
+use crate::sys::text;
+
+/// The smallest rectangle that holds the cells to be written. It is 0 by 0 if there are none.
+pub struct Excerpt {
+    pub width: u128,
+    pub height: u128,
+    /// The top left corner in Golly's coordinates.
+    pub position: Place,
+    origin: Origin,
+}
+
+enum Origin {
+    /// The same rectangle on the document's grid, and whether it is the dead cells that count.
+    Grid {
+        region: Region,
+        inverted: bool,
+    },
+    Tree(Arc<Tree>),
+}
+
+/// Something that makes a format's file long, or that its numbers have to hold.
+#[derive(Clone, Copy)]
+pub enum Measured {
+    Cells,
+    /// Squares of 16x16 that have cells.
+    Leaves,
+    Area,
+    Side,
+    /// From the origin.
+    Distance,
+}
+
+impl Excerpt {
+    /// The live cells, or the dead ones if the plane around them is alive.
+    pub fn against_background(document: &mut Document<'_>) -> Result<Self> {
+        Self::find(document, document.live_background == Some(true))
+    }
+
+    /// The dead cells, in the generations where Golly stores those for a B0 rule.
+    pub fn as_golly_stores(document: &mut Document<'_>) -> Result<Self> {
+        Self::find(document, document.rule.golly_inverts(document.generation))
+    }
+
+    pub fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
+        match document.plane {
+            Some(plane) if plane.cells.live_background == inverted => {
+                Ok(Self::of_tree(Arc::clone(&plane.cells.tree)))
+            }
+            _ if document.layout.is_grid() => Self::on_grid(document, inverted),
+            _ => Err(Error::argument(
+                "Golly would give this generation of this rule the other background; write .lgrid or .lif instead",
+            )),
+        }
+    }
+
+    fn of_tree(tree: Arc<Tree>) -> Self {
+        let nothing = Rectangle::square(Place::default(), 0);
+        let bounds = tree.bounds().unwrap_or(nothing);
+        let origin = Origin::Tree(tree);
+        Self { width: bounds.width(), height: bounds.height(), position: bounds.start, origin }
+    }
+
+    fn on_grid(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
+        let grid = document.cells.size();
+        let mut measure = Measure::new();
+        for_each_stored_row(document, grid.whole(), inverted, |y, row| {
+            if !bits::is_empty(row) {
+                measure.row(y.into(), row);
+            }
+            Ok(())
+        })?;
+        let Some(bounds) = measure.bounds() else { return Ok(Self::of_tree(Arc::default())) };
+        let size = Size::checked(bounds.width(), bounds.height())?;
+        let region = Region::new(bounds.x.start as u32, bounds.y.start as u32, size);
+        Ok(Self {
+            width: size.width().into(),
+            height: size.height().into(),
+            position: (bounds.corner() - grid.origin()).into(),
+            origin: Origin::Grid { region, inverted },
+        })
+    }
+
+    /// The rectangle on the document's grid, if it has cells and is not on the plane.
+    pub fn region(&self) -> Option<Region> {
+        match self.origin {
+            Origin::Grid { region, .. } => Some(region),
+            Origin::Tree(_) => None,
+        }
+    }
+
+    /// Fails if a pattern on the plane has more than `most`. One that a grid holds is never absurd.
+    pub fn check_limit(&self, measured: Measured, most: u64) -> Result<()> {
+        let Origin::Tree(tree) = &self.origin else { return Ok(()) };
+        let far_corner = self.position + Place { x: self.width as i128, y: self.height as i128 };
+        let coordinates = [self.position.x, self.position.y, far_corner.x, far_corner.y];
+        let is_within = match measured {
+            Measured::Cells => tree.population() <= most.into(),
+            Measured::Leaves => tree.occupied_leaves() <= most as f64,
+            Measured::Area => self.width.saturating_mul(self.height) <= u128::from(most),
+            Measured::Side => self.width.max(self.height) <= u128::from(most),
+            Measured::Distance => {
+                coordinates.iter().all(|at| at.unsigned_abs() <= u128::from(most))
+            }
+        };
+        if is_within {
+            return Ok(());
+        }
+        Err(Error::argument(format!(
+            "{} cells in {}x{} are too much for this format; write .mc or .lgrid instead, which keep the pattern as a tree",
+            text::grouped(tree.population()),
+            self.width,
+            self.height
+        )))
+    }
+
+    /// Calls `visit` with the row and the columns of each run, counted from the top left corner.
+    /// The sides must fit a `u64`.
+    pub fn for_each_run(
+        &self,
+        document: &mut Document<'_>,
+        mut visit: impl FnMut(u64, Range<u64>) -> Result<()>,
+    ) -> Result<()> {
+        match &self.origin {
+            Origin::Tree(tree) => tree.for_each_run(|y, run| {
+                let column = |x: i128| (x - self.position.x) as u64;
+                visit((y - self.position.y) as u64, column(run.start)..column(run.end))
+            }),
+            &Origin::Grid { region, inverted } => {
+                for_each_stored_row(document, region, inverted, |y, row| {
+                    let column = |x: u32| u64::from(x - region.x % 32);
+                    bits::runs(row).try_for_each(|run| {
+                        visit((y - region.y).into(), column(run.start)..column(run.end))
+                    })
+                })
+            }
+        }
+    }
+
+    pub fn into_tree(self, document: &mut Document<'_>) -> Result<Arc<Tree>> {
+        let (region, inverted) = match self.origin {
+            Origin::Tree(tree) => return Ok(tree),
+            Origin::Grid { region, inverted } => (region, inverted),
+        };
+        let budget = Budget::default();
+        let left = Place { x: (region.x % 32).into(), y: 0 };
+        let mut sketch = Sketch::new(self.position - left, &budget);
+        for_each_stored_row(document, region, inverted, |y, row| {
+            sketch.row((y - region.y).into(), row)
+        })?;
+        Ok(Arc::new(sketch.finish()))
+    }
+}
+
+/// Calls `visit` with each row's number, and the words that hold its part of `region`.
+fn for_each_stored_row(
+    document: &mut Document<'_>,
+    region: Region,
+    inverted: bool,
+    mut visit: impl FnMut(u32, &[u32]) -> Result<()>,
+) -> Result<()> {
+    let grid = document.cells.size();
+    let words = WordRegion::around(region);
+    let last_word_mask =
+        if words.words.end == grid.row_words() { grid.last_word_mask() } else { u32::MAX };
+    let mut complement: Vec<u32> = Vec::new();
+    for_each_row(document.cells, &words, |y, row| {
+        if inverted {
+            row.clone_into(&mut complement);
+            bits::invert(&mut complement, last_word_mask);
+        }
+        visit(y, if inverted { &complement } else { row })
+    })
+}

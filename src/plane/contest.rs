@@ -1,0 +1,212 @@
+//! Which method steps the plane: whichever is faster at the moment.
+//!
+//! No look at a pattern tells chaos from order, so each method is timed. Whenever the run's time
+//! has doubled, the other method is tried for a few percent of the time so far.
+//!
+//! The tiles show their pace within a few passes, so they are probed on a copy of the cells.
+//! HashLife has to warm up, and may then win without limit. So it gets the cells for a trial, which
+//! is longer if the tiles have far to go.
+
+use std::fmt::{self, Display};
+
+/// Seconds before the first try.
+const FIRST_TRY: f64 = 0.004;
+/// A try takes this share of the time so far,
+const SHARE_OF_PAST: f64 = 1.0 / 32.0;
+/// or for HashLife, this share of the time that the tiles would still take.
+const SHARE_OF_FUTURE: f64 = 1.0 / 64.0;
+/// Fewer seconds than this say little.
+const SHORTEST_SAMPLE: f64 = 0.0005;
+
+/// What to do before the next spell of stepping.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Stay,
+    /// Step a copy as tiles for a while, and keep it if it makes more generations a second.
+    ProbeTiles {
+        seconds: f64,
+        to_beat: f64,
+    },
+    /// Give HashLife the cells. To keep them, it has to make this many generations in its trial.
+    TryHashLife {
+        generations: f64,
+    },
+    /// HashLife has lost its trial.
+    BackToTiles,
+}
+
+/// A way to step the plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// For chaos.
+    Tiles,
+    /// For order.
+    HashLife,
+}
+
+impl Method {
+    pub(super) fn other(self) -> Self {
+        match self {
+            Self::Tiles => Self::HashLife,
+            Self::HashLife => Self::Tiles,
+        }
+    }
+}
+
+impl Display for Method {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Tiles => "tiles",
+            Self::HashLife => "hashlife",
+        })
+    }
+}
+
+/// Times are in seconds of stepping.
+#[derive(Clone, Copy)]
+pub struct Contest {
+    elapsed: f64,
+    /// When the trial ends, or if there is none, when the next try is due.
+    due: f64,
+    /// During a trial, the tiles' generations a second.
+    to_beat: Option<f64>,
+    pace: Pace,
+}
+
+/// Recent stepping, in which older steps count for less.
+#[derive(Clone, Copy, Default)]
+struct Pace {
+    generations: f64,
+    seconds: f64,
+    /// Time spent on a step that is not over.
+    pending: f64,
+}
+
+impl Pace {
+    fn rate(self) -> f64 {
+        self.generations / self.seconds.max(1e-9)
+    }
+}
+
+impl Default for Contest {
+    fn default() -> Self {
+        Self { elapsed: 0.0, due: FIRST_TRY, to_beat: None, pace: Pace::default() }
+    }
+}
+
+impl Contest {
+    pub fn elapsed(&self) -> f64 {
+        self.elapsed
+    }
+
+    /// How long until [`Self::judge`] has something to decide.
+    pub fn seconds_left(&self) -> f64 {
+        (self.due - self.elapsed).max(0.0)
+    }
+
+    pub fn record(&mut self, generations: u64, seconds: f64) {
+        self.elapsed += seconds;
+        self.pace.pending += seconds;
+        if generations > 0 {
+            let took = std::mem::take(&mut self.pace.pending);
+            let memory = (self.elapsed * SHARE_OF_PAST / 4.0).max(SHORTEST_SAMPLE);
+            let weight = (-took / memory).exp();
+            self.pace.generations = self.pace.generations * weight + generations as f64;
+            self.pace.seconds = self.pace.seconds * weight + took;
+        }
+    }
+
+    /// `ahead` generations are sure to come. `hope` is the most that an unfinished step could yet make
+    /// a second. `cost` estimates the seconds that moving the cells takes.
+    pub fn judge(
+        &mut self,
+        method: Method,
+        ahead: u64,
+        hope: Option<f64>,
+        cost: impl FnOnce() -> f64,
+    ) -> Verdict {
+        if self.elapsed < self.due {
+            return Verdict::Stay;
+        }
+        let rate = self.pace.rate();
+        self.due = 2.0 * self.elapsed;
+        if let Some(to_beat) = self.to_beat.take() {
+            return if rate < to_beat { Verdict::BackToTiles } else { Verdict::Stay };
+        }
+        let past = self.elapsed * SHARE_OF_PAST;
+        let seconds = match method {
+            Method::Tiles => (ahead as f64 / rate * SHARE_OF_FUTURE).min(self.elapsed).max(past),
+            Method::HashLife => past,
+        };
+        match method {
+            _ if seconds < SHORTEST_SAMPLE || seconds < cost() => Verdict::Stay,
+            Method::HashLife => Verdict::ProbeTiles { seconds, to_beat: hope.unwrap_or(rate) },
+            Method::Tiles => {
+                self.to_beat = Some(rate);
+                self.due = self.elapsed + seconds;
+                Verdict::TryHashLife { generations: rate * seconds }
+            }
+        }
+    }
+
+    /// Starts timing the method that has just been given the cells.
+    pub fn switched(&mut self) {
+        self.pace = Pace::default();
+    }
+
+    /// Calls off a trial that could not be started, or finished.
+    pub fn call_off(&mut self) {
+        self.to_beat = None;
+        self.due = 2.0 * self.elapsed.max(FIRST_TRY);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seconds that a run takes, if each method has a rate that depends on the generation.
+    fn simulate(start: Method, generations: u64, rate: impl Fn(Method, u64) -> f64) -> f64 {
+        let mut contest = Contest::default();
+        let mut method = start;
+        let mut done: u64 = 0;
+        while done < generations {
+            let switches = match contest.judge(method, generations - done, None, || 0.0) {
+                Verdict::Stay => false,
+                Verdict::ProbeTiles { to_beat, .. } => rate(Method::Tiles, done) > to_beat,
+                Verdict::TryHashLife { .. } | Verdict::BackToTiles => true,
+            };
+            if switches {
+                method = method.other();
+                contest.switched();
+            }
+            let rate = rate(method, done);
+            let step =
+                ((rate * contest.seconds_left().min(0.05)) as u64).clamp(1, generations - done);
+            contest.record(step, step as f64 / rate);
+            done += step;
+        }
+        contest.elapsed()
+    }
+
+    #[test]
+    fn the_faster_method_does_nearly_all_the_work_whichever_starts() {
+        for start in [Method::Tiles, Method::HashLife] {
+            for faster in [Method::Tiles, Method::HashLife] {
+                let rate = |method, _| if method == faster { 1e6 } else { 1e4 };
+                let seconds = simulate(start, 10_000_000, rate);
+                assert!(seconds < 12.0, "{seconds} from {start}, with {faster} faster");
+            }
+        }
+    }
+
+    #[test]
+    fn it_changes_its_mind_when_chaos_turns_to_order() {
+        let rate = |method, generation| match method {
+            Method::Tiles => 1e4,
+            Method::HashLife if generation < 10_000 => 1e3,
+            Method::HashLife => 1e12,
+        };
+        assert!(simulate(Method::Tiles, 1_000_000_000_000, rate) < 8.0);
+    }
+}

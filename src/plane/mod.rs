@@ -1,0 +1,17 @@
+//! The unbounded plane, stepped by tiles or by HashLife, whichever is faster at the moment.
+
+mod as_world;
+mod builder;
+mod contest;
+mod hashlife;
+mod stability;
+mod state;
+mod stepper;
+mod stride;
+mod tiles;
+mod tools;
+
+pub use builder::{PlaneBuilder, build_any};
+#[cfg(feature = "test-hooks")]
+pub use contest::Method;
+pub use state::Plane;

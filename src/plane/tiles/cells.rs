@@ -1,0 +1,179 @@
+//! Reading and writing the cells of tiles, and keeping them within a strip.
+
+use super::lattice::{Cells, DEPTH, ITSELF, SIDE, Tiles};
+use super::stepping::Room;
+use crate::engine::cpu::blocks::Span;
+use crate::error::Result;
+use crate::grid::{Axis, Place, Point, Rectangle, Strip, bits};
+use crate::plane::tools::{Progress, Stop, Tools};
+use crate::quadtree::{Sketch, Tree};
+use crate::sys::memory::Budget;
+
+/// Every dependant.
+const EVERYWHERE: u8 = ITSELF | 7;
+/// Tiles hold no cell that starts further out, so that their coordinates fit an `i64`.
+const FARTHEST: i128 = 1 << 61;
+
+impl Tiles {
+    pub fn can_hold(area: Rectangle) -> bool {
+        Rectangle::square(Place::default(), 0).grown(FARTHEST).contains(area)
+    }
+
+    /// Fails if the tiles would take more than `budget`, less `taken`. They must be able to hold it.
+    pub fn from_tree(tree: &Tree, budget: &Budget, taken: u64) -> Result<Self> {
+        let mut tiles = Self::empty();
+        let Some(bounds) = tree.bounds() else { return Ok(tiles) };
+        tree.for_each_strip(bounds, |top, strip| {
+            for leaf in strip {
+                let corner = Point { x: leaf.x as i64, y: top as i64 };
+                tiles.add_column(corner, &tree.leaves()[leaf.id as usize].0);
+                if !budget.allows(taken + tiles.bytes()) {
+                    return Err(budget.exceeded("the pattern"));
+                }
+            }
+            Ok(())
+        })?;
+        (1..tiles.count() as u32).for_each(|tile| tiles.wake_dependants(tile, EVERYWHERE));
+        tiles.restless = tiles.count();
+        Ok(tiles)
+    }
+
+    fn add_column(&mut self, mut corner: Point, mut rows: &[u16]) {
+        while !rows.is_empty() {
+            let (position, [left, top]) = self.locate(corner);
+            let (part, rest) = rows.split_at(rows.len().min(SIDE - top));
+            for east in 0..2 {
+                let within =
+                    |row: u16| (u64::from(row) << left >> (east * SIDE)) as u32 & ((1 << SIDE) - 1);
+                if part.iter().any(|&row| within(row) != 0) {
+                    let tile = self.tile_at(position + Point { x: east as i64, y: 0 });
+                    let target = &mut self.phases[self.now].cells[tile as usize].0[top..];
+                    target.iter_mut().zip(part).for_each(|(target, &row)| *target |= within(row));
+                }
+            }
+            corner.y += part.len() as i64;
+            rows = rest;
+        }
+    }
+
+    pub fn to_tree(&self, budget: &Budget) -> Tree {
+        let mut sketch = Sketch::new(Place::default(), budget);
+        self.all().for_each(|(corner, cells)| sketch.column(corner.x, corner.y, &cells.0));
+        sketch.finish()
+    }
+
+    /// Each tile's top left cell, and its current cells.
+    fn all(&self) -> impl Iterator<Item = (Point, &Cells)> {
+        let shift = (self.now * DEPTH) as i64;
+        let corner = move |position: &Point| Point {
+            x: position.x * SIDE as i64 + shift,
+            y: position.y * SIDE as i64 + shift,
+        };
+        self.positions.iter().map(corner).zip(&self.phases[self.now].cells).skip(1)
+    }
+
+    /// The position of the tile that holds a cell now, and the cell's column and row in it.
+    fn locate(&self, cell: Point) -> (Point, [usize; 2]) {
+        let shift = (self.now * DEPTH) as i64;
+        let x = cell.x - shift;
+        let y = cell.y - shift;
+        let side = SIDE as i64;
+        let position = Point { x: x.div_euclid(side), y: y.div_euclid(side) };
+        (position, [x.rem_euclid(side) as usize, y.rem_euclid(side) as usize])
+    }
+
+    pub fn get(&self, cell: Point) -> bool {
+        let (position, [x, y]) = self.locate(cell);
+        let cells = &self.phases[self.now].cells;
+        self.numbers.get(&position).is_some_and(|&tile| cells[tile as usize].0[y] >> x & 1 == 1)
+    }
+
+    pub fn set(&mut self, cell: Point, differs: bool) {
+        let (position, [x, y]) = self.locate(cell);
+        let tile = self.tile_at(position);
+        let row = &mut self.phases[self.now].cells[tile as usize].0[y];
+        *row = *row & !(1 << x) | u32::from(differs) << x;
+        self.wake_dependants(tile, EVERYWHERE);
+        // It no longer follows from the other phase, so it cannot sleep through the pass after next.
+        self.wake(1 - self.now, tile, true);
+    }
+
+    #[inline(always)]
+    pub fn population(&self) -> u64 {
+        self.phases[self.now].cells.iter().map(|cells| bits::population(&cells.0)).sum()
+    }
+
+    /// How many tiles have cells.
+    pub fn occupied(&self) -> usize {
+        self.all().filter(|(_, cells)| **cells != Cells::default()).count()
+    }
+
+    pub fn bounds(&self) -> Option<Rectangle> {
+        let mut bounds: Option<Rectangle> = None;
+        for (corner, Cells(rows)) in self.all() {
+            let tile = Rectangle::square(corner.into(), SIDE as i128);
+            if !bounds.is_some_and(|bounds| bounds.contains(tile))
+                && let Some(columns) = bits::extent(&[rows.iter().fold(0, |any, row| any | row)])
+                && let Some(top) = rows.iter().position(|&row| row != 0)
+                && let Some(bottom) = rows.iter().rposition(|&row| row != 0)
+            {
+                let start = Place { x: columns.start.into(), y: top as i128 };
+                let end = Place { x: columns.end.into(), y: bottom as i128 + 1 };
+                let own = Rectangle { start, end }.shifted(tile.start);
+                bounds = Some(bounds.map_or(own, |bounds| bounds.union(own)));
+            }
+        }
+        bounds
+    }
+
+    /// As [`Self::advance`], but a generation at a time. Before each, a tube's outermost cells are
+    /// copied to just beyond its other side. After each, whatever is outside is cleared.
+    pub fn advance_within(&mut self, strip: Strip, span: Span, tools: &Tools<'_>) -> Progress {
+        let first = strip.span().start as i64;
+        let last = strip.span().end as i64 - 1;
+        let mut room = Room::default();
+        let mut done: u64 = 0;
+        while done < span.generations && (done == 0 || !tools.is_late()) {
+            if !self.make_room(tools, 0) {
+                return Progress { generations: done, stop: Some(Stop::OutOfMemory) };
+            }
+            let joins = [(first, last + 1), (last, first - 1)];
+            for (line, beyond) in joins.into_iter().filter(|_| strip.is_tube) {
+                for cell in self.cells_between(strip.across, line, line) {
+                    self.set(Place::from(cell).with(strip.across, beyond.into()).clamped(), true);
+                }
+            }
+            let live_background = tools.kernel.rule.background_after(span.live_background, done);
+            self.pass(Span { generations: 1, live_background }, tools, &mut room);
+            for (from, to) in [(first - 2, first - 1), (last + 1, last + 2)] {
+                let strays = self.cells_between(strip.across, from, to);
+                strays.into_iter().for_each(|cell| self.set(cell, false));
+            }
+            done += 1;
+        }
+        Progress { generations: done, stop: None }
+    }
+
+    /// The cells whose position along `axis` is from `first` to `last`.
+    fn cells_between(&self, axis: Axis, first: i64, last: i64) -> Vec<Point> {
+        let mut found: Vec<Point> = Vec::new();
+        for (corner, Cells(rows)) in self.all() {
+            let start = Place::from(corner).along(axis) as i64;
+            let within = |line: i64| (line - start).clamp(0, SIDE as i64) as usize;
+            let lines = within(first)..within(last + 1);
+            let (wanted_rows, wanted_columns) = match axis {
+                _ if lines.is_empty() => continue,
+                Axis::X => (0..SIDE, (1 << lines.end) - (1 << lines.start)),
+                Axis::Y => (lines, u32::MAX),
+            };
+            for y in wanted_rows {
+                let mut row = rows[y] & wanted_columns;
+                while row != 0 {
+                    found.push(corner + Point { x: row.trailing_zeros().into(), y: y as i64 });
+                    row &= row - 1;
+                }
+            }
+        }
+        found
+    }
+}

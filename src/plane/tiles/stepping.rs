@@ -1,0 +1,150 @@
+//! Choosing passes, and sharing them among threads.
+
+use fearless_simd::dispatch;
+
+use super::lattice::{Cells, DEPTH, Reach, Tiles};
+use super::pass::{Pass, Scratch, Share};
+use crate::engine::cpu::blocks::Span;
+use crate::plane::tools::{Progress, Stop, Tools};
+
+/// Tiles for one thread at a time.
+const SHARE: usize = 256;
+/// A pass over fewer is over before another thread could wake.
+const FEWEST_SHARED: usize = 4 * SHARE;
+/// Tiles that are computed between looks at the clock.
+const BETWEEN_LOOKS: usize = 4096;
+/// What gathering and storing a tile costs, in generations.
+const OVERHEAD: f64 = 3.0;
+
+/// What is reused from pass to pass.
+#[derive(Default)]
+pub(super) struct Room {
+    awake: Vec<u32>,
+    reaches: Vec<Reach>,
+    scratch: Scratch,
+}
+
+impl Tiles {
+    /// Steps some of `span`, until the deadline. The tiles may take `tools.budget`, less `taken`.
+    pub fn advance(&mut self, span: Span, tools: &Tools<'_>, taken: u64) -> Progress {
+        let depth = self.best_depth(span.generations);
+        let mut room = Room::default();
+        let mut done: u64 = 0;
+        let mut unwatched: usize = 0;
+        while done < span.generations {
+            if !self.make_room(tools, taken) {
+                return Progress { generations: done, stop: Some(Stop::OutOfMemory) };
+            }
+            let left = span.generations - done;
+            let live_background = tools.kernel.rule.background_after(span.live_background, done);
+            let pass = Span { generations: left.min(depth), live_background };
+            if left >= 2 * depth && self.is_asleep_through(pass, tools) {
+                done += left - left % (2 * depth);
+                continue;
+            }
+            self.pass(pass, tools, &mut room);
+            done += pass.generations;
+            unwatched += room.awake.len() + self.count() / 256 + 16;
+            if unwatched >= BETWEEN_LOOKS {
+                unwatched = 0;
+                if tools.is_late() {
+                    break;
+                }
+            }
+        }
+        Progress { generations: done, stop: None }
+    }
+
+    /// Says whether the tiles are within their memory, once any that can go have gone.
+    pub(super) fn make_room(&mut self, tools: &Tools<'_>, taken: u64) -> bool {
+        if self.is_due_for_pruning() {
+            self.prune();
+        }
+        if tools.budget.allows(taken + self.bytes()) {
+            return true;
+        }
+        self.prune();
+        // With less to spare, it would be pruning in every pass.
+        tools.budget.allows(taken + self.bytes() + self.bytes() / 16)
+    }
+
+    /// A change of depth wakes every tile, so shallower passes that divide the generations can be
+    /// cheaper than deep ones and a remainder.
+    fn best_depth(&self, generations: u64) -> u64 {
+        let cost = |&depth: &u64| {
+            let is_usual = |last: Option<Span>| last.is_none_or(|last| last.generations == depth);
+            let is_same = self.phases.iter().all(|phase| is_usual(phase.last_pass));
+            let wakings = u8::from(!is_same) + u8::from(!generations.is_multiple_of(depth));
+            let tiles = generations.div_ceil(depth) as f64 * self.restless.max(1) as f64
+                + f64::from(wakings) * 2.0 * self.count().saturating_sub(self.restless) as f64;
+            tiles * (OVERHEAD + depth as f64)
+        };
+        let depths = (1..=generations.min(DEPTH as u64)).rev();
+        depths.min_by(|a, b| cost(a).total_cmp(&cost(b))).unwrap_or(1)
+    }
+
+    /// Whether this pass, and the next of the same depth, would change nothing.
+    fn is_asleep_through(&self, pass: Span, tools: &Tools<'_>) -> bool {
+        let live_background =
+            tools.kernel.rule.background_after(pass.live_background, pass.generations);
+        self.restless == 0
+            && self.phases[self.now].last_pass == Some(pass)
+            && self.phases[1 - self.now].last_pass == Some(Span { live_background, ..pass })
+            && self.phases.iter().flat_map(|phase| &phase.awake).all(|&awake| awake == 0)
+    }
+
+    pub(super) fn pass(&mut self, span: Span, tools: &Tools<'_>, room: &mut Room) {
+        let Room { awake, reaches, scratch } = room;
+        self.take_awake(span, awake);
+        reaches.resize(awake.len(), 0);
+        let reads_south_east = self.now == 0;
+        let [first, second] = &mut self.phases;
+        let (source, target) = if reads_south_east { (first, second) } else { (second, first) };
+        let pass = Pass { kernel: tools.kernel, source, reads_south_east, span };
+        let run = |scratch: &mut Scratch, share: Share<'_>| dispatch!(pass.kernel.simd.level, simd => pass.run(simd, share, scratch));
+        let shares = shares(awake, &mut target.cells, reaches);
+        match (awake.len() >= FEWEST_SHARED).then(|| tools.workers()).flatten() {
+            Some(workers) => drop(workers.map(shares.collect(), scratch, run)),
+            None => shares.for_each(|share| run(scratch, share)),
+        }
+        self.now = 1 - self.now;
+        for (&tile, &reach) in awake.iter().zip(&*reaches) {
+            self.wake_dependants(tile, reach);
+        }
+    }
+
+    /// Lists the tiles that a pass has to compute, and puts them to sleep.
+    fn take_awake(&mut self, span: Span, awake: &mut Vec<u32>) {
+        let count = self.count() as u32;
+        let phase = &mut self.phases[self.now];
+        awake.clear();
+        for (first, word) in (0..).step_by(64).zip(&mut phase.awake) {
+            while *word != 0 {
+                awake.push(first + word.trailing_zeros());
+                *word &= *word - 1;
+            }
+        }
+        self.restless = awake.len();
+        if phase.last_pass.replace(span) != Some(span) {
+            awake.clear();
+            awake.extend(1..count);
+        }
+    }
+}
+
+fn shares<'a>(
+    awake: &'a [u32],
+    mut cells: &'a mut [Cells],
+    reaches: &'a mut [Reach],
+) -> impl Iterator<Item = Share<'a>> {
+    // The tile that `cells` starts at.
+    let mut start: usize = 0;
+    awake.chunks(SHARE).zip(reaches.chunks_mut(SHARE)).map(move |(tiles, reaches)| {
+        let end = tiles[tiles.len() - 1] as usize + 1;
+        let (taken, rest) = std::mem::take(&mut cells).split_at_mut(end - start);
+        let targets = &mut taken[tiles[0] as usize - start..];
+        cells = rest;
+        start = end;
+        Share { tiles, targets, reaches }
+    })
+}

@@ -1,0 +1,141 @@
+//! Golly's other grids against the reference.
+
+use lifegrid::{Format, Pattern, Plane, Rectangle, SimulationBuilder};
+
+use crate::common::reference::{self, Board};
+use crate::common::{Random, to_grid, to_rule};
+
+/// The cell of a `w` by `h` grid that is at a place just outside it.
+type Join = fn([isize; 2], [isize; 2]) -> [isize; 2];
+
+fn is_outside(position: isize, length: isize) -> bool {
+    position == -1 || position == length
+}
+
+/// Suffixes, with W and H for the sides, and what they mean. Results are taken modulo the sides.
+const JOINS: [(&str, Join); 8] = [
+    (":TW+5,H", |[x, y], [_, h]| {
+        [
+            if y == -1 {
+                x - 5
+            } else if y == h {
+                x + 5
+            } else {
+                x
+            },
+            y,
+        ]
+    }),
+    (":TW,H-2", |[x, y], [w, _]| {
+        [
+            x,
+            if x == -1 {
+                y + 2
+            } else if x == w {
+                y - 2
+            } else {
+                y
+            },
+        ]
+    }),
+    (":KW*,H", |[x, y], [w, h]| [if is_outside(y, h) { w - 1 - x } else { x }, y]),
+    (":KW,H*", |[x, y], [w, h]| [x, if is_outside(x, w) { h - 1 - y } else { y }]),
+    (":KW*+1,H", |[x, y], [w, h]| [if is_outside(y, h) { w - 1 - x - (1 - w % 2) } else { x }, y]),
+    (":KW,H*+1", |[x, y], [w, h]| [x, if is_outside(x, w) { h - 1 - y - (1 - h % 2) } else { y }]),
+    (":CW,H", |[x, y], [w, h]| match (is_outside(x, w), is_outside(y, h)) {
+        (true, true) => [x.clamp(0, w - 1), y.clamp(0, h - 1)],
+        (true, false) => [x, h - 1 - y],
+        _ => [w - 1 - x, y],
+    }),
+    (":SW", |[x, y], [w, _]| match (is_outside(x, w), is_outside(y, w)) {
+        (true, true) => [x.clamp(0, w - 1), y.clamp(0, w - 1)],
+        (true, false) => [y, x.clamp(0, w - 1)],
+        _ => [y.clamp(0, w - 1), x],
+    }),
+];
+
+fn as_pattern(board: &Board, rule: &str) -> Pattern {
+    let row = |y| (0..board.width).map(|x| if board.get(x, y) { 'o' } else { 'b' }).collect();
+    let rows: Vec<String> = (0..board.height).map(row).collect();
+    let Board { width, height, .. } = board;
+    Pattern::from_bytes(format!("x = {width}, y = {height}, rule = {rule}\n{}!", rows.join("$")))
+        .unwrap()
+}
+
+pub fn twisted_and_shifted_grids_are_joined_and_saved(path: SimulationBuilder) {
+    let mut random = Random(1);
+    for (suffix, join) in JOINS {
+        for (width, height) in [(1, 1), (6, 3), (31, 8), (32, 33), (62, 20)] {
+            let height = if suffix == ":SW" { width } else { height };
+            let suffix = suffix.replace('W', &width.to_string()).replace('H', &height.to_string());
+            let mut table = random.table();
+            table[0] = false;
+            let mut board = random.board(width, height);
+            let pattern = as_pattern(&board, &format!("{}{suffix}", to_rule(&table)));
+            let mut simulation = path.clone().pattern(pattern).build().unwrap();
+            for (generations, format) in [
+                (1, Format::Rle),
+                (2, Format::Snapshot),
+                (3, Format::Macrocell),
+                (2, Format::Life106),
+            ] {
+                for _ in 0..generations {
+                    let sides = [width as isize, height as isize];
+                    board = board.step_with(&table, |x, y| {
+                        let [x, y] = join([x, y], sides);
+                        board.get(x.rem_euclid(sides[0]) as usize, y.rem_euclid(sides[1]) as usize)
+                    });
+                }
+                simulation.advance(generations).unwrap();
+                assert_eq!(simulation.cells().unwrap(), to_grid(&board), "{suffix}");
+                assert_eq!(simulation.population().unwrap(), board.population(), "{suffix}");
+                assert_eq!(simulation.digest().unwrap().to_string(), board.digest(), "{suffix}");
+                if width == 6 {
+                    let mut saved = Vec::new();
+                    simulation.write_to(&mut saved, format).unwrap();
+                    simulation =
+                        path.clone().pattern(Pattern::from_bytes(saved).unwrap()).build().unwrap();
+                }
+            }
+        }
+    }
+}
+
+pub fn tubes_and_strips_are_joined_and_saved() {
+    const GENERATIONS: usize = 60;
+    let mut random = Random(2);
+    for (round, breadth) in [1, 2, 7, 24, 25, 50].into_iter().cycle().take(24).enumerate() {
+        let is_tube = round / 6 % 2 == 0;
+        let is_tall = round >= 12;
+        let mut table = if breadth == 50 { reference::life() } else { random.table() };
+        table[0] = false;
+        let letter = if is_tube { 'T' } else { 'P' };
+        let (suffix, mut board) = if is_tall {
+            (format!(":{letter}{breadth},0"), random.board(breadth, 30).padded(0, GENERATIONS + 1))
+        } else {
+            (format!(":{letter}0,{breadth}"), random.board(30, breadth).padded(GENERATIONS + 1, 0))
+        };
+        let Board { width, height, .. } = board;
+        let area = Rectangle::new(
+            -(width as i128 / 2),
+            -(height as i128 / 2),
+            width as u128,
+            height as u128,
+        );
+        let area = area.unwrap();
+        let mut pattern = as_pattern(&board, &format!("{}{suffix}", to_rule(&table)));
+        for format in
+            [Format::Rle, Format::Snapshot, Format::Macrocell, Format::Life106, Format::Rle]
+        {
+            let mut plane = Plane::builder().pattern(pattern).build().unwrap();
+            plane.advance(12).unwrap();
+            board = board.after(12, &table, is_tube);
+            assert_eq!(plane.cells_in(area).unwrap(), to_grid(&board), "{suffix}");
+            assert_eq!(plane.population(), board.population(), "{suffix}");
+            assert!(plane.set_cell(1000, 1000, true).is_err());
+            let mut saved = Vec::new();
+            plane.write_to(&mut saved, format).unwrap();
+            pattern = Pattern::from_bytes(saved).unwrap();
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! The plane against the reference, on a torus too large for anything to get round.
+
+use std::num::NonZeroUsize;
+
+use lifegrid::hooks::{self, Method};
+use lifegrid::{ErrorKind, Format, Pattern, Plane, PlaneBuilder, Rectangle, Simulation, Soup};
+
+use crate::common::reference::{self, Board, Table};
+use crate::common::{Random, size, to_grid, to_rule};
+
+/// How a test's planes are stepped.
+#[derive(Clone)]
+pub struct Path {
+    pub builder: PlaneBuilder,
+    /// One is drawn for each step. None lets the plane choose.
+    pub methods: &'static [Option<Method>],
+}
+
+pub const METHODS: [(&str, &[Option<Method>]); 4] = [
+    ("tiles", &[Some(Method::Tiles)]),
+    ("hashlife", &[Some(Method::HashLife)]),
+    ("switching", &[Some(Method::Tiles), Some(Method::HashLife)]),
+    ("choosing", &[None]),
+];
+
+/// These depend on the kernels.
+pub const OF_RULES: crate::common::Tests<Path, 2> =
+    crate::named![random_tables_on_every_background, random_life_like_rules];
+
+pub const OF_STEPPING: crate::common::Tests<Path, 6> = crate::named![
+    settled_cells_wake_for_edits_rules_and_other_steps,
+    methuselahs_reach_their_populations,
+    a_soup_matches_a_grid_for_a_thousand_generations,
+    little_memory_changes_nothing,
+    a_shortage_leaves_a_whole_generation,
+    cycles_agree_with_remembering_every_generation,
+];
+
+pub const ONCE: crate::common::Tests<(), 3> = crate::named![
+    the_last_generation_has_exact_coordinates,
+    a_population_can_pass_2_to_the_128,
+    threads_change_nothing,
+];
+
+/// A plane, and the reference's view of a part that holds everything.
+struct Pair {
+    plane: Plane,
+    board: Board,
+    table: Table,
+    methods: &'static [Option<Method>],
+    random: Random,
+}
+
+impl Pair {
+    fn new(path: &Path, table: Table, start: &Board, generations: usize, seed: u64) -> Self {
+        let board = start.padded(generations + 1, generations + 1);
+        let plane = path.builder.clone().rule(to_rule(&table)).cells(to_grid(&board)).build();
+        Self { plane: plane.unwrap(), board, table, methods: path.methods, random: Random(seed) }
+    }
+
+    fn area(&self) -> Rectangle {
+        let Board { width, height, .. } = self.board;
+        Rectangle::new(-(width as i128 / 2), -(height as i128 / 2), width as u128, height as u128)
+            .unwrap()
+    }
+
+    #[track_caller]
+    fn advance(&mut self, generations: u64) {
+        let method = self.methods[self.random.below(self.methods.len())];
+        hooks::force_method(&mut self.plane, method, 0.0);
+        self.plane.advance(generations).unwrap();
+        if let Some(method) = method.filter(|_| generations > 0) {
+            assert_eq!(hooks::method_in_use(&self.plane), Some(method.to_string()));
+        }
+        self.board = self.board.after(generations, &self.table, true);
+        let background = self.board.get(0, 0);
+        let differing = Board::from_fn(self.board.width, self.board.height, |x, y| {
+            self.board.get(x, y) != background
+        });
+        let shape = differing.shape();
+        let area = self.area();
+        let plane = &mut self.plane;
+        assert_eq!(plane.has_live_background(), background, "{plane:?}");
+        assert_eq!(plane.population(), differing.population(), "{plane:?}");
+        let sides = plane.bounds().map_or((0, 0), |bounds| (bounds.width(), bounds.height()));
+        assert_eq!(sides, (shape.width as u128, shape.height as u128), "{plane:?}");
+        assert_eq!(plane.cells_in(area).unwrap(), to_grid(&self.board), "{plane:?}");
+    }
+
+    fn flip(&mut self, x: usize, y: usize) {
+        let alive = !self.board.get(x, y);
+        let [far_x, far_y] = [self.area().x() + x as i128, self.area().y() + y as i128];
+        assert_eq!(self.plane.cell(far_x, far_y), !alive);
+        self.plane.set_cell(far_x, far_y, alive).unwrap();
+        self.board.set(x, y, alive);
+    }
+}
+
+fn random_tables_on_every_background(path: Path) {
+    let mut random = Random(1);
+    for round in 0..16 {
+        let mut table = random.table();
+        table[0] = round & 1 == 1;
+        table[511] = round & 2 == 2;
+        let steps: Vec<u64> = [3, 9, 20, 2, 40].map(|most| random.below(most) as u64).into();
+        let start = random.board(1 + round * 3, 40 - round);
+        let mut pair =
+            Pair::new(&path, table, &start, steps.iter().sum::<u64>() as usize, round as u64);
+        steps.into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn random_life_like_rules(path: Path) {
+    let mut random = Random(2);
+    for round in 0..12 {
+        let mut counts = || (0..9).filter(|_| random.below(2) == 1).collect::<Vec<u32>>();
+        let table =
+            if round == 0 { reference::life() } else { reference::counting(&counts(), &counts()) };
+        let mut pair = Pair::new(&path, table, &random.board(30, 25), 50, round);
+        [1, 16, 33].into_iter().for_each(|generations| pair.advance(generations));
+    }
+}
+
+fn settled_cells_wake_for_edits_rules_and_other_steps(path: Path) {
+    let mut random = Random(3);
+    // The second is Life's negative, whose background comes alive, and the third flashes.
+    let life = reference::life();
+    let negative: Table = std::array::from_fn(|index| !life[511 - index]);
+    let flashing: Table = std::array::from_fn(|index| index & 16 == 0);
+    let tables = [life, negative, flashing, reference::counting(&[3, 6], &[2, 3])];
+    for seed in 0..4 {
+        let ash = Board::soup(60, 50, seed, 0.3).after(400, &life, false);
+        let mut pair = Pair::new(&path, life, &ash, 130, seed);
+        let mut left = 130;
+        while left > 0 {
+            let generations = [1, 2, 3, 4, 8, 8, 16][random.below(7)].min(left);
+            for _ in 0..(1 + random.below(3)).min((left / generations) as usize) {
+                pair.advance(generations);
+                left -= generations;
+            }
+            match random.below(4) {
+                0 => pair.flip(130 + random.below(60), 130 + random.below(50)),
+                1 if seed > 0 => {
+                    pair.table = tables[random.below(4)];
+                    pair.plane.set_rule(to_rule(&pair.table)).unwrap();
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Advances in uneven steps, each by one of the path's methods.
+fn wander(plane: &mut Plane, path: &Path, generations: u64) -> lifegrid::Result<()> {
+    let mut random = Random(generations);
+    let target = plane.generation() + generations;
+    while plane.generation() < target {
+        hooks::force_method(plane, path.methods[random.below(path.methods.len())], 0.0);
+        let step = 1 + random.below(generations as usize / 3) as u64;
+        plane.advance(step.min(target - plane.generation()))?;
+    }
+    Ok(())
+}
+
+fn methuselahs_reach_their_populations(path: Path) {
+    for (name, generations, population) in [
+        ("diehard", 130, 0),
+        ("r-pentomino", 1103, 116),
+        ("acorn", 5206, 633),
+        ("rabbits", 17_331, 1744),
+    ] {
+        let mut plane =
+            path.builder.clone().pattern(Pattern::named(name).unwrap()).build().unwrap();
+        wander(&mut plane, &path, generations).unwrap();
+        assert_eq!(plane.population(), population, "{name}");
+    }
+}
+
+fn soup(side: usize, seed: u64) -> lifegrid::Grid {
+    let builder = Simulation::builder().soup(Soup::new(seed, 0.4).unwrap()).size(size(side, side));
+    builder.build().unwrap().cells().unwrap()
+}
+
+/// The CPU engine is itself checked against the reference, and can go much further.
+fn a_soup_matches_a_grid_for_a_thousand_generations(path: Path) {
+    for rule in ["life", "tlife"] {
+        let start = soup(200, 1);
+        let mut grid = crate::on_cpu()
+            .rule(rule.parse().unwrap())
+            .soup(Soup::new(0, 0.0).unwrap())
+            .size(size(2202, 2202))
+            .build()
+            .unwrap();
+        grid.set_region(1001, 1001, &start).unwrap();
+        grid.advance(1000).unwrap();
+        let mut plane = path.builder.clone().rule(grid.rule()).cells(start).build().unwrap();
+        wander(&mut plane, &path, 1000).unwrap();
+        let area = Rectangle::new(-1101, -1101, 2202, 2202).unwrap();
+        assert_eq!(plane.cells_in(area).unwrap(), grid.cells().unwrap());
+    }
+}
+
+fn as_macrocell(plane: &mut Plane) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    plane.write_to(&mut bytes, Format::Macrocell).unwrap();
+    bytes
+}
+
+fn little_memory_changes_nothing(path: Path) {
+    let builder = path.builder.clone().cells(soup(120, 2));
+    let mut roomy = builder.clone().build().unwrap();
+    roomy.advance(3000).unwrap();
+    for kibibytes in [700, 1500, 4000] {
+        let mut plane = builder.clone().memory_limit(kibibytes << 10).build().unwrap();
+        wander(&mut plane, &path, 3000).unwrap();
+        assert!(as_macrocell(&mut plane) == as_macrocell(&mut roomy), "{kibibytes} KiB");
+    }
+}
+
+fn a_shortage_leaves_a_whole_generation(path: Path) {
+    let builder = path.builder.clone().cells(soup(30, 3)).rule("seeds".parse().unwrap());
+    let mut plane = builder.clone().memory_limit(600 << 10).build().unwrap();
+    let error = wander(&mut plane, &path, 1_000_000).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Memory);
+    assert!(plane.generation() > 100, "{plane:?}");
+    let mut roomy = builder.build().unwrap();
+    roomy.advance(plane.generation()).unwrap();
+    assert!(as_macrocell(&mut plane) == as_macrocell(&mut roomy));
+}
+
+fn cycles_agree_with_remembering_every_generation(path: Path) {
+    const MOST: u64 = 150;
+    let mut found = 0;
+    for seed in 0..30 {
+        let start = Board::soup(6, 5, seed, 0.5);
+        let builder = path.builder.clone().cells(to_grid(&start));
+        let mut slow = builder.clone().build().unwrap();
+        let area = Rectangle::new(-200, -200, 400, 400).unwrap();
+        let mut seen = vec![slow.cells_in(area).unwrap()];
+        let expected = (1..=MOST).find_map(|generation| {
+            slow.advance(1).unwrap();
+            let cells = slow.cells_in(area).unwrap();
+            let first = seen.iter().position(|earlier| *earlier == cells);
+            seen.push(cells);
+            first.map(|first| (first as u64, generation - first as u64))
+        });
+        let repeat = expected.map_or(MOST, |(first, period)| first + period);
+        for (most, expected) in [(MOST, expected), (repeat, expected), (repeat - 1, None)] {
+            let mut plane = builder.clone().build().unwrap();
+            hooks::force_method(&mut plane, path.methods[seed as usize % path.methods.len()], 0.1);
+            let cycle = plane.advance_until_stable(most).unwrap();
+            assert_eq!(cycle.map(|cycle| (cycle.stable_at, cycle.period)), expected, "seed {seed}");
+            assert_eq!(plane.generation(), most.min(repeat));
+            assert_eq!(plane.cells_in(area).unwrap(), seen[plane.generation() as usize]);
+        }
+        found += usize::from(expected.is_some());
+    }
+    assert!((10..30).contains(&found), "{found}");
+}
+
+fn the_last_generation_has_exact_coordinates((): ()) {
+    // Every cell moves one to the left in each generation.
+    let leftwards = lifegrid::Rule::from_fn(|index| index & 8 != 0);
+    let cells = to_grid(&Random(4).board(20, 20));
+    let mut plane = Plane::builder().rule(leftwards).cells(cells.clone()).build().unwrap();
+    plane.advance(u64::MAX).unwrap();
+    let area = Rectangle::new(-10 - i128::from(u64::MAX), -10, 20, 20).unwrap();
+    assert_eq!(plane.cells_in(area).unwrap(), cells);
+    assert_eq!(plane.advance(1).unwrap_err().kind(), ErrorKind::Argument);
+    for format in [Format::Rle, Format::Macrocell, Format::Snapshot] {
+        let mut bytes = Vec::new();
+        plane.write_to(&mut bytes, format).unwrap();
+        let mut copy =
+            Plane::builder().pattern(Pattern::from_bytes(bytes).unwrap()).build().unwrap();
+        assert_eq!((copy.generation(), copy.bounds()), (u64::MAX, Some(area)), "{format}");
+        assert_eq!(copy.cells_in(area).unwrap(), cells, "{format}");
+    }
+}
+
+fn a_population_can_pass_2_to_the_128((): ()) {
+    let spreading = lifegrid::Rule::from_fn(|index| index != 0);
+    let mut plane = Plane::builder().rule(spreading).build().unwrap();
+    plane.set_cell(0, 0, true).unwrap();
+    plane.advance(u64::MAX).unwrap();
+    // (2^65 - 1)^2
+    assert_eq!(plane.population().to_string(), "1361129467683753853779711453432234639361");
+    assert_eq!(plane.population().to_u128(), None);
+}
+
+fn threads_change_nothing((): ()) {
+    let after = |threads| {
+        let builder =
+            Plane::builder().cells(soup(1500, 5)).threads(NonZeroUsize::new(threads).unwrap());
+        let mut plane = builder.build().unwrap();
+        hooks::force_method(&mut plane, Some(Method::Tiles), 0.1);
+        plane.advance(100).unwrap();
+        as_macrocell(&mut plane)
+    };
+    assert!(after(1) == after(3));
+}

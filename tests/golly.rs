@@ -1,0 +1,111 @@
+//! Every two-state pattern that comes with Golly, against its own `bgolly`.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+
+use common::command::Folder;
+use common::trial_needing;
+use libtest_mimic::{Arguments, Trial};
+use lifegrid::Pattern;
+
+/// Where Debian's package puts them.
+const PATTERNS: &str = "/usr/share/golly/Patterns";
+/// It is odd, so that every length of step is used.
+const GENERATIONS: u64 = 20_001;
+
+/// One grid of each kind, for a rule with no symmetry.
+const GRIDS: [&str; 14] = [
+    "T40+7,30",
+    "T40,30-3",
+    "K40*,30",
+    "K40,30*",
+    "K40,30",
+    "K40*+1,30",
+    "K40,30*+1",
+    "K41*+1,30",
+    "C40,30",
+    "S40",
+    "T0,30",
+    "T40,0",
+    "P0,30",
+    "P40,0",
+];
+
+fn installed() -> Result<(), String> {
+    let has_program = Folder::new().program("bgolly", "").output().is_ok();
+    (has_program && Path::new(PATTERNS).exists())
+        .then_some(())
+        .ok_or("golly is not installed".into())
+}
+
+fn two_state_patterns() -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    let mut paths = vec![PathBuf::from(PATTERNS)];
+    while let Some(path) = paths.pop() {
+        match path.read_dir() {
+            Ok(entries) => paths.extend(entries.map(|entry| entry.unwrap().path())),
+            Err(_) => files.push(path),
+        }
+    }
+    files.retain(|path| Pattern::open(path).is_ok_and(|pattern| pattern.rule().is_ok()));
+    files.sort();
+    files
+}
+
+/// Runs a file in both programs, and compares the shapes.
+fn agree(folder: &Folder, name: &str, generations: u64) {
+    let start = Pattern::open(folder.path(name)).unwrap().generation();
+    let (algorithm, result) =
+        if name.contains(".mc") { ("HashLife", "golly.mc") } else { ("QuickLife", "golly.rle") };
+    let arguments = format!("-q -q -a {algorithm} -m {} -o {result} {name}", start + generations);
+    assert!(folder.program("bgolly", &arguments).output().unwrap().status.success());
+    folder.run(&format!("{name} -n {generations} -o ours.mc")).succeeded();
+    // Both hold the cells as Golly stores them, which a rule without B0 leaves as they are.
+    let [ours, theirs] = ["ours.mc", result].map(|file| {
+        let summary = folder.summary(&format!("{file} -n 0 --rule life --edges unbounded"));
+        ["population", "width", "height", "digest"].map(|key| summary[key].clone())
+    });
+    assert_eq!(ours, theirs, "{name}");
+}
+
+fn a_pattern_agrees(path: &Path) {
+    let name = path.file_name().unwrap().to_str().unwrap();
+    let contents = std::fs::read(path).unwrap();
+    let has_marks = String::from_utf8_lossy(&contents)
+        .lines()
+        .any(|line| line.starts_with("x =") && line.contains("History"));
+    let folder = Folder::new().with(name, contents);
+    if has_marks {
+        // bgolly's two-state engines cannot read the states that only mark cells.
+        folder.run(&format!("{name} -n 0 -o {name}")).succeeded();
+    }
+    agree(&folder, name, GENERATIONS);
+}
+
+fn a_grid_agrees(grid: &str) {
+    let folder = Folder::new();
+    let mut table = common::Random(1).table();
+    table[0] = false;
+    folder.run("--seed 1 --size 40x30 -n 0 -o soup.rle").succeeded();
+    let rule = format!("{}:{grid}", common::to_rule(&table));
+    let soup = folder.read("soup.rle").replace("B3/S23:T40,30", &rule);
+    agree(&folder.with("soup.rle", soup), "soup.rle", 101);
+}
+
+fn main() {
+    let patterns = two_state_patterns();
+    let count = patterns.len();
+    let mut trials: Vec<Trial> =
+        vec![trial_needing("its_patterns_are_read", installed, move |()| {
+            assert!(count >= 190, "{count}")
+        })];
+    for path in patterns {
+        let name = path.strip_prefix(PATTERNS).unwrap().display().to_string();
+        trials.push(trial_needing(name, installed, move |()| a_pattern_agrees(&path)));
+    }
+    trials.extend(GRIDS.map(|grid| {
+        trial_needing(format!("grid::{grid}"), installed, move |()| a_grid_agrees(grid))
+    }));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
