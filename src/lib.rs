@@ -43,6 +43,24 @@
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
+//! # The unbounded plane
+//!
+//! A [`Plane`] has no edges, and skips ahead with HashLife where a pattern is orderly enough. Its
+//! coordinates are signed, and its [`Population`] is exact however large.
+//!
+//! ```
+//! use lifegrid::{Pattern, Plane};
+//!
+//! let mut plane = Plane::builder().pattern(Pattern::named("r-pentomino")?).build()?;
+//! plane.advance(1_000_000_000_000)?;
+//! assert_eq!(plane.population(), 116);
+//!
+//! // Its gliders have flown a quarter of a cell in each generation, in opposite directions.
+//! let bounds = plane.bounds().expect("there are live cells");
+//! assert!(bounds.width() > 499_000_000_000);
+//! # Ok::<(), lifegrid::Error>(())
+//! ```
+//!
 //! # Many small experiments
 //!
 //! Simulations that share a [`Hardware`] are cheap to build. This lets soups settle, flips one cell
