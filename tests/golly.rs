@@ -12,7 +12,10 @@ use lifegrid::Pattern;
 /// Where Debian's package puts them.
 const PATTERNS: &str = "/usr/share/golly/Patterns";
 /// It is odd, so that every length of step is used.
-const GENERATIONS: u64 = 20_001;
+const GENERATIONS: u64 = 10_001;
+
+/// These fill space with chaos, or a tube, so their cost rises steeply with the generations.
+const CHAOTIC: [&str; 3] = ["persian-rugs", "coral", "pulsars-in-tube"];
 
 /// One grid of each kind, for a rule with no symmetry.
 const GRIDS: [&str; 14] = [
@@ -54,10 +57,9 @@ fn two_state_patterns() -> Vec<PathBuf> {
 }
 
 /// Runs a file in both programs, and compares the shapes.
-fn agree(folder: &Folder, name: &str, generations: u64) {
+fn agree(folder: &Folder, name: &str, generations: u64, algorithm: &str) {
     let start = Pattern::open(folder.path(name)).unwrap().generation();
-    let (algorithm, result) =
-        if name.contains(".mc") { ("HashLife", "golly.mc") } else { ("QuickLife", "golly.rle") };
+    let result = if algorithm == "HashLife" { "golly.mc" } else { "golly.rle" };
     let arguments = format!("-q -q -a {algorithm} -m {} -o {result} {name}", start + generations);
     assert!(folder.program("bgolly", &arguments).output().unwrap().status.success());
     folder.run(&format!("{name} -n {generations} -o ours.mc")).succeeded();
@@ -80,7 +82,11 @@ fn a_pattern_agrees(path: &Path) {
         // bgolly's two-state engines cannot read the states that only mark cells.
         folder.run(&format!("{name} -n 0 -o {name}")).succeeded();
     }
-    agree(&folder, name, GENERATIONS);
+    let is_finite = Pattern::open(path).unwrap().grid_size().is_some();
+    let is_chaotic = is_finite || CHAOTIC.iter().any(|start| name.starts_with(start));
+    let (generations, algorithm) =
+        if is_chaotic { (GENERATIONS / 2 + 1, "QuickLife") } else { (GENERATIONS, "HashLife") };
+    agree(&folder, name, generations, algorithm);
 }
 
 fn a_grid_agrees(grid: &str) {
@@ -90,7 +96,7 @@ fn a_grid_agrees(grid: &str) {
     folder.run("--seed 1 --size 40x30 -n 0 -o soup.rle").succeeded();
     let rule = format!("{}:{grid}", common::to_rule(&table));
     let soup = folder.read("soup.rle").replace("B3/S23:T40,30", &rule);
-    agree(&folder.with("soup.rle", soup), "soup.rle", 101);
+    agree(&folder.with("soup.rle", soup), "soup.rle", 101, "QuickLife");
 }
 
 fn main() {

@@ -55,6 +55,15 @@ impl Edges {
     }
 }
 
+impl From<PlainEdges> for Edges {
+    fn from(edges: PlainEdges) -> Self {
+        match edges {
+            PlainEdges::Torus => Self::Torus,
+            PlainEdges::Dead => Self::Dead,
+        }
+    }
+}
+
 impl Display for Edges {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {

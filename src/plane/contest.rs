@@ -5,7 +5,8 @@
 //!
 //! The tiles show their pace within a few passes, so they are probed on a copy of the cells.
 //! HashLife has to warm up, and may then win without limit. So it gets the cells for a trial, which
-//! is longer if the tiles have far to go.
+//! is longer if the tiles have far to go, and much longer if the pattern repeats itself in space.
+//! A pattern that is thinning out, as a soup does, is left to settle first.
 
 use std::fmt::{self, Display};
 
@@ -13,8 +14,16 @@ use std::fmt::{self, Display};
 const FIRST_TRY: f64 = 0.004;
 /// A try takes this share of the time so far,
 const SHARE_OF_PAST: f64 = 1.0 / 32.0;
-/// or for HashLife, this share of the time that the tiles would still take.
-const SHARE_OF_FUTURE: f64 = 1.0 / 64.0;
+/// or for HashLife, this share of the time that the tiles would still take,
+const SHARE_OF_FUTURE: f64 = 1.0 / 8.0;
+/// or this share, if the pattern shows no order,
+const SHARE_OF_FUTURE_IN_DOUBT: f64 = 1.0 / 64.0;
+/// but no more than this many times the time so far.
+const MOST_TIMES_PAST: f64 = 2.0;
+/// The tiles' time grows as a power of the generations, and as this one if the pattern fills space.
+const HIGHEST_POWER: f64 = 3.0;
+/// A pattern is thinning out if it has kept less than this share of its population since the last try.
+const THINNING: f64 = 0.93;
 /// Fewer seconds than this say little.
 const SHORTEST_SAMPLE: f64 = 0.0005;
 
@@ -62,6 +71,15 @@ impl Display for Method {
     }
 }
 
+/// What a contest may ask about the cells. The answers take time.
+pub trait Stake {
+    /// About how long it takes to move them to the other method.
+    fn seconds_to_move(&mut self) -> f64;
+    /// Whether their parts recur in space.
+    fn is_orderly(&mut self) -> bool;
+    fn cell_count(&mut self) -> f64;
+}
+
 /// Times are in seconds of stepping.
 #[derive(Clone, Copy)]
 pub struct Contest {
@@ -71,6 +89,10 @@ pub struct Contest {
     /// During a trial, the tiles' generations a second.
     to_beat: Option<f64>,
     pace: Pace,
+    /// All that the tiles have done, apart from probes.
+    tiled: Pace,
+    /// The population when the tiles were last judged.
+    cell_count: f64,
 }
 
 /// Recent stepping, in which older steps count for less.
@@ -90,7 +112,15 @@ impl Pace {
 
 impl Default for Contest {
     fn default() -> Self {
-        Self { elapsed: 0.0, due: FIRST_TRY, to_beat: None, pace: Pace::default() }
+        let pace = Pace::default();
+        Self {
+            elapsed: 0.0,
+            due: FIRST_TRY,
+            to_beat: None,
+            pace,
+            tiled: pace,
+            cell_count: f64::INFINITY,
+        }
     }
 }
 
@@ -104,7 +134,16 @@ impl Contest {
         (self.due - self.elapsed).max(0.0)
     }
 
-    pub fn record(&mut self, generations: u64, seconds: f64) {
+    /// Whether HashLife is on trial.
+    pub fn is_trial(&self) -> bool {
+        self.to_beat.is_some()
+    }
+
+    pub fn record(&mut self, method: Option<Method>, generations: u64, seconds: f64) {
+        if method == Some(Method::Tiles) {
+            self.tiled.generations += generations as f64;
+            self.tiled.seconds += seconds;
+        }
         self.elapsed += seconds;
         self.pace.pending += seconds;
         if generations > 0 {
@@ -117,13 +156,13 @@ impl Contest {
     }
 
     /// `ahead` generations are sure to come. `hope` is the most that an unfinished step could yet make
-    /// a second. `cost` estimates the seconds that moving the cells takes.
+    /// a second.
     pub fn judge(
         &mut self,
         method: Method,
         ahead: u64,
         hope: Option<f64>,
-        cost: impl FnOnce() -> f64,
+        cells: &mut impl Stake,
     ) -> Verdict {
         if self.elapsed < self.due {
             return Verdict::Stay;
@@ -135,17 +174,36 @@ impl Contest {
         }
         let past = self.elapsed * SHARE_OF_PAST;
         let seconds = match method {
-            Method::Tiles => (ahead as f64 / rate * SHARE_OF_FUTURE).min(self.elapsed).max(past),
+            Method::Tiles => self.worth_risking(ahead, cells).max(past),
             Method::HashLife => past,
         };
         match method {
-            _ if seconds < SHORTEST_SAMPLE || seconds < cost() => Verdict::Stay,
+            _ if seconds < SHORTEST_SAMPLE || seconds < cells.seconds_to_move() => Verdict::Stay,
             Method::HashLife => Verdict::ProbeTiles { seconds, to_beat: hope.unwrap_or(rate) },
             Method::Tiles => {
                 self.to_beat = Some(rate);
                 self.due = self.elapsed + seconds;
                 Verdict::TryHashLife { generations: rate * seconds }
             }
+        }
+    }
+
+    /// The seconds that a trial may take from the tiles, which have `ahead` generations to go.
+    fn worth_risking(&mut self, ahead: u64, cells: &mut impl Stake) -> f64 {
+        let earlier = std::mem::replace(&mut self.cell_count, cells.cell_count());
+        if self.cell_count < earlier * THINNING {
+            return 0.0;
+        }
+        let rate = self.pace.rate();
+        // If the time is the generations to some power, the mean rate is that many times the latest.
+        let power = (self.tiled.rate() / rate).clamp(1.0, HIGHEST_POWER);
+        let so_far = self.tiled.generations.max(1.0);
+        let future = so_far / rate / power * ((1.0 + ahead as f64 / so_far).powf(power) - 1.0);
+        let bold = (future * SHARE_OF_FUTURE).min(self.elapsed * MOST_TIMES_PAST);
+        if bold >= cells.seconds_to_move() && cells.is_orderly() {
+            bold
+        } else {
+            (ahead as f64 / rate * SHARE_OF_FUTURE_IN_DOUBT).min(self.elapsed)
         }
     }
 
@@ -165,13 +223,29 @@ impl Contest {
 mod tests {
     use super::*;
 
+    struct Free;
+
+    impl Stake for Free {
+        fn seconds_to_move(&mut self) -> f64 {
+            0.0
+        }
+
+        fn is_orderly(&mut self) -> bool {
+            false
+        }
+
+        fn cell_count(&mut self) -> f64 {
+            1.0
+        }
+    }
+
     /// The seconds that a run takes, if each method has a rate that depends on the generation.
     fn simulate(start: Method, generations: u64, rate: impl Fn(Method, u64) -> f64) -> f64 {
         let mut contest = Contest::default();
         let mut method = start;
         let mut done: u64 = 0;
         while done < generations {
-            let switches = match contest.judge(method, generations - done, None, || 0.0) {
+            let switches = match contest.judge(method, generations - done, None, &mut Free) {
                 Verdict::Stay => false,
                 Verdict::ProbeTiles { to_beat, .. } => rate(Method::Tiles, done) > to_beat,
                 Verdict::TryHashLife { .. } | Verdict::BackToTiles => true,
@@ -183,7 +257,7 @@ mod tests {
             let rate = rate(method, done);
             let step =
                 ((rate * contest.seconds_left().min(0.05)) as u64).clamp(1, generations - done);
-            contest.record(step, step as f64 / rate);
+            contest.record(Some(method), step, step as f64 / rate);
             done += step;
         }
         contest.elapsed()

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use fearless_simd::dispatch;
 
-use super::contest::{Contest, Method, Verdict};
+use super::contest::{Contest, Method, Stake, Verdict};
 use super::hashlife::HashLife;
 use super::stride::Stride;
 use super::tiles::Tiles;
@@ -23,6 +23,8 @@ const SECONDS_TO_HASHLIFE: f64 = 4e-7;
 const SECONDS_TO_TILES: f64 = 1.5e-6;
 /// Two passes, after which the tiles that have settled are asleep.
 const WARM_UP: u64 = 8;
+/// Chaos has almost no leaf twice. Order has each this many times on average, or more.
+const ORDERLY_REPEATS: f64 = 1.15;
 /// A tile has the area of this many leaves.
 const LEAVES_A_TILE: f64 = 2.25;
 
@@ -166,7 +168,7 @@ impl Stepper {
             Form::HashLife(hashlife) => Arc::new(hashlife.to_tree()),
         });
         // A method that is slow to be read is slower for a run that reads it often.
-        self.contest.record(0, start.elapsed().as_secs_f64());
+        self.contest.record(self.method, 0, start.elapsed().as_secs_f64());
         Arc::clone(tree)
     }
 
@@ -304,7 +306,7 @@ impl Stepper {
             Some(forced) if forced == method => Verdict::Stay,
             Some(Method::Tiles) => Verdict::BackToTiles,
             Some(Method::HashLife) => Verdict::TryHashLife { generations: 0.0 },
-            None => contest.judge(method, ahead, hope, || self.seconds_to_move()),
+            None => contest.judge(method, ahead, hope, self),
         };
         let switches = match verdict {
             Verdict::Stay => false,
@@ -357,13 +359,6 @@ impl Stepper {
         run(u64::MAX, (seconds / 4.0).min(self.patience.spell))
     }
 
-    fn seconds_to_move(&mut self) -> f64 {
-        match &self.form {
-            Form::Tiles(tiles) => tiles.occupied() as f64 * LEAVES_A_TILE * SECONDS_TO_HASHLIFE,
-            Form::Tree(_) | Form::HashLife(_) => self.tree().occupied_leaves() * SECONDS_TO_TILES,
-        }
-    }
-
     fn spell(&mut self, generations: u64) -> Progress {
         let start = Instant::now();
         let Patience { spell, early_step, late_step, .. } = self.patience;
@@ -382,15 +377,38 @@ impl Stepper {
                 tiles.advance(span, &tools, self.idle.as_ref().map_or(0, |idle| idle.bytes()))
             }
             (Form::HashLife(hashlife), _) => {
-                let patience = (self.contest.elapsed() / 4.0).clamp(early_step, late_step);
+                // Only a step that ends within a trial counts in it.
+                let patience = if self.contest.is_trial() {
+                    self.contest.seconds_left()
+                } else {
+                    (self.contest.elapsed() / 4.0).clamp(early_step, late_step)
+                };
                 self.stride.step(hashlife, span, &tools, patience)
             }
         };
         self.tree.take_if(|_| progress.generations > 0);
         self.live_background =
             kernel.rule.background_after(span.live_background, progress.generations);
-        self.contest.record(progress.generations, start.elapsed().as_secs_f64());
+        self.contest.record(self.method, progress.generations, start.elapsed().as_secs_f64());
         progress
+    }
+}
+
+impl Stake for Stepper {
+    fn seconds_to_move(&mut self) -> f64 {
+        match &self.form {
+            Form::Tiles(tiles) => tiles.occupied() as f64 * LEAVES_A_TILE * SECONDS_TO_HASHLIFE,
+            Form::Tree(_) | Form::HashLife(_) => self.tree().occupied_leaves() * SECONDS_TO_TILES,
+        }
+    }
+
+    fn cell_count(&mut self) -> f64 {
+        self.population().to_f64()
+    }
+
+    fn is_orderly(&mut self) -> bool {
+        let tree = self.tree();
+        tree.occupied_leaves() > ORDERLY_REPEATS * tree.leaves().len() as f64
     }
 }
 

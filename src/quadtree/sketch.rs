@@ -17,6 +17,8 @@ pub struct Sketch {
     origin: Place,
     /// By their position, in leaves from the one that holds the origin.
     leaves: FxHashMap<Point, Leaf>,
+    /// Cells of runs that are not in `leaves` yet, and where the word starts. Most runs are short.
+    pending: (Point, u32),
     budget: Budget,
 }
 
@@ -25,16 +27,35 @@ impl Sketch {
     pub const BYTES_A_LEAF: u64 = 160;
 
     pub fn new(origin: Place, budget: &Budget) -> Self {
-        Self { origin: origin - CENTRE, leaves: FxHashMap::default(), budget: budget.clone() }
+        Self {
+            origin: origin - CENTRE,
+            leaves: FxHashMap::default(),
+            pending: Default::default(),
+            budget: budget.clone(),
+        }
     }
 
     /// Adds `length` live cells, from (x, y) eastwards.
+    #[inline]
     pub fn run(&mut self, x: i64, y: i64, length: u64) -> Result<()> {
+        let (start, word) = &mut self.pending;
+        let offset = x.wrapping_sub(start.x) as u64;
+        if y == start.y && offset < 32 && length <= 32 - offset {
+            *word |= (((1_u64 << length) - 1) << offset) as u32;
+            return Ok(());
+        }
         self.check_room(length / SIDE as u64)?;
         for done in (0..length).step_by(32) {
-            self.word(x + done as i64, y, u32::MAX >> (32 - (length - done).min(32)));
+            let start = Point { x: x + done as i64, y };
+            self.hold(start, u32::MAX >> (32 - (length - done).min(32)));
         }
         Ok(())
+    }
+
+    /// Adds the pending word, and holds another in its place.
+    fn hold(&mut self, start: Point, word: u32) {
+        let (Point { x, y }, word) = std::mem::replace(&mut self.pending, (start, word));
+        self.word(x, y, word);
     }
 
     /// Adds a packed row that starts at x = 0.
@@ -94,7 +115,8 @@ impl Sketch {
         }
     }
 
-    pub fn finish(self) -> Tree {
+    pub fn finish(mut self) -> Tree {
+        self.hold(Point::default(), 0);
         let mut builder = TreeBuilder::new();
         let leaves = self.leaves.into_iter();
         let mut nodes: Vec<(Point, Id)> =

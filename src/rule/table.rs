@@ -62,12 +62,21 @@ impl Rule {
 
     /// The birth and survival counts, if they say everything about this rule.
     pub(crate) fn counts(&self) -> Option<Counts> {
-        let mut counts = Counts { birth: 0, survival: 0 };
-        for index in (0..ENTRIES).filter(|&index| self.entry(index)) {
-            let list = if index & CENTRE == 0 { &mut counts.birth } else { &mut counts.survival };
-            *list |= 1 << (index & NEIGHBOURS).count_ones();
-        }
+        let counts = self.nearest_counts();
         (Self::from_counts(counts) == *self).then_some(counts)
+    }
+
+    /// The birth and survival counts that agree with the most entries.
+    pub(crate) fn nearest_counts(&self) -> Counts {
+        // For a dead and a live centre, and each count: live entries less dead ones.
+        let mut votes = [[0_i8; 9]; 2];
+        for index in 0..ENTRIES {
+            let count = (index & NEIGHBOURS).count_ones() as usize;
+            votes[usize::from(index & CENTRE != 0)][count] +=
+                if self.entry(index) { 1 } else { -1 };
+        }
+        let list = |votes: [i8; 9]| (0..9).map(|count| u16::from(votes[count] > 0) << count).sum();
+        Counts { birth: list(votes[0]), survival: list(votes[1]) }
     }
 
     pub(crate) fn words(&self) -> [u64; 8] {

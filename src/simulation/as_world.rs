@@ -139,6 +139,10 @@ impl World for Simulation {
         self.advance(generations)
     }
 
+    fn advance_at_once(&mut self, generations: u64) -> Result<()> {
+        self.advance_at_once(generations)
+    }
+
     fn advance_briefly(&mut self, generations: u64) -> Result<()> {
         self.advance_briefly(generations)
     }

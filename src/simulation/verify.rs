@@ -52,9 +52,7 @@ impl Verifier {
         }
         self.turns += 1;
         let target = world.generation() + generations;
-        while world.generation() < target {
-            world.advance_briefly(target - world.generation())?;
-        }
+        world.advance_at_once(generations)?;
         for (checked, mut expected) in patches {
             (0..generations).for_each(|_| expected.step(world));
             let wrong = expected.first_difference(&Patch::read(world, checked)?);

@@ -67,6 +67,10 @@ pub trait World: Send {
     fn begin_run(&mut self, generations: u64, may_end_early: bool) -> Result<()>;
     fn check_cancelled(&self) -> Result<()>;
     fn advance(&mut self, generations: u64) -> Result<()>;
+    /// Advances without cutting the generations up, where the engine can.
+    fn advance_at_once(&mut self, generations: u64) -> Result<()> {
+        self.advance(generations)
+    }
     /// Advances by at most `generations`, and perhaps by none, in a fraction of a second.
     fn advance_briefly(&mut self, generations: u64) -> Result<()>;
     /// Where stepping is most likely to go wrong, and some random places. `turn` counts the calls.

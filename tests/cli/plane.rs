@@ -59,7 +59,7 @@ fn asking_for_a_grid_keeps_it() {
     assert_eq!(folder.summary("glider -n 40000 --edges dead")["population"], 4);
     assert_eq!(folder.summary("glider -n 40000 --size 20")["edges"], "torus");
     folder.run("glider -n 1 --size 20 --edges unbounded").failed(2, "conflicts");
-    folder.run("glider -n 1 --kernel table --edges unbounded").failed(2, "finite grid");
+    folder.lifegrid("run glider -n 1 --kernel table --edges unbounded").failed(2, "finite grid");
     folder.run("--size 20000 --seed 1 -n 1 --memory 10M").failed(1, "--memory");
     for size in ["12", "-1G", "lots"] {
         folder.run(&format!("glider -n 1 --memory {size}")).failed(2, "such as 500M");
@@ -138,9 +138,9 @@ fn an_absurd_output_is_refused_and_the_others_are_written() {
 #[test]
 fn pictures_show_the_whole_or_a_region() {
     let folder = Folder::new();
-    folder.run("gosper-gun -n 3e12 -o gun.png --region -1,-1,38x11").succeeded();
+    folder.run("gosper-gun -n 3e12 -o gun.png --region -1,0,38x9").succeeded();
     let gun = folder.run("gosper-gun -n 0 --edges unbounded -o -").board();
-    assert_eq!(folder.run("gun.png -n 0 -o -").board(), gun.padded(1, 1));
+    assert_eq!(folder.run("gun.png -n 0 -o -").board(), gun.padded(1, 0));
 
     folder.run("gosper-gun -n 3e12 -o whole.png --scale 1/7.5e9").succeeded();
     let file = std::io::BufReader::new(std::fs::File::open(folder.path("whole.png")).unwrap());
@@ -234,5 +234,5 @@ fn a_tube_is_named_and_never_clips_a_pattern() {
     assert_eq!(fields(&folder.summary("tube.rle -n 320"), keys), json!(["tube", 79, -1, 5]));
     assert_eq!(folder.summary("tube.rle -n 320 --size 8")["edges"], "torus");
     folder.run("tube.rle -n 1 --rule life:P0,2").failed(1, "does not fit a strip, 2 high");
-    folder.run("tube.rle -n 1 --kernel table").failed(1, "unless it is given a size");
+    folder.lifegrid("run tube.rle -n 1 --kernel table").failed(1, "unless it is given a size");
 }

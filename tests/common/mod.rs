@@ -66,6 +66,15 @@ impl Random {
         std::array::from_fn(|_| self.below(2) == 1)
     }
 
+    /// Life or another Life-like table, with up to `changes` entries changed.
+    pub fn mutant(&mut self, of_life: bool, changes: usize) -> Table {
+        let mut counts = || (0..=8).filter(|_| self.below(2) == 1).collect::<Vec<u32>>();
+        let mut table =
+            if of_life { reference::life() } else { reference::counting(&counts(), &counts()) };
+        (0..changes).for_each(|_| table[self.below(512)] ^= true);
+        table
+    }
+
     pub fn board(&mut self, width: usize, height: usize) -> Board {
         Board::from_fn(width, height, |_, _| self.below(2) == 1)
     }

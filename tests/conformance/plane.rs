@@ -99,7 +99,8 @@ impl Pair {
 fn random_tables_on_every_background(path: Path) {
     let mut random = Random(1);
     for round in 0..16 {
-        let mut table = random.table();
+        let mut table =
+            if round < 10 { random.table() } else { random.mutant(round < 13, 2 + round % 2 * 9) };
         table[0] = round & 1 == 1;
         table[511] = round & 2 == 2;
         let steps: Vec<u64> = [3, 9, 20, 2, 40].map(|most| random.below(most) as u64).into();

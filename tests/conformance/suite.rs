@@ -10,6 +10,7 @@ pub const ALL: crate::common::Tests<SimulationBuilder, 11> = crate::named![
     every_neighbourhood_gives_its_entry,
     random_tables_with_and_without_b0,
     random_life_like_rules,
+    mutants_of_life_like_rules,
     widths_around_words_and_tiles,
     heights_around_strips_and_bands,
     generation_counts_around_the_pass_depth,
@@ -73,6 +74,16 @@ fn random_tables_with_and_without_b0(path: SimulationBuilder) {
         let mut table = random.table();
         table[0] = b0;
         check(&path, &table, &random.board(77, 41), edges, &[36]);
+    }
+}
+
+fn mutants_of_life_like_rules(path: SimulationBuilder) {
+    let mut random = Random(21);
+    for (of_life, changes, edges) in
+        [(true, 2, Edges::Torus), (false, 2, Edges::Dead), (true, 12, Edges::Dead)]
+    {
+        let table = random.mutant(of_life, changes);
+        check(&path, &table, &random.board(150, 141), edges, &[1, 9]);
     }
 }
 

@@ -14,6 +14,7 @@ use crate::circuit::Circuit;
 use crate::engine::interface::{Domain, FULL_PASS};
 use crate::error::Result;
 use crate::gpu::DeviceClass;
+use crate::grid::Edges;
 use crate::grid::{Size, Soup};
 use crate::rule::Rule;
 use crate::sys::AtomicFile;
@@ -108,12 +109,12 @@ fn cache_key(Storage { gpu, plan, .. }: &Storage, circuit: &Circuit) -> String {
     let gates = circuit.gates().next_power_of_two();
     let delays = circuit.delays();
     format!(
-        "{}, {} {}, {} {:?}, up to {gates} gates, {delays} delays",
+        "{}, {} {}, {} {}, up to {gates} gates, {delays} delays",
         gpu.label(),
         info.driver,
         info.driver_info,
         domain.size,
-        domain.edges
+        Edges::from(domain.edges)
     )
 }
 

@@ -2,26 +2,35 @@
 
 use fearless_simd::Simd;
 
+use super::corrected::CorrectedKernel;
 use super::two_input::TwoInputKernel;
 use super::{table, three_input};
 use crate::engine::cpu::scratch::Sheet;
 use crate::engine::info::KernelInUse;
 use crate::rule::{Counts, Rule};
 
+/// With more exceptions the table is faster: where a shuffle looks up 16 bytes, and where it looks
+/// up 64, which is where gates have three inputs.
+const MOST_EXCEPTIONS: [usize; 2] = [14, 2];
+
 /// The fastest compiled kernel that can apply a rule. None needs compiling at run time.
 pub enum CpuKernel {
     TwoInput(TwoInputKernel),
     ThreeInputLife,
     ThreeInputTotalistic(Counts),
+    Corrected(CorrectedKernel),
     Table([u8; 64]),
 }
 
 impl CpuKernel {
     pub fn new(rule: &Rule, three_input_gates: bool) -> Self {
-        let Some(counts) = rule.counts() else { return Self::Table(table::pack(rule)) };
+        let Some(counts) = rule.counts() else {
+            let most = MOST_EXCEPTIONS[usize::from(three_input_gates)];
+            return CorrectedKernel::new(rule, most)
+                .map_or_else(|| Self::Table(table::pack(rule)), Self::Corrected);
+        };
         match (three_input_gates, *rule == Rule::life()) {
-            (false, true) => Self::TwoInput(TwoInputKernel::Life),
-            (false, false) => Self::TwoInput(TwoInputKernel::totalistic(counts)),
+            (false, _) => Self::TwoInput(TwoInputKernel::new(counts)),
             (true, true) => Self::ThreeInputLife,
             (true, false) => Self::ThreeInputTotalistic(counts),
         }
@@ -31,7 +40,7 @@ impl CpuKernel {
         match self {
             Self::TwoInput(TwoInputKernel::Life) | Self::ThreeInputLife => KernelInUse::CpuLife,
             Self::TwoInput(_) | Self::ThreeInputTotalistic(_) => KernelInUse::CpuTotalistic,
-            Self::Table(_) => KernelInUse::CpuGeneral,
+            Self::Corrected(_) | Self::Table(_) => KernelInUse::CpuGeneral,
         }
     }
 
@@ -53,6 +62,7 @@ impl CpuKernel {
                 #[inline(always)]
                 || three_input::totalistic::<S, false>(simd, *counts, rows),
             ),
+            Self::Corrected(kernel) => kernel.step(simd, rows),
             Self::Table(bytes) => simd.vectorize(
                 #[inline(always)]
                 || table::step(simd, bytes, rows),

@@ -1,6 +1,7 @@
 //! One generation of a scratch tile, bit-sliced. Every kernel is generic over the SIMD level.
 
 mod choice;
+mod corrected;
 mod table;
 mod three_input;
 mod two_input;

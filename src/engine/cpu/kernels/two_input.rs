@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::engine::cpu::scratch::{RowPair, Sheet};
 use crate::engine::cpu::simd::Vector;
-use crate::rule::Counts;
+use crate::rule::{Counts, Rule};
 
 pub enum TwoInputKernel {
     Life,
@@ -16,7 +16,10 @@ pub enum TwoInputKernel {
 }
 
 impl TwoInputKernel {
-    pub fn totalistic(counts: Counts) -> Self {
+    pub fn new(counts: Counts) -> Self {
+        if Rule::from_counts(counts) == Rule::life() {
+            return Self::Life;
+        }
         // A live centre counts towards the total.
         let dead = counts.birth;
         let alive = counts.survival << 1;
