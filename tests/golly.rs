@@ -14,8 +14,8 @@ const PATTERNS: &str = "/usr/share/golly/Patterns";
 /// It is odd, so that every length of step is used.
 const GENERATIONS: u64 = 10_001;
 
-/// These fill space with chaos, or a tube, so their cost rises steeply with the generations.
-const CHAOTIC: [&str; 3] = ["persian-rugs", "coral", "pulsars-in-tube"];
+/// These fill space with chaos, so their cost rises with the cube of the generations.
+const CHAOTIC: [&str; 2] = ["persian-rugs", "coral"];
 
 /// One grid of each kind, for a rule with no symmetry.
 const GRIDS: [&str; 14] = [
@@ -51,6 +51,7 @@ fn two_state_patterns() -> Vec<PathBuf> {
             Err(_) => files.push(path),
         }
     }
+    files.retain(|path| path.extension().is_none_or(|script| script != "lua" && script != "py"));
     files.retain(|path| Pattern::open(path).is_ok_and(|pattern| pattern.rule().is_ok()));
     files.sort();
     files
@@ -82,11 +83,10 @@ fn a_pattern_agrees(path: &Path) {
         // bgolly's two-state engines cannot read the states that only mark cells.
         folder.run(&format!("{name} -n 0 -o {name}")).succeeded();
     }
-    let is_finite = Pattern::open(path).unwrap().grid_size().is_some();
-    let is_chaotic = is_finite || CHAOTIC.iter().any(|start| name.starts_with(start));
-    let (generations, algorithm) =
-        if is_chaotic { (GENERATIONS / 2 + 1, "QuickLife") } else { (GENERATIONS, "HashLife") };
-    agree(&folder, name, generations, algorithm);
+    let is_chaotic = CHAOTIC.iter().any(|start| name.starts_with(start));
+    let has_b0 = Pattern::open(path).unwrap().rule().unwrap().is_some_and(|rule| rule.entry(0));
+    let generations = if is_chaotic { GENERATIONS / 2 + 1 } else { GENERATIONS };
+    agree(&folder, name, generations, if is_chaotic || has_b0 { "QuickLife" } else { "HashLife" });
 }
 
 fn a_grid_agrees(grid: &str) {

@@ -5,14 +5,14 @@
 //! [`Topology::resolve`] puts there.
 //!
 //! A wider border would not allow more generations at a time: beyond a twist the cells are
-//! mirrored, and the rule need not be.
+//! mirrored, and the rule need not be. But while no cell is near the border, it can be left dead.
 
 use super::info::EngineInfo;
 use super::interface::{Domain, Engine};
 use crate::error::Result;
 use crate::grid::{
     Digest, Location, PlainEdges, Point, ReadRows, Size, Soup, Tiling, Topology, WordRegion,
-    WriteRows,
+    WriteRows, bits,
 };
 use crate::note::Notes;
 use crate::rule::Rule;
@@ -21,6 +21,9 @@ use crate::sys::memory;
 /// How many of [`Bordered::regions`] hold cells of the border.
 const BORDER_REGIONS: usize = 2;
 
+/// The generations that are stepped together if no cell could reach the border in them.
+const CLEAR_RUN: u32 = 16;
+
 pub struct Bordered {
     /// Between calls, its border is dead, so that its population and digest are the grid's.
     inner: Box<dyn Engine>,
@@ -28,6 +31,8 @@ pub struct Bordered {
     /// The border and the grid's outermost cells. The first [`BORDER_REGIONS`] do not overlap.
     regions: [WordRegion; 5],
     links: Vec<Link>,
+    /// Whether the rule has B0, so that cells appear far from any other.
+    fills_space: bool,
 }
 
 /// A cell of the border and the cell that it copies, as bits of the regions' joined contents.
@@ -40,6 +45,7 @@ impl Bordered {
     /// `create` makes the engine inside.
     pub fn new(
         topology: Topology,
+        rule: &Rule,
         create: impl FnOnce(Domain) -> Result<Box<dyn Engine>>,
     ) -> Result<Self> {
         let size = topology.size;
@@ -64,7 +70,37 @@ impl Bordered {
             Some(Link { border, source: bit_among(&regions, topology.resolve(place)?)? })
         };
         let links = rows.chain(columns).filter_map(link).collect();
-        Ok(Self { inner: create(Domain::whole(outer))?, size, regions, links })
+        Ok(Self {
+            inner: create(Domain::whole(outer))?,
+            size,
+            regions,
+            links,
+            fills_space: rule.entry(0),
+        })
+    }
+
+    /// Whether the outermost cells are dead, and will be until [`CLEAR_RUN`] generations are over.
+    fn is_clear(&mut self) -> Result<bool> {
+        let height = self.size.height();
+        let row_words = self.size.row_words();
+        if self.fills_space || height <= 2 * CLEAR_RUN || row_words <= 3 {
+            return Ok(false);
+        }
+        let rim = [
+            WordRegion::of_rows(self.size, 0..CLEAR_RUN),
+            WordRegion::of_rows(self.size, height - CLEAR_RUN..height),
+            WordRegion { rows: 0..height, words: 0..1 },
+            // The last word may have only one cell.
+            WordRegion { rows: 0..height, words: row_words - 2..row_words },
+        ];
+        for region in rim {
+            let mut words: Vec<u32> = vec![0; region.word_count()];
+            self.inner.read(&region, &mut words)?;
+            if !bits::is_empty(&words) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Gives the border the cells that it is joined to, or else dead ones.
@@ -111,19 +147,30 @@ impl Engine for Bordered {
     }
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {
-        self.inner.set_rule(rule)
+        self.inner.set_rule(rule)?;
+        self.fills_space = rule.entry(0);
+        Ok(())
     }
 
     fn prepare(&mut self, generations: u64, notes: &mut Notes) -> Result<()> {
         self.inner.prepare(generations.min(1), notes)
     }
 
-    fn step(&mut self, generations: u64) -> Result<()> {
-        for _ in 0..generations {
-            self.set_border(true)?;
-            self.inner.step(1)?;
+    fn step(&mut self, mut generations: u64) -> Result<()> {
+        while generations > 0 {
+            let run = generations.min(CLEAR_RUN.into());
+            generations -= run;
+            if run > 1 && self.is_clear()? {
+                self.inner.step(run)?;
+                continue;
+            }
+            for _ in 0..run {
+                self.set_border(true)?;
+                self.inner.step(1)?;
+            }
+            self.set_border(false)?;
         }
-        self.set_border(false)
+        Ok(())
     }
 
     fn shortest_step(&self) -> u64 {

@@ -29,7 +29,8 @@ pub fn create(
     if !options.needs_gpu() {
         options.processor = Processor::Cpu;
     }
-    let engine = Bordered::new(topology, |domain| create_plain(domain, rule, &options, notes))?;
+    let engine =
+        Bordered::new(topology, rule, |domain| create_plain(domain, rule, &options, notes))?;
     let contest = Contest::new(&options, &engine);
     Ok((Box::new(engine), contest))
 }

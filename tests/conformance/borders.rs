@@ -101,6 +101,26 @@ pub fn twisted_and_shifted_grids_are_joined_and_saved(path: SimulationBuilder) {
     }
 }
 
+/// B2 spreads at the speed of light, here towards one border after another.
+pub fn a_pattern_that_is_far_from_the_border_reaches_it_in_time(path: SimulationBuilder) {
+    let table = reference::counting(&[2], &[]);
+    for (left, top) in [(60, 16), (60, 32), (32, 24), (94, 24)] {
+        let mut board = Board::from_fn(129, 50, |x, y| {
+            (left..left + 2).contains(&x) && (top..top + 2).contains(&y)
+        });
+        let pattern = as_pattern(&board, "B2/S:K129*,50");
+        let mut simulation = path.clone().pattern(pattern).build().unwrap();
+        simulation.advance(50).unwrap();
+        for _ in 0..50 {
+            board = board.step_with(&table, |x, y| {
+                let x = if is_outside(y, 50) { 128 - x } else { x };
+                board.get(x.rem_euclid(129) as usize, y.rem_euclid(50) as usize)
+            });
+        }
+        assert_eq!(simulation.cells().unwrap(), to_grid(&board));
+    }
+}
+
 pub fn tubes_and_strips_are_joined_and_saved() {
     const GENERATIONS: usize = 60;
     let mut random = Random(2);

@@ -93,6 +93,10 @@ fn main() {
         Box::new(|| borders::twisted_and_shifted_grids_are_joined_and_saved(on_cpu())),
     );
     always(
+        "cpu::a_pattern_that_is_far_from_the_border_reaches_it_in_time".into(),
+        Box::new(|| borders::a_pattern_that_is_far_from_the_border_reaches_it_in_time(on_cpu())),
+    );
+    always(
         "shaders::translate_for_every_back_end".into(),
         Box::new(shaders::translate_for_every_back_end),
     );

@@ -5,7 +5,7 @@ use lifegrid::{Edges, Pattern, SimulationBuilder, Soup};
 use crate::common::reference::{self, Board, Table};
 use crate::common::{BOTH_EDGES, Random, size, to_board, to_grid, to_rule};
 
-pub const ALL: crate::common::Tests<SimulationBuilder, 11> = crate::named![
+pub const ALL: crate::common::Tests<SimulationBuilder, 12> = crate::named![
     the_tutorial_board,
     every_neighbourhood_gives_its_entry,
     random_tables_with_and_without_b0,

@@ -176,6 +176,20 @@ fn a_very_compressible_file_of_ours_is_not_taken_for_a_bomb() {
 }
 
 #[test]
+fn the_version_2_snapshot_opens_whole() {
+    let pattern =
+        lifegrid::Pattern::from_bytes(include_bytes!("../fixtures/version-2.lgrid")).unwrap();
+    assert_eq!(pattern.name(), Some("gosper-gun"));
+    let mut plane = lifegrid::Plane::builder().pattern(pattern).build().unwrap();
+    assert_eq!(plane.generation(), 3_000_000_000_000);
+    assert_eq!(plane.population(), 500_000_000_036);
+    let bounds = lifegrid::Rectangle::new(-18, -4, 750_000_000_018, 750_000_000_005).unwrap();
+    assert_eq!(plane.bounds(), Some(bounds));
+    plane.advance(30).unwrap();
+    assert_eq!(plane.population(), 500_000_000_041);
+}
+
+#[test]
 fn the_version_1_snapshot_opens_whole() {
     let mut simulation = open(include_bytes!("../fixtures/version-1.lgrid")).unwrap();
     let expected = Board::soup(45, 20, 2026, 0.3).after(
