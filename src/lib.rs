@@ -108,6 +108,7 @@ mod circuit;
 mod cli;
 mod editor;
 mod engine;
+mod ensemble;
 mod error;
 mod format;
 mod gpu;
@@ -116,6 +117,7 @@ mod grid;
 #[doc(hidden)]
 pub mod hooks;
 mod note;
+mod objects;
 mod plane;
 mod quadtree;
 mod rule;
@@ -126,6 +128,7 @@ mod view;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
+pub use ensemble::{Ensemble, EnsembleBuilder, Measure, Member, Outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern, ReadOptions, WriteOptions};
 pub use grid::{Digest, Edges, Grid, Population, Rectangle, Region, Size, Soup, Transform};

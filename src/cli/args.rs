@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
+use super::search::{CensusArgs, IdentifyArgs, SweepArgs};
+use super::values::{count, density, duration, memory, one_of, positive_count, threads};
 use crate::format::{Format, Scale};
-use crate::grid::{Edges, Rectangle, Size, Soup};
+use crate::grid::{Edges, Rectangle, Size};
 use crate::simulation::{Kernel, Processor};
 
 const EXAMPLES: &str = "\
@@ -17,6 +18,7 @@ Examples:
   lifegrid gosper-gun --windowed               a built-in pattern in a window
   lifegrid run acorn -n 5206 -o acorn.rle      a headless run
   lifegrid run gosper-gun -n 1e12 -o gun.mc    far ahead, on the unbounded plane
+  lifegrid census --soups 1e4                  what random soups leave behind
   lifegrid rule                                the named rules";
 
 /// Conway's Life and every other two-state rule on the 3x3 neighbourhood, on the GPU or the CPU
@@ -35,6 +37,12 @@ pub enum Command {
     View(ViewArgs),
     /// Run without a window, and write the result
     Run(Box<RunArgs>),
+    /// Run a small world for every combination of rules, densities and seeds, and write a row for each
+    Sweep(Box<SweepArgs>),
+    /// Say what a pattern is: a still life, an oscillator, a spaceship, or what it turns into
+    Identify(IdentifyArgs),
+    /// Run soups on the plane until they settle, and count the objects that they leave
+    Census(CensusArgs),
     /// Explain a rule, or list the named ones
     Rule(RuleArgs),
     /// List the GPU adapters, their limits, and the CPU's SIMD level
@@ -50,7 +58,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A pattern file, `-` for standard input, a built-in name such as glider, or an apgcode [default: a random soup]
+    /// A pattern file, `-` for standard input, a built-in name such as glider, an apgcode, or a census's soup:SYMMETRY:SEED [default: a random soup]
     #[arg(value_hint = ValueHint::FilePath)]
     pub pattern: Option<PathBuf>,
     /// The pattern's format, such as rle or board; a list of pairs is xy, row-column, sized-xy or sized-row-column [default: recognised by its content]
@@ -188,64 +196,6 @@ pub struct BenchArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-}
-
-/// Parses one of a few words, so that the library's types need know nothing of clap.
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
-    choices: [(&'static str, T); N],
-) -> impl TypedValueParser<Value = T> {
-    let chosen = move |word: String| {
-        choices.iter().find(|(name, _)| word.eq_ignore_ascii_case(name)).unwrap_or(&choices[0]).1
-    };
-    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(chosen)
-}
-
-/// A whole number, which may be written `1_000_000` or `1e6`.
-fn count(text: &str) -> Result<u64, String> {
-    let text = text.replace('_', "");
-    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let value =
-        || digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?);
-    value().ok_or_else(|| {
-        "expected a whole number from 0 to 2^64 - 1, such as 1000, 1_000 or 1e3".into()
-    })
-}
-
-fn positive_count(text: &str) -> Result<u64, String> {
-    count(text)
-        .ok()
-        .filter(|&count| count > 0)
-        .ok_or_else(|| "expected a whole number, 1 or more".into())
-}
-
-fn threads(text: &str) -> Result<NonZeroUsize, String> {
-    text.parse()
-        .ok()
-        .filter(|threads: &NonZeroUsize| threads.get() <= 4096)
-        .ok_or_else(|| "expected a number from 1 to 4096".into())
-}
-
-/// Bytes. `4G` is 4 GiB, as it is to Slurm and Docker, and `4GB` is 4,000,000,000.
-fn memory(text: &str) -> Result<u64, String> {
-    let is_bare_prefix = text.to_ascii_uppercase().ends_with(['K', 'M', 'G', 'T']);
-    let spelled_out = if is_bare_prefix { format!("{text}iB") } else { text.to_owned() };
-    let bytes = spelled_out.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64());
-    bytes
-        .filter(|&bytes| bytes >= 1 << 18)
-        .ok_or_else(|| "expected a size with its unit, from 256K up, such as 500M or 4G".into())
-}
-
-fn density(text: &str) -> Result<f64, String> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
-    let soup = number.parse::<f64>().ok().and_then(|number| Soup::new(0, number / scale).ok());
-    soup.map(Soup::density).ok_or_else(|| {
-        "expected a number from 0 to 1, such as 0.35, or a percentage, such as 35%".into()
-    })
-}
-
-fn duration(text: &str) -> Result<Duration, String> {
-    humantime::parse_duration(text)
-        .map_err(|error| format!("{error}; write a time such as 30s, 10m or 1h30m"))
 }
 
 #[cfg(test)]

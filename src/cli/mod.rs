@@ -4,11 +4,15 @@ mod args;
 mod bench;
 mod devices;
 mod golly;
+mod interruption;
 mod print;
 mod program;
+mod progress;
 mod rule;
 mod run;
+mod search;
 mod status;
+mod values;
 mod view;
 mod world;
 

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::status::Status;
-use super::{bench, devices, print, rule, run, view};
+use super::{bench, devices, print, rule, run, search, view};
 use crate::error::{ErrorKind, Result};
 use crate::simulation::{Simulation, SimulationBuilder};
 use crate::sys::panics;
@@ -29,6 +29,9 @@ pub fn run_command_line_from(base: SimulationBuilder) -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(args) => view::show(&args, base),
         Command::Run(args) => run::run(&args, base),
+        Command::Sweep(args) => search::sweep(&args, base),
+        Command::Identify(args) => done(search::identify(&args)),
+        Command::Census(args) => search::census(&args),
         Command::Rule(args) => done(rule::run(&args)),
         Command::Devices => done(devices::run()),
         Command::Bench(args) => done(bench::run(&args, &base)),

@@ -8,6 +8,7 @@ use super::print;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
 use crate::grid::{Soup, Space};
+use crate::objects::SoupSymmetry;
 use crate::rule::RuleSpec;
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
 
@@ -65,31 +66,6 @@ impl WorldArgs {
         }
     }
 
-    /// What PATTERN means: a file, `-` for standard input, or a name.
-    fn resolve_pattern(&self, argument: &Path) -> Result<Pattern> {
-        let mut options = ReadOptions::new();
-        if let Some(format) = self.format {
-            options = options.format(format);
-        }
-        if let Some(marks) = &self.alive {
-            options = options.alive(marks);
-        }
-        let may_be_name =
-            self.alive.is_none() && self.format.is_none_or(|format| format == Format::Apgcode);
-        match argument.to_str().filter(|&name| may_be_name || name == "-") {
-            Some("-") => options.read_labelled(io::stdin().lock(), "standard input"),
-            Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => {
-                Pattern::named(name)
-            }
-            Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
-            Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
-                Pattern::named(name)
-                    .map_err(|error| error.advise("nor is there a file of that name"))
-            }
-            _ => options.open(argument),
-        }
-    }
-
     /// Applies every option, and reads the files that they name.
     pub fn resolve(&self, base: SimulationBuilder) -> Result<Setting> {
         let builder = self.with_grid(self.with_engine(base)?)?;
@@ -101,7 +77,7 @@ impl WorldArgs {
             let soup = Soup::new(seed, self.density.unwrap_or(0.5))?;
             return Ok(Setting { builder: builder.soup(soup), pattern: None });
         };
-        let pattern = self.resolve_pattern(path)?;
+        let pattern = resolve_pattern(path, self.format, self.alive.as_deref())?;
         // A restarted job may repeat the options that made its snapshot.
         let soup = pattern.soup();
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
@@ -116,10 +92,50 @@ impl WorldArgs {
     }
 }
 
-/// A bad rule string is wrong usage. A bad file is a failure.
+/// What PATTERN means: a file, `-` for standard input, or a name.
+pub fn resolve_pattern(
+    argument: &Path,
+    format: Option<Format>,
+    alive: Option<&str>,
+) -> Result<Pattern> {
+    let mut options = ReadOptions::new();
+    if let Some(format) = format {
+        options = options.format(format);
+    }
+    if let Some(marks) = alive {
+        options = options.alive(marks);
+    }
+    let may_be_name = alive.is_none() && format.is_none_or(|format| format == Format::Apgcode);
+    match argument.to_str().filter(|&name| may_be_name || name == "-") {
+        Some("-") => options.read_labelled(io::stdin().lock(), "standard input"),
+        Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => Pattern::named(name),
+        Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
+        Some(name) if !argument.exists() && name.starts_with("soup:") => census_soup(name),
+        Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
+            Pattern::named(name).map_err(|error| error.advise("nor is there a file of that name"))
+        }
+        _ => options.open(argument),
+    }
+}
+
+/// `soup:SYMMETRY:SEED`.
+fn census_soup(name: &str) -> Result<Pattern> {
+    let [_, symmetry, seed] = name.splitn(3, ':').collect::<Vec<&str>>()[..] else {
+        return Err(Error::argument(
+            "a census's soup is soup:SYMMETRY:SEED, such as soup:C1:k_test5",
+        ));
+    };
+    Pattern::from_true_cells(name, &symmetry.parse::<SoupSymmetry>()?.cells(seed)?)
+}
+
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
-    RuleSpec::resolve(argument).map_err(|error| match error.kind() {
+    RuleSpec::resolve(argument).map_err(|error| as_usage(error, argument))
+}
+
+/// A bad rule string is wrong usage. A bad file is a failure.
+pub fn as_usage(error: Error, argument: &str) -> Error {
+    match error.kind() {
         ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
         _ => error,
-    })
+    }
 }

@@ -8,8 +8,10 @@ use crate::grid::{Grid, Location, Place, Rectangle};
 /// Undoing an edit of a grid up to this size also undoes the generations since. Copying a larger
 /// one for every stroke would be felt, so there it only puts the edited cells back.
 const LARGEST_COPIED: u64 = 1 << 25;
-/// On the plane, a pixel may be billions of cells across.
+/// For one move of the pointer. On the plane, a pixel may be billions of cells across, and each cell
+/// takes microseconds.
 const LONGEST_LINE: i128 = 1 << 22;
+const LONGEST_LINE_ON_PLANE: i128 = 1 << 12;
 
 impl Editor {
     pub fn is_drawing(&self) -> bool {
@@ -29,11 +31,10 @@ impl Editor {
             }
         };
         let reach = place - last;
-        if reach.x.abs().max(reach.y.abs()) > LONGEST_LINE {
+        let longest = self.world.space().grid().map_or(LONGEST_LINE_ON_PLANE, |_| LONGEST_LINE);
+        if reach.x.abs().max(reach.y.abs()) > longest {
             self.stroke = None;
-            return Err(Error::argument(
-                "that line would be millions of cells long; zoom in to draw",
-            ));
+            return Err(Error::argument("that line would be too many cells long; zoom in to draw"));
         }
         self.stroke = Some(Stroke { last: place, alive });
         self.edit(line(last, place), alive)

@@ -17,5 +17,6 @@ pub use contest::{Contest, Entry, Outlook};
 pub use hardware::Hardware;
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
 pub use interface::{Domain, Engine, FULL_PASS};
+pub use local::device;
 pub use options::EngineOptions;
 pub use select::create;

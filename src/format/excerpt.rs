@@ -37,8 +37,6 @@ pub enum Measured {
     Leaves,
     Area,
     Side,
-    /// From the origin.
-    Distance,
 }
 
 impl Excerpt {
@@ -102,16 +100,12 @@ impl Excerpt {
     /// Fails if a pattern on the plane has more than `most`. One that a grid holds is never absurd.
     pub fn check_limit(&self, measured: Measured, most: u64) -> Result<()> {
         let Origin::Tree(tree) = &self.origin else { return Ok(()) };
-        let far_corner = self.position + Place { x: self.width as i128, y: self.height as i128 };
-        let coordinates = [self.position.x, self.position.y, far_corner.x, far_corner.y];
+
         let is_within = match measured {
             Measured::Cells => tree.population() <= most.into(),
             Measured::Leaves => tree.occupied_leaves() <= most as f64,
             Measured::Area => self.width.saturating_mul(self.height) <= u128::from(most),
             Measured::Side => self.width.max(self.height) <= u128::from(most),
-            Measured::Distance => {
-                coordinates.iter().all(|at| at.unsigned_abs() <= u128::from(most))
-            }
         };
         if is_within {
             return Ok(());
@@ -121,6 +115,18 @@ impl Excerpt {
             text::grouped(tree.population()),
             self.width,
             self.height
+        )))
+    }
+
+    /// Fails unless the cells are within 2^`bits` of the origin, where the format's reader takes them.
+    pub fn check_distance(&self, bits: u32) -> Result<()> {
+        let far_corner = self.position + Place { x: self.width as i128, y: self.height as i128 };
+        let coordinates = [self.position.x, self.position.y, far_corner.x, far_corner.y];
+        if coordinates.iter().all(|at| at.unsigned_abs() <= 1 << bits) {
+            return Ok(());
+        }
+        Err(Error::argument(format!(
+            "the cells are more than 2^{bits} from the origin, which is too far for this format; write .mc or .lgrid instead"
         )))
     }
 

@@ -146,7 +146,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     }
     let excerpt = Excerpt::against_background(document)?;
     excerpt.check_limit(Measured::Cells, 1 << 28)?;
-    excerpt.check_limit(Measured::Distance, FARTHEST as u64)?;
+    excerpt.check_distance(FARTHEST.ilog2())?;
     let Place { x: west, y: north } = excerpt.position;
     excerpt.for_each_run(document, |y, mut run| {
         let y = north + i128::from(y);

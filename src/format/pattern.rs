@@ -164,6 +164,23 @@ impl Pattern {
                 names.join(", ")
             )));
         };
+        Self::of_own_text(name, &contents)
+    }
+
+    /// Cells that are meant for the plane.
+    pub(crate) fn from_true_cells(name: &str, cells: &Grid) -> Result<Self> {
+        let Point { x, y } = Point::default() - cells.size().origin();
+        let mut contents =
+            format!("#CXRLE Pos={x},{y}\n#N {}\nx = 0, y = 0\n", text::printable(name));
+        for y in 0..cells.size().height() {
+            contents
+                .extend((0..cells.size().width()).map(|x| if cells.get(x, y) { 'o' } else { 'b' }));
+            contents += "$\n";
+        }
+        Self::of_own_text(name, &(contents + "!"))
+    }
+
+    fn of_own_text(name: &str, contents: &str) -> Result<Self> {
         let mut pattern = Self::measure(
             Ok(Source::Memory(contents.as_bytes().into())),
             &ReadOptions::new(),

@@ -122,12 +122,15 @@ impl Framing {
             region.on_grid(grid.size)?;
         }
         let mut area = self.region.map_or(layout.area, |region| region.shifted(layout.area.start));
-        let mut scale = self.scale.unwrap_or_else(|| default_scale(area));
-        if !layout.is_grid() && self.scale.is_none() {
+        let mut fitting = default_scale(area);
+        if !layout.is_grid() {
             // Pixels that are the tree's own squares are counted at once, and exactly.
-            scale.cells = scale.cells.next_power_of_two();
-            area = if self.region.is_none() { Shading::aligned(area, scale.cells) } else { area };
+            fitting.cells = fitting.cells.next_power_of_two();
+            if self.scale.is_none() && self.region.is_none() {
+                area = Shading::aligned(area, fitting.cells);
+            }
         }
+        let scale = self.scale.unwrap_or(fitting);
         let [width, height] = [area.width(), area.height()]
             .map(|cells| cells.div_ceil(scale.cells).saturating_mul(scale.pixels.into()));
         let most_pixels = if layout.is_grid() { MOST_PIXELS } else { MOST_PIXELS_OF_PLANE };
@@ -139,8 +142,7 @@ impl Framing {
                 Ok(Raster { area, scale, pixels, is_on_grid: layout.is_grid() })
             }
             _ => Err(Error::argument(format!(
-                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {} would do",
-                default_scale(area)
+                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {fitting} would do"
             ))),
         }
     }

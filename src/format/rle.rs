@@ -321,6 +321,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::as_golly_stores(document)?;
     excerpt.check_limit(Measured::Leaves, 1 << 27)?;
     excerpt.check_limit(Measured::Side, LONGEST)?;
+    excerpt.check_distance(Place::FARTHEST_BITS)?;
     let Excerpt { width, height, position: Place { x, y }, .. } = excerpt;
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;

@@ -28,6 +28,8 @@ pub enum Axis {
 }
 
 impl Place {
+    /// A file or an edit may put a cell up to 2 to this power from the origin.
+    pub const FARTHEST_BITS: u32 = FARTHEST.ilog2();
     /// Fails if the place is further out than the plane can hold a cell.
     pub fn checked(x: i128, y: i128) -> Result<Self> {
         let near = -FARTHEST..=FARTHEST;

@@ -53,19 +53,19 @@ impl Soup {
         (self.density * (1u64 << 32) as f64).round() as u64
     }
 
-    /// The words of row `y` with these numbers. `shaders/soup.wgsl` is the twin of this function.
+    /// The words with these numbers in these rows. `shaders/soup.wgsl` is the twin of this function.
     ///
     /// The 32 cells of a word compare their numbers with the threshold together, from the top bit
     /// down, and each draw gives two bits of every number. Density 0.5 takes a single draw.
     #[inline(always)]
-    pub(crate) fn words<S: Simd>(self, simd: S, columns: u32x16<S>, y: u32) -> u32x16<S> {
+    pub(crate) fn words<S: Simd>(self, simd: S, columns: u32x16<S>, rows: u32x16<S>) -> u32x16<S> {
         let mut alive = u32x16::splat(simd, 0);
         let mut tied = u32x16::splat(simd, u32::MAX);
         let Ok(mut threshold) = u32::try_from(self.threshold()) else { return tied };
         let key = [u32x16::splat(simd, self.key()[0]), u32x16::splat(simd, self.key()[1])];
         let mut draw: u32 = 0;
         while threshold != 0 && !tied.simd_eq(0).all_true() {
-            for random in threefry(key, [columns | draw << 28, u32x16::splat(simd, y)]) {
+            for random in threefry(key, [columns | draw << 28, rows]) {
                 let limit = (threshold as i32 >> 31) as u32;
                 alive |= tied & !random & limit;
                 tied &= !(random ^ limit);

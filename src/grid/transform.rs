@@ -56,7 +56,7 @@ impl Transform {
         }
     }
 
-    fn resized(self, size: Size) -> Size {
+    pub(crate) fn resized(self, size: Size) -> Size {
         match self {
             Self::Identity | Self::TurnHalf | Self::FlipLeftRight | Self::FlipTopBottom => size,
             Self::TurnClockwise

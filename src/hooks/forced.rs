@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::faults::{Fault, FaultyEngine};
 use crate::engine::cpu::simd;
 use crate::engine::gpu::shape::Shape;
+use crate::ensemble::EnsembleBuilder;
 use crate::error::Result;
 use crate::gpu::{Gpu, Limits, Mishap, Profile, adapters};
 use crate::simulation::{Simulation, SimulationBuilder};
@@ -100,6 +101,12 @@ impl Forced for SimulationBuilder {
         let wrap = move |inner| FaultyEngine::around(inner, fault.clone(), after);
         self.with_engine_options(|options| options.wrap = Some(Arc::new(wrap)))
     }
+}
+
+/// Gives an ensemble the engine of a simulation.
+pub fn ensemble_like(mut ensemble: EnsembleBuilder, base: SimulationBuilder) -> EnsembleBuilder {
+    ensemble.base = base;
+    ensemble
 }
 
 pub fn simd_levels() -> Vec<&'static str> {

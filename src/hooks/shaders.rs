@@ -11,6 +11,11 @@ use crate::gpu::{DeviceClass, Family, Limits, Profile};
 use crate::grid::{Edges, Size, Topology};
 use crate::rule::Rule;
 
+/// The ensemble's kernel for each kind of rules.
+pub fn ensemble_shaders() -> Vec<String> {
+    crate::ensemble::sample_shaders()
+}
+
 /// A typical device of each family that has defaults of its own.
 pub const PROFILES: [(&str, Profile); 5] = [
     ("amd", Profile { family: Family::Amd, class: DeviceClass::Discrete }),

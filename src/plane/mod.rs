@@ -4,6 +4,7 @@ mod as_world;
 mod builder;
 mod contest;
 mod hashlife;
+mod sandbox;
 mod stability;
 mod state;
 mod stepper;
@@ -14,4 +15,5 @@ mod tools;
 pub use builder::{PlaneBuilder, build_any};
 #[cfg(feature = "test-hooks")]
 pub use contest::Method;
+pub use sandbox::Sandbox;
 pub use state::Plane;

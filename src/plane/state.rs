@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::format::{Document, PlaneView, Provenance, Target, WriteOptions};
 use crate::grid::{Grid, Layout, Location, Place, Population, Rectangle, Space};
 use crate::note::Notes;
+use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
 use crate::simulation::{CancelToken, Effort, generation_after};
 
@@ -174,6 +175,10 @@ impl Plane {
             notes: &mut self.notes,
         };
         options.write(&mut document, &mut out)
+    }
+
+    pub(crate) fn all_cells(&mut self) -> PlaneCells {
+        self.stepper.cells()
     }
 
     pub(super) fn space(&self) -> Space {

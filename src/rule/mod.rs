@@ -10,10 +10,12 @@ mod map;
 pub mod named;
 mod notation;
 pub mod other_names;
+mod sets;
 pub mod suffix;
 pub mod symmetry;
 mod table;
 
 pub use notation::{RuleSpec, is_larger_than_life, marked_states};
+pub use sets::{RuleSet, RuleSets};
 pub use symmetry::Symmetry;
 pub use table::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule};

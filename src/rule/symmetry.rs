@@ -71,9 +71,7 @@ impl Rule {
         if self.counts().is_some() {
             return Symmetry::OuterTotalistic;
         }
-        let keeps = |transform: &Transform| {
-            (0..ENTRIES).all(|index| self.entry(image(index, *transform)) == self.entry(index))
-        };
+        let keeps = |transform: &Transform| self.keeps(*transform);
         // Each symmetry with transforms that generate it. None contains one that comes before it.
         let generators: [(Symmetry, &[Transform]); 9] = [
             (Symmetry::Isotropic, &[TurnClockwise, FlipLeftRight]),
@@ -89,10 +87,15 @@ impl Rule {
         let largest = generators.iter().find(|(_, transforms)| transforms.iter().all(keeps));
         largest.map_or(Symmetry::Asymmetric, |&(symmetry, _)| symmetry)
     }
+
+    /// Whether the rule is the same when it is turned or flipped so.
+    pub(crate) fn keeps(&self, transform: Transform) -> bool {
+        (0..ENTRIES).all(|index| self.entry(image(index, transform)) == self.entry(index))
+    }
 }
 
 /// A neighbourhood, turned or flipped.
-fn image(index: u16, transform: Transform) -> u16 {
+pub fn image(index: u16, transform: Transform) -> u16 {
     let weight = |cell: Location| 256_u16 >> (3 * cell.y + cell.x);
     let cells = (0..9).map(|number| Location { x: number % 3, y: number / 3 });
     let alive = cells.filter(|&cell| index & weight(cell) != 0);

@@ -7,6 +7,18 @@ pub const CENTRE: u16 = 16;
 /// The bits of an index that are the eight neighbours.
 pub const NEIGHBOURS: u16 = (ENTRIES - 1) & !CENTRE;
 
+/// For a dead and a live centre, and each number of neighbours, a table of the entries that have them.
+static ENTRIES_BY_COUNT: [[[u64; 8]; 9]; 2] = {
+    let mut tables = [[[0; 8]; 9]; 2];
+    let mut index: u16 = 0;
+    while index < ENTRIES {
+        let count = (index & NEIGHBOURS).count_ones() as usize;
+        tables[(index & CENTRE != 0) as usize][count][index as usize / 64] |= 1 << (index % 64);
+        index += 1;
+    }
+    tables
+};
+
 /// A two-state rule on the 3x3 neighbourhood: a table of 512 next states.
 ///
 /// The table's index is the neighbourhood in reading order, as in Golly's MAP strings:
@@ -54,10 +66,21 @@ impl Rule {
     }
 
     pub(crate) fn from_counts(counts: Counts) -> Self {
-        Self::from_fn(|index| {
-            let list = if index & CENTRE == 0 { counts.birth } else { counts.survival };
-            list >> (index & NEIGHBOURS).count_ones() & 1 == 1
-        })
+        let mut table = [0; 8];
+        for (list, by_count) in [counts.birth, counts.survival].into_iter().zip(&ENTRIES_BY_COUNT) {
+            for (count, entries) in by_count.iter().enumerate() {
+                let is_listed = u64::from(list >> count & 1);
+                table
+                    .iter_mut()
+                    .zip(entries)
+                    .for_each(|(word, entries)| *word |= entries * is_listed);
+            }
+        }
+        Self { table }
+    }
+
+    pub(crate) fn from_words(table: [u64; 8]) -> Self {
+        Self { table }
     }
 
     /// The birth and survival counts, if they say everything about this rule.
@@ -68,15 +91,16 @@ impl Rule {
 
     /// The birth and survival counts that agree with the most entries.
     pub(crate) fn nearest_counts(&self) -> Counts {
-        // For a dead and a live centre, and each count: live entries less dead ones.
-        let mut votes = [[0_i8; 9]; 2];
-        for index in 0..ENTRIES {
-            let count = (index & NEIGHBOURS).count_ones() as usize;
-            votes[usize::from(index & CENTRE != 0)][count] +=
-                if self.entry(index) { 1 } else { -1 };
-        }
-        let list = |votes: [i8; 9]| (0..9).map(|count| u16::from(votes[count] > 0) << count).sum();
-        Counts { birth: list(votes[0]), survival: list(votes[1]) }
+        let is_mostly_alive = |entries: &[u64; 8]| {
+            let words = entries.iter().zip(self.table);
+            let alive: u32 = words.map(|(entries, word)| (entries & word).count_ones()).sum();
+            2 * alive > entries.iter().map(|entries| entries.count_ones()).sum()
+        };
+        let list = |centre: usize| {
+            let by_count = ENTRIES_BY_COUNT[centre].iter().enumerate();
+            by_count.map(|(count, entries)| u16::from(is_mostly_alive(entries)) << count).sum()
+        };
+        Counts { birth: list(0), survival: list(1) }
     }
 
     pub(crate) fn words(&self) -> [u64; 8] {

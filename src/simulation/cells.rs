@@ -69,7 +69,7 @@ impl Simulation {
     }
 
     /// Replaces the cells with others of the same size, and the generation.
-    pub(super) fn restore(&mut self, mut cells: &Grid, generation: u64) -> Result<()> {
+    pub(crate) fn restore(&mut self, mut cells: &Grid, generation: u64) -> Result<()> {
         self.generation = generation;
         self.forget_speed();
         copy_rows(&mut cells, &mut *self.engine)

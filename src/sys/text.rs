@@ -39,6 +39,13 @@ pub fn quoted_byte(byte: u8) -> String {
     }
 }
 
+/// Reads `1000000`, `1_000_000` or `1e6`.
+pub fn whole_number(text: &str) -> Option<u64> {
+    let text = text.replace('_', "");
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    digits.parse::<u64>().ok()?.checked_mul(10_u64.checked_pow(exponent.parse().ok()?)?)
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(whole_number: impl ToString) -> String {
     let digits = whole_number.to_string();

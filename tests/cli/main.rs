@@ -12,3 +12,4 @@ mod outputs;
 mod plane;
 mod results;
 mod resuming;
+mod search;

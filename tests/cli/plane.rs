@@ -236,3 +236,37 @@ fn a_tube_is_named_and_never_clips_a_pattern() {
     folder.run("tube.rle -n 1 --rule life:P0,2").failed(1, "does not fit a strip, 2 high");
     folder.lifegrid("run tube.rle -n 1 --kernel table").failed(1, "unless it is given a size");
 }
+
+#[test]
+fn statistics_say_when_they_leave_the_nominal_grid() {
+    let folder = Folder::new();
+    let left = folder.run("glider -n 60000 --every 10000 --stats a.csv").succeeded();
+    assert_eq!(left.stderr.matches("by generation 20000 the cells have left").count(), 1);
+    let never =
+        folder.run("glider -n 60000 --every 10000 --stats b.csv --edges unbounded").succeeded();
+    assert_eq!(never.stderr, "");
+}
+
+#[test]
+fn an_animation_that_outgrows_its_scale_shrinks() {
+    let folder = Folder::new();
+    let run = folder
+        .run("gosper-gun -n 1e5 --every 5e4 --scale 4 --edges unbounded -o a.gif")
+        .succeeded();
+    assert!(
+        run.stderr.contains("a scale of 1/32 would do, so the animation is drawn at that"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(crate::results::frames(&folder, "a.gif").len(), 3);
+}
+
+#[test]
+fn nothing_is_written_too_far_out_to_be_read_back() {
+    let far = format!("#CXRLE Pos={},0\nx = 3, y = 3\nbo$2bo$3o!", (1_i128 << 120) - 6);
+    let folder = Folder::new().with("far.rle", far);
+    folder.run("far.rle -n 1e6 -o later.rle").failed(1, "more than 2^120 from the origin");
+    folder.run("far.rle -n 0 -o later.lif").failed(1, "more than 2^60 from the origin");
+    folder.run("far.rle -n 1e6 -o later.mc").succeeded();
+    assert_eq!(folder.summary("later.mc -n 0")["population"], 5);
+}

@@ -5,6 +5,7 @@ mod borders;
 mod common;
 mod cpu;
 mod drivers;
+mod ensemble;
 mod gpu;
 mod plane;
 mod shaders;
@@ -22,6 +23,10 @@ fn on_gpu(device: &Device, kernel: Kernel) -> SimulationBuilder {
 
 fn on_cpu() -> SimulationBuilder {
     Simulation::builder().processor(Processor::Cpu)
+}
+
+fn like(base: SimulationBuilder) -> ensemble::Path {
+    Box::new(move |builder| hooks::ensemble_like(builder, base.clone()))
 }
 
 /// Every size needs a shader of its own, and a small shape compiles quickly.
@@ -60,6 +65,14 @@ fn main() {
         always(
             format!("cpu::three_input_gates::{name}"),
             Box::new(move || test(on_cpu().three_input_gates(true))),
+        );
+    }
+    for (level, (name, test)) in
+        hooks::simd_levels().into_iter().flat_map(|level| ensemble::ALL.map(|test| (level, test)))
+    {
+        always(
+            format!("ensemble::{level}::{name}"),
+            Box::new(move || test(like(on_cpu().simd_level(level)))),
         );
     }
     for (method, methods) in plane::METHODS {
@@ -133,6 +146,16 @@ fn main() {
             }),
         );
     }
+    for (name, test) in ensemble::ALL {
+        on_device(
+            format!("ensemble::{name}"),
+            Box::new(move |device| test(like(on_gpu(&device, Kernel::Table)))),
+        );
+    }
+    on_device(
+        "ensemble::dropped_work_is_an_error".into(),
+        Box::new(|_| ensemble::dropped_work_is_an_error()),
+    );
     for (family, profile) in hooks::PROFILES {
         for (name, test) in suite::ALL.into_iter().filter(|(name, _)| OF_RULES.contains(name)) {
             let path = move |device: Device| {

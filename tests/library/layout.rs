@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 19] = [
     "note",
     "error",
     "sys",
@@ -17,6 +17,8 @@ const LAYERS: [&str; 17] = [
     "engine",
     "simulation",
     "plane",
+    "ensemble",
+    "objects",
     "editor",
     "view",
     "cli",

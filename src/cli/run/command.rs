@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 
 use super::earlier_stats::Resumption;
-use super::interruption::Interruption;
 use super::outputs::Outputs;
 use super::plan::Plan;
-use super::progress::Progress;
 use super::summary::Summary;
 use crate::cli::args::RunArgs;
+use crate::cli::interruption::Interruption;
 use crate::cli::print;
+use crate::cli::progress::Progress;
 use crate::cli::status::Status;
 use crate::cli::world::Setting;
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::format::Pattern;
 use crate::plane::PlaneBuilder;
 use crate::simulation::{Checks, Ending, Run, SimulationBuilder, World};
-use crate::sys::Destination;
+use crate::sys::{Destination, text};
 
 pub fn run(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     if args.mpi { run_on_cluster(args, base) } else { run_here(args, base) }
@@ -99,7 +99,8 @@ fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
     let is_unwanted = |outputs: &Outputs| {
         !args.verify && outputs.are_unwanted(Some(&summary_goes_to).filter(|_| is_summary_owed))
     };
-    let progress = Progress::new(&world, generations);
+    let progress = Progress::new(generations, "generations");
+    let first_generation = world.generation();
     // If an output fails, the cells can still be saved to the others. If stepping fails they are
     // lost, unless the plane has only run out of memory.
     let mut step = || -> Result<Option<Ending>> {
@@ -111,7 +112,7 @@ fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
             if world.notes_with_remedies().len() > notes_told {
                 notes_told = progress.suspended(|| tell_notes(&world, notes_told));
             }
-            progress.show(&mut world);
+            progress.show_with(world.generation() - first_generation, || speed(&world));
             outputs.observe(&mut world)?;
         }
         Ok(None)
@@ -153,6 +154,14 @@ fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
             Err(error).at("cannot write the summary")
         }
         _ => Ok(status),
+    }
+}
+
+fn speed(world: &dyn World) -> String {
+    let rate = world.effort().rate();
+    match world.space().grid() {
+        Some(grid) => format!("{} cells/s", text::si(rate * grid.size.cells() as f64)),
+        None => format!("{} a second", text::si(rate)),
     }
 }
 

@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
+use crate::cli::print;
+use crate::cli::progress::Progress;
 use crate::error::Result;
 use crate::format::{Animation, Framing, Subject};
 use crate::grid::{Layout, Rectangle, Space};
@@ -112,11 +114,18 @@ impl Reel {
     fn draw(mut self) -> Result<AtomicFile> {
         let bounds = self.frames.iter().filter_map(|frame| frame.bounds).reduce(Rectangle::union);
         let layout = Layout::on_plane(self.space, self.nominal, bounds, false);
+        // The pattern may have outgrown the scale, and the run cannot be had again for the asking.
+        if let Err(error) = Animation::raster(layout, self.framing) {
+            self.framing.scale.take().ok_or_else(|| error.clone())?;
+            print::note(format!("{error}, so the animation is drawn at that"));
+        }
         let mut animation = Animation::create(self.file, layout, self.framing)?;
+        let progress = Progress::new(self.frames.len() as u64, "frames drawn");
         self.trees.rewind()?;
         let mut trees = BufReader::new(self.trees);
         let mut start: u64 = 0;
-        for Frame { generation, live_background, end, .. } in self.frames {
+        for (done, Frame { generation, live_background, end, .. }) in (0..).zip(self.frames) {
+            progress.show(done);
             let mut bytes: Vec<u8> = vec![0; (end - std::mem::replace(&mut start, end)) as usize];
             trees.read_exact(&mut bytes)?;
             let tree =

@@ -4,12 +4,10 @@ mod checkpoint;
 mod command;
 mod earlier_stats;
 mod film;
-mod interruption;
 mod output;
 mod outputs;
 mod plan;
 mod plot;
-mod progress;
 mod stats;
 mod summary;
 

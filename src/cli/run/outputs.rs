@@ -30,6 +30,8 @@ pub struct Outputs {
     checkpoint: Option<Checkpoint>,
     /// Whether the run goes on from its own checkpoint or output.
     is_resumed: bool,
+    /// Whether the last count was of a grid, as one on the plane is until the cells leave it.
+    was_on_grid: bool,
 }
 
 struct AnimationFile {
@@ -83,6 +85,7 @@ impl Outputs {
                 .map(|grid| &grid.output)
                 .chain(&plan.checkpoint)
                 .any(|output| output.is_pattern(args)),
+            was_on_grid: false,
             grids: plan.grids,
             animations,
             plot: plan.plot,
@@ -170,8 +173,20 @@ impl Outputs {
         {
             let count = world.count()?;
             self.series.push(count);
+            let layout = world.layout();
+            if std::mem::replace(&mut self.was_on_grid, layout.is_grid()) && !layout.is_grid() {
+                print::note(format!(
+                    "by generation {} the cells have left their nominal grid, so densities are now of their bounding box{}; --edges unbounded makes them so throughout",
+                    count.generation,
+                    if world.rule().entry(0) {
+                        ", and populations of the cells that differ from the background"
+                    } else {
+                        ""
+                    }
+                ));
+            }
             if let Some(stats) = &mut self.stats {
-                stats.append(count, world.layout().area.area(), is_last);
+                stats.append(count, layout.area.area(), is_last);
             }
         }
         Ok(())
@@ -285,7 +300,10 @@ impl Outputs {
         match names.len() {
             0 => format!("{how} at generation {generation}"),
             1 => format!("{how}; {} holds generation {generation}", names[0]),
-            _ => format!("{how}; {} hold generation {generation}", names.join(" and ")),
+            count => {
+                let (last, others) = (&names[count - 1], names[..count - 1].join(", "));
+                format!("{how}; {others} and {last} hold generation {generation}")
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod blocks;
 mod engine;
 mod folded_sheet;
 mod kernels;
+pub mod pack;
 mod pass;
 mod plain_sheet;
 mod scratch;

@@ -22,7 +22,8 @@ pub fn fill<S: Simd>(simd: S, soup: Soup, domain: Domain, tile: &Tile, cells: &m
         u32::MAX
     };
     for (y, row) in tile.rows.clone().zip(cells.chunks_exact_mut(words)) {
-        row.copy_from_slice(&soup.words(simd, columns, domain.first_row + y).as_slice()[..words]);
+        let rows = u32x16::splat(simd, domain.first_row + y);
+        row.copy_from_slice(&soup.words(simd, columns, rows).as_slice()[..words]);
         row[words - 1] &= last_mask;
     }
 }

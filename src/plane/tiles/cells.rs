@@ -33,8 +33,7 @@ impl Tiles {
             }
             Ok(())
         })?;
-        (1..tiles.count() as u32).for_each(|tile| tiles.wake_dependants(tile, EVERYWHERE));
-        tiles.restless = tiles.count();
+        tiles.wake_all();
         Ok(tiles)
     }
 
@@ -53,6 +52,39 @@ impl Tiles {
             }
             corner.y += part.len() as i64;
             rows = rest;
+        }
+    }
+
+    /// Replaces the cells, and keeps the memory.
+    pub fn load(&mut self, cells: impl Iterator<Item = Point>) {
+        self.clear();
+        // Neighbouring cells mostly share a tile.
+        let mut last: Option<(Point, u32)> = None;
+        for cell in cells {
+            let (position, [x, y]) = self.locate(cell);
+            let known = last.filter(|&(known, _)| known == position);
+            let tile = known.map_or_else(|| self.tile_at(position), |(_, tile)| tile);
+            last = Some((position, tile));
+            self.phases[self.now].cells[tile as usize].0[y] |= 1 << x;
+        }
+        self.wake_all();
+    }
+
+    fn wake_all(&mut self) {
+        (1..self.count() as u32).for_each(|tile| self.wake_dependants(tile, EVERYWHERE));
+        self.restless = self.count();
+    }
+
+    /// Visits the cells that differ from the background, in no order.
+    #[inline]
+    pub fn for_each_cell(&self, mut visit: impl FnMut(Point)) {
+        for (corner, Cells(rows)) in self.all().filter(|(_, cells)| **cells != Cells::default()) {
+            for (y, &(mut row)) in (0..).zip(rows) {
+                while row != 0 {
+                    visit(corner + Point { x: row.trailing_zeros().into(), y });
+                    row &= row - 1;
+                }
+            }
         }
     }
 
@@ -144,7 +176,12 @@ impl Tiles {
                 }
             }
             let live_background = tools.kernel.rule.background_after(span.live_background, done);
-            self.pass(Span { generations: 1, live_background }, tools, &mut room);
+            self.pass(
+                Span { generations: 1, live_background },
+                tools.kernel,
+                || tools.workers(),
+                &mut room,
+            );
             for (from, to) in [(first - 2, first - 1), (last + 1, last + 2)] {
                 let strays = self.cells_between(strip.across, from, to);
                 strays.into_iter().for_each(|cell| self.set(cell, false));

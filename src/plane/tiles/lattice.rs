@@ -62,7 +62,7 @@ impl Tiles {
     /// What a tile takes, with room for its cells to be made into a tree.
     pub const BYTES_EACH: u64 = 300 + Sketch::BYTES_A_LEAF * (SIDE * SIDE) as u64 / 256;
 
-    pub(super) fn empty() -> Self {
+    pub fn empty() -> Self {
         let phase = Phase {
             cells: vec![Cells::default()],
             links: vec![[NONE; 3]],
@@ -77,6 +77,21 @@ impl Tiles {
             restless: 0,
             pruned_to: 0,
         }
+    }
+
+    /// Drops every tile, and keeps the memory.
+    pub(super) fn clear(&mut self) {
+        for phase in &mut self.phases {
+            phase.cells.truncate(1);
+            phase.links.truncate(1);
+            phase.awake.clear();
+            phase.awake.push(0);
+            phase.last_pass = None;
+        }
+        self.positions.truncate(1);
+        self.numbers.clear();
+        self.now = 0;
+        self.pruned_to = 0;
     }
 
     /// How many there are, with [`NONE`].

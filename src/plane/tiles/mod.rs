@@ -20,3 +20,4 @@ mod pass;
 mod stepping;
 
 pub use lattice::Tiles;
+pub use stepping::Room;

@@ -4,7 +4,8 @@ use fearless_simd::dispatch;
 
 use super::lattice::{Cells, DEPTH, Reach, Tiles};
 use super::pass::{Pass, Scratch, Share};
-use crate::engine::cpu::blocks::Span;
+use crate::engine::cpu::Workers;
+use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::plane::tools::{Progress, Stop, Tools};
 
 /// Tiles for one thread at a time.
@@ -18,7 +19,7 @@ const OVERHEAD: f64 = 3.0;
 
 /// What is reused from pass to pass.
 #[derive(Default)]
-pub(super) struct Room {
+pub struct Room {
     awake: Vec<u32>,
     reaches: Vec<Reach>,
     scratch: Scratch,
@@ -42,7 +43,7 @@ impl Tiles {
                 done += left - left % (2 * depth);
                 continue;
             }
-            self.pass(pass, tools, &mut room);
+            self.pass(pass, tools.kernel, || tools.workers(), &mut room);
             done += pass.generations;
             unwatched += room.awake.len() + self.count() / 256 + 16;
             if unwatched >= BETWEEN_LOOKS {
@@ -93,17 +94,36 @@ impl Tiles {
             && self.phases.iter().flat_map(|phase| &phase.awake).all(|&awake| awake == 0)
     }
 
-    pub(super) fn pass(&mut self, span: Span, tools: &Tools<'_>, room: &mut Room) {
+    /// Steps on this thread, with no limit on time or memory.
+    pub fn advance_plainly(&mut self, mut span: Span, kernel: &BlockKernel, room: &mut Room) {
+        if self.is_due_for_pruning() {
+            self.prune();
+        }
+        while span.generations > 0 {
+            let generations = span.generations.min(DEPTH as u64);
+            self.pass(Span { generations, ..span }, kernel, || None, room);
+            span.generations -= generations;
+            span.live_background = kernel.rule.background_after(span.live_background, generations);
+        }
+    }
+
+    pub(super) fn pass(
+        &mut self,
+        span: Span,
+        kernel: &BlockKernel,
+        workers: impl FnOnce() -> Option<Workers>,
+        room: &mut Room,
+    ) {
         let Room { awake, reaches, scratch } = room;
         self.take_awake(span, awake);
         reaches.resize(awake.len(), 0);
         let reads_south_east = self.now == 0;
         let [first, second] = &mut self.phases;
         let (source, target) = if reads_south_east { (first, second) } else { (second, first) };
-        let pass = Pass { kernel: tools.kernel, source, reads_south_east, span };
+        let pass = Pass { kernel, source, reads_south_east, span };
         let run = |scratch: &mut Scratch, share: Share<'_>| dispatch!(pass.kernel.simd.level, simd => pass.run(simd, share, scratch));
         let shares = shares(awake, &mut target.cells, reaches);
-        match (awake.len() >= FEWEST_SHARED).then(|| tools.workers()).flatten() {
+        match (awake.len() >= FEWEST_SHARED).then(workers).flatten() {
             Some(workers) => drop(workers.map(shares.collect(), scratch, run)),
             None => shares.for_each(|share| run(scratch, share)),
         }

@@ -3,7 +3,7 @@
 mod choice;
 mod corrected;
 mod table;
-mod three_input;
+pub mod three_input;
 mod two_input;
 
 pub use choice::CpuKernel;

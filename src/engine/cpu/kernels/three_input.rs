@@ -125,25 +125,41 @@ pub fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
 /// `twos`, and `pairs` is 2 where just one of `carry` and `fours` is set, 4 with both, 0 with neither.
 #[inline(always)]
 pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut impl Sheet) {
-    // For a number of pairs, the coefficients of 1, centre, ones and both. A live centre cannot go
-    // with a total of 0, nor a dead one with 9, so those cases need no coefficient of their own.
-    let polynomial = |pairs: u16| -> [u16; 4] {
+    let mut masks = [[Vector::<S>::splat(simd, 0); 4]; 5];
+    for (mask, &coefficient) in
+        masks.as_flattened_mut().iter_mut().zip(coefficients(counts).as_flattened())
+    {
+        *mask = Vector::<S>::splat(simd, coefficient);
+    }
+    totalistic_by_masks::<S, FLAT_ENDS>(simd, &masks, rows);
+}
+
+/// For each number of pairs, the masks that are the coefficients of 1, centre, ones and both.
+#[inline(always)]
+pub fn coefficients(counts: Counts) -> [[u32; 4]; 5] {
+    // A live centre cannot go with a total of 0, nor a dead one with 9, so those cases need no
+    // coefficient of their own.
+    std::array::from_fn(|pairs| {
         let even = counts.birth >> (2 * pairs);
         let odd = counts.birth >> (2 * pairs + 1);
         let alive_even = (counts.survival << 1) >> (2 * pairs);
         let alive_odd = counts.survival >> (2 * pairs);
-        match pairs {
+        let bits = match pairs {
             0 => [even, 0, even ^ odd, odd ^ alive_odd],
             4 => [even, even ^ alive_even, alive_even ^ alive_odd, 0],
             _ => [even, even ^ alive_even, even ^ odd, even ^ alive_even ^ odd ^ alive_odd],
-        }
-    };
-    let mut masks = [[Vector::<S>::splat(simd, 0); 4]; 5];
-    for (pairs, masks) in (0..).zip(&mut masks) {
-        for (mask, coefficient) in masks.iter_mut().zip(polynomial(pairs)) {
-            *mask = Vector::<S>::splat(simd, u32::from(coefficient & 1).wrapping_neg());
-        }
-    }
+        };
+        bits.map(|bit| u32::from(bit & 1).wrapping_neg())
+    })
+}
+
+/// [`totalistic`], in which each lane may have [`coefficients`] of its own.
+#[inline(always)]
+pub fn totalistic_by_masks<S: Simd, const FLAT_ENDS: bool>(
+    simd: S,
+    masks: &[[Vector<S>; 4]; 5],
+    rows: &mut impl Sheet,
+) {
     let zero = Vector::<S>::splat(simd, 0);
     let mut above = Sum::<S> { low: zero, high: zero };
     let mut middle = above;

@@ -1,0 +1,336 @@
+//! `lifegrid sweep`: a row for every combination of rule, density and seed.
+
+use std::fmt::{Display, Write};
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::args::SweepArgs;
+use super::ledger::Ledger;
+use super::ranges::{self, Shard};
+use crate::cli::interruption::Interruption;
+use crate::cli::print::{self, labelled};
+use crate::cli::progress::Progress;
+use crate::cli::status::Status;
+use crate::ensemble::{Ensemble, Measure, Member, Outcome};
+use crate::error::{Error, ErrorKind, Located, Result};
+use crate::grid::Soup;
+use crate::rule::{Rule, RuleSet, RuleSets};
+use crate::simulation::{Processor, SimulationBuilder};
+use crate::sys::text;
+
+/// Shares for each thread between writes.
+const SHARES_A_ROUND: usize = 16;
+/// No thread or GPU makes more cell updates or worlds a second than these.
+const FASTEST_THREAD: f64 = 2e11;
+const FASTEST_GPU: f64 = 2e13;
+const MOST_WORLDS_A_THREAD: f64 = 2e6;
+/// What a world is taken to need, if it may stop early.
+const GENERATIONS_TO_SETTLE: u64 = 1000;
+const LONG: Duration = Duration::from_secs(600);
+const YEAR: f64 = 365.25 * 86_400.0;
+const BYTES_A_ROW: u64 = 64;
+
+/// Rows are numbered with the seed changing fastest, and the rule slowest.
+struct Sweep<'a> {
+    args: &'a SweepArgs,
+    rules: RuleSets,
+    densities: Vec<f64>,
+    measures: Vec<Measure>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// In the file, of `total_rows` that it is to have.
+    rows: u64,
+    total_rows: u64,
+    resumed_rows: u64,
+    engine: &'static str,
+    adapter: String,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    interrupted: bool,
+}
+
+/// Rows that are ready to be written.
+#[derive(Default)]
+struct Rows {
+    text: String,
+    count: u64,
+    generations: f64,
+}
+
+pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
+    let interruption = Interruption::watch()?;
+    let sweep = Sweep::new(args)?;
+    let ensemble = sweep.ensemble(base.cancel_token(&interruption.token))?;
+    let all = Shard::of(args.shard, sweep.count()?);
+    sweep.judge_length(all.end - all.start, &ensemble)?;
+    let destination = super::outputs::check(&args.output, &args.rules)?;
+    let name = super::outputs::label(&args.output);
+    let mut ledger =
+        Ledger::open(&destination, &sweep.identity(&all), &sweep.header()).at(&name)?;
+    let resumed_rows = ledger.earlier_rows.min(all.end - all.start);
+    if resumed_rows > 0 {
+        print::note(format!(
+            "carrying on after the {} rows of {name}",
+            text::grouped(resumed_rows)
+        ));
+    }
+    interruption.start();
+
+    let started = Instant::now();
+    let first = all.start + resumed_rows;
+    let progress = Progress::new(all.end - first, "worlds");
+    let share = ensemble.share(args.generations);
+    let mut next = first;
+    let mut generations: f64 = 0.0;
+    // Rounds stay short, so that slow worlds are written soon.
+    let mut shares_each: usize = 1;
+    while next < all.end && !interruption.token.is_cancelled() {
+        let round_started = Instant::now();
+        let starts =
+            (next..all.end).step_by(share).take(shares_each * ensemble.workers.threads.get());
+        let shares = starts.map(|start| start..start.saturating_add(share as u64).min(all.end));
+        for rows in
+            ensemble.workers.map(shares.collect(), &mut (), |(), rows| sweep.run(&ensemble, rows))
+        {
+            let rows = match rows {
+                Err(error) if error.kind() == ErrorKind::Cancelled => break,
+                rows => rows?,
+            };
+            ledger.add(&rows.text).at(&name)?;
+            next += rows.count;
+            generations += rows.generations;
+        }
+        progress.show(next - first);
+        if round_started.elapsed() < Duration::from_secs(1) {
+            shares_each = (2 * shares_each).min(SHARES_A_ROUND);
+        }
+    }
+    drop(progress);
+    let interrupted = next < all.end;
+    if !interrupted {
+        ledger.finish().at(&name)?;
+    } else if destination.file().is_some() {
+        print::note(format!("interrupted; the same command carries {name} on"));
+    }
+    let seconds = started.elapsed().as_secs_f64();
+    let report = Report {
+        rows: next - all.start,
+        total_rows: all.end - all.start,
+        resumed_rows,
+        engine: if sweep.is_on_gpu() { "gpu" } else { "cpu" },
+        adapter: ensemble.device_name()?,
+        seconds,
+        cell_updates_per_second: generations * args.size.cells() as f64 / seconds,
+        interrupted,
+    };
+    let summary = if args.json { print::as_json(&report)? } else { sweep.summary(&report) };
+    super::outputs::print_beside(&[&destination], &summary)?;
+    Ok(if interrupted { Status::Interrupted } else { Status::Done })
+}
+
+impl<'a> Sweep<'a> {
+    fn new(args: &'a SweepArgs) -> Result<Self> {
+        let mut measures: Vec<Measure> = Vec::new();
+        for measure in &args.measure {
+            measures.extend((!measures.contains(measure)).then_some(measure));
+        }
+        Ok(Self {
+            args,
+            rules: ranges::rule_sets(&args.rules)?,
+            densities: args.densities.concat(),
+            measures,
+        })
+    }
+
+    fn is_on_gpu(&self) -> bool {
+        self.args.engine == Processor::Gpu || self.args.adapter.is_some()
+    }
+
+    fn ensemble(&self, base: SimulationBuilder) -> Result<Ensemble> {
+        let args = self.args;
+        if args.engine == Processor::Cpu && args.adapter.is_some() {
+            return Err(Error::argument(
+                "--adapter chooses a GPU, so it conflicts with --engine cpu",
+            ));
+        }
+        let mut builder =
+            Ensemble::builder(args.size).edges(args.edges).until_stable(args.until_stable);
+        builder.base = base.processor(args.engine);
+        builder.base.memory = args.memory;
+        builder.base.engine.adapter = args.adapter.clone();
+        builder.base.engine.cpu.threads = args.threads;
+        if let Some(patch) = args.patch {
+            builder = builder.patch(patch);
+        }
+        self.measures.iter().fold(builder, |builder, &measure| builder.measure(measure)).build()
+    }
+
+    fn count(&self) -> Result<u64> {
+        let soups = self.args.seeds.count.checked_mul(self.densities.len() as u64);
+        let count = soups.and_then(|soups| soups.checked_mul(self.rules.count()));
+        count.ok_or_else(|| {
+            Error::argument("this sweep is too large to finish: it has over 2^64 worlds")
+        })
+    }
+
+    /// Refuses a sweep that could not end within a year, and warns of a long one.
+    fn judge_length(&self, worlds: u64, ensemble: &Ensemble) -> Result<()> {
+        let args = self.args;
+        let threads = ensemble.workers.threads.get() as f64;
+        let generations = if args.until_stable {
+            args.generations.min(GENERATIONS_TO_SETTLE)
+        } else {
+            args.generations
+        };
+        let rate = if self.is_on_gpu() { FASTEST_GPU } else { FASTEST_THREAD * threads };
+        let each = generations as f64 * args.size.words() as f64 * 32.0 / rate
+            + 1.0 / MOST_WORLDS_A_THREAD / threads;
+        let seconds = worlds as f64 * each;
+        let subject = format!("{} worlds of {}", text::grouped(worlds), args.size);
+        if seconds > YEAR {
+            return Err(Error::argument(format!(
+                "this sweep is too large to finish: {subject} would take at least {:.1e} years; make it smaller, or spread it with --shard",
+                seconds / YEAR
+            )));
+        } else if seconds > LONG.as_secs_f64() {
+            print::note(format!(
+                "{subject} will take at least {}, and about {} of rows; --shard spreads them over machines",
+                indicatif::HumanDuration(Duration::from_secs_f64(seconds)),
+                text::bytes(worlds.saturating_mul(BYTES_A_ROW))
+            ));
+        }
+        Ok(())
+    }
+
+    /// A checksum of everything that the rows depend on.
+    fn identity(&self, rows: &Range<u64>) -> String {
+        let SweepArgs { seeds, size, edges, patch, generations, .. } = self.args;
+        let mut hash = Sha256::new();
+        for set in &self.rules.0 {
+            match set {
+                RuleSet::Listed(rules) => rules.iter().for_each(|rule| {
+                    hash.update(rule.words().map(u64::to_le_bytes).as_flattened())
+                }),
+                RuleSet::LifeLike | RuleSet::Random(_) => hash.update(format!("{set:?}")),
+            }
+        }
+        hash.update(format!(
+            "{seeds:?} {:?} {size} {edges} {patch:?} {generations} {rows:?} {}",
+            self.densities,
+            self.header()
+        ));
+        let checksum: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("lifegrid sweep {checksum}\n")
+    }
+
+    fn header(&self) -> String {
+        let mut header = String::from(
+            "rule,seed,initial_density,initial_population,generation,population,final_density,digest",
+        );
+        if self.args.until_stable {
+            header += ",period,stable_at";
+        }
+        for measure in &self.measures {
+            header += match measure {
+                Measure::Births => ",births",
+                Measure::Deaths => ",deaths",
+                Measure::Activity => ",activity",
+                Measure::Bounds => ",x,y,width,height",
+                Measure::Cells => "",
+            };
+        }
+        header + "\n"
+    }
+
+    fn run(&self, ensemble: &Ensemble, rows: Range<u64>) -> Result<Rows> {
+        let seeds = self.args.seeds;
+        let each_rule = seeds.count * self.densities.len() as u64;
+        let first_rule = rows.start / each_rule;
+        let rules: Vec<Rule> = (first_rule..rows.end.div_ceil(each_rule))
+            .map(|number| self.rules.rule(number))
+            .collect();
+        let names: Vec<String> = rules.iter().map(Rule::notation).collect();
+        let rule_of = |row: u64| (row / each_rule - first_rule) as usize;
+        let soup_of = |row: u64| {
+            Soup::new(
+                seeds.first + row % seeds.count,
+                self.densities[(row % each_rule / seeds.count) as usize],
+            )
+        };
+        let members = rows.clone().map(|row| Ok(Member::soup(rules[rule_of(row)], soup_of(row)?)));
+        let outcomes = ensemble
+            .run_share(&members.collect::<Result<Vec<Member>>>()?, self.args.generations)?;
+        let mut done = Rows::default();
+        for (row, outcome) in rows.zip(outcomes) {
+            self.write_row(&mut done.text, &names[rule_of(row)], soup_of(row)?, &outcome);
+            done.count += 1;
+            done.generations += outcome.generation as f64;
+        }
+        Ok(done)
+    }
+
+    /// No rule's notation has a comma or a quote, or starts a formula.
+    fn write_row(&self, text: &mut String, rule: &str, soup: Soup, outcome: &Outcome) {
+        fn add(text: &mut String, value: Option<impl Display>) {
+            text.push(',');
+            _ = value.map(|value| write!(text, "{value}"));
+        }
+        let Outcome { initial_population, generation, population, digest, cycle, bounds, .. } =
+            *outcome;
+        let density = population as f64 / self.args.size.cells() as f64;
+        _ = write!(
+            text,
+            "{rule},{},{},{initial_population},{generation},{population},{density},{digest}",
+            soup.seed(),
+            soup.density()
+        );
+        if self.args.until_stable {
+            add(text, cycle.map(|cycle| cycle.period));
+            add(text, cycle.map(|cycle| cycle.stable_at));
+        }
+        for measure in &self.measures {
+            match measure {
+                Measure::Births => add(text, outcome.births),
+                Measure::Deaths => add(text, outcome.deaths),
+                Measure::Activity => add(text, outcome.activity),
+                Measure::Bounds => {
+                    add(text, bounds.map(|bounds| bounds.x()));
+                    add(text, bounds.map(|bounds| bounds.y()));
+                    add(text, Some(bounds.map_or(0, |bounds| bounds.size().width())));
+                    add(text, Some(bounds.map_or(0, |bounds| bounds.size().height())));
+                }
+                Measure::Cells => {}
+            }
+        }
+        text.push('\n');
+    }
+
+    fn summary(&self, report: &Report) -> String {
+        let factors = [self.rules.count(), self.densities.len() as u64, self.args.seeds.count]
+            .map(text::grouped);
+        let rows = if report.interrupted {
+            format!("{} of {}", text::grouped(report.rows), text::grouped(report.total_rows))
+        } else {
+            text::grouped(report.rows)
+        };
+        labelled(&[
+            ("sweep", format!("{} (rules x densities x seeds)", factors.join(" x "))),
+            ("grid", format!("{}, {}", self.args.size, self.args.edges)),
+            ("rows", rows),
+            ("engine", format!("{}, {}", report.engine.to_uppercase(), report.adapter)),
+            (
+                "time",
+                format!(
+                    "{:.3?}, {} cell updates a second",
+                    Duration::from_secs_f64(report.seconds),
+                    text::si(report.cell_updates_per_second)
+                ),
+            ),
+        ])
+    }
+}

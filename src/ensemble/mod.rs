@@ -1,0 +1,16 @@
+//! Many small worlds, each with its own rule and cells, stepped side by side.
+
+mod bank;
+mod builder;
+mod gpu_bank;
+mod lone_bank;
+mod member;
+mod pack_bank;
+mod state;
+mod words;
+
+pub use builder::EnsembleBuilder;
+#[cfg(feature = "test-hooks")]
+pub use gpu_bank::sample_shaders;
+pub use member::{Measure, Member, Outcome};
+pub use state::Ensemble;

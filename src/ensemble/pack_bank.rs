@@ -1,0 +1,162 @@
+//! Worlds in the lanes of the CPU's vectors, and finding the cycles of all of them at once.
+
+use super::bank::Bank;
+use crate::engine::cpu::CpuOptions;
+use crate::engine::cpu::pack::{LANES, Pack, PackKernel};
+use crate::error::Result;
+use crate::grid::Tiling;
+use crate::rule::{Counts, Rule};
+use crate::simulation::{CancelToken, Cycle};
+
+/// Fewer worlds than this are quicker one at a time, folded.
+const FEWEST_SIDE_BY_SIDE: usize = 10;
+/// Words that each lane steps between looks at the cancel token.
+const BETWEEN_LOOKS: u64 = 1 << 20;
+
+pub struct PackBank {
+    tiling: Tiling,
+    /// For worlds side by side, and for one alone.
+    packs: [Pack; 2],
+    worlds: usize,
+    kernel: PackKernel,
+    options: CpuOptions,
+    cancel: CancelToken,
+}
+
+impl PackBank {
+    pub fn new(tiling: Tiling, options: &CpuOptions, cancel: &CancelToken) -> Result<Self> {
+        Ok(Self {
+            tiling,
+            packs: [false, true].map(|is_folded| Pack::new(tiling, is_folded)),
+            worlds: 0,
+            kernel: PackKernel::life_like(&[], options)?,
+            options: options.clone(),
+            cancel: cancel.clone(),
+        })
+    }
+
+    /// How many of the first worlds to load together.
+    pub fn takes(rules: &[Rule]) -> usize {
+        let rules = &rules[..rules.len().min(LANES)];
+        let mut count = rules.iter().take_while(|&rule| *rule == rules[0]).count();
+        if count < rules.len() {
+            count = count.max(rules.iter().take_while(|rule| rule.counts().is_some()).count());
+        }
+        if count < FEWEST_SIDE_BY_SIDE { 1 } else { count }
+    }
+
+    fn pack(&self) -> &Pack {
+        &self.packs[usize::from(self.worlds == 1)]
+    }
+
+    /// Brent's method: each generation is compared with one that is kept, which moves up as the time
+    /// doubles. A world that repeats within the limit is on its cycle by then, and so comes round
+    /// within as long again.
+    fn find_periods(&self, limit: u64) -> Result<Vec<Option<u64>>> {
+        let mut periods: Vec<Option<u64>> = vec![None; self.worlds];
+        let mut pack = self.pack().clone();
+        let mut kept_at: u64 = 0;
+        loop {
+            let kept = pack.clone();
+            let length = if kept_at == limit { limit } else { kept_at.max(1).min(limit - kept_at) };
+            for gap in 1..=length {
+                self.cancel.check()?;
+                pack.step(&self.kernel, 1);
+                let matches = pack.matches(&kept, &self.kernel);
+                for (world, period) in periods.iter_mut().enumerate() {
+                    *period = period.or((matches >> world & 1 == 1).then_some(gap));
+                }
+                if periods.iter().all(Option::is_some) {
+                    return Ok(periods);
+                }
+            }
+            if kept_at == limit {
+                return Ok(periods);
+            }
+            kept_at += length;
+        }
+    }
+
+    /// A pack in which each world that has a period is that many generations on.
+    fn a_period_later(&self, periods: &[Option<u64>]) -> Result<Pack> {
+        let mut order: Vec<(u64, usize)> =
+            periods.iter().zip(0..).filter_map(|(&period, world)| Some((period?, world))).collect();
+        order.sort_unstable();
+        let mut pack = self.pack().clone();
+        let mut later = pack.clone();
+        let mut cells: Vec<u32> = vec![0; self.tiling.size.words() as usize];
+        let mut time: u64 = 0;
+        for (period, world) in order {
+            advance(&mut pack, &self.kernel, self.tiling, period - time, &self.cancel)?;
+            time = period;
+            pack.read(world, &mut cells);
+            later.write(world, &cells);
+        }
+        Ok(later)
+    }
+}
+
+fn advance(
+    pack: &mut Pack,
+    kernel: &PackKernel,
+    tiling: Tiling,
+    mut generations: u64,
+    cancel: &CancelToken,
+) -> Result<()> {
+    while generations > 0 {
+        cancel.check()?;
+        let stride = generations.min(BETWEEN_LOOKS.div_ceil(tiling.size.words()));
+        pack.step(kernel, stride);
+        generations -= stride;
+    }
+    Ok(())
+}
+
+impl Bank for PackBank {
+    fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()> {
+        self.worlds = rules.len();
+        self.kernel = if rules.iter().all(|&rule| rule == rules[0]) {
+            PackKernel::shared(&rules[0], &self.options)?
+        } else {
+            let counts: Vec<Counts> = rules.iter().map(Rule::nearest_counts).collect();
+            PackKernel::life_like(&counts, &self.options)?
+        };
+        let pack = &mut self.packs[usize::from(self.worlds == 1)];
+        let worlds = cells.chunks_exact(self.tiling.size.words() as usize);
+        worlds.enumerate().for_each(|(world, cells)| pack.write(world, cells));
+        Ok(())
+    }
+
+    fn step(&mut self, generations: u64) -> Result<()> {
+        let pack = &mut self.packs[usize::from(self.worlds == 1)];
+        advance(pack, &self.kernel, self.tiling, generations, &self.cancel)
+    }
+
+    fn read(&mut self, world: usize, cells: &mut [u32]) -> Result<()> {
+        self.pack().read(world, cells);
+        Ok(())
+    }
+
+    /// A world is on its cycle from the first time that it equals itself a period later.
+    fn find_cycles(&mut self, most_generations: u64) -> Result<Vec<Option<Cycle>>> {
+        let mut periods = self.find_periods(most_generations)?;
+        let mut early = self.pack().clone();
+        let mut later = self.a_period_later(&periods)?;
+        let mut cycles: Vec<Option<Cycle>> = vec![None; self.worlds];
+        let mut time: u64 = 0;
+        while periods.iter().any(Option::is_some) {
+            self.cancel.check()?;
+            let matches = early.matches(&later, &self.kernel);
+            for (world, (period, cycle)) in periods.iter_mut().zip(&mut cycles).enumerate() {
+                period.take_if(|period| *period > most_generations - time);
+                if let Some(period) = period.take_if(|_| matches >> world & 1 == 1) {
+                    *cycle = Some(Cycle { stable_at: time, period });
+                }
+            }
+            early.step(&self.kernel, 1);
+            later.step(&self.kernel, 1);
+            time += 1;
+        }
+        Ok(cycles)
+    }
+}

@@ -1,0 +1,71 @@
+//! Catagolue's name for an object. `src/format/apgcode.rs` reads one.
+
+use super::orbit::Motion;
+use super::shape::{Law, Shape};
+use crate::grid::{Location, Size, Transform};
+
+const STRIP_ROWS: u32 = 5;
+/// An object with no phase that fits a square of this side is named only by its kind, after `ov_`.
+const LARGEST_SIDE: u64 = 256;
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// Only the rule's own symmetries are tried, so objects that behave differently never share a code.
+/// Where the background alternates, only the phases on a dead one count.
+pub fn of(shape: &Shape, motion: Motion, law: &Law) -> String {
+    let kind = match motion {
+        _ if motion.moves() => format!("q{}", motion.period),
+        Motion { period: 1, .. } => format!("s{}", shape.cells.len()),
+        Motion { period, .. } => format!("p{period}"),
+    };
+    let stays_alive = shape.live_background && law.rule.background_after(true, 1);
+    let phases = law.history(shape).take(motion.period as usize);
+    let phases = phases.filter(|phase| phase.live_background == stays_alive);
+    let texts = phases.flat_map(|phase| {
+        law.symmetries.iter().filter_map(move |&transform| encode(&phase, transform))
+    });
+    match texts.min_by(|first, second| (first.len(), first).cmp(&(second.len(), second))) {
+        Some(text) => format!("x{kind}_{text}"),
+        None => format!("ov_{kind}"),
+    }
+}
+
+fn encode(shape: &Shape, transform: Transform) -> Option<String> {
+    let bounds = shape.bounds();
+    if bounds.width().max(bounds.height()) > LARGEST_SIDE {
+        return None;
+    }
+    let size = Size::clamped(bounds.width() as u32, bounds.height() as u32);
+    let turned = transform.resized(size);
+    let width = turned.width() as usize;
+    let mut columns: Vec<u8> = vec![0; width * turned.height().div_ceil(STRIP_ROWS) as usize];
+    for cell in &shape.cells {
+        let within = cell.point() - bounds.corner();
+        let Location { x, y } =
+            transform.moved(Location { x: within.x as u32, y: within.y as u32 }, size);
+        columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
+    }
+    let mut text = String::new();
+    for strip in columns.chunks(width) {
+        let mut blanks: usize = 0;
+        for &column in strip {
+            if column == 0 {
+                blanks += 1;
+            } else {
+                push_blanks(&mut text, std::mem::take(&mut blanks));
+                text.push(DIGITS[usize::from(column)].into());
+            }
+        }
+        text.push('z');
+    }
+    text.pop();
+    Some(text)
+}
+
+fn push_blanks(text: &mut String, mut blanks: usize) {
+    while blanks >= 4 {
+        let taken = blanks.min(39);
+        text.extend(['y', DIGITS[taken - 4].into()]);
+        blanks -= taken;
+    }
+    *text += ["", "0", "w", "x"][blanks];
+}

@@ -1,0 +1,275 @@
+//! Finding the objects in ash, and making sure that they will never meet.
+//!
+//! Cells that share a neighbour are a cluster, and each cluster is run alone. One that does not come
+//! back, such as a quarter of a pulsar, is joined to what is near it, from further and further away.
+//! Clusters that do come back are joined if their paths touch. The same few clusters turn up in
+//! every soup, so what is learnt of each is kept.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::orbit::{Motion, Patience, gcd};
+use super::shape::{Cell, Law, Shape};
+use super::unions::Unions;
+use super::{apgcode, parts};
+
+/// Cells that are further apart than this along either axis have no neighbour in common.
+const INFLUENCE: i64 = 2;
+/// From how far away a cluster that does not come back takes in others, in each round.
+const REACHES: [f64; 5] = [3.0, 5.0, 8.0, 12.0, 20.0];
+/// A cluster is given as long as one of this many cells would take to show the longest period.
+const TYPICAL_CELLS: u64 = 128;
+/// What has been learnt is forgotten when it holds this many cells.
+const MOST_REMEMBERED: usize = 1 << 22;
+
+/// Shared, since the same few are counted millions of times.
+pub type Code = Arc<str>;
+
+pub struct Ash {
+    pub objects: Vec<Code>,
+    /// After this many generations, all the objects are back in phase. It saturates.
+    pub period: u64,
+}
+
+/// Why cells are not ash.
+pub enum Unrest {
+    /// Something does not come back within the period that was allowed.
+    Aperiodic,
+    /// Objects may be about to meet. If they have not after this many generations, they have passed.
+    Encounter(u64),
+}
+
+/// The least and the greatest coordinate, along x and y.
+type Extent = [[f64; 2]; 2];
+
+/// What a periodic cluster does, with its first cell at the origin.
+struct Behaviour {
+    motion: Motion,
+    /// It holds every phase, if it moves steadily with the cluster.
+    extent: Extent,
+    objects: Vec<Code>,
+}
+
+struct Finding {
+    behaviour: Option<Arc<Behaviour>>,
+    /// The longest period that was looked for.
+    tried: u64,
+}
+
+struct Cluster {
+    cells: Vec<Cell>,
+    behaviour: Option<Arc<Behaviour>>,
+    extent: Extent,
+    velocity: [f64; 2],
+}
+
+pub struct Separator {
+    pub law: Law,
+    known: FxHashMap<Shape, Finding>,
+    remembered_cells: usize,
+    /// Room for a cluster, moved to the origin.
+    key: Shape,
+}
+
+impl Separator {
+    pub fn new(law: Law) -> Self {
+        Self { law, known: FxHashMap::default(), remembered_cells: 0, key: Shape::default() }
+    }
+
+    /// The result does not depend on what has been separated before.
+    pub fn separate(&mut self, shape: &Shape, longest_period: u64) -> Result<Ash, Unrest> {
+        self.key.live_background = shape.live_background;
+        let mut clusters: Vec<Cluster> = clusters_of(&shape.cells)
+            .into_iter()
+            .map(|cells| self.study(cells, longest_period))
+            .collect();
+        let mut reaches = REACHES.into_iter();
+        loop {
+            let is_periodic = clusters.iter().all(|cluster| cluster.behaviour.is_some());
+            let reach = if is_periodic { 0.0 } else { reaches.next().ok_or(Unrest::Aperiodic)? };
+            let (labels, count) = join_neighbours(&mut clusters, reach).into_labels();
+            if count == clusters.len() && is_periodic {
+                break;
+            }
+            let mut groups: Vec<Vec<Cluster>> = (0..count).map(|_| Vec::new()).collect();
+            clusters
+                .into_iter()
+                .zip(labels)
+                .for_each(|(cluster, label)| groups[label as usize].push(cluster));
+            clusters = groups.into_iter().map(|group| self.merge(group, longest_period)).collect();
+        }
+        if let Some(generations) = first_encounter(&clusters) {
+            return Err(Unrest::Encounter(generations));
+        }
+        let mut ash = Ash { objects: Vec::with_capacity(clusters.len() + 8), period: 1 };
+        for Behaviour { motion, objects, .. } in
+            clusters.iter().filter_map(|cluster| cluster.behaviour.as_deref())
+        {
+            ash.objects.extend_from_slice(objects);
+            ash.period = ash.period.saturating_mul(motion.period / gcd(ash.period, motion.period));
+        }
+        Ok(ash)
+    }
+
+    fn merge(&mut self, mut group: Vec<Cluster>, longest_period: u64) -> Cluster {
+        if group.len() == 1 {
+            return group.remove(0);
+        }
+        let mut cells: Vec<Cell> = group.into_iter().flat_map(|cluster| cluster.cells).collect();
+        cells.sort_unstable();
+        self.study(cells, longest_period)
+    }
+
+    /// `cells` are in ascending order.
+    fn study(&mut self, cells: Vec<Cell>, longest_period: u64) -> Cluster {
+        let first = cells[0];
+        self.key.cells.clear();
+        self.key.cells.extend(cells.iter().map(|&cell| cell - first));
+        // A longer search than this one may have found what this one would not.
+        let applies = |finding: &&Finding| {
+            finding.tried == longest_period || finding.is_within(longest_period)
+        };
+        let behaviour = match self.known.get(&self.key).filter(applies) {
+            Some(finding) => finding.behaviour.clone(),
+            None => self.learn(longest_period),
+        };
+        let extent =
+            behaviour.as_ref().map_or_else(|| extent_of(&self.key, [0.0; 2]), |known| known.extent);
+        let offset = [first.x() as f64, first.y() as f64];
+        Cluster {
+            cells,
+            extent: [0, 1].map(|axis| extent[axis].map(|end| end + offset[axis])),
+            velocity: behaviour.as_ref().map_or([0.0; 2], |known| known.motion.velocity()),
+            behaviour,
+        }
+    }
+
+    fn learn(&mut self, longest_period: u64) -> Option<Arc<Behaviour>> {
+        let patience =
+            Patience { generations: longest_period, work: longest_period * TYPICAL_CELLS };
+        let behaviour = Motion::of(&self.key, &self.law, patience)
+            .map(|motion| Arc::new(Behaviour::of(&self.key, motion, &self.law)));
+        self.remembered_cells += self.key.cells.len() + 16;
+        if self.remembered_cells > MOST_REMEMBERED {
+            self.remembered_cells = 0;
+            self.known.clear();
+        }
+        self.known.insert(
+            self.key.clone(),
+            Finding { behaviour: behaviour.clone(), tried: longest_period },
+        );
+        behaviour
+    }
+}
+
+impl Finding {
+    /// Whether a search for periods up to `longest_period` is sure to end the same way.
+    fn is_within(&self, longest_period: u64) -> bool {
+        self.behaviour.is_some() == (self.tried < longest_period)
+    }
+}
+
+impl Behaviour {
+    fn of(shape: &Shape, motion: Motion, law: &Law) -> Self {
+        let mut extent = extent_of(shape, [0.0; 2]);
+        for (time, phase) in (0..motion.period).zip(law.history(shape)) {
+            let own = extent_of(&phase, motion.velocity().map(|speed| speed * time as f64));
+            extent = [0, 1]
+                .map(|axis| [extent[axis][0].min(own[axis][0]), extent[axis][1].max(own[axis][1])]);
+        }
+        // A part's own period divides the whole's.
+        let patience = Patience { generations: motion.period, work: u64::MAX };
+        let name = |part: &Shape| {
+            apgcode::of(part, Motion::of(part, law, patience).unwrap_or(motion), law).into()
+        };
+        Self {
+            motion,
+            extent,
+            objects: parts::split(shape, motion, law).iter().map(name).collect(),
+        }
+    }
+}
+
+fn extent_of(shape: &Shape, origin: [f64; 2]) -> Extent {
+    let bounds = shape.bounds();
+    let ends = |range: std::ops::Range<i64>, origin: f64| {
+        [range.start, range.end - 1].map(|end| end as f64 - origin)
+    };
+    [ends(bounds.x, origin[0]), ends(bounds.y, origin[1])]
+}
+
+/// Sorted cells, in sorted sets that have no neighbour in common.
+fn clusters_of(cells: &[Cell]) -> Vec<Vec<Cell>> {
+    let mut unions = Unions::new(cells.len());
+    // For this row and each of those above, the first cell that may still be near.
+    let mut cursors = [0_usize; INFLUENCE as usize + 1];
+    for (number, &cell) in cells.iter().enumerate() {
+        for (rows_up, cursor) in (0..).zip(&mut cursors) {
+            while cells[*cursor] < cell - Cell::at(INFLUENCE, rows_up) {
+                *cursor += 1;
+            }
+            let last = cell + Cell::at(INFLUENCE, -rows_up);
+            for other in (*cursor..number).take_while(|&other| cells[other] <= last) {
+                unions.join(number, other);
+            }
+        }
+    }
+    let (labels, count) = unions.into_labels();
+    let mut clusters: Vec<Vec<Cell>> = (0..count).map(|_| Vec::with_capacity(8)).collect();
+    cells.iter().zip(labels).for_each(|(&cell, label)| clusters[label as usize].push(cell));
+    clusters
+}
+
+/// Joins periodic clusters that keep pace and may touch, and any other to all within `reach` of it.
+fn join_neighbours(clusters: &mut [Cluster], reach: f64) -> Unions {
+    clusters.sort_unstable_by(|first, second| first.extent[0][0].total_cmp(&second.extent[0][0]));
+    let mut unions = Unions::new(clusters.len());
+    let gap = |first: &Cluster, second: &Cluster, axis: usize| {
+        (second.extent[axis][0] - first.extent[axis][1])
+            .max(first.extent[axis][0] - second.extent[axis][1])
+    };
+    let influence = INFLUENCE as f64 + 1e-6;
+    for (number, cluster) in clusters.iter().enumerate() {
+        let later = clusters.iter().enumerate().skip(number + 1);
+        for (other_number, other) in
+            later.take_while(|(_, other)| gap(cluster, other, 0) <= reach.max(influence))
+        {
+            let distance = gap(cluster, other, 0).max(gap(cluster, other, 1));
+            let are_joined = if cluster.behaviour.is_some() && other.behaviour.is_some() {
+                distance <= influence && cluster.velocity == other.velocity
+            } else {
+                distance <= reach
+            };
+            if are_joined {
+                unions.join(number, other_number);
+            }
+        }
+    }
+    unions
+}
+
+/// When the first of the close passes between moving clusters and others is over.
+fn first_encounter(clusters: &[Cluster]) -> Option<u64> {
+    let ships = clusters.iter().filter(|ship| ship.velocity != [0.0; 2]);
+    let pairs = ships.flat_map(|ship| clusters.iter().map(move |other| (ship, other)));
+    pairs.filter_map(|(ship, other)| end_of_encounter(ship, other)).min()
+}
+
+fn end_of_encounter(ship: &Cluster, other: &Cluster) -> Option<u64> {
+    let mut start: f64 = 0.0;
+    let mut end = f64::INFINITY;
+    for axis in 0..2 {
+        // They are close while the ship has gained between these two distances.
+        let least = other.extent[axis][0] - ship.extent[axis][1] - INFLUENCE as f64 - 1e-6;
+        let most = other.extent[axis][1] - ship.extent[axis][0] + INFLUENCE as f64 + 1e-6;
+        let speed = ship.velocity[axis] - other.velocity[axis];
+        if speed != 0.0 {
+            start = start.max((least / speed).min(most / speed));
+            end = end.min((least / speed).max(most / speed));
+        } else if least > 0.0 || most < 0.0 {
+            return None;
+        }
+    }
+    (start <= end && end.is_finite()).then_some(end as u64 + 1)
+}

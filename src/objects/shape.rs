@@ -1,0 +1,156 @@
+//! A few cells on the plane, as a sorted list, and a way to step them that needs no setting up.
+
+use std::ops::{Add, Sub};
+
+use crate::grid::{Bounds, Point, Transform};
+use crate::rule::{ENTRIES, Rule};
+
+/// A place as one number, 2^32 y + x, so that places sort in reading order and add as numbers.
+/// Both coordinates are within 2^31 of the origin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell(i64);
+
+impl Cell {
+    pub const fn at(x: i64, y: i64) -> Self {
+        Self((y << 32) + x)
+    }
+
+    pub fn x(self) -> i64 {
+        (self.0 as i32).into()
+    }
+
+    pub fn y(self) -> i64 {
+        (self.0 - self.x()) >> 32
+    }
+
+    pub fn point(self) -> Point {
+        Point { x: self.x(), y: self.y() }
+    }
+}
+
+impl Add for Cell {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl Sub for Cell {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+const EAST: Cell = Cell::at(1, 0);
+const SOUTH: Cell = Cell::at(0, 1);
+const BEYOND_ALL: Cell = Cell(i64::MAX);
+/// The entry's bits that are still in view after a move to the east.
+const KEPT_EASTWARDS: u16 = 0b011_011_011;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// Those that differ from the background, in ascending order.
+    pub cells: Vec<Cell>,
+    pub live_background: bool,
+}
+
+impl Shape {
+    pub fn new(mut cells: Vec<Cell>, live_background: bool) -> Self {
+        cells.sort_unstable();
+        Self { cells, live_background }
+    }
+
+    /// It must have cells.
+    pub fn bounds(&self) -> Bounds {
+        let columns = self.cells.iter().map(|cell| cell.x());
+        let left = columns.clone().min().unwrap_or(0);
+        let right = columns.max().unwrap_or(0);
+        let last = self.cells[self.cells.len() - 1];
+        Bounds { x: left..right + 1, y: self.cells[0].y()..last.y() + 1 }
+    }
+
+    /// How far this is from `earlier`, if it is the same in all else and has cells.
+    pub fn shift_from(&self, earlier: &Self) -> Option<Cell> {
+        let shift = *self.cells.first()? - *earlier.cells.first()?;
+        let is_same = self.live_background == earlier.live_background
+            && self.cells.len() == earlier.cells.len()
+            && self.cells.iter().zip(&earlier.cells).all(|(&own, &old)| own - old == shift);
+        is_same.then_some(shift)
+    }
+
+    /// How many cells are in just one of the two.
+    pub fn differences(&self, other: &Self) -> usize {
+        let shared = self.cells.iter().filter(|cell| other.cells.binary_search(cell).is_ok());
+        self.cells.len() + other.cells.len() - 2 * shared.count()
+    }
+}
+
+/// A rule, ready for stepping shapes.
+pub struct Law {
+    pub rule: Rule,
+    /// The turns and flips that leave the rule as it is.
+    pub symmetries: Vec<Transform>,
+    /// For a dead background, and for a live one.
+    against: [Rule; 2],
+}
+
+impl Law {
+    pub fn new(rule: Rule) -> Self {
+        let symmetries = Transform::ALL.into_iter().filter(|&transform| rule.keeps(transform));
+        Self {
+            rule,
+            symmetries: symmetries.collect(),
+            against: [rule.against(false), rule.against(true)],
+        }
+    }
+
+    pub fn step(&self, shape: &Shape) -> Shape {
+        self.step_noting(shape, |_| {})
+    }
+
+    /// `note` is given each entry of the rule that is used.
+    ///
+    /// A 3x3 window slides east along the rows, and jumps over empty space. The cells that enter its
+    /// top, middle and bottom are three cursors into the one sorted list.
+    #[inline]
+    pub fn step_noting(&self, shape: &Shape, mut note: impl FnMut(u16)) -> Shape {
+        let table = &self.against[usize::from(shape.live_background)];
+        let background = if shape.live_background { ENTRIES - 1 } else { 0 };
+        note(background);
+        let mut next: Vec<Cell> = Vec::with_capacity(shape.cells.len() + 8);
+        let mut cursors = [0_usize; 3];
+        let mut window: u16 = 0;
+        // The middle of the window's east column.
+        let mut at = Cell::default();
+        loop {
+            // Where that has to be for each cursor's cell to enter.
+            let entries: [Cell; 3] = std::array::from_fn(|row| {
+                let offset = [SOUTH, Cell::default(), Cell::default() - SOUTH][row];
+                shape.cells.get(cursors[row]).map_or(BEYOND_ALL, |&cell| cell + offset)
+            });
+            window = (window & KEPT_EASTWARDS) << 1;
+            at = if window == 0 { entries[0].min(entries[1]).min(entries[2]) } else { at + EAST };
+            if at == BEYOND_ALL {
+                break;
+            }
+            for row in 0..3 {
+                let enters = entries[row] == at;
+                cursors[row] += usize::from(enters);
+                window |= u16::from(enters) << (6 - 3 * row);
+            }
+            note(window ^ background);
+            if table.entry(window) {
+                next.push(at - EAST);
+            }
+        }
+        Shape { cells: next, live_background: self.rule.background_after(shape.live_background, 1) }
+    }
+
+    /// The shape, and each generation after it.
+    pub fn history(&self, shape: &Shape) -> impl Iterator<Item = Shape> {
+        std::iter::successors(Some(shape.clone()), |shape| Some(self.step(shape)))
+    }
+}

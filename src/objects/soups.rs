@@ -1,0 +1,170 @@
+//! apgsearch's soups: 256 cells from the SHA-256 of a seed, laid out in one of its symmetries.
+
+use std::fmt::{self, Display};
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+
+use super::shape::{Cell, Shape};
+use crate::error::{Error, Result};
+use crate::grid::Transform::{
+    FlipAntidiagonal, FlipDiagonal, FlipLeftRight, FlipTopBottom, Identity, TurnAnticlockwise,
+    TurnClockwise, TurnHalf,
+};
+use crate::grid::{Grid, Location, Size, Transform};
+use crate::sys::text;
+
+const SIDE: u32 = 16;
+const MOST_DOUBLINGS: usize = 3;
+
+/// Where the hash's 16x16 block goes, before the soup's symmetries copy it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Block {
+    BottomLeft,
+    /// The same, flipped in the diagonal that points at the soup's centre.
+    Transposed,
+    /// The same, but only the cells on that diagonal or above it.
+    Triangle,
+    /// That, and the cells on it or below it at the top left, upside down.
+    Triangles,
+    /// Its rows are laid side by side, from the right, to fill a wider soup.
+    Reshaped,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+struct Layout {
+    name: &'static str,
+    sides: [u32; 2],
+    block: Block,
+    copies: &'static [Transform],
+}
+
+const C1: &[Transform] = &[Identity];
+const C2: &[Transform] = &[Identity, TurnHalf];
+const C4: &[Transform] = &[Identity, TurnClockwise, TurnHalf, TurnAnticlockwise];
+const D2_PLUS: &[Transform] = &[Identity, FlipTopBottom];
+const D2_X: &[Transform] = &[Identity, FlipAntidiagonal];
+const D4_PLUS: &[Transform] = &[Identity, FlipTopBottom, FlipLeftRight, TurnHalf];
+const D4_X: &[Transform] = &[Identity, FlipDiagonal, FlipAntidiagonal, TurnHalf];
+
+const fn layout(
+    name: &'static str,
+    sides: [u32; 2],
+    block: Block,
+    copies: &'static [Transform],
+) -> Layout {
+    Layout { name, sides, block, copies }
+}
+
+static LAYOUTS: [Layout; 20] = [
+    layout("C1", [16, 16], Block::BottomLeft, C1),
+    layout("C2_1", [31, 31], Block::BottomLeft, C2),
+    layout("C2_2", [32, 31], Block::Transposed, C2),
+    layout("C2_4", [32, 32], Block::BottomLeft, C2),
+    layout("C4_1", [31, 31], Block::BottomLeft, C4),
+    layout("C4_4", [32, 32], Block::BottomLeft, C4),
+    layout("D2_+1", [16, 31], Block::BottomLeft, D2_PLUS),
+    layout("D2_+2", [16, 32], Block::BottomLeft, D2_PLUS),
+    layout("D2_x", [16, 16], Block::Triangle, D2_X),
+    layout("D4_+1", [31, 31], Block::BottomLeft, D4_PLUS),
+    layout("D4_+2", [32, 31], Block::BottomLeft, D4_PLUS),
+    layout("D4_+4", [32, 32], Block::BottomLeft, D4_PLUS),
+    layout("D4_x1", [31, 31], Block::Triangles, D4_X),
+    layout("D4_x4", [32, 32], Block::Triangles, D4_X),
+    layout("D8_1", [31, 31], Block::Triangle, &Transform::ALL),
+    layout("D8_4", [32, 32], Block::Triangle, &Transform::ALL),
+    layout("8x32", [32, 8], Block::Reshaped, C1),
+    layout("4x64", [64, 4], Block::Reshaped, C1),
+    layout("2x128", [128, 2], Block::Reshaped, C1),
+    layout("1x256", [256, 1], Block::Reshaped, C1),
+];
+
+/// One of apgsearch's symmetries, such as `C1` or `D8_4`. Each `i` before it doubles every cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SoupSymmetry {
+    layout: &'static Layout,
+    doublings: usize,
+}
+
+impl SoupSymmetry {
+    /// The soup's cells, with its top left corner at the origin.
+    pub(super) fn shape(self, seed: &str) -> Shape {
+        let Layout { sides: [width, height], block, copies, .. } = *self.layout;
+        let size = Size::clamped(width, height);
+        let scale: i64 = 1 << self.doublings;
+        let mut cells: Vec<Cell> = Vec::with_capacity(160 * copies.len());
+        let mut place = |x: u32, y: u32| {
+            for copy in copies {
+                let Location { x, y } = copy.moved(Location { x, y }, size);
+                let within = |at: i64| {
+                    Cell::at(i64::from(x) * scale + at % scale, i64::from(y) * scale + at / scale)
+                };
+                cells.extend((0..scale * scale).map(within));
+            }
+        };
+        let top = height.saturating_sub(SIDE);
+        let last = SIDE - 1;
+        for (y, &bytes) in (0..).zip(Sha256::digest(seed).as_chunks().0) {
+            let mut row = u16::from_be_bytes(bytes);
+            while row != 0 {
+                let x = row.trailing_zeros();
+                row &= row - 1;
+                match block {
+                    Block::BottomLeft => place(x, top + y),
+                    Block::Transposed => place(last - y, top + last - x),
+                    Block::Triangle | Block::Triangles => {
+                        if x + y <= last {
+                            place(x, top + y);
+                        }
+                        if x + y >= last && block == Block::Triangles {
+                            place(x, last - y);
+                        }
+                    }
+                    Block::Reshaped => {
+                        let across = width / SIDE;
+                        place((across - 1 - y % across) * SIDE + x, y / across);
+                    }
+                }
+            }
+        }
+        let mut shape = Shape::new(cells, false);
+        shape.cells.dedup();
+        shape
+    }
+
+    /// The soup that a seed gives.
+    pub fn cells(self, seed: &str) -> Result<Grid> {
+        let [width, height] = self.layout.sides.map(|side| side << self.doublings);
+        let mut grid = Grid::new(Size::new(width, height)?)?;
+        self.shape(seed)
+            .cells
+            .iter()
+            .for_each(|cell| grid.set(cell.x() as u32, cell.y() as u32, true));
+        Ok(grid)
+    }
+}
+
+impl FromStr for SoupSymmetry {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let plain = name.trim_start_matches('i');
+        let doublings = name.len() - plain.len();
+        let layout = LAYOUTS.iter().find(|layout| layout.name.eq_ignore_ascii_case(plain));
+        let layout = layout.filter(|_| doublings <= MOST_DOUBLINGS).ok_or_else(|| {
+            let names: Vec<&str> = LAYOUTS.iter().map(|layout| layout.name).collect();
+            Error::argument(format!(
+                "{} is not a soup's symmetry ({}; up to three i's before one double its cells)",
+                text::quoted(name),
+                names.join(", ")
+            ))
+        })?;
+        Ok(Self { layout, doublings })
+    }
+}
+
+impl Display for SoupSymmetry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{}", "i".repeat(self.doublings), self.layout.name)
+    }
+}

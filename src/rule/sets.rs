@@ -1,0 +1,214 @@
+//! Sets of rules to search, as `--rules` names them. A set makes its rules as they are asked for.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::notation::RuleSpec;
+use super::symmetry;
+use super::table::{Counts, ENTRIES, Rule};
+use crate::error::{Error, Located, Result};
+use crate::grid::threefry::threefry;
+use crate::sys::text;
+
+const MOST_LISTED: usize = 1 << 24;
+const LONGEST_LINE: u64 = 1 << 16;
+
+/// Entries that change together.
+type Classes = Vec<Vec<u16>>;
+
+static SINGLE_ENTRIES: LazyLock<Classes> =
+    LazyLock::new(|| (0..ENTRIES).map(|index| vec![index]).collect());
+
+/// The 102 neighbourhoods that differ by more than a turn or a flip, by their lowest entries.
+static ISOTROPIC: LazyLock<Classes> = LazyLock::new(|| {
+    let classes = (0..ENTRIES).map(symmetry::images);
+    let firsts = classes.filter(|images| images.iter().all(|&image| image >= images[0]));
+    firsts.map(Vec::from).collect()
+});
+
+#[derive(Clone, Debug)]
+pub enum RuleSet {
+    Listed(Vec<Rule>),
+    LifeLike,
+    Random(RandomRules),
+}
+
+/// Stored results depend on what these give: it must never change.
+#[derive(Clone, Copy, Debug)]
+pub struct RandomRules {
+    count: u32,
+    seed: u64,
+    is_isotropic: bool,
+    /// Langton's λ: the chance that an entry is alive. Empty space then stays empty.
+    lambda: Option<f64>,
+}
+
+impl RuleSet {
+    pub fn parse(argument: &str) -> Result<Self> {
+        let malformed = |cause: String| {
+            Error::argument(format!("cannot use the set {}: {cause}", text::quoted(argument)))
+        };
+        if let Some(path) = argument.strip_prefix('@') {
+            read_list(Path::new(path)).map(Self::Listed).at(text::printable(path))
+        } else if argument.eq_ignore_ascii_case("life-like") {
+            Ok(Self::LifeLike)
+        } else if let Some(options) = argument.strip_prefix("random:") {
+            RandomRules::parse(options).map(Self::Random).map_err(malformed)
+        } else if let Some(rest) = argument.strip_prefix("near:") {
+            parse_mutants(rest).map(Self::Listed)
+        } else {
+            Ok(Self::Listed(vec![RuleSpec::resolve(argument)?.without_grid()?]))
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        match self {
+            Self::Listed(rules) => rules.len() as u64,
+            Self::LifeLike => 1 << 18,
+            Self::Random(random) => random.count.into(),
+        }
+    }
+
+    /// `index` is less than the count.
+    pub fn rule(&self, index: u64) -> Rule {
+        match self {
+            Self::Listed(rules) => rules[index as usize],
+            Self::LifeLike => Rule::from_counts(Counts {
+                birth: (index >> 9) as u16,
+                survival: index as u16 & 0x1ff,
+            }),
+            Self::Random(random) => random.rule(index as u32),
+        }
+    }
+}
+
+/// Sets, one after another.
+#[derive(Clone, Debug)]
+pub struct RuleSets(pub Vec<RuleSet>);
+
+impl RuleSets {
+    pub fn count(&self) -> u64 {
+        self.0.iter().map(RuleSet::count).sum()
+    }
+
+    /// `index` is less than the count.
+    pub fn rule(&self, mut index: u64) -> Rule {
+        let mut sets = self.0.as_slice();
+        while index >= sets[0].count() {
+            index -= sets[0].count();
+            sets = &sets[1..];
+        }
+        sets[0].rule(index)
+    }
+}
+
+impl RandomRules {
+    fn parse(options: &str) -> Result<Self, String> {
+        let mut options = options.split([':', ',']).map(str::trim);
+        let count =
+            options.next().and_then(text::whole_number).and_then(|count| count.try_into().ok());
+        let count = count.filter(|&count| count > 0).ok_or("its count is from 1 to 2^32 - 1")?;
+        let mut random = Self { count, seed: 0, is_isotropic: false, lambda: None };
+        for option in options {
+            match option.split_once('=').unwrap_or((option, "")) {
+                ("isotropic", "") => random.is_isotropic = true,
+                ("seed", seed) => {
+                    random.seed = text::whole_number(seed).ok_or("a seed is a whole number")?
+                }
+                ("lambda" | "λ", lambda) => {
+                    let lambda = lambda.parse().ok().filter(|lambda| (0.0..=1.0).contains(lambda));
+                    random.lambda = Some(lambda.ok_or("lambda is from 0 to 1")?);
+                }
+                _ => return Err("its options are :isotropic, :lambda=P and :seed=S".into()),
+            }
+        }
+        Ok(random)
+    }
+
+    /// `docs/search.md` defines this.
+    fn rule(self, index: u32) -> Rule {
+        let key = [self.seed as u32, (self.seed >> 32) as u32];
+        let threshold = (self.lambda.unwrap_or(0.5) * (1_u64 << 32) as f64).round() as u64;
+        let mut words = [0_u64; 8];
+        for pair in 0..u32::from(ENTRIES) / 2 {
+            let [even, odd] = threefry(key, [pair, index]);
+            let alive =
+                u64::from(u64::from(even) < threshold) | u64::from(u64::from(odd) < threshold) << 1;
+            words[pair as usize / 32] |= alive << (2 * pair % 64);
+        }
+        words[0] &= !u64::from(self.lambda.is_some());
+        let drawn = Rule::from_words(words);
+        if !self.is_isotropic {
+            return drawn;
+        }
+        let alive = ISOTROPIC.iter().filter(|class| drawn.entry(class[0]));
+        alive.fold(Rule::from_words([0; 8]), |rule, class| flipped(rule, class))
+    }
+}
+
+/// A class may list an entry twice.
+fn flipped(rule: Rule, class: &[u16]) -> Rule {
+    let mut flips = [0_u64; 8];
+    class.iter().for_each(|&index| flips[usize::from(index / 64)] |= 1 << (index % 64));
+    Rule::from_words(std::array::from_fn(|word| rule.words()[word] ^ flips[word]))
+}
+
+/// `RULE`, and then `:isotropic` and `:changes=2` if they are wanted.
+fn parse_mutants(mut rest: &str) -> Result<Vec<Rule>> {
+    let mut classes: &Classes = &SINGLE_ENTRIES;
+    let mut has_pairs = false;
+    while let Some((before, option)) = rest.rsplit_once([':', ',']) {
+        match option.trim() {
+            "isotropic" => classes = &ISOTROPIC,
+            "changes=1" => has_pairs = false,
+            "changes=2" => has_pairs = true,
+            option if option.starts_with("changes") => {
+                return Err(Error::argument("near: takes changes=1 or changes=2"));
+            }
+            _ => break,
+        }
+        rest = before;
+    }
+    let parent = RuleSpec::resolve(rest)?.without_grid()?;
+    let mut mutants: Vec<Rule> = Vec::new();
+    for (number, class) in classes.iter().enumerate() {
+        let mutant = flipped(parent, class);
+        if has_pairs {
+            mutants.extend(classes[number + 1..].iter().map(|other| flipped(mutant, other)));
+        } else {
+            mutants.push(mutant);
+        }
+    }
+    Ok(mutants)
+}
+
+/// A rule a line. `#` starts a comment.
+fn read_list(path: &Path) -> Result<Vec<Rule>> {
+    let mut input = BufReader::new(text::decoded(File::open(path)?));
+    let mut rules: Vec<Rule> = Vec::new();
+    let mut bytes: Vec<u8> = Vec::new();
+    for number in 1_u64.. {
+        bytes.clear();
+        match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 {
+            0 => break,
+            LONGEST_LINE => {
+                return Err(Error::rule(format!("line {number} is longer than 64 KiB")));
+            }
+            _ if bytes.contains(&0) => return Err(Error::rule(text::ZERO_BYTES)),
+            _ => {}
+        }
+        for line in String::from_utf8_lossy(&bytes).split('\r') {
+            // A spreadsheet may have quoted it.
+            let rule = line.split('#').next().unwrap_or_default().trim().trim_matches('"');
+            if !rule.is_empty() {
+                rules.push(rule.parse::<Rule>().at(format_args!("line {number}"))?);
+            }
+        }
+        if rules.len() > MOST_LISTED {
+            return Err(Error::rule("it has more than the limit of 2^24 rules"));
+        }
+    }
+    if rules.is_empty() { Err(Error::rule("it has no rules")) } else { Ok(rules) }
+}

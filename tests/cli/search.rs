@@ -1,0 +1,288 @@
+//! `sweep`, `identify` and `census`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::common::command::Folder;
+
+type Row = BTreeMap<String, String>;
+
+fn rows(csv: &str) -> Vec<Row> {
+    let mut lines = csv.lines().map(|line| line.split(',').map(String::from));
+    let heading = lines.next().unwrap();
+    lines.map(|values| heading.clone().zip(values).collect()).collect()
+}
+
+fn sweep(folder: &Folder, arguments: &str) -> Vec<Row> {
+    rows(&folder.lifegrid(&format!("sweep {arguments} -o -")).succeeded().stdout)
+}
+
+fn rules_of(folder: &Folder, set: &str) -> Vec<lifegrid::Rule> {
+    let rows = sweep(folder, &format!("--size 1 -n 0 --rules {set}"));
+    rows.iter().map(|row| row["rule"].parse().unwrap()).collect()
+}
+
+fn identify(folder: &Folder, arguments: &str, keys: &[&str]) -> Value {
+    let report = folder.lifegrid(&format!("identify {arguments} --json")).json();
+    keys.iter().map(|&key| report[key].clone()).collect()
+}
+
+#[test]
+fn each_row_is_what_a_run_gives() {
+    let folder = Folder::new();
+    let world = "--size 12x9 --edges dead -n 90 --until-stable";
+    let rows = sweep(
+        &folder,
+        &format!("{world} --rules life B0/S8 random:1 --seeds 5..7 --densities 0.1:0.3:0.2"),
+    );
+    let soups: Vec<String> =
+        rows.iter().map(|row| format!("{} {}", row["initial_density"], row["seed"])).collect();
+    assert_eq!(soups, ["0.1 5", "0.1 6", "0.3 5", "0.3 6"].repeat(3));
+    for row in rows {
+        let soup = format!(
+            "--rule {} --seed {} --density {}",
+            row["rule"], row["seed"], row["initial_density"]
+        );
+        let run = folder.summary(&format!("{world} {soup}"));
+        for key in ["generation", "population", "digest", "period", "stable_at"] {
+            assert_eq!(
+                row[key],
+                run[key].to_string().replace('"', "").replace("null", ""),
+                "{key} of {soup}"
+            );
+        }
+    }
+}
+
+#[test]
+fn sets_have_their_rules() {
+    let folder = Folder::new()
+        .with("rules.txt", "\u{feff}# Mine\r\nlife # Conway's\r\n\r\n\"B36/S23\"\r\n")
+        .with("bad.txt", "life\nB9/S2");
+    let life = lifegrid::Rule::life();
+    let distance = |rule: &lifegrid::Rule| {
+        (0..512).filter(|&index| rule.entry(index) != life.entry(index)).count()
+    };
+    assert_eq!(rules_of(&folder, "@rules.txt"), [life, "highlife".parse().unwrap()]);
+    assert_eq!(rules_of(&folder, "near:life").iter().map(distance).collect::<Vec<_>>(), [1; 512]);
+    assert_eq!(rules_of(&folder, "near:life:isotropic").iter().map(distance).sum::<usize>(), 512);
+    assert_eq!(rules_of(&folder, "near:life:isotropic:changes=2").len(), 102 * 101 / 2);
+    for rule in rules_of(&folder, "random:5:isotropic:lambda=0.9:seed=3") {
+        assert_eq!((rule.symmetry(), rule.entry(0)), (lifegrid::Symmetry::Isotropic, false));
+    }
+    let last = sweep(&folder, "--size 1 -n 0 --rules life-like --shard 255/256");
+    assert_eq!((last.len(), &*last[1023]["rule"]), (1024, "B012345678/S012345678"));
+    assert_eq!(last.iter().map(|row| &row["rule"]).collect::<BTreeSet<_>>().len(), 1024);
+    folder.lifegrid("sweep --size 1 -n 0 --rules @bad.txt -o -").failed(1, "bad.txt: line 2");
+    folder
+        .lifegrid("sweep --size 1 -n 0 --rules @rules.txt -o rules.txt")
+        .failed(2, "the rules are read from it");
+    folder
+        .lifegrid("sweep --size 1 -n 0 --rules random:5:lambda=2 -o -")
+        .failed(2, "lambda is from 0 to 1");
+}
+
+#[test]
+fn random_rules_never_change() {
+    let first =
+        "MAPqTOvnskZdz7pu5aLLQYN8mqPz9lIYNd3Sda1zqDZlaEE2k9mjneJW+ePXhBHQWXG6cORlATz3EIPkHhyeqmSCg";
+    assert_eq!(rules_of(&Folder::new(), "random:3")[0].map_string(), first);
+}
+
+#[test]
+fn shards_and_threads_change_nothing() {
+    let folder = Folder::new();
+    let all = "--size 8 -n 5 --rules near:life:isotropic --seeds 0..99 --measure activity,bounds";
+    let parts: Vec<Row> = (0..3)
+        .flat_map(|part| sweep(&folder, &format!("{all} --shard {part}/3 --threads 3")))
+        .collect();
+    assert_eq!(parts, sweep(&folder, &format!("{all} --threads 1")));
+}
+
+#[test]
+fn a_sweep_that_could_not_finish_is_refused() {
+    let folder = Folder::new();
+    folder
+        .lifegrid("sweep --size 256 -n 1e6 --rules life-like --seeds 0..1e6 -o a.csv")
+        .failed(2, "too large to finish");
+    folder.lifegrid("sweep --size 8 -n 1 --seeds 5..5 -o a.csv").failed(2, "not including B");
+    assert!(folder.names().is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_sweep_that_is_cut_short_carries_on() {
+    let folder = Folder::new();
+    let command = "sweep --size 16 -n 9 --seeds 0..3000 -o";
+    // The limit on a file's size cuts a row in two.
+    folder.shell(&format!("ulimit -f 64; \"$0\" {command} a.csv"));
+    assert!(folder.path("a.csv.resume").exists());
+    let cut = folder.read("a.csv");
+    folder
+        .lifegrid(&format!("{command} a.csv --densities 0.4"))
+        .failed(1, "an unfinished sweep with other options");
+    assert_eq!(folder.read("a.csv"), cut);
+    let report = folder.lifegrid(&format!("{command} a.csv --json")).json();
+    assert_eq!(report["resumed_rows"], cut.matches('\n').count() - 1);
+    assert_eq!(folder.read("a.csv"), folder.lifegrid(&format!("{command} -")).stdout);
+    assert_eq!(folder.names(), ["a.csv"]);
+}
+
+#[test]
+fn objects_are_identified() {
+    let folder =
+        Folder::new().with("b0.rle", "x = 7, y = 4, rule = B013568/S01\nbo4bo$b2ob3o$2o3bo$2bobo!");
+    let keys = [
+        "kind",
+        "period",
+        "dx",
+        "dy",
+        "apgcode",
+        "speed",
+        "min_population",
+        "max_population",
+        "heat",
+    ];
+    assert_eq!(
+        identify(&folder, "glider", &keys),
+        json!(["spaceship", 4, 1, 1, "xq4_153", "c/4 diagonal", 5, 5, 4.0])
+    );
+    assert_eq!(
+        identify(&folder, "xp15_4r4z4r4", &keys),
+        json!(["oscillator", 15, 0, 0, "xp15_4r4z4r4", null, 12, 40, 22.4])
+    );
+    assert_eq!(
+        identify(&folder, "xq4_6frc", &["apgcode", "speed"]),
+        json!(["xq4_6frc", "c/2 orthogonal"])
+    );
+    assert_eq!(
+        identify(&folder, "xs8_33yzy033", &["kind", "apgcode"]),
+        json!(["still life", "xs8_33yzy033"])
+    );
+    assert_eq!(identify(&folder, "b0.rle", &["kind", "period"]), json!(["spaceship", 168]));
+}
+
+#[test]
+fn an_object_is_the_same_just_in_its_range_of_rules() {
+    let folder = Folder::new();
+    let ends = identify(
+        &folder,
+        "glider",
+        &["min_life_like_rule", "max_life_like_rule", "min_rule", "max_rule"],
+    );
+    assert_eq!([&ends[0], &ends[1], &ends[2]], ["B3/S23", "B3678/S0235678", "B3aijn/S2ae3jnr"]);
+    for rule in ends.as_array().unwrap() {
+        assert_eq!(
+            identify(&folder, &format!("glider --rule {}", rule.as_str().unwrap()), &["apgcode"]),
+            json!(["xq4_153"])
+        );
+    }
+    assert_eq!(identify(&folder, "glider --rule B3aijn/S2ae3jn", &["apgcode"]), json!([null]));
+}
+
+#[test]
+fn a_rule_without_a_symmetry_tells_images_apart() {
+    // Everything stays as it is, but for one neighbourhood that these do not have.
+    let rule = lifegrid::Rule::from_fn(|index| (index & 16 != 0) != (index == 0b111_111_001));
+    let folder = Folder::new().with("across.rle", "3o!").with("down.rle", "o$o$o!");
+    let codes = ["across", "down"]
+        .map(|name| identify(&folder, &format!("{name}.rle --rule {rule}"), &["apgcode"]));
+    assert_eq!(codes, [json!(["xs3_111"]), json!(["xs3_7"])]);
+}
+
+#[test]
+fn other_patterns_meet_their_fates() {
+    let folder = Folder::new().with("far.rle", "bo$2bo$3o3000$3002b2o$3002b2o!");
+    assert_eq!(identify(&folder, "diehard", &["kind", "generation"]), json!(["dies", 130]));
+    assert_eq!(
+        identify(&folder, "acorn", &["kind", "generation", "population"]),
+        json!(["settles", 5206, 633])
+    );
+    assert_eq!(
+        identify(&folder, "r-pentomino", &["objects"])[0][1],
+        json!({"apgcode": "xq4_153", "count": 6})
+    );
+    assert_eq!(identify(&folder, "gosper-gun", &["kind"]), json!(["grows"]));
+    assert_eq!(identify(&folder, "glider --rule seeds", &["kind"]), json!(["grows"]));
+    assert!(
+        folder.lifegrid("identify acorn -n 500").stdout.contains("a larger -n gives it longer")
+    );
+    // The population is steady long before the glider reaches the block.
+    assert!(identify(&folder, "far.rle", &["generation"])[0].as_u64() > Some(11_000));
+}
+
+/// These are apgsearch's results.
+#[test]
+fn soups_leave_their_objects() {
+    let folder = Folder::new();
+    for (arguments, objects) in [
+        ("--first 1", "xp2_7:4 xq4_153:5 xs4_33:10 xs6_356:1 xs6_696:5"),
+        ("--first 0 --symmetry D8_1", "xs12_g8o653z11:8"),
+        ("--first 0 --rule tlife", "xs4_33:2 xs6_696:2 xs7_2596:1 xs8_33cc:1"),
+        ("--first 2 --rule highlife", "xq4_153:1 xs4_33:1 xs8_6996:1"),
+    ] {
+        let line = folder
+            .lifegrid(&format!("census --root k_lifegrid --soups 1 --each - {arguments}"))
+            .stdout;
+        assert_eq!(line.trim_end().split_once(' ').unwrap().1, objects, "{arguments}");
+    }
+}
+
+#[test]
+fn blocks_in_a_square_are_four_although_no_three_are_still() {
+    let folder = Folder::new().with("blocks.rle", "2ob2o$2ob2o2$2ob2o$2ob2o9$o!");
+    assert_eq!(
+        identify(&folder, "blocks.rle", &["objects"]),
+        json!([[{"apgcode": "xs4_33", "count": 4}]])
+    );
+}
+
+#[test]
+fn a_census_adds_up_however_it_is_shared_out() {
+    let folder = Folder::new();
+    let census =
+        |rest: &str| folder.lifegrid(&format!("census --root t --soups 300 {rest}")).succeeded();
+    let report = census("--threads 1 --each whole.txt -o counts.csv --json").json();
+    let parts = [0, 1].map(|part| census(&format!("--threads 3 --shard {part}/2 --each -")).stdout);
+    assert_eq!(parts.concat(), folder.read("whole.txt"));
+    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
+    for (code, count) in parts.concat().split_whitespace().filter_map(|found| found.split_once(':'))
+    {
+        *counts.entry(code.into()).or_default() += count.parse::<u64>().unwrap();
+    }
+    let table = rows(&folder.read("counts.csv"));
+    assert_eq!(
+        counts,
+        table.iter().map(|row| (row["apgcode"].clone(), row["count"].parse().unwrap())).collect()
+    );
+
+    let longest = &report["longest_lived"][0];
+    let soup = format!("soup:C1:{}", longest["seed"].as_str().unwrap());
+    assert!(census("").stdout.contains(&format!("lifegrid {soup} --rule B3/S23")));
+    let population =
+        |generation: u64| folder.summary(&format!("{soup} -n {generation}"))["population"].clone();
+    let lifespan = longest["lifespan"].as_u64().unwrap();
+    assert_eq!(population(lifespan), population(lifespan + 30));
+    assert_ne!(population(lifespan - 1), population(lifespan + 29));
+}
+
+#[test]
+fn a_census_of_many_rules_marks_those_that_explode() {
+    let folder = Folder::new();
+    let report = folder.lifegrid("census --root t --soups 20 --rules life seeds B/S --json").json();
+    let found =
+        |rule: usize| json!([report["rules"][rule]["status"], report["rules"][rule]["soups"]]);
+    assert_eq!(
+        [0, 1, 2].map(found),
+        [json!(["settles", 20]), json!(["explosive", 4]), json!(["settles", 20])]
+    );
+    assert!(
+        folder
+            .lifegrid("census --root t --soups 20 --rules life seeds")
+            .stdout
+            .contains("xq4_153 in t")
+    );
+    folder.lifegrid("census --soups 1 --root =1+1").failed(2, "ASCII letters");
+    folder.lifegrid("census --soups 1 --symmetry C3").failed(2, "D8_4");
+}
