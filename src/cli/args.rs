@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
-use super::search::{CensusArgs, IdentifyArgs, SweepArgs};
+use super::search_args::{CensusArgs, IdentifyArgs, SweepArgs};
 use super::values::{count, density, duration, memory, one_of, positive_count, threads};
 use crate::format::{Format, Scale};
 use crate::grid::{Edges, Rectangle, Size};

@@ -1,4 +1,4 @@
-//! Turning the options that `view` and `run` share into a description of a world.
+//! Turning the options that commands share into patterns, rules and descriptions of worlds.
 
 use std::io;
 use std::path::Path;
@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
 use crate::grid::{Soup, Space};
 use crate::objects::SoupSymmetry;
-use crate::rule::RuleSpec;
+use crate::rule::{RuleSet, RuleSets, RuleSpec};
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
 
 /// A world that is ready to be built.
@@ -132,8 +132,15 @@ pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
     RuleSpec::resolve(argument).map_err(|error| as_usage(error, argument))
 }
 
+pub fn resolve_rule_sets(arguments: &[String]) -> Result<RuleSets> {
+    let parse = |argument: &String| {
+        RuleSet::parse(argument).map_err(|error| as_usage(error, argument.trim_start_matches('@')))
+    };
+    arguments.iter().map(parse).collect::<Result<Vec<RuleSet>>>().map(RuleSets)
+}
+
 /// A bad rule string is wrong usage. A bad file is a failure.
-pub fn as_usage(error: Error, argument: &str) -> Error {
+fn as_usage(error: Error, argument: &str) -> Error {
     match error.kind() {
         ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
         _ => error,

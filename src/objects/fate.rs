@@ -3,15 +3,16 @@
 //! The population is sampled as it runs. That only says when to look: whether the cells are ash is
 //! decided exactly, by separating them.
 
+use super::escapes::{Escapes, STRIDE};
 use super::separation::{Ash, Separator, Unrest};
 use super::shape::{Cell, Law, Shape};
 use crate::error::Result;
-use crate::plane::Sandbox;
+use crate::plane::{Occupied, Sandbox};
 use crate::rule::Rule;
 use crate::simulation::CancelToken;
 
-/// Generations between samples. The commonest periods divide it.
-const STRIDE: u64 = 24;
+/// Samples between looks for spaceships that have flown off.
+const ESCAPE_INTERVAL: usize = 4;
 /// The longest period of the samples that is noticed.
 const LONGEST_LAG: usize = 256;
 /// The longest period of an object in ash.
@@ -21,15 +22,20 @@ const GROWTH_INTERVAL: usize = 64;
 /// A pattern has exploded at this many cells, and this many for each that it began with.
 const MOST_CELLS: u64 = 8_000;
 const MOST_GROWTH: u64 = 20;
+/// For each generation that a pattern is allowed, it may compute this many tiles, and one more for
+/// every few of its first cells. Life's methuselahs use a small part of that.
+const TILES_A_GENERATION: u64 = 32;
+const CELLS_A_TILE: u64 = 8;
 /// A pattern whose greatest population has risen by this factor since a quarter of its time is growing.
 const GROWING: f64 = 1.5;
+const ACCELERATING: f64 = 2.5;
 
 pub enum Fate {
     /// It is ash, perhaps with no objects.
     Settled(Ash),
-    /// It grows by about a cell a generation or less, as a gun or a puffer does.
+    /// It grows in proportion to the time, as a gun or a puffer does.
     Grows,
-    /// It has outgrown the limit quickly.
+    /// It has outgrown the limit, ever faster.
     Explodes,
     /// Its time ran out.
     Unsettled,
@@ -47,6 +53,10 @@ pub struct Ending {
 /// Runs patterns under one rule, one after another.
 pub struct Runner {
     sandbox: Sandbox,
+    /// The sandbox's tiles that have cells.
+    tiles: Vec<Occupied>,
+    /// The cells that are not in the sandbox.
+    escapes: Escapes,
     separator: Separator,
     /// The population every [`STRIDE`] generations.
     samples: Vec<u64>,
@@ -55,21 +65,42 @@ pub struct Runner {
 impl Runner {
     pub fn new(rule: Rule) -> Result<Self> {
         let separator = Separator::new(Law::new(rule));
-        Ok(Self { sandbox: Sandbox::new(rule)?, separator, samples: Vec::new() })
+        Ok(Self {
+            sandbox: Sandbox::new(rule)?,
+            tiles: Vec::new(),
+            escapes: Escapes::default(),
+            separator,
+            samples: Vec::new(),
+        })
     }
 
     fn load(&mut self, shape: &Shape) {
         self.sandbox.load(shape.cells.iter().map(|cell| cell.point()), shape.live_background);
+        self.escapes.clear();
+    }
+
+    /// Runs for a stride, and returns the population.
+    fn advance(&mut self) -> u64 {
+        if self.samples.len().is_multiple_of(ESCAPE_INTERVAL) {
+            self.escapes.collect(&mut self.sandbox, &mut self.tiles, &self.separator.law);
+        }
+        self.escapes.advance(&mut self.sandbox, &mut self.tiles);
+        self.sandbox.advance(STRIDE);
+        self.sandbox.survey(&mut self.tiles);
+        self.escapes.population()
+            + self.tiles.iter().map(|tile| u64::from(tile.population)).sum::<u64>()
     }
 
     fn shape(&self) -> Shape {
         let mut cells: Vec<Cell> =
             Vec::with_capacity(self.samples[self.samples.len() - 1] as usize);
         self.sandbox.for_each_cell(|cell| cells.push(Cell::at(cell.x, cell.y)));
+        cells.extend(self.escapes.cells().map(|cell| Cell::at(cell.x, cell.y)));
         Shape::new(cells, self.sandbox.live_background())
     }
 
-    /// Runs for `most_generations`, rounded up to a whole number of strides.
+    /// Runs for at most `most_generations`, rounded up to a whole number of strides, and for less if
+    /// they are very costly.
     pub fn run(
         &mut self,
         start: &Shape,
@@ -80,24 +111,21 @@ impl Runner {
         self.samples.clear();
         self.samples.push(start.cells.len() as u64);
         let most_cells = MOST_CELLS + MOST_GROWTH * start.cells.len() as u64;
+        let most_work =
+            most_generations * (TILES_A_GENERATION + start.cells.len() as u64 / CELLS_A_TILE);
         let mut generation: u64 = 0;
         let mut next_look: u64 = 0;
         let mut longest_period: u64 = 0;
         let mut last_lag: usize = 1;
         let fate = loop {
             cancel.check()?;
-            self.sandbox.advance(STRIDE);
+            let population = self.advance();
             generation += STRIDE;
-            let population = self.sandbox.population();
             self.samples.push(population);
             if population > most_cells {
-                break if population - self.samples[0] > generation {
-                    Fate::Explodes
-                } else {
-                    Fate::Grows
-                };
+                break if self.accelerates() { Fate::Explodes } else { Fate::Grows };
             }
-            let is_last = generation >= most_generations;
+            let is_last = generation >= most_generations || self.sandbox.work() > most_work;
             let lag = (generation >= next_look).then(|| self.lag_of_repeat()).flatten();
             if lag.is_some() || is_last {
                 last_lag = lag.unwrap_or(1);
@@ -182,10 +210,54 @@ impl Runner {
         })
     }
 
+    /// In the latter half of a run, what grows along a line doubles, and what fills an area quadruples.
+    fn accelerates(&self) -> bool {
+        let (early, late) = self.samples.split_at(self.samples.len().div_ceil(2));
+        let gain = |samples: &[u64]| {
+            (samples.iter().copied().max().unwrap_or(0).saturating_sub(self.samples[0])) as f64
+        };
+        gain(late) > ACCELERATING * gain(early)
+    }
+
     fn has_grown(&self) -> bool {
         let greatest = |samples: &[u64]| samples.iter().copied().max().unwrap_or(0) as f64;
         let (early, late) = self.samples.split_at(self.samples.len() / 4);
         early.len() >= GROWTH_INTERVAL
             && greatest(&late[late.len() / 2..]) > GROWING * greatest(early)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::objects::SoupSymmetry;
+
+    #[test]
+    fn taking_ships_out_and_putting_them_back_changes_no_cell() {
+        let mut taken_out: u32 = 0;
+        let mut put_back: u32 = 0;
+        for rule in ["life", "B3/S238", "B37/S23", "B36/S125"] {
+            let rule: Rule = rule.parse().unwrap();
+            let mut runner = Runner::new(rule).unwrap();
+            let mut plain = Runner::new(rule).unwrap();
+            for soup in 0..40 {
+                let start = "C1".parse::<SoupSymmetry>().unwrap().shape(&format!("t{soup}"));
+                runner.load(&start);
+                plain.load(&start);
+                runner.samples = vec![0];
+                plain.samples = vec![0];
+                for _ in 0..120 {
+                    let away = runner.escapes.population();
+                    let population = runner.advance();
+                    runner.samples.push(population);
+                    plain.sandbox.advance(STRIDE);
+                    assert_eq!(population, plain.sandbox.population());
+                    taken_out += u32::from(runner.escapes.population() > away);
+                    put_back += u32::from(runner.escapes.population() < away);
+                }
+                assert_eq!(runner.shape(), plain.shape());
+            }
+        }
+        assert!(taken_out > 50 && put_back > 0, "{taken_out}, {put_back}");
     }
 }

@@ -2,6 +2,7 @@
 
 mod apgcode;
 mod census;
+mod escapes;
 mod fate;
 mod identity;
 mod orbit;

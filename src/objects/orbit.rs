@@ -1,6 +1,6 @@
 //! Whether a shape comes back, and how it moves.
 
-use super::shape::{Cell, Law, Shape};
+use super::shape::{Law, Shape};
 
 /// How a shape comes back. The period is the smallest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,10 +33,6 @@ impl Motion {
             phase = law.step(&phase);
         }
         None
-    }
-
-    pub(super) fn shift(self) -> Cell {
-        Cell::at(self.dx, self.dy)
     }
 
     pub fn moves(self) -> bool {

@@ -8,14 +8,16 @@ use super::orbit::Motion;
 use super::shape::{Cell, Law, Shape};
 use super::unions::Unions;
 
-/// Sets of pieces that are tried before a shape is taken to be one object.
-const MOST_TRIES: usize = 4096;
+/// Cells that may be looked at in trying sets of pieces. What is not split by then is taken to be one object.
+const MOST_WORK: usize = 1 << 24;
+/// Sets that are tried within one part.
+const MOST_TRIES: usize = 1024;
 
 pub fn split(shape: &Shape, motion: Motion, law: &Law) -> Vec<Shape> {
     // The last is the first again, moved.
     let phases: Vec<Shape> = law.history(shape).take(motion.period as usize + 1).collect();
     let (labels, count) = label_pieces(&phases, motion);
-    let pieces = Pieces { phases, labels, law };
+    let mut pieces = Pieces { phases, labels, law, work: 0 };
     let mut unsplit: Vec<Vec<u32>> = vec![(0..count as u32).collect()];
     let mut parts: Vec<Shape> = Vec::new();
     while let Some(mut set) = unsplit.pop() {
@@ -59,6 +61,7 @@ struct Pieces<'a> {
     phases: Vec<Shape>,
     labels: Vec<Vec<u32>>,
     law: &'a Law,
+    work: usize,
 }
 
 impl Pieces<'_> {
@@ -70,14 +73,16 @@ impl Pieces<'_> {
         Shape { cells: own.map(|(&cell, _)| cell).collect(), live_background: *live_background }
     }
 
-    fn evolve_alone(&self, pieces: &[u32]) -> bool {
+    fn evolve_alone(&mut self, pieces: &[u32]) -> bool {
         (1..self.phases.len()).all(|time| {
-            self.law.step(&self.phase_of(time - 1, pieces)) == self.phase_of(time, pieces)
+            self.work += self.phases[time].cells.len();
+            self.work <= MOST_WORK
+                && self.law.step(&self.phase_of(time - 1, pieces)) == self.phase_of(time, pieces)
         })
     }
 
     /// The first of the smallest sets that can be taken away from the rest.
-    fn separable_among(&self, pieces: &[u32]) -> Option<Vec<u32>> {
+    fn separable_among(&mut self, pieces: &[u32]) -> Option<Vec<u32>> {
         let sets = (1..=pieces.len() / 2).flat_map(|size| combinations(pieces.len(), size));
         let sets = sets.take(MOST_TRIES).map(|set| set.into_iter().map(|at| pieces[at]).collect());
         sets.into_iter().find(|part: &Vec<u32>| {

@@ -15,11 +15,13 @@ use super::unions::Unions;
 use super::{apgcode, parts};
 
 /// Cells that are further apart than this along either axis have no neighbour in common.
-const INFLUENCE: i64 = 2;
+pub const INFLUENCE: i64 = 2;
 /// From how far away a cluster that does not come back takes in others, in each round.
 const REACHES: [f64; 5] = [3.0, 5.0, 8.0, 12.0, 20.0];
 /// A cluster is given as long as one of this many cells would take to show the longest period.
 const TYPICAL_CELLS: u64 = 128;
+/// One separation waits in vain for at most this many generations in all.
+const MOST_IN_VAIN: u64 = 1 << 16;
 /// What has been learnt is forgotten when it holds this many cells.
 const MOST_REMEMBERED: usize = 1 << 22;
 
@@ -70,20 +72,28 @@ pub struct Separator {
     remembered_cells: usize,
     /// Room for a cluster, moved to the origin.
     key: Shape,
+    /// Generations that the separation under way has waited in vain, or would have if it knew nothing.
+    in_vain: u64,
 }
 
 impl Separator {
     pub fn new(law: Law) -> Self {
-        Self { law, known: FxHashMap::default(), remembered_cells: 0, key: Shape::default() }
+        Self {
+            law,
+            known: FxHashMap::default(),
+            remembered_cells: 0,
+            key: Shape::default(),
+            in_vain: 0,
+        }
     }
 
     /// The result does not depend on what has been separated before.
     pub fn separate(&mut self, shape: &Shape, longest_period: u64) -> Result<Ash, Unrest> {
         self.key.live_background = shape.live_background;
-        let mut clusters: Vec<Cluster> = clusters_of(&shape.cells)
-            .into_iter()
-            .map(|cells| self.study(cells, longest_period))
-            .collect();
+        self.in_vain = 0;
+        let studied =
+            clusters_of(&shape.cells).into_iter().map(|cells| self.study(cells, longest_period));
+        let mut clusters = studied.collect::<Result<Vec<Cluster>, Unrest>>()?;
         let mut reaches = REACHES.into_iter();
         loop {
             let is_periodic = clusters.iter().all(|cluster| cluster.behaviour.is_some());
@@ -97,7 +107,8 @@ impl Separator {
                 .into_iter()
                 .zip(labels)
                 .for_each(|(cluster, label)| groups[label as usize].push(cluster));
-            clusters = groups.into_iter().map(|group| self.merge(group, longest_period)).collect();
+            let merged = groups.into_iter().map(|group| self.merge(group, longest_period));
+            clusters = merged.collect::<Result<Vec<Cluster>, Unrest>>()?;
         }
         if let Some(generations) = first_encounter(&clusters) {
             return Err(Unrest::Encounter(generations));
@@ -112,9 +123,9 @@ impl Separator {
         Ok(ash)
     }
 
-    fn merge(&mut self, mut group: Vec<Cluster>, longest_period: u64) -> Cluster {
+    fn merge(&mut self, mut group: Vec<Cluster>, longest_period: u64) -> Result<Cluster, Unrest> {
         if group.len() == 1 {
-            return group.remove(0);
+            return Ok(group.remove(0));
         }
         let mut cells: Vec<Cell> = group.into_iter().flat_map(|cluster| cluster.cells).collect();
         cells.sort_unstable();
@@ -122,7 +133,7 @@ impl Separator {
     }
 
     /// `cells` are in ascending order.
-    fn study(&mut self, cells: Vec<Cell>, longest_period: u64) -> Cluster {
+    fn study(&mut self, cells: Vec<Cell>, longest_period: u64) -> Result<Cluster, Unrest> {
         let first = cells[0];
         self.key.cells.clear();
         self.key.cells.extend(cells.iter().map(|&cell| cell - first));
@@ -134,15 +145,19 @@ impl Separator {
             Some(finding) => finding.behaviour.clone(),
             None => self.learn(longest_period),
         };
+        self.in_vain += if behaviour.is_none() { longest_period } else { 0 };
+        if self.in_vain > MOST_IN_VAIN {
+            return Err(Unrest::Aperiodic);
+        }
         let extent =
             behaviour.as_ref().map_or_else(|| extent_of(&self.key, [0.0; 2]), |known| known.extent);
         let offset = [first.x() as f64, first.y() as f64];
-        Cluster {
+        Ok(Cluster {
             cells,
             extent: [0, 1].map(|axis| extent[axis].map(|end| end + offset[axis])),
             velocity: behaviour.as_ref().map_or([0.0; 2], |known| known.motion.velocity()),
             behaviour,
-        }
+        })
     }
 
     fn learn(&mut self, longest_period: u64) -> Option<Arc<Behaviour>> {
@@ -200,7 +215,7 @@ fn extent_of(shape: &Shape, origin: [f64; 2]) -> Extent {
 }
 
 /// Sorted cells, in sorted sets that have no neighbour in common.
-fn clusters_of(cells: &[Cell]) -> Vec<Vec<Cell>> {
+pub fn clusters_of(cells: &[Cell]) -> Vec<Vec<Cell>> {
     let mut unions = Unions::new(cells.len());
     // For this row and each of those above, the first cell that may still be near.
     let mut cursors = [0_usize; INFLUENCE as usize + 1];
@@ -271,5 +286,5 @@ fn end_of_encounter(ship: &Cluster, other: &Cluster) -> Option<u64> {
             return None;
         }
     }
-    (start <= end && end.is_finite()).then_some(end as u64 + 1)
+    (start <= end && end.is_finite()).then_some((end + 1.0) as u64)
 }

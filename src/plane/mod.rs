@@ -17,3 +17,4 @@ pub use builder::{PlaneBuilder, build_any};
 pub use contest::Method;
 pub use sandbox::Sandbox;
 pub use state::Plane;
+pub use tiles::Occupied;

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use super::tiles::{Room, Tiles};
+use super::tiles::{Occupied, Room, Tiles};
 use crate::engine::cpu::CpuOptions;
 use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::error::Result;
@@ -15,6 +15,8 @@ pub struct Sandbox {
     room: Room,
     kernel: BlockKernel,
     live_background: bool,
+    /// The tiles that have been computed since it was loaded.
+    work: u64,
 }
 
 impl Sandbox {
@@ -24,18 +26,24 @@ impl Sandbox {
             room: Room::default(),
             kernel: BlockKernel::new(rule, &CpuOptions::default())?,
             live_background: false,
+            work: 0,
         })
     }
 
     pub fn load(&mut self, cells: impl Iterator<Item = Point>, live_background: bool) {
         self.tiles.load(cells);
+        self.work = 0;
         self.live_background = live_background;
     }
 
     pub fn advance(&mut self, generations: u64) {
         let span = Span { generations, live_background: self.live_background };
-        self.tiles.advance_plainly(span, &self.kernel, &mut self.room);
+        self.work += self.tiles.advance_plainly(span, &self.kernel, &mut self.room);
         self.live_background = self.kernel.rule.background_after(span.live_background, generations);
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work
     }
 
     pub fn live_background(&self) -> bool {
@@ -44,6 +52,15 @@ impl Sandbox {
 
     pub fn population(&self) -> u64 {
         dispatch!(self.kernel.simd.level, _simd => self.tiles.population())
+    }
+
+    /// Replaces the list with the tiles that have cells.
+    pub fn survey(&self, occupied: &mut Vec<Occupied>) {
+        dispatch!(self.kernel.simd.level, _simd => self.tiles.survey(occupied))
+    }
+
+    pub fn set(&mut self, cell: Point, differs: bool) {
+        self.tiles.set(cell, differs);
     }
 
     /// In no order.

@@ -24,5 +24,6 @@ pub use world::{Contents, Scene, Watch, World};
 
 #[cfg(feature = "mpi")]
 pub use crate::engine::cluster::Job;
+pub use crate::engine::cpu::Workers;
 pub use crate::engine::cpu::simd::preferred as preferred_simd;
 pub use crate::engine::{CircuitCost, EngineInfo, FULL_PASS, Hardware, Kernel, Processor};

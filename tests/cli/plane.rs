@@ -265,8 +265,8 @@ fn an_animation_that_outgrows_its_scale_shrinks() {
 fn nothing_is_written_too_far_out_to_be_read_back() {
     let far = format!("#CXRLE Pos={},0\nx = 3, y = 3\nbo$2bo$3o!", (1_i128 << 120) - 6);
     let folder = Folder::new().with("far.rle", far);
-    folder.run("far.rle -n 1e6 -o later.rle").failed(1, "more than 2^120 from the origin");
-    folder.run("far.rle -n 0 -o later.lif").failed(1, "more than 2^60 from the origin");
+    folder.run("far.rle -n 1e6 -o later.rle").failed(2, "more than 2^120 from the origin");
+    folder.run("far.rle -n 0 -o later.lif").failed(2, "more than 2^60 from the origin");
     folder.run("far.rle -n 1e6 -o later.mc").succeeded();
     assert_eq!(folder.summary("later.mc -n 0")["population"], 5);
 }

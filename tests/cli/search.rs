@@ -72,7 +72,7 @@ fn sets_have_their_rules() {
         assert_eq!((rule.symmetry(), rule.entry(0)), (lifegrid::Symmetry::Isotropic, false));
     }
     let last = sweep(&folder, "--size 1 -n 0 --rules life-like --shard 255/256");
-    assert_eq!((last.len(), &*last[1023]["rule"]), (1024, "B012345678/S012345678"));
+    assert_eq!((last.len(), &*last[1023]["rule"]), (1024, "B01234/S01234V"));
     assert_eq!(last.iter().map(|row| &row["rule"]).collect::<BTreeSet<_>>().len(), 1024);
     folder.lifegrid("sweep --size 1 -n 0 --rules @bad.txt -o -").failed(1, "bad.txt: line 2");
     folder

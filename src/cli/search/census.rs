@@ -8,21 +8,20 @@ use std::time::{Duration, Instant};
 use rand::distr::{Alphanumeric, SampleString};
 use serde::Serialize;
 
-use super::args::CensusArgs;
 use super::census_report::{CSV_HEADER, LongLived, RuleReport};
 use super::outputs;
-use super::ranges::{self, Shard};
 use crate::cli::interruption::Interruption;
 use crate::cli::print::{self, labelled};
 use crate::cli::progress::Progress;
+use crate::cli::ranges::Shard;
+use crate::cli::search_args::CensusArgs;
 use crate::cli::status::Status;
-use crate::cli::world::resolve_rule;
-use crate::engine::cpu::Workers;
+use crate::cli::world::{resolve_rule, resolve_rule_sets};
 use crate::error::{Error, Located, Result};
 use crate::grid::Space;
 use crate::objects::Census;
 use crate::rule::{Rule, RuleSets, named};
-use crate::simulation::Hardware;
+use crate::simulation::{Hardware, Workers};
 use crate::sys::{AtomicFile, Destination, text, threads};
 
 /// Beyond this, a cell could travel further than the census can follow.
@@ -71,7 +70,7 @@ pub fn census(args: &CensusArgs) -> Result<Status> {
             "soups are numbered below 2^64 - 1, and each has at most 2^30 generations",
         ));
     }
-    let sets = ranges::rule_sets(&args.rules)?;
+    let sets = resolve_rule_sets(&args.rules)?;
     let spec = resolve_rule(args.rule.as_deref().unwrap_or("life"))?;
     if spec.space != Space::Plane {
         return Err(Error::argument(

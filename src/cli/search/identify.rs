@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::args::IdentifyArgs;
 use crate::cli::print::{self, labelled};
+use crate::cli::search_args::IdentifyArgs;
 use crate::cli::world::{resolve_pattern, resolve_rule};
 use crate::error::{Located, Result};
 use crate::grid::Space;

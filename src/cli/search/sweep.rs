@@ -7,13 +7,15 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::args::SweepArgs;
 use super::ledger::Ledger;
-use super::ranges::{self, Shard};
+use super::outputs;
 use crate::cli::interruption::Interruption;
 use crate::cli::print::{self, labelled};
 use crate::cli::progress::Progress;
+use crate::cli::ranges::Shard;
+use crate::cli::search_args::SweepArgs;
 use crate::cli::status::Status;
+use crate::cli::world::resolve_rule_sets;
 use crate::ensemble::{Ensemble, Measure, Member, Outcome};
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::grid::Soup;
@@ -68,8 +70,8 @@ pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
     let ensemble = sweep.ensemble(base.cancel_token(&interruption.token))?;
     let all = Shard::of(args.shard, sweep.count()?);
     sweep.judge_length(all.end - all.start, &ensemble)?;
-    let destination = super::outputs::check(&args.output, &args.rules)?;
-    let name = super::outputs::label(&args.output);
+    let destination = outputs::check(&args.output, &args.rules)?;
+    let name = outputs::label(&args.output);
     let mut ledger =
         Ledger::open(&destination, &sweep.identity(&all), &sweep.header()).at(&name)?;
     let resumed_rows = ledger.earlier_rows.min(all.end - all.start);
@@ -129,7 +131,7 @@ pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
         interrupted,
     };
     let summary = if args.json { print::as_json(&report)? } else { sweep.summary(&report) };
-    super::outputs::print_beside(&[&destination], &summary)?;
+    outputs::print_beside(&[&destination], &summary)?;
     Ok(if interrupted { Status::Interrupted } else { Status::Done })
 }
 
@@ -141,7 +143,7 @@ impl<'a> Sweep<'a> {
         }
         Ok(Self {
             args,
-            rules: ranges::rule_sets(&args.rules)?,
+            rules: resolve_rule_sets(&args.rules)?,
             densities: args.densities.concat(),
             measures,
         })

@@ -4,7 +4,7 @@ use super::lattice::{Cells, DEPTH, ITSELF, SIDE, Tiles};
 use super::stepping::Room;
 use crate::engine::cpu::blocks::Span;
 use crate::error::Result;
-use crate::grid::{Axis, Place, Point, Rectangle, Strip, bits};
+use crate::grid::{Axis, Bounds, Place, Point, Rectangle, Strip, bits};
 use crate::plane::tools::{Progress, Stop, Tools};
 use crate::quadtree::{Sketch, Tree};
 use crate::sys::memory::Budget;
@@ -13,6 +13,20 @@ use crate::sys::memory::Budget;
 const EVERYWHERE: u8 = ITSELF | 7;
 /// Tiles hold no cell that starts further out, so that their coordinates fit an `i64`.
 const FARTHEST: i128 = 1 << 61;
+
+/// A tile that has cells.
+pub struct Occupied {
+    pub corner: Point,
+    pub population: u32,
+}
+
+impl Occupied {
+    pub const SIDE: i64 = SIDE as i64;
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { x: 0..Self::SIDE, y: 0..Self::SIDE }.shifted(self.corner)
+    }
+}
 
 impl Tiles {
     pub fn can_hold(area: Rectangle) -> bool {
@@ -133,6 +147,18 @@ impl Tiles {
     #[inline(always)]
     pub fn population(&self) -> u64 {
         self.phases[self.now].cells.iter().map(|cells| bits::population(&cells.0)).sum()
+    }
+
+    #[inline(always)]
+    pub fn survey(&self, occupied: &mut Vec<Occupied>) {
+        occupied.clear();
+        for (corner, Cells(rows)) in self.all() {
+            let pairs = rows.as_chunks::<2>().0.iter();
+            let population = pairs.map(|&pair| bytemuck::cast::<_, u64>(pair).count_ones()).sum();
+            if population > 0 {
+                occupied.push(Occupied { corner, population });
+            }
+        }
     }
 
     /// How many tiles have cells.

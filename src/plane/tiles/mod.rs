@@ -19,5 +19,6 @@ mod lattice;
 mod pass;
 mod stepping;
 
+pub use cells::Occupied;
 pub use lattice::Tiles;
 pub use stepping::Room;

@@ -94,17 +94,25 @@ impl Tiles {
             && self.phases.iter().flat_map(|phase| &phase.awake).all(|&awake| awake == 0)
     }
 
-    /// Steps on this thread, with no limit on time or memory.
-    pub fn advance_plainly(&mut self, mut span: Span, kernel: &BlockKernel, room: &mut Room) {
+    /// Steps on this thread, with no limit on time or memory, and returns how many tiles it computed.
+    pub fn advance_plainly(
+        &mut self,
+        mut span: Span,
+        kernel: &BlockKernel,
+        room: &mut Room,
+    ) -> u64 {
+        let mut computed: u64 = 0;
         if self.is_due_for_pruning() {
             self.prune();
         }
         while span.generations > 0 {
             let generations = span.generations.min(DEPTH as u64);
             self.pass(Span { generations, ..span }, kernel, || None, room);
+            computed += room.awake.len() as u64;
             span.generations -= generations;
             span.live_background = kernel.rule.background_after(span.live_background, generations);
         }
+        computed
     }
 
     pub(super) fn pass(

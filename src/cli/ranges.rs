@@ -2,23 +2,13 @@
 
 use std::ops::Range;
 
-use crate::cli::values::{count, density};
-use crate::cli::world::as_usage;
-use crate::error::Result;
-use crate::rule::{RuleSet, RuleSets};
+use super::values::{count, density};
 
 const MOST_DENSITIES: f64 = 1e6;
 /// Steps are rounded to this many parts, so that 0.1:0.3:0.1 ends with the 0.3 that a user would type.
 const FINEST: f64 = 1e12;
 
-pub fn rule_sets(arguments: &[String]) -> Result<RuleSets> {
-    let parse = |argument: &String| {
-        RuleSet::parse(argument).map_err(|error| as_usage(error, argument.trim_start_matches('@')))
-    };
-    arguments.iter().map(parse).collect::<Result<Vec<RuleSet>>>().map(RuleSets)
-}
-
-/// `A..B`, or one seed. A range is a first seed and a count, so that the last seed can be in one.
+/// `A..B`, or one seed. As a first seed and a count, it can hold the very last.
 #[derive(Clone, Copy, Debug)]
 pub struct Seeds {
     pub first: u64,
