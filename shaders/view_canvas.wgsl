@@ -1,8 +1,11 @@
-// Enlarges the picture of texels to the screen, with grid lines, tiling and the dead edge.
+// Enlarges the picture of texels to the screen, with grid lines, a torus's seams and the dead edge.
 // Declared from Rust: struct Placement and SRGB_TARGET.
 
 @group(0) @binding(0) var<uniform> placement: Placement;
 @group(0) @binding(1) var picture: texture_2d<f32>;
+
+// How much of its colour a cell keeps in a torus's other copies.
+const COPY_STRENGTH: f32 = 0.25;
 
 @vertex
 fn cover_the_screen(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
@@ -30,6 +33,22 @@ fn colour_at(pixel: vec2<f32>) -> vec4<f32> {
     if any(position - texel * side < vec2(f32(placement.line_width))) {
         colour = unpack4x8unorm(placement.line);
     }
+    // How far past the board's seams this pixel is, along each axis.
+    let past = max(
+        pair(placement.board_start_x, placement.board_start_y) * side - position,
+        position - pair(placement.board_end_x, placement.board_end_y) * side,
+    );
+    let is_copy = any(past * pair(placement.repeats_x, placement.repeats_y) > vec2(0.0));
+    colour = select(colour, mix(unpack4x8unorm(placement.outside), colour, COPY_STRENGTH), is_copy);
+    // Where every cell is shown once, the seams run right across the screen.
+    let repeats = pair(placement.repeats_x, placement.repeats_y) > vec2(0.0);
+    let seam_width = select(1.0, 2.0, side >= 8.0);
+    let is_on_seam = any((past > vec2(0.0)) & (past < vec2(seam_width)));
+    if is_on_seam && !any(repeats & (past > vec2(seam_width))) {
+        // Cells of one pixel still show through it.
+        colour = mix(colour, unpack4x8unorm(placement.border), select(0.5, 1.0, side > 1.0));
+    }
+
     let before = pair(placement.start_x, placement.start_y) * side - position;
     let beyond = max(before, position - pair(placement.end_x, placement.end_y) * side);
     let distance = max(beyond.x, beyond.y);

@@ -8,14 +8,11 @@
 @group(0) @binding(3) var<storage, read_write> history: array<u32>;
 @group(0) @binding(4) var picture: texture_storage_2d<rgba8unorm, write>;
 
-const OLDEST: u32 = 128u;
 // The age given to a live cell whose past is unknown.
 const MIDDLE_AGE: u32 = 6u;
 
-// From young at 0, through middle-aged, to old at 1.
-fn live_colour(age: f32) -> vec4<f32> {
-    let younger = mix(unpack4x8unorm(sampling.young), unpack4x8unorm(sampling.middle), saturate(age * 3.0));
-    return mix(younger, unpack4x8unorm(sampling.old), saturate(age * 1.5 - 0.5));
+fn palette() -> vec3<u32> {
+    return vec3(sampling.young, sampling.middle, sampling.old);
 }
 
 fn shade_by_density(texel: vec2<u32>, count: u32) -> vec4<f32> {
@@ -46,7 +43,7 @@ fn remember(texel: vec2<u32>, alive: bool) -> vec2<u32> {
         // An erased cell leaves no trail.
         return vec2(0u, old >> 16u);
     }
-    return vec2(0u, select((old >> 16u) * 29u / 32u, 0xffffu, age > 0u));
+    return vec2(0u, select((old >> 16u) * sampling.trail_kept / 32u, sampling.new_trail, age > 0u));
 }
 
 @compute @workgroup_size(8, 8)
@@ -62,8 +59,8 @@ fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     } else {
         let past = remember(texel, counts[index] > 0u);
         history[index] = past.x | (past.y << 16u);
-        let trail = mix(unpack4x8unorm(sampling.background), unpack4x8unorm(sampling.trail), f32(past.y) / 65535.0);
-        colour = select(trail, live_colour(log2(f32(max(past.x, 1u))) / log2(f32(OLDEST))), past.x > 0u);
+        let trail = mix(unpack4x8unorm(sampling.background), unpack4x8unorm(sampling.trail), f32(past.y) / 65535.0 * f32(sampling.trail_percent) / 100.0);
+        colour = select(trail, colour_of_age(past.x), past.x > 0u);
     }
     textureStore(picture, id.xy, colour);
 }

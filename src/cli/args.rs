@@ -7,8 +7,12 @@ use std::time::Duration;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
 use super::search_args::{CensusArgs, IdentifyArgs, SweepArgs};
-use super::values::{count, density, duration, memory, one_of, positive_count, threads};
-use crate::format::{Format, Scale};
+use super::values::{
+    ScaleChoice, count, density, duration, frame_rate, measure, memory, one_of, positive_count,
+    scale, threads,
+};
+use crate::ensemble::Measure;
+use crate::format::Format;
 use crate::grid::{Edges, Rectangle, Size};
 use crate::simulation::{Kernel, Processor};
 
@@ -56,7 +60,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct WorldArgs {
     /// A pattern file, `-` for standard input, a built-in name such as glider, an apgcode, or a census's soup:SYMMETRY:SEED [default: a random soup]
     #[arg(value_hint = ValueHint::FilePath)]
@@ -122,6 +126,9 @@ pub struct ViewArgs {
     /// Start paused
     #[arg(long)]
     pub paused: bool,
+    /// Left alone, move through the named rules, with a caption for each
+    #[arg(long, conflicts_with_all = ["pattern", "seed"])]
+    pub tour: bool,
     #[command(flatten)]
     pub world: WorldArgs,
 }
@@ -152,19 +159,34 @@ pub struct RunArgs {
     /// Print the summary as one JSON object
     #[arg(long, help_heading = "Output")]
     pub json: bool,
+    /// Print no notes, progress or summary, unless --json asks for one; errors still show
+    #[arg(short, long, help_heading = "Output")]
+    pub quiet: bool,
+    /// Write every --every-th generation, the first included: `-` or .txt for boards of 0 and 1, .npy for an array of time, row and column, .pbm for ffmpeg
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub frames: Option<PathBuf>,
+    /// Add to --stats and the summary; activity is the cells that differ from two generations before
+    #[arg(long, value_name = "LIST", help_heading = "Output", value_delimiter = ',', ignore_case = true, value_parser = measure())]
+    pub measure: Vec<Measure>,
     /// Record generation, population and density, with .gz or not; `-` prints them; a resumed run continues the file
     #[arg(long, value_name = "FILE.csv", help_heading = "Output")]
     pub stats: Option<PathBuf>,
     /// Draw the population over time
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub plot: Option<PathBuf>,
-    /// Generations between samples for --stats, --plot and a .gif [default: 1]
+    /// Generations between samples for --stats, --plot, --frames and a .gif [default: 1]
     #[arg(long, value_name = "K", help_heading = "Output", value_parser = positive_count)]
     pub every: Option<u64>,
-    /// Pixels a cell in a .png or .gif, such as 4, or 1/8 to shade by density [default: 1 if that is reasonable]
+    /// Pixels a cell in a .png or .gif, such as 4; 1/8 shades by density, and `slide` fits 1280x720 [default: slide with --fps or --grid-lines, else 1 if that is reasonable]
+    #[arg(long, help_heading = "Output", value_parser = scale)]
+    pub scale: Option<ScaleChoice>,
+    /// Draw lines between the cells of a .png or .gif, if each has 3 pixels or more
     #[arg(long, help_heading = "Output")]
-    pub scale: Option<Scale>,
-    /// The part in a .png or .gif, counted from the top left of the grid, or on the plane, of the bounding box [default: all of it]
+    pub grid_lines: bool,
+    /// A .gif's frames a second [default: 20]
+    #[arg(long, value_name = "RATE", help_heading = "Output", allow_negative_numbers = true, value_parser = frame_rate)]
+    pub fps: Option<f64>,
+    /// The part in a .png, a .gif or --frames, counted from the top left of the grid, or on the plane, of the bounding box [default: all of it]
     #[arg(long, value_name = "X,Y,WxH", help_heading = "Output", allow_hyphen_values = true)]
     pub region: Option<Rectangle>,
     /// Keep a snapshot here to resume from: periodically, at the end, and on Ctrl-C, SIGTERM or SIGHUP
@@ -180,6 +202,9 @@ pub struct RuleArgs {
     /// A name, a rule string or a rule file [default: list the named rules]
     #[arg(value_hint = ValueHint::FilePath)]
     pub rule: Option<String>,
+    /// Show the neighbourhoods in which it differs from another rule
+    #[arg(long, value_name = "OTHER", requires = "rule", value_hint = ValueHint::FilePath)]
+    pub diff: Option<String>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

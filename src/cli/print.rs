@@ -2,12 +2,24 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::note::{Note, Remedy};
 use crate::sys::text;
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// Leaves notes and progress out from now on.
+pub fn be_quiet() {
+    IS_QUIET.store(true, Ordering::Relaxed);
+}
+
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
+}
 
 /// Prints a line of results. Unlike `println!`, it does not panic when the pipe has closed.
 pub fn line(line: impl Display) -> Result<()> {
@@ -20,7 +32,9 @@ pub fn as_json(value: &impl Serialize) -> Result<String> {
 }
 
 pub fn note(note: impl Into<Note>) {
-    tell("note", &note.into());
+    if !is_quiet() {
+        tell("note", &note.into());
+    }
 }
 
 pub fn error(error: &Error) {

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::print;
 use crate::sys::text;
 
 const QUIET_START: Duration = Duration::from_millis(300);
@@ -20,7 +21,8 @@ impl Progress {
             format!("{{wide_bar}} {{human_pos}}/{{human_len}} {things}, {{msg}}, {{eta}} left");
         let style = ProgressStyle::with_template(&template)
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear);
+        let bar = if print::is_quiet() { ProgressBar::hidden() } else { ProgressBar::new(total) };
+        let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
         Self { bar, started: Instant::now() }
     }
 

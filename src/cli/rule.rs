@@ -9,11 +9,22 @@ use crate::circuit;
 use crate::error::Result;
 use crate::grid::Space;
 use crate::rule::other_names::OTHER_NAMES;
-use crate::rule::{CENTRE, ENTRIES, Rule, RuleSpec, Symmetry, named};
+use crate::rule::{CENTRE, ENTRIES, Likeness, Rule, RuleSpec, Symmetry, hensel, named};
 use crate::sys::AsText;
 
+/// Neighbourhoods that are drawn side by side, and the columns that each takes.
+const ACROSS: usize = 7;
+const PITCH: usize = 12;
+/// A table in another order differs in too many to draw.
+const MOST_DRAWN: usize = 3 * ACROSS;
+
 pub fn run(args: &RuleArgs) -> Result<()> {
-    match (args.rule.as_deref().map(world::resolve_rule).transpose()?, args.json) {
+    let resolve = |rule: &Option<String>| rule.as_deref().map(world::resolve_rule).transpose();
+    let spec = resolve(&args.rule)?;
+    if let (Some(spec), Some(other)) = (spec, resolve(&args.diff)?) {
+        return print::line(compare(&spec.rule, &other.rule, args.json)?);
+    }
+    match (spec, args.json) {
         (Some(spec), true) => print::line(print::as_json(&Report::of(&spec.rule)?)?),
         (Some(spec), false) => print::line(explain(spec)?),
         (None, true) => {
@@ -34,6 +45,23 @@ struct Report {
     symmetry: AsText<Symmetry>,
     gates: usize,
     description: Option<&'static str>,
+    resembles: Option<Resemblance>,
+}
+
+#[derive(Serialize)]
+struct Resemblance {
+    name: &'static str,
+    order: Option<String>,
+    differences: Vec<u16>,
+}
+
+/// What `--diff --json` prints.
+#[derive(Serialize)]
+struct Comparison {
+    #[serde(flatten)]
+    report: Report,
+    other: String,
+    differences: Vec<u16>,
 }
 
 impl Report {
@@ -46,6 +74,11 @@ impl Report {
             symmetry: AsText(rule.symmetry()),
             gates: circuit::compile(rule)?.gates(),
             description: named::identify(rule).map(|named| named.about.as_str()),
+            resembles: Likeness::of(rule).map(|Likeness { name, order, slips, .. }| Resemblance {
+                name,
+                order,
+                differences: slips,
+            }),
         })
     }
 }
@@ -54,11 +87,7 @@ fn list() -> String {
     let line = |named: &named::NamedRule| {
         let notation = named.rule.to_string();
         let notation = if notation.len() > 20 { "(a table)" } else { &notation };
-        format!(
-            "{:20}{notation:15}{}.\n",
-            named.name,
-            named.about.split(". ").next().unwrap_or_default().trim_end_matches('.')
-        )
+        format!("{:20}{notation:15}{}\n", named.name, named.summary())
     };
     let others: Vec<&str> = OTHER_NAMES.iter().map(|&(name, _)| name).collect();
     format!(
@@ -88,6 +117,7 @@ fn explain(spec: RuleSpec) -> Result<String> {
     let own_notation = rule.notation();
     let other_names = OTHER_NAMES.iter().filter(|(_, notation)| *notation == own_notation);
     fields.extend(other_names.map(|&(name, _)| ("name", name.to_owned())));
+    fields.extend(Likeness::of(rule).map(|likeness| ("resembles", resemblance(rule, likeness))));
     fields.push(("meaning", meaning(rule)));
     fields.push(("symmetry", rule.symmetry().explained()));
     fields.push(("circuit", format!("{} three-input gates", circuit::compile(rule)?.gates())));
@@ -95,6 +125,65 @@ fn explain(spec: RuleSpec) -> Result<String> {
     fields.push(("table", rule.digit_rows().join("\n")));
     fields.push(("index", "256 128  64\n 32  16   8\n  4   2   1".into()));
     Ok(labelled(&fields))
+}
+
+fn compare(rule: &Rule, other: &Rule, as_json: bool) -> Result<String> {
+    let differences = rule.differences(other);
+    if as_json {
+        let report = Report::of(rule)?;
+        return print::as_json(&Comparison { report, other: other.notation(), differences });
+    }
+    let verdict = match differences.len() {
+        0 => "none: they are the same rule".to_owned(),
+        count => format!("{count} of 512 entries{}", draw(rule, &differences)),
+    };
+    let fields =
+        [("rule", named::label(rule)), ("other", named::label(other)), ("differences", verdict)];
+    Ok(labelled(&fields))
+}
+
+fn resemblance(rule: &Rule, Likeness { name, known, order, slips }: Likeness) -> String {
+    let but_for = match slips.len() {
+        0 => String::new(),
+        1 => ", but for 1 entry".to_owned(),
+        count => format!(", but for {count} entries"),
+    };
+    let mut differences = rule.differences(&known);
+    let Some(order) = order else { return format!("{name}{but_for}{}", draw(rule, &differences)) };
+    let count = differences.len();
+    differences.truncate(MOST_DRAWN);
+    format!(
+        "{name} {order}{but_for}. As it is read here, it differs from {name} in {count} entries, beginning with these{}",
+        draw(rule, &differences)
+    )
+}
+
+/// Each entry's neighbourhood, and what the rule makes of its centre, on lines of their own.
+fn draw(rule: &Rule, entries: &[u16]) -> String {
+    let picture = |&index: &u16| {
+        let row = |row: u16| {
+            [4, 2, 1].map(|bit| if index >> (6 - 3 * row) & bit == 0 { "0" } else { "1" }).join(" ")
+        };
+        let next = u8::from(rule.entry(index));
+        [
+            format!("{index} ({})", hensel::condition(index)),
+            row(0),
+            row(1),
+            row(2),
+            format!("{next}, not {}", 1 - next),
+        ]
+    };
+    let mut drawing = String::from(". Under each is the centre's next state:");
+    for group in entries.chunks(ACROSS) {
+        let pictures: Vec<[String; 5]> = group.iter().map(picture).collect();
+        drawing.push('\n');
+        for line in 0..5 {
+            let parts: String =
+                pictures.iter().map(|picture| format!("{:PITCH$}", picture[line])).collect();
+            drawing = drawing + "\n" + parts.trim_end();
+        }
+    }
+    drawing
 }
 
 fn meaning(rule: &Rule) -> String {

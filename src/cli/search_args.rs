@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::ranges::{Seeds, Shard, densities, seeds, shard};
-use crate::cli::values::{count, memory, one_of, positive_count, threads};
+use crate::cli::values::{count, measure, memory, one_of, positive_count, threads};
 use crate::ensemble::Measure;
 use crate::format::Format;
 use crate::grid::{Edges, Size};
@@ -53,7 +53,7 @@ pub struct SweepArgs {
     pub until_stable: bool,
     /// Further columns, for the last generation
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
-    #[arg(value_parser = one_of([("births", Measure::Births), ("deaths", Measure::Deaths), ("activity", Measure::Activity), ("bounds", Measure::Bounds)]))]
+    #[arg(value_parser = measure())]
     pub measure: Vec<Measure>,
     /// Run only part I of N, counted from 0; the parts in order are the whole
     #[arg(long, value_name = "I/N", value_parser = shard)]

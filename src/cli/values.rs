@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::ensemble::Measure;
+use crate::error::Error;
+use crate::format::Scale;
 use crate::grid::Soup;
 use crate::sys::text;
 
@@ -60,4 +63,29 @@ pub fn density(text: &str) -> Result<f64, String> {
 pub fn duration(text: &str) -> Result<Duration, String> {
     humantime::parse_duration(text)
         .map_err(|error| format!("{error}; write a time such as 30s, 10m or 1h30m"))
+}
+
+pub fn measure() -> impl TypedValueParser<Value = Measure> {
+    let measures = [Measure::Births, Measure::Deaths, Measure::Activity, Measure::Bounds];
+    one_of(measures.map(|measure| (measure.name(), measure)))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ScaleChoice {
+    Exact(Scale),
+    Slide,
+}
+
+pub fn scale(text: &str) -> Result<ScaleChoice, Error> {
+    if text.eq_ignore_ascii_case("slide") {
+        Ok(ScaleChoice::Slide)
+    } else {
+        text.parse().map(ScaleChoice::Exact)
+    }
+}
+
+/// Viewers slow a GIF down if it asks for more than 50.
+pub fn frame_rate(text: &str) -> Result<f64, String> {
+    let rate = text.parse().ok().filter(|rate| (0.01..=50.0).contains(rate));
+    rate.ok_or_else(|| "expected frames a second, from 0.01 to 50".into())
 }

@@ -7,10 +7,12 @@ use super::args::{Border, WorldArgs};
 use super::print;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
-use crate::grid::{Soup, Space};
+use crate::grid::{Edges, Size, Soup, Space};
 use crate::objects::SoupSymmetry;
 use crate::rule::{RuleSet, RuleSets, RuleSpec};
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
+
+const DEFAULT_DENSITY: f64 = 0.5;
 
 /// A world that is ready to be built.
 pub struct Setting {
@@ -67,17 +69,14 @@ impl WorldArgs {
     }
 
     /// Applies every option, and reads the files that they name.
-    pub fn resolve(&self, base: SimulationBuilder) -> Result<Setting> {
+    pub fn resolve(&self, base: SimulationBuilder, options: ReadOptions) -> Result<Setting> {
         let builder = self.with_grid(self.with_engine(base)?)?;
         let Some(path) = &self.pattern else {
             let seed = self.seed.unwrap_or_else(Soup::fresh_seed);
-            if self.seed.is_none() {
-                print::note(format!("--seed {seed} repeats this soup"));
-            }
-            let soup = Soup::new(seed, self.density.unwrap_or(0.5))?;
+            let soup = Soup::new(seed, self.density.unwrap_or(DEFAULT_DENSITY))?;
             return Ok(Setting { builder: builder.soup(soup), pattern: None });
         };
-        let pattern = resolve_pattern(path, self.format, self.alive.as_deref())?;
+        let pattern = resolve_pattern(path, options, self.format, self.alive.as_deref())?;
         // A restarted job may repeat the options that made its snapshot.
         let soup = pattern.soup();
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
@@ -92,13 +91,31 @@ impl WorldArgs {
     }
 }
 
+/// Prints the options that give a soup again. `size` is the soup's, if it does not fill a grid.
+pub fn tell_how_to_repeat(soup: Soup, size: Size, spec: RuleSpec) {
+    let rule = spec.rule.name().map_or_else(|| spec.rule.to_string(), str::to_owned);
+    let world = match spec.space {
+        Space::Plane => format!("--size {size} --edges unbounded --rule {rule}"),
+        Space::Grid(grid) if matches!(grid.edges, Edges::Torus) => {
+            format!("--size {} --rule {rule}", grid.size)
+        }
+        Space::Grid(grid) if matches!(grid.edges, Edges::Dead) => {
+            format!("--size {} --edges dead --rule {rule}", grid.size)
+        }
+        Space::Grid(_) | Space::Strip(_) => format!("--rule \"{spec}\""),
+    };
+    let density = Some(soup.density()).filter(|&density| density != DEFAULT_DENSITY);
+    let density = density.map(|density| format!(" --density {density}")).unwrap_or_default();
+    print::note(format!("{world}{density} --seed {} repeats this soup", soup.seed()));
+}
+
 /// What PATTERN means: a file, `-` for standard input, or a name.
 pub fn resolve_pattern(
     argument: &Path,
+    mut options: ReadOptions,
     format: Option<Format>,
     alive: Option<&str>,
 ) -> Result<Pattern> {
-    let mut options = ReadOptions::new();
     if let Some(format) = format {
         options = options.format(format);
     }

@@ -1,96 +1,151 @@
-//! What it takes to undo changes, within a budget of memory.
+//! What it takes to undo and redo changes, within a budget of memory.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::format::Provenance;
-use crate::grid::{Place, Space};
+use rustc_hash::FxHashSet;
+
+use super::moment::Moment;
+use super::shelf::Shelved;
+use super::timeline::Timeline;
+use crate::grid::{Grid, Place, Rectangle};
 use crate::rule::Rule;
-use crate::simulation::{Contents, World};
 
 const BUDGET_BYTES: u64 = 512 << 20;
 const MOST_STEPS: usize = 1000;
+/// Undoing an edit of a grid up to this size also undoes the generations since. Copying a larger
+/// one for every stroke would be felt, so there it only puts the edited cells back.
+pub const LARGEST_COPIED: u64 = 1 << 25;
 /// Replacing the cells of a larger grid cannot be undone.
 pub const LARGEST_UNDONE: u64 = 1 << 30;
 
-/// A whole world at one generation.
-pub struct Moment {
-    pub space: Space,
-    pub generation: u64,
-    pub provenance: Provenance,
-    pub cells: Contents,
-}
-
-impl Moment {
-    /// The world as it is now, given what its cells are.
-    pub fn of(world: &dyn World, cells: Contents) -> Arc<Self> {
-        Arc::new(Self {
-            space: world.space(),
-            generation: world.generation(),
-            provenance: world.provenance().clone(),
-            cells,
-        })
-    }
-}
-
 /// Whether the cells hold drawing that would be lost with them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Drawing {
+    #[default]
     Saved,
     /// It was all drawn before the first step, so going back to the start keeps it.
     InStart,
     SinceStart,
 }
 
+/// What going back to the start goes to.
+#[derive(Clone, Default)]
+pub enum Start {
+    /// The world as it is, since it has not been stepped.
+    #[default]
+    Here,
+    Kept(Box<Moment>),
+    /// There was no memory for a copy.
+    Lost,
+}
+
+/// The file that a world belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnFile {
+    pub path: PathBuf,
+    /// Whether the user has chosen to save there, and has not merely opened it.
+    pub may_be_replaced: bool,
+}
+
+/// What goes with a world's cells.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub start: Start,
+    pub timeline: Timeline,
+    pub drawing: Drawing,
+    pub selection: Option<Rectangle>,
+    pub file: Option<OwnFile>,
+}
+
+/// A way back. Taking it gives another, which leads forward again.
 pub enum Undo {
-    World {
-        moment: Arc<Moment>,
-        start: Option<Arc<Moment>>,
-        rule: Rule,
-        drawing: Drawing,
-        shelved: usize,
-    },
+    World(Box<Savepoint>),
     /// Scattered cells of a grid that is too large to copy.
     Cells {
         changed: Vec<Place>,
         were_alive: bool,
     },
+    /// Rectangles of such a grid, by their corners.
+    Areas {
+        areas: Vec<(Place, Grid)>,
+        selection: Option<Rectangle>,
+    },
     Rule(Rule),
 }
 
-impl Undo {
-    fn bytes(&self) -> u64 {
-        match self {
-            Self::World { moment, .. } => match &moment.cells {
-                Contents::Soup(_) => 0,
-                Contents::Grid(cells) => cells.size().words() * 4,
-                Contents::Plane(cells) => cells.tree.bytes(),
-            },
-            Self::Cells { changed, .. } => size_of_val(&changed[..]) as u64,
-            Self::Rule(_) => 0,
-        }
-    }
+pub struct Savepoint {
+    pub moment: Moment,
+    pub context: Context,
+    /// How much of the shelf stays, and what then goes back on it.
+    pub shelved: usize,
+    pub unshelved: Vec<Shelved>,
 }
 
-/// Oldest first. It is within the budget, unless it holds a single step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+/// It is within the budget, unless it holds a single step.
 #[derive(Default)]
-pub struct History(VecDeque<Undo>);
+pub struct History {
+    /// Each has the step that is furthest from now first.
+    back: VecDeque<Undo>,
+    forward: VecDeque<Undo>,
+}
 
 impl History {
-    pub fn push(&mut self, undo: Undo) {
-        self.0.push_back(undo);
-        while self.0.len() > MOST_STEPS
-            || (self.0.len() > 1 && self.0.iter().map(Undo::bytes).sum::<u64>() > BUDGET_BYTES)
+    /// Takes the way back from a new change, after which nothing can be redone.
+    pub fn begin(&mut self, undo: Undo) {
+        self.forward.clear();
+        self.push(Direction::Back, undo);
+    }
+
+    pub fn push(&mut self, direction: Direction, undo: Undo) {
+        self.side(direction).push_back(undo);
+        while let steps @ 2.. = self.back.len() + self.forward.len()
+            && (steps > MOST_STEPS || self.bytes() > BUDGET_BYTES)
         {
-            self.0.pop_front();
+            if self.back.len() >= self.forward.len() {
+                self.back.pop_front();
+            } else {
+                self.forward.pop_front();
+            }
         }
     }
 
-    pub fn pop(&mut self) -> Option<Undo> {
-        self.0.pop_back()
+    pub fn side(&mut self, direction: Direction) -> &mut VecDeque<Undo> {
+        match direction {
+            Direction::Back => &mut self.back,
+            Direction::Forward => &mut self.forward,
+        }
     }
 
-    pub fn last_mut(&mut self) -> Option<&mut Undo> {
-        self.0.back_mut()
+    /// Cells that several steps share count once.
+    fn bytes(&self) -> u64 {
+        let mut counted = FxHashSet::default();
+        let bytes = |undo: &Undo| match undo {
+            Undo::World(savepoint) => {
+                let start = match &savepoint.context.start {
+                    Start::Kept(start) => Some(&**start),
+                    Start::Here | Start::Lost => None,
+                };
+                let moments =
+                    savepoint.context.timeline.changes().chain([&savepoint.moment]).chain(start);
+                moments
+                    .filter(|moment| counted.insert(Arc::as_ptr(&moment.cells)))
+                    .map(Moment::bytes)
+                    .sum()
+            }
+            Undo::Cells { changed, .. } => size_of_val(&changed[..]) as u64,
+            Undo::Areas { areas, .. } => {
+                areas.iter().map(|(_, cells)| cells.size().words() * 4).sum()
+            }
+            Undo::Rule(_) => 0,
+        };
+        self.back.iter().chain(&self.forward).map(bytes).sum()
     }
 }

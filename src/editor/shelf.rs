@@ -1,10 +1,11 @@
-//! Drawings that were replaced before they were saved.
+//! Drawings and rules that were replaced before they were saved.
 
-use std::io::{self, Seek};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use crate::error::{Located, Result};
 use crate::format::Format;
+use crate::rule::{Rule, named};
 use crate::simulation::{Scene, World};
 use crate::sys::{AtomicFile, Destination};
 
@@ -13,7 +14,7 @@ pub const MODEST_CELLS: u64 = 1 << 28;
 /// A pattern on the plane that has cells in more 16x16 squares is kept as macrocell.
 const MODEST_LEAVES: f64 = 65_536.0;
 
-/// A drawing as the file that it would be saved as. A large one waits in a temporary file.
+/// Work as the file that it would be saved as. A large one waits in a temporary file.
 pub struct Shelved {
     pub extension: &'static str,
     contents: tempfile::SpooledTempFile,
@@ -25,6 +26,17 @@ impl Shelved {
         let mut contents = tempfile::spooled_tempfile(1 << 20);
         world.write(&mut contents, extension.parse::<Format>()?.into())?;
         Ok(Self { extension, contents })
+    }
+
+    pub fn of_rule(rule: &Rule) -> Result<Self> {
+        let mut contents = tempfile::spooled_tempfile(1 << 20);
+        writeln!(contents, "# {}", named::label(rule))?;
+        writeln!(
+            contents,
+            "# Entry 0 comes first. The index is weighted 256 128 64 / 32 16 8 / 4 2 1."
+        )?;
+        writeln!(contents, "{}", rule.digit_rows().join("\n"))?;
+        Ok(Self { extension: "txt", contents })
     }
 
     /// The most widely read format that keeps all of a world at a modest length.

@@ -1,40 +1,46 @@
-//! The editor's state, and the changes that replace a whole world.
+//! The editor's state, and undoing and redoing.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::time::Duration;
 
-use super::history::{Drawing, History, LARGEST_UNDONE, Moment, Undo};
+use rustc_hash::FxHashSet;
+
+use super::areas;
+use super::history::{
+    Context, Direction, Drawing, History, LARGEST_COPIED, LARGEST_UNDONE, Savepoint, Start, Undo,
+};
+use super::moment::Moment;
 use super::shelf::Shelved;
+use super::timeline::Timeline;
 use crate::error::Result;
-use crate::format::{Pattern, Provenance, Target};
-use crate::grid::{Edges, Place, Soup, Space, Topology};
+use crate::grid::{Grid, Place, Rectangle, Soup, Space};
 use crate::plane::build_any;
-use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
 use crate::simulation::{Contents, SimulationBuilder, World};
 
 /// Every change that goes through the editor can be undone, within a budget of memory.
 pub struct Editor {
     pub(super) world: Box<dyn World>,
+    pub(super) context: Context,
     /// Builds the next pattern as the first one was built.
-    template: SimulationBuilder,
+    pub(super) template: SimulationBuilder,
     /// Counts the times that all the cells have been replaced.
-    replacements: u64,
-    drawing: Drawing,
-    /// Unsaved drawings that have been replaced, oldest first. Undoing takes them back.
-    shelf: Vec<Shelved>,
-    /// What going back to the start goes to. While there is none, this moment is the start.
-    pub(super) start: Option<Arc<Moment>>,
+    pub(super) replacements: u64,
+    /// Unsaved work that has been replaced, oldest first. Undoing takes it back.
+    pub(super) shelf: Vec<Shelved>,
+    /// The rules that have been opened or saved.
+    pub(super) kept_rules: FxHashSet<Rule>,
     pub(super) history: History,
-    pub(super) stroke: Option<Stroke>,
+    pub(super) gesture: Option<Gesture>,
+    /// How much more stepping makes another keyframe worth its cost.
+    pub(super) until_keyframe: Duration,
 }
 
-/// A line that is being drawn.
-#[derive(Clone, Copy)]
-pub struct Stroke {
-    pub last: Place,
-    /// Whether it draws or erases.
-    pub alive: bool,
+/// An edit that may be carried on. Anything else ends it.
+pub enum Gesture {
+    /// A line that is being drawn, or with `alive` false, erased.
+    Stroke { last: Place, alive: bool },
+    /// The selection's cells are being moved over others, which they do not disturb.
+    Lifted { cells: Grid, beneath: Grid },
 }
 
 impl Editor {
@@ -42,22 +48,34 @@ impl Editor {
         let template = builder.without_world();
         let soup = builder.given_soup();
         let world = build_any(builder)?;
-        let soup = soup.filter(|_| world.space().grid().is_some());
-        Ok(Self {
-            start: soup.map(|soup| Moment::of(&*world, Contents::Soup(soup))),
+        let mut editor = Self {
+            kept_rules: FxHashSet::from_iter([world.rule()]),
             world,
+            context: Context::default(),
             template,
             replacements: 0,
-            drawing: Drawing::Saved,
             shelf: Vec::new(),
             history: History::default(),
-            stroke: None,
-        })
+            gesture: None,
+            until_keyframe: Duration::ZERO,
+        };
+        if let Some(soup) = soup.filter(|_| editor.space().grid().is_some()) {
+            editor.start_at(Moment::of(&*editor.world, Contents::Soup(soup)));
+        }
+        Ok(editor)
     }
 
-    /// The world, for reading and saving. A change that is made through it cannot be undone.
+    /// The world, for reading. A change that is made through it cannot be undone or gone back over.
     pub fn world(&mut self) -> &mut dyn World {
         &mut *self.world
+    }
+
+    pub fn space(&self) -> Space {
+        self.world.space()
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.world.generation()
     }
 
     /// A number that changes whenever all the cells are replaced.
@@ -65,174 +83,142 @@ impl Editor {
         self.replacements
     }
 
-    /// Whether the cells as they are hold drawing that has not been saved.
-    pub fn has_unsaved_drawing(&self) -> bool {
-        self.drawing != Drawing::Saved
-    }
-
-    /// The latest drawing that was replaced without being saved.
-    pub fn shelved(&self) -> Option<&Shelved> {
-        self.shelf.last()
-    }
-
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        Target::new(path)?.save(|out, options| self.world.write(out, options))?;
-        self.drawing = Drawing::Saved;
-        Ok(())
-    }
-
-    /// Saves what [`Self::shelved`] gives, and takes it off the shelf.
-    pub fn save_shelved(&mut self, path: &Path) -> Result<()> {
-        self.shelf.last_mut().map_or(Ok(()), |shelved| shelved.save(path))?;
-        self.shelf.pop();
-        Ok(())
-    }
-
-    pub fn space(&self) -> Space {
-        self.world.space()
-    }
-
-    /// The world, for stepping.
-    pub fn world_to_step(&mut self) -> Result<&mut dyn World> {
-        if self.start.is_none() {
-            self.start = Some(self.now()?);
-        }
-        Ok(self.world())
-    }
-
-    /// The grid for a new soup: this one, or in place of the plane, a torus that fills the screen.
-    pub fn soup_topology(&self) -> Topology {
-        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
-        self.world.space().grid().unwrap_or(screen)
-    }
-
-    /// Goes back to the start, keeping the rule.
-    pub fn reset(&mut self) -> Result<()> {
-        let Some(start) = self.start.clone() else { return Ok(()) };
-        self.replace(Drawing::InStart, |editor| editor.go_to(&start))
-    }
-
-    /// Starts again from a soup, or with [`Soup::EMPTY`], from an empty grid.
-    pub fn start_soup(&mut self, soup: Soup, topology: Topology) -> Result<()> {
-        let provenance =
-            Provenance { soup: (soup != Soup::EMPTY).then_some(soup), ..Provenance::default() };
-        let space = Space::Grid(topology);
-        self.start_from(Moment { space, generation: 0, provenance, cells: Contents::Soup(soup) })
-    }
-
-    /// Starts again from nothing.
-    pub fn clear(&mut self) -> Result<()> {
-        let space = self.world.space();
-        let cells = match space.grid() {
-            Some(_) => Contents::Soup(Soup::EMPTY),
-            None => Contents::Plane(PlaneCells::default()),
-        };
-        self.start_from(Moment { space, generation: 0, provenance: Provenance::default(), cells })
-    }
-
-    fn start_from(&mut self, start: Moment) -> Result<()> {
-        let start = Arc::new(start);
-        self.replace(Drawing::Saved, |editor| editor.go_to(&start))?;
-        self.start = Some(start);
-        Ok(())
-    }
-
-    /// Starts again from a pattern, with its own rule and grid.
-    pub fn start_pattern(&mut self, pattern: Pattern) -> Result<()> {
-        let world = build_any(self.template.clone().pattern(pattern))?;
-        self.replace(Drawing::Saved, |editor| {
-            editor.world = world;
-            editor.start = None;
-            Ok(())
-        })
-    }
-
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
         if rule != self.world.rule() {
-            self.history.push(Undo::Rule(self.world.rule()));
-            self.world.set_rule(rule)?;
+            let undo = self.change_rule(rule)?;
+            self.history.begin(undo);
         }
         Ok(())
     }
 
     /// Undoes the last change, and says whether there was one.
     pub fn undo(&mut self) -> Result<bool> {
-        self.stroke = None;
-        match self.history.pop() {
-            None => return Ok(false),
-            Some(Undo::Rule(rule)) => self.world.set_rule(rule)?,
-            Some(Undo::Cells { changed, were_alive }) => drop(self.paint(changed, were_alive)?),
-            Some(Undo::World { moment, start, rule, drawing, shelved }) => {
-                self.go_to(&moment)?;
-                self.world.set_rule(rule)?;
-                self.start = start;
-                self.drawing = drawing;
-                self.shelf.truncate(shelved);
-                self.replacements += 1;
-            }
+        self.travel(Direction::Back, Direction::Forward)
+    }
+
+    /// Makes the last change that was undone again, and says whether there was one.
+    pub fn redo(&mut self) -> Result<bool> {
+        self.travel(Direction::Forward, Direction::Back)
+    }
+
+    fn travel(&mut self, direction: Direction, opposite: Direction) -> Result<bool> {
+        self.gesture = None;
+        let Some(undo) = self.history.side(direction).pop_back() else { return Ok(false) };
+        match self.apply(undo)? {
+            Some(reverse) => self.history.push(opposite, reverse),
+            None => self.history.side(opposite).clear(),
         }
         Ok(true)
     }
 
-    /// Returns the cells that changed.
-    pub(super) fn paint(&mut self, cells: Vec<Place>, alive: bool) -> Result<Vec<Place>> {
-        // What is drawn before the first generation is part of the start.
-        self.start.take_if(|start| start.generation == self.world.generation());
-        self.drawing = self.drawing.max(if self.start.is_none() {
-            Drawing::InStart
-        } else {
-            Drawing::SinceStart
-        });
-        self.world.paint(cells, alive)
+    /// Returns the way back, if there is memory for it.
+    fn apply(&mut self, undo: Undo) -> Result<Option<Undo>> {
+        Ok(match undo {
+            Undo::Rule(rule) => Some(self.change_rule(rule)?),
+            Undo::Cells { changed, were_alive } => {
+                self.mark_drawn();
+                let changed = self.world.paint(changed, were_alive)?;
+                Some(Undo::Cells { changed, were_alive: !were_alive })
+            }
+            Undo::Areas { areas, selection } => {
+                let places =
+                    areas.iter().map(|(corner, cells)| Rectangle::at(*corner, cells.size()));
+                let reverse = self.keep_areas(&places.collect::<Vec<Rectangle>>())?;
+                self.mark_drawn();
+                for (corner, cells) in &areas {
+                    areas::write(self.world(), *corner, cells)?;
+                }
+                self.context.selection = selection;
+                Some(reverse)
+            }
+            Undo::World(savepoint) => {
+                let Savepoint { moment, context, shelved, unshelved } = *savepoint;
+                let reverse = self.savepoint(LARGEST_UNDONE)?;
+                self.restore(&moment)?;
+                self.context = context;
+                let shelved = shelved.min(self.shelf.len());
+                let unshelved = self.shelf.splice(shelved.., unshelved).collect();
+                reverse.map(|reverse| {
+                    Undo::World(Box::new(Savepoint { shelved, unshelved, ..*reverse }))
+                })
+            }
+        })
+    }
+
+    fn change_rule(&mut self, rule: Rule) -> Result<Undo> {
+        let generation = self.generation();
+        let drops_edits = self.context.timeline.changes_after(generation).next().is_some();
+        let savepoint = if drops_edits { self.savepoint(LARGEST_UNDONE)? } else { None };
+        let undo = savepoint.map_or(Undo::Rule(self.world.rule()), Undo::World);
+        self.world.set_rule(rule)?;
+        self.gesture = None;
+        self.context.timeline.cut(generation);
+        Ok(undo)
     }
 
     /// Everything needed to come back to this moment, unless it is a grid of more than `most_cells`.
-    pub(super) fn undo_point(&mut self, most_cells: u64) -> Result<Option<Undo>> {
-        if self.world.space().grid().is_some_and(|grid| grid.size.cells() > most_cells) {
-            return Ok(None);
-        }
-        Ok(Some(Undo::World {
-            moment: self.now()?,
-            start: self.start.clone(),
-            rule: self.world.rule(),
-            drawing: self.drawing,
+    pub(super) fn savepoint(&mut self, most_cells: u64) -> Result<Option<Box<Savepoint>>> {
+        let Some(moment) = Moment::copy(self.world(), most_cells)? else { return Ok(None) };
+        let context =
+            Context { timeline: self.context.timeline.without_shortcuts(), ..self.context.clone() };
+        Ok(Some(Box::new(Savepoint {
+            moment,
+            context,
             shelved: self.shelf.len(),
-        }))
+            unshelved: Vec::new(),
+        })))
     }
 
-    fn now(&mut self) -> Result<Arc<Moment>> {
-        let cells = self.world.contents()?;
-        Ok(Moment::of(&*self.world, cells))
-    }
-
-    /// Makes a change that replaces all the cells, and can be undone. If it fails, nothing changes.
-    /// Any more drawing than `survives` it goes on the shelf.
-    fn replace(
+    /// Gets ready to edit. On a grid that is too large to copy, `way_back` says how to undo it.
+    pub(super) fn begin_edit(
         &mut self,
-        survives: Drawing,
-        change: impl FnOnce(&mut Self) -> Result<()>,
+        way_back: impl FnOnce(&mut Self) -> Result<Undo>,
     ) -> Result<()> {
-        let undo = self.undo_point(LARGEST_UNDONE)?;
-        let shelved = (self.drawing > survives).then(|| Shelved::of(self.world())).transpose()?;
-        change(self)?;
-        self.shelf.extend(shelved);
-        self.drawing = self.drawing.min(survives);
-        match undo {
-            Some(undo) => self.history.push(undo),
-            None => self.history = History::default(),
-        }
-        self.replacements += 1;
+        let undo = match self.savepoint(LARGEST_COPIED)? {
+            Some(savepoint) => Undo::World(savepoint),
+            None => way_back(self)?,
+        };
+        self.history.begin(undo);
+        self.mark_drawn();
         Ok(())
     }
 
-    fn go_to(&mut self, moment: &Moment) -> Result<()> {
+    pub(super) fn keep_areas(&mut self, places: &[Rectangle]) -> Result<Undo> {
+        let read = |area: &Rectangle| Ok((area.start, areas::read(&mut *self.world, *area)?));
+        let areas = places.iter().map(read).collect::<Result<_>>()?;
+        Ok(Undo::Areas { areas, selection: self.context.selection })
+    }
+
+    pub(super) fn mark_drawn(&mut self) {
+        let generation = self.generation();
+        let Context { start, timeline, drawing, .. } = &mut self.context;
+        // What is drawn before the first generation is part of the start.
+        if matches!(start, Start::Kept(moment) if moment.generation == generation) {
+            *start = Start::Here;
+        }
+        *drawing =
+            if matches!(start, Start::Here) { Drawing::InStart } else { Drawing::SinceStart };
+        timeline.cut(generation);
+        self.gesture = None;
+    }
+
+    pub(super) fn start_at(&mut self, moment: Moment) {
+        self.context.timeline = Timeline::starting(moment.clone());
+        self.context.start = Start::Kept(Box::new(moment));
+    }
+
+    pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
         if moment.space != self.world.space() {
-            let empty = self.template.clone().space(moment.space).rule(self.world.rule());
+            let empty = self.template.clone().space(moment.space).rule(moment.rule);
             let is_grid = moment.space.grid().is_some();
             self.world = build_any(if is_grid { empty.soup(Soup::EMPTY) } else { empty })?;
+        } else if moment.rule != self.world.rule() {
+            self.world.set_rule(moment.rule)?;
         }
         self.world.go_to(&moment.cells, moment.generation)?;
         *self.world.provenance_mut() = moment.provenance.clone();
+        self.replacements += 1;
+        self.gesture = None;
         Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! One world of an ensemble, and what became of it.
 
+use indexmap::IndexSet;
+
 use crate::grid::{Digest, Grid, Region, Soup};
 use crate::rule::Rule;
 use crate::simulation::Cycle;
@@ -43,6 +45,37 @@ pub enum Measure {
     Bounds,
     /// [`Outcome::cells`].
     Cells,
+}
+
+impl Measure {
+    /// Each once, in the order given.
+    pub(crate) fn distinct(measures: &[Self]) -> Vec<Self> {
+        measures.iter().copied().collect::<IndexSet<Self>>().into_iter().collect()
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Births => "births",
+            Self::Deaths => "deaths",
+            Self::Activity => "activity",
+            Self::Bounds => "bounds",
+            Self::Cells => "cells",
+        }
+    }
+
+    /// Its headings in a CSV file.
+    pub(crate) fn columns(self) -> &'static str {
+        if self == Self::Bounds { "x,y,width,height" } else { self.name() }
+    }
+
+    /// How many generations before the last it needs.
+    pub(crate) fn looks_back(self) -> usize {
+        match self {
+            Self::Bounds | Self::Cells => 0,
+            Self::Births | Self::Deaths => 1,
+            Self::Activity => 2,
+        }
+    }
 }
 
 /// What a [`Member`] is like at its last generation. Generations before the first count as the first.

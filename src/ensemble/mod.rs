@@ -1,6 +1,7 @@
 //! Many small worlds, each with its own rule and cells, stepped side by side.
 
 mod bank;
+mod breeding;
 mod builder;
 mod gpu_bank;
 mod lone_bank;
@@ -9,6 +10,7 @@ mod pack_bank;
 mod state;
 mod words;
 
+pub use breeding::litter;
 pub use builder::EnsembleBuilder;
 #[cfg(feature = "test-hooks")]
 pub use gpu_bank::sample_shaders;

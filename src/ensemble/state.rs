@@ -57,7 +57,7 @@ pub struct Ensemble {
 /// Which kind of bank steps the worlds.
 enum Route {
     Packs(Tiling),
-    Gpu(Gpu, Tiling),
+    Gpu(Box<Gpu>, Tiling),
     Alone,
 }
 
@@ -79,7 +79,7 @@ impl EnsembleBuilder {
         let route = match (Topology::new(size, edges).plain(), &gpu) {
             (Some(tiling), None) if size.words() <= MOST_PACKED_WORDS => Route::Packs(tiling),
             (Some(tiling), Some(gpu)) if GpuBank::can_hold(size) && !until_stable => {
-                Route::Gpu(gpu.clone(), tiling)
+                Route::Gpu(Box::new(gpu.clone()), tiling)
             }
             _ => Route::Alone,
         };
@@ -285,17 +285,6 @@ impl Ensemble {
                 .then(|| Grid::from_packed(words.size, last.to_vec()))
                 .transpose()?,
         })
-    }
-}
-
-impl Measure {
-    /// How many generations before the last it needs.
-    fn looks_back(self) -> usize {
-        match self {
-            Self::Bounds | Self::Cells => 0,
-            Self::Births | Self::Deaths => 1,
-            Self::Activity => 2,
-        }
     }
 }
 

@@ -7,8 +7,7 @@ use crate::error::{Error, Result};
 use crate::grid::Layout;
 use crate::sys::AtomicFile;
 
-/// In hundredths of a second.
-const FRAME_DELAY: u16 = 5;
+const FRAMES_A_SECOND: f64 = 20.0;
 /// A frame is held in memory, a byte to a pixel.
 const LONGEST_SIDE: u32 = 16_384;
 
@@ -31,10 +30,8 @@ impl Animation {
         framing.raster(layout, LONGEST_SIDE, |area| Scale::shrinking(area, 1024))
     }
 
-    pub fn create(file: AtomicFile, layout: Layout, framing: Framing) -> Result<Self> {
-        let raster = Self::raster(layout, framing)?;
-        let levels: Vec<u8> =
-            if raster.scale.cells == 1 { vec![0, 255] } else { (0..=255).collect() };
+    pub fn create(file: AtomicFile, raster: Raster) -> Result<Self> {
+        let levels: Vec<u8> = if raster.has_greys() { (0..=255).collect() } else { vec![0, 255] };
         let palette: Vec<u8> = levels.into_iter().flat_map(|grey| [grey; 3]).collect();
         let width = raster.pixels.width() as u16;
         let height = raster.pixels.height() as u16;
@@ -44,8 +41,8 @@ impl Animation {
     }
 
     pub fn add_frame(&mut self, generation: u64, cells: Subject<'_>) -> Result<()> {
-        let Raster { pixels, scale, .. } = self.raster;
-        let shift = if scale.cells == 1 { 7 } else { 0 };
+        let Raster { pixels, framing, .. } = self.raster;
+        let shift = if self.raster.has_greys() { 0 } else { 7 };
         let mut indices: Vec<u8> = Vec::with_capacity(pixels.cells() as usize);
         self.raster.for_each_row(cells, |greys| {
             indices.extend(greys.iter().map(|grey| grey >> shift));
@@ -56,18 +53,14 @@ impl Animation {
         let frame = gif::Frame {
             width,
             height,
-            delay: FRAME_DELAY,
+            // In hundredths of a second.
+            delay: (100.0 / framing.frame_rate.unwrap_or(FRAMES_A_SECOND)).round() as u16,
             buffer: indices.into(),
             ..gif::Frame::default()
         };
         let offset = self.encoder.get_mut().position()?;
         self.frames.push(WrittenFrame { generation, offset });
         self.encoder.write_frame(&frame).map_err(failed)
-    }
-
-    /// The generation of the last frame.
-    pub fn last_generation(&self) -> Option<u64> {
-        self.frames.last().map(|frame| frame.generation)
     }
 
     /// Drops the frames after `generation`.

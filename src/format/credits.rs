@@ -1,5 +1,7 @@
 //! A pattern's name, author and comments, kept as plain lines that are safe to print or write.
 
+use std::sync::Arc;
+
 use crate::error::{Error, Result};
 use crate::sys::text;
 
@@ -12,8 +14,8 @@ const LONGEST_LINE: usize = 2000;
 pub struct Credits {
     pub name: Option<String>,
     pub author: Option<String>,
-    /// Each line ends in a line feed.
-    comments: String,
+    /// Each line ends in a line feed. Every moment that can be gone back to shares them.
+    comments: Arc<String>,
     /// How much has been added.
     bytes: usize,
 }
@@ -39,7 +41,7 @@ impl Credits {
         loop {
             let line;
             (line, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
-            self.comments.extend([line, "\n"]);
+            Arc::make_mut(&mut self.comments).extend([line, "\n"]);
             if rest.is_empty() {
                 return Ok(());
             }
@@ -61,6 +63,10 @@ impl Credits {
                     .unwrap_or(line),
             ),
         }
+    }
+
+    pub fn comments(&self) -> &str {
+        &self.comments
     }
 
     /// Every line, each after the prefix for its kind.

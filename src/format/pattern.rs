@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::apgcode::is_apgcode;
 use super::header::Header;
+use super::meter::Meter;
 use super::reader::{Confidence, Hints};
 use super::sink::{Loader, Measure, Sink};
 use super::sniff::{self, Identity};
@@ -56,6 +57,7 @@ pub struct Pattern {
 pub struct ReadOptions {
     format: Option<Format>,
     alive: Option<String>,
+    meter: Option<Meter>,
 }
 
 impl ReadOptions {
@@ -72,6 +74,11 @@ impl ReadOptions {
     /// The marks that are live cells in a board or a drawing. Every other mark is dead.
     pub fn alive(self, marks: impl Into<String>) -> Self {
         Self { alive: Some(marks.into()), ..self }
+    }
+
+    /// Lets `meter` follow the reading, and the loading after it.
+    pub(crate) fn metered(self, meter: &Meter) -> Self {
+        Self { meter: Some(meter.clone()), ..self }
     }
 
     /// As [`Pattern::open`], with these options.
@@ -249,10 +256,14 @@ impl Pattern {
 
     fn measure(source: Result<Source>, options: &ReadOptions, label: String) -> Result<Self> {
         let measure = || -> Result<Self> {
-            let source = source?;
+            let source = match &options.meter {
+                Some(meter) => Source::Metered(Box::new(source?), meter.clone()),
+                None => source?,
+            };
             let identity = options.identify(&source)?;
             let mut measure = Measure::new();
             let mut header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
+            options.meter.iter().for_each(Meter::finish_measuring);
             let in_order = measure.in_order;
             let mut bounds = measure.bounds();
             if header.is_grid {

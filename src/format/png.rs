@@ -139,7 +139,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let Raster { area, scale, pixels, .. } = raster;
     let mut encoder = png::Encoder::new(out, pixels.width(), pixels.height());
     encoder.set_color(ColorType::Grayscale);
-    encoder.set_depth(if scale.cells == 1 { BitDepth::One } else { BitDepth::Eight });
+    encoder.set_depth(if raster.has_greys() { BitDepth::Eight } else { BitDepth::One });
     let mut writer = encoder.write_header().map_err(failed)?;
     let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
     let region =
@@ -152,7 +152,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
                 raster::packed(row, pixels.width()).into_iter().map(|byte| !byte).collect();
             Ok(stream.write_all(&white_for_dead)?)
         })?;
-    } else if scale.cells == 1 {
+    } else if !raster.has_greys() {
         let byte = |greys: &[u8]| (0..).zip(greys).map(|(x, grey)| (grey & 0x80) >> x).sum::<u8>();
         raster.for_each_row(document.subject(), |greys| {
             Ok(stream.write_all(&greys.chunks(8).map(byte).collect::<Vec<u8>>())?)

@@ -17,6 +17,12 @@ const PIXELS_AT_ONCE: usize = 1 << 18;
 /// On the plane, a stream of gliders may fill a billionth of each pixel. It is at least this dark.
 const FAINTEST: f32 = 0.35;
 
+/// The pixels that a picture for a slide fills.
+const SLIDE: [u128; 2] = [1280, 720];
+/// With fewer pixels a cell, grid lines would hide the cells.
+const LINES_FROM: u32 = 3;
+const LINE_GREY: u8 = 176;
+
 /// Takes the darkness, from 0 to 1, of each block in a row.
 type Emit<'a> = &'a mut dyn FnMut(&mut dyn Iterator<Item = f32>) -> Result<()>;
 
@@ -50,6 +56,15 @@ impl Scale {
     /// The largest scale, up to one pixel a cell, at which `area` fits a square of `side` pixels.
     pub fn shrinking(area: Rectangle, side: u32) -> Self {
         Self { pixels: 1, cells: area.width().max(area.height()).div_ceil(side.into()) }
+    }
+}
+
+/// The largest scale at which an area fits a slide.
+fn filling_a_slide(area: Rectangle) -> Scale {
+    let [width, height] = SLIDE;
+    Scale {
+        pixels: (width / area.width()).min(height / area.height()).max(1) as u32,
+        cells: area.width().div_ceil(width).max(area.height().div_ceil(height)),
     }
 }
 
@@ -91,6 +106,11 @@ pub struct Framing {
     /// It counts from the layout's top left cell.
     pub region: Option<Rectangle>,
     pub scale: Option<Scale>,
+    /// Whether, without a scale, it is made as large as suits a slide.
+    pub is_for_slide: bool,
+    pub has_grid_lines: bool,
+    /// An animation's frames a second.
+    pub frame_rate: Option<f64>,
 }
 
 /// What a picture is drawn from.
@@ -106,11 +126,21 @@ pub struct Raster {
     pub area: Rectangle,
     pub scale: Scale,
     pub pixels: Size,
+    /// What was asked for, but with grid lines only if there is room for them.
+    pub framing: Framing,
     /// Whether it is a part of a grid, and not of the open plane.
     is_on_grid: bool,
 }
 
 impl Framing {
+    /// The region, or the whole layout, in the world's own coordinates.
+    pub(super) fn area(self, layout: Layout) -> Result<Rectangle> {
+        if let (Some(region), Some(grid)) = (self.region, layout.space.grid()) {
+            region.on_grid(grid.size)?;
+        }
+        Ok(self.region.map_or(layout.area, |region| region.shifted(layout.area.start)))
+    }
+
     /// `default_scale` chooses for an area, if the user has not.
     pub(super) fn raster(
         self,
@@ -118,11 +148,9 @@ impl Framing {
         longest_side: u32,
         default_scale: impl Fn(Rectangle) -> Scale,
     ) -> Result<Raster> {
-        if let (Some(region), Some(grid)) = (self.region, layout.space.grid()) {
-            region.on_grid(grid.size)?;
-        }
-        let mut area = self.region.map_or(layout.area, |region| region.shifted(layout.area.start));
-        let mut fitting = default_scale(area);
+        let mut area = self.area(layout)?;
+        let mut fitting =
+            if self.is_for_slide { filling_a_slide(area) } else { default_scale(area) };
         if !layout.is_grid() {
             // Pixels that are the tree's own squares are counted at once, and exactly.
             fitting.cells = fitting.cells.next_power_of_two();
@@ -131,15 +159,19 @@ impl Framing {
             }
         }
         let scale = self.scale.unwrap_or(fitting);
-        let [width, height] = [area.width(), area.height()]
-            .map(|cells| cells.div_ceil(scale.cells).saturating_mul(scale.pixels.into()));
+        let has_grid_lines = self.has_grid_lines && scale.pixels >= LINES_FROM;
+        let [width, height] = [area.width(), area.height()].map(|cells| {
+            let pixels = cells.div_ceil(scale.cells).saturating_mul(scale.pixels.into());
+            pixels.saturating_add(has_grid_lines.into())
+        });
         let most_pixels = if layout.is_grid() { MOST_PIXELS } else { MOST_PIXELS_OF_PLANE };
         match Size::checked(width, height) {
             Ok(pixels)
                 if width.max(height) <= u128::from(longest_side)
                     && pixels.cells() <= most_pixels =>
             {
-                Ok(Raster { area, scale, pixels, is_on_grid: layout.is_grid() })
+                let framing = Self { has_grid_lines, ..self };
+                Ok(Raster { area, scale, pixels, framing, is_on_grid: layout.is_grid() })
             }
             _ => Err(Error::argument(format!(
                 "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {fitting} would do"
@@ -149,22 +181,34 @@ impl Framing {
 }
 
 impl Raster {
+    /// Whether black and white are not enough.
+    pub fn has_greys(&self) -> bool {
+        self.scale.cells > 1 || self.framing.has_grid_lines
+    }
+
     /// Calls `visit` with each row of grey levels, where 0 is all alive and 255 all dead.
     pub fn for_each_row(
         &self,
         subject: Subject<'_>,
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let pixels = self.scale.pixels;
+        // A line is the last pixel of each cell, and there is one more before the first.
+        let line_width = usize::from(self.framing.has_grid_lines);
+        let pixels = self.scale.pixels as usize - line_width;
+        let line: Vec<u8> = vec![LINE_GREY; line_width * self.pixels.width() as usize];
+        (0..line_width).try_for_each(|_| visit(&line))?;
         let mut greys: Vec<u8> = Vec::new();
         let mut emit = |darknesses: &mut dyn Iterator<Item = f32>| {
             greys.clear();
+            greys.extend(&line[..line_width]);
             for darkness in darknesses {
                 // One live cell never rounds away.
                 let grey = 255 - (darkness * 255.0).ceil() as u8;
-                greys.extend(std::iter::repeat_n(grey, pixels as usize));
+                greys.extend(std::iter::repeat_n(grey, pixels));
+                greys.extend(&line[..line_width]);
             }
-            (0..pixels).try_for_each(|_| visit(&greys))
+            (0..pixels).try_for_each(|_| visit(&greys))?;
+            (0..line_width).try_for_each(|_| visit(&line))
         };
         match subject {
             Subject::Grid(cells) => {

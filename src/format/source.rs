@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gzip;
+use super::meter::Meter;
 use crate::error::{Error, Result};
 
 /// Anything up to this is simply held in memory.
@@ -19,6 +20,7 @@ pub enum Source {
     Memory(Arc<[u8]>),
     /// Held open, so that it is the same file even after its name is given to another.
     File(Arc<Mutex<File>>),
+    Metered(Box<Self>, Meter),
 }
 
 impl Source {
@@ -51,9 +53,21 @@ impl Source {
 
     /// The bytes from the start, decompressed.
     pub fn bytes(&self) -> io::Result<Box<dyn BufRead>> {
-        gzip::expanded(match self {
-            Self::Memory(bytes) => Box::new(Cursor::new(Arc::clone(bytes))),
-            Self::File(file) => Box::new(SharedFile { file: Arc::clone(file), position: 0 }),
+        gzip::expanded(self.stored_bytes()?.0)
+    }
+
+    /// The bytes as they are, and how many there are.
+    fn stored_bytes(&self) -> io::Result<(Box<dyn Read>, u64)> {
+        Ok(match self {
+            Self::Memory(bytes) => (Box::new(Cursor::new(Arc::clone(bytes))), bytes.len() as u64),
+            Self::File(file) => {
+                let length = file.lock().unwrap_or_else(PoisonError::into_inner).metadata()?.len();
+                (Box::new(SharedFile { file: Arc::clone(file), position: 0 }), length)
+            }
+            Self::Metered(source, meter) => {
+                let (input, length) = source.stored_bytes()?;
+                (meter.watch(input, length), length)
+            }
         })
     }
 }

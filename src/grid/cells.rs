@@ -157,6 +157,11 @@ impl Grid {
         Ok(())
     }
 
+    /// Adds the live cells of a grid of the same size.
+    pub(crate) fn overlay(&mut self, other: &Self) {
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
+    }
+
     /// Makes every live cell dead, and every dead one alive.
     pub(crate) fn invert(&mut self) {
         for row in self.words.chunks_exact_mut(self.size.row_words()) {

@@ -3,7 +3,9 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use super::geometry::Size;
 use super::rectangle::{Axis, Place, Rectangle};
+use super::tiling::{PlainEdges, Tiling};
 use super::topology::{Edges, Topology};
 
 /// Where cells can be. A grid's places count from its top left cell, and the others' from Golly's
@@ -88,6 +90,30 @@ impl Space {
             }
             Self::Grid(topology) => topology.resolve(place.clamped()).map(Place::from),
         }
+    }
+
+    /// The size of the grid, if a screen shows it over and over.
+    pub fn period(self) -> Option<Size> {
+        let Tiling { size, edges } = self.grid()?.as_shown();
+        match edges {
+            PlainEdges::Torus => Some(size),
+            PlainEdges::Dead => None,
+        }
+    }
+
+    /// The part of `area` in which a screen shows cells, each once. It may cross a torus's seams.
+    pub fn shown_part(self, area: Rectangle) -> Option<Rectangle> {
+        match self.period() {
+            Some(size) => area.overlap(Rectangle::at(area.start, size)),
+            None => self.clip(area),
+        }
+    }
+
+    /// Whether the cell that a screen shows at a place is one of those that it shows in `area`.
+    pub fn is_among(self, place: Place, area: Rectangle) -> bool {
+        let offset = place - area.start;
+        let offset = self.period().and_then(|_| self.shown_at(offset)).unwrap_or(offset);
+        area.contains(Rectangle::square(area.start + offset, 1))
     }
 
     /// The cell that a screen shows at a place. Only a plain torus is shown more than once.

@@ -13,6 +13,7 @@ pub struct Offscreen {
     gpu: Gpu,
     picture: SharedPicture,
     sampler: Sampler,
+    pub is_paused: bool,
 }
 
 impl Offscreen {
@@ -22,6 +23,7 @@ impl Offscreen {
             gpu: device.0.clone(),
             sampler: Sampler::new(&device.0, picture.clone())?,
             picture,
+            is_paused: false,
         })
     }
 
@@ -62,6 +64,7 @@ impl Offscreen {
             world,
             camera,
             THEMES.into_iter().find(|known| known.name == theme).unwrap_or(THEMES[0]),
+            !self.is_paused,
         )?;
         Canvas::capture(&self.gpu, self.picture.clone(), &camera)
     }

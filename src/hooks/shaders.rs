@@ -90,6 +90,7 @@ pub fn shader_sources(
     sources.extend([
         ("count", crate::view::draw::sampler::count_source()),
         ("colour", crate::view::draw::sampler::colour_source()),
+        ("wall", crate::view::gallery::wall_source()),
         ("canvas", crate::view::draw::canvas::source(false)),
     ]);
     Ok(sources)

@@ -241,7 +241,12 @@ mod tests {
             let mut runner = Runner::new(rule).unwrap();
             let mut plain = Runner::new(rule).unwrap();
             for soup in 0..40 {
-                let start = "C1".parse::<SoupSymmetry>().unwrap().shape(&format!("t{soup}"));
+                let mut cells =
+                    "C1".parse::<SoupSymmetry>().unwrap().shape(&format!("t{soup}")).cells;
+                // A glider that is on its way to the soup.
+                let glider = [(0, 0), (1, 0), (2, 0), (0, 1), (1, 2)];
+                cells.extend(glider.map(|(x, y)| Cell::at(x + 300, y + 300)));
+                let start = Shape::new(cells, false);
                 runner.load(&start);
                 plain.load(&start);
                 runner.samples = vec![0];

@@ -45,7 +45,12 @@ pub struct Object {
     pub life_like_rules: Option<[Rule; 2]>,
 }
 
-pub fn identify(cells: &PlaneCells, rule: Rule, most_generations: u64) -> Result<Identity> {
+pub fn identify(
+    cells: &PlaneCells,
+    rule: Rule,
+    most_generations: u64,
+    cancel: &CancelToken,
+) -> Result<Identity> {
     if most_generations > MOST_GENERATIONS {
         return Err(Error::argument(
             "a pattern can be given at most 2^30 generations to show what it is",
@@ -63,7 +68,7 @@ pub fn identify(cells: &PlaneCells, rule: Rule, most_generations: u64) -> Result
         return Ok(object);
     }
     let mut runner = Runner::new(rule)?;
-    let ending = runner.run(&shape, most_generations, &CancelToken::new())?;
+    let ending = runner.run(&shape, most_generations, cancel)?;
     let generation = runner.lifespan(&shape, &ending);
     let longest_period = match &ending.fate {
         Fate::Settled(ash) if generation == 0 => ash.period.min(most_generations),

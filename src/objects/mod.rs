@@ -11,9 +11,9 @@ mod separation;
 mod shape;
 mod soups;
 mod unions;
+mod words;
 
 pub use census::{Census, Tally};
-pub use fate::Fate;
-pub use identity::{Identity, Object, identify};
+pub use identity::{Identity, identify};
 pub use orbit::Motion;
 pub use soups::SoupSymmetry;

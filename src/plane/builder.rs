@@ -1,7 +1,6 @@
 //! Settling a plane's rule and first cells.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
 use super::state::Plane;
 use super::stepper::{Patience, Stepper};
@@ -9,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::format::{Pattern, Provenance};
 use crate::grid::{Axis, Grid, Place, ReadRows, Size, Soup, Space, Strip};
 use crate::note::Notes;
-use crate::quadtree::{PlaneCells, Sketch};
+use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
 use crate::simulation::{
     CancelToken, Effort, Hardware, Processor, SimulationBuilder, Start, World, placement,
@@ -166,9 +165,8 @@ impl PlaneBuilder {
 }
 
 fn centred(cells: &mut dyn ReadRows, budget: &Budget) -> Result<PlaneCells> {
-    let mut sketch = Sketch::new(Place::default() - cells.size().origin().into(), budget);
-    sketch.grid(cells)?;
-    Ok(PlaneCells { tree: Arc::new(sketch.finish()), live_background: false })
+    let corner = Place::default() - cells.size().origin().into();
+    PlaneCells::of_grid(cells, corner, budget)
 }
 
 /// The plane or a finite grid, whichever a description is for.

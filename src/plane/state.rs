@@ -103,8 +103,7 @@ impl Plane {
 
     /// Copies a rectangle's cells into memory. Fails if they do not fit.
     pub fn cells_in(&mut self, area: Rectangle) -> Result<Grid> {
-        let whole = area.size()?.whole();
-        Grid::cut_from(&mut self.stepper.cells().cutout(area), whole)
+        self.stepper.cells().read(area)
     }
 
     /// Makes a cell alive or dead. Fails, and changes nothing, if it is more than 2^120 cells from

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use super::combining::Operation;
+use super::sketch::Sketch;
 use super::tree::Tree;
 use crate::error::Result;
-use crate::grid::{Place, ReadRows, Rectangle, Size, WordRegion, bits};
+use crate::grid::{Grid, Place, ReadRows, Rectangle, Size, WordRegion, bits};
+use crate::sys::memory::Budget;
 
 /// Every cell of the plane. It is cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,6 +18,23 @@ pub struct PlaneCells {
 }
 
 impl PlaneCells {
+    /// A grid's live cells on a dead plane, with its top left cell at `corner`.
+    pub fn of_grid(cells: &mut dyn ReadRows, corner: Place, budget: &Budget) -> Result<Self> {
+        let mut sketch = Sketch::new(corner, budget);
+        sketch.grid(cells)?;
+        Ok(Self { tree: Arc::new(sketch.finish()), live_background: false })
+    }
+
+    /// The same, but for an operation between the cells that differ from the background and `other`.
+    pub fn combined(&self, other: &Tree, operation: Operation) -> Self {
+        Self { tree: Arc::new(self.tree.combined(other, operation)), ..*self }
+    }
+
+    /// Copies an area into memory. Fails if it does not fit.
+    pub fn read(&self, area: Rectangle) -> Result<Grid> {
+        Grid::cut_from(&mut self.cutout(area), area.size()?.whole())
+    }
+
     /// As much of `area` as a grid can hold, from its top left corner.
     pub fn cutout(&self, area: Rectangle) -> Cutout<'_> {
         let side = |side: u128| side.try_into().unwrap_or(u32::MAX);

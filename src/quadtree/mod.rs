@@ -5,6 +5,7 @@
 
 mod builder;
 mod bytes;
+mod combining;
 mod cutout;
 mod leaf;
 mod shading;

@@ -3,10 +3,12 @@
 mod counts;
 mod digits;
 mod file;
-mod hensel;
+pub mod hensel;
 mod hexagonal;
 mod larger_than_life;
+mod likeness;
 mod map;
+mod mutation;
 pub mod named;
 mod notation;
 pub mod other_names;
@@ -15,7 +17,9 @@ pub mod suffix;
 pub mod symmetry;
 mod table;
 
-pub use notation::{RuleSpec, is_larger_than_life, marked_states};
+pub use likeness::Likeness;
+pub use mutation::Grain;
+pub use notation::{RuleSpec, is_larger_than_life, looks_like_notation, marked_states};
 pub use sets::{RuleSet, RuleSets};
 pub use symmetry::Symmetry;
 pub use table::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule};

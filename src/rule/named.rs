@@ -55,6 +55,13 @@ pub struct NamedRule {
     pub rule: Rule,
 }
 
+impl NamedRule {
+    /// The first sentence of its description.
+    pub fn summary(&self) -> String {
+        format!("{}.", self.about.split(". ").next().unwrap_or_default().trim_end_matches('.'))
+    }
+}
+
 /// A file's comments are a title, a description, and `Try: --seed S --density P`.
 fn read(name: &'static str, contents: &'static str) -> Option<NamedRule> {
     let comments: Vec<&str> =

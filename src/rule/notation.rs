@@ -104,7 +104,7 @@ pub fn is_larger_than_life(text: &str) -> bool {
 }
 
 /// Whether text is meant as a rule string, rather than as a name or as words.
-pub(super) fn looks_like_notation(text: &str) -> bool {
+pub fn looks_like_notation(text: &str) -> bool {
     let lower = text.replace(' ', "").to_ascii_lowercase();
     let is_numbered = matches!(lower.as_bytes(), [b'r' | b'w' | b'g', b'0'..=b'9', ..]);
     let has_lists =

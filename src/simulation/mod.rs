@@ -6,6 +6,7 @@ mod as_world;
 mod builder;
 mod cancel;
 mod cells;
+mod changes;
 mod cycle;
 pub mod placement;
 mod run;
@@ -17,6 +18,7 @@ mod world;
 
 pub use builder::{SimulationBuilder, Start};
 pub use cancel::CancelToken;
+pub use changes::newly_alive;
 pub use cycle::Cycle;
 pub use run::{Checks, Ending, Run, until_stable};
 pub use state::{Effort, Simulation, generation_after};

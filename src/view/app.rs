@@ -1,27 +1,29 @@
 //! An open window: routes its events to the controls and the panels, and draws its frames.
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use winit::event::{ElementState, KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::keyboard::{Key, ModifiersState, NamedKey};
+use winit::keyboard::{Key, ModifiersState};
 
 use super::camera::Camera;
-use super::controls::{Controls, Drag};
+use super::controls::{Answer, Controls, Dialog, Drag, Errand, file_name};
 use super::draw::SharedPicture;
+use super::gallery::Gallery;
 use super::keys::{self, Action};
-use super::messages::{Command, Notice, Unsaved};
-use super::options::Options;
+use super::messages::{Keep, Notice, Pick, Unsaved, View};
+use super::options::{Options, Start};
 use super::panels::Panels;
 use super::screen::Screen;
-use super::teardown;
-use super::worker::{Setup, Worker, find_pattern};
+use super::theme::THEMES;
+use super::worker::{self, Setup};
+use super::{picker, teardown};
 use crate::editor::Editor;
 use crate::error::{Error, Result};
-use crate::grid::Size;
+use crate::format::Meter;
+use crate::grid::{Size, Space};
 use crate::note::{Note, Remedy};
-use crate::simulation::SimulationBuilder;
 use crate::sys::panics;
 
 /// Generations for which a pattern gets room, when it has no grid of its own and cannot be on the plane.
@@ -39,6 +41,10 @@ pub struct App {
     screen: Screen,
     pub controls: Controls,
     panels: Panels,
+    proxy: EventLoopProxy<Notice>,
+    title: String,
+    /// Whether the system's dialog for files is open.
+    is_picking: bool,
     modifiers: ModifiersState,
     /// Scrolling that has not yet added up to a step.
     notches: f64,
@@ -55,7 +61,7 @@ pub struct App {
 impl App {
     pub fn open(
         event_loop: &ActiveEventLoop,
-        builder: SimulationBuilder,
+        start: Start,
         options: &Options,
         proxy: EventLoopProxy<Notice>,
     ) -> Result<Self> {
@@ -70,44 +76,65 @@ impl App {
         let [columns, rows] = screen
             .expected_size
             .map(|pixels| pixels / (SOUP_PIXELS * screen.expected_scale).round().max(1.0) as u32);
-        let builder = builder.device(&screen.gpu).interactive(Size::clamped(columns, rows));
-        let mut editor = Editor::new(builder.room_for(PATTERN_ROOM))?;
-
-        let (commands, received) = mpsc::channel();
-        let world = editor.world();
-        let camera = Camera::new(world.space(), screen.expected_size);
-        let mut controls = Controls::new(commands.clone(), camera, world.rule(), scale_factor);
-        controls.say(if options.paused {
-            "Paused. Space runs it, and H lists the controls."
-        } else {
-            "H lists the controls. Esc quits."
-        });
+        let screen_cells = Size::clamped(columns, rows);
         let report = options.report;
-        world.notes_with_remedies().iter().for_each(report);
-        if world.space().grid().is_none() || world.provenance().plane_until.is_some() {
-            controls.fit(find_pattern(world)?);
-        }
-        controls.set_running(!options.paused);
-
-        let finish = proxy.clone();
-        let notify = Box::new(move |notice: Notice| {
+        let sender = proxy.clone();
+        let notify = Arc::new(move |notice: Notice| {
             match &notice {
                 Notice::Message(message) => report(message),
                 Notice::Problem(error) | Notice::Halted(error) => report(error.message()),
                 _ => {}
             }
-            _ = proxy.send_event(notice);
+            _ = sender.send_event(notice);
         });
-        let setup =
-            Setup { gpu: screen.gpu.clone(), editor, picture, camera, frame: screen.frame, notify };
+
+        let (commands, received) = mpsc::channel();
+        let camera = Camera::new(Space::Plane, screen.expected_size);
+        let mut controls =
+            Controls::new(commands.clone(), camera, scale_factor, Gallery::new(notify.clone()));
+        controls.say(if options.paused {
+            "Paused. Space runs it, and H lists the controls."
+        } else {
+            "H lists the controls. Esc quits."
+        });
+        controls.set_running(!options.paused);
+        let meter = Meter::default();
+        if let Some(file) = &options.file {
+            controls.watch_loading(file_name(file), meter.clone(), 0);
+        }
+
+        let setup = Setup {
+            gpu: screen.gpu.clone(),
+            picture,
+            camera,
+            frame: screen.frame,
+            options: options.clone(),
+            notify,
+        };
+        let finish = proxy.clone();
         let worker = std::thread::spawn(move || {
-            _ = finish.send_event(Notice::Finished(Worker::run(setup, &received)))
+            let editor = panics::catch(|| {
+                Editor::new(
+                    start(&meter)?
+                        .device(&setup.gpu)
+                        .interactive(screen_cells)
+                        .room_for(PATTERN_ROOM),
+                )
+            });
+            let outcome = match editor.unwrap_or_else(|message| Err(Error::device(message))) {
+                Err(_) if meter.is_cancelled() => Ok(()),
+                editor => editor.and_then(|editor| worker::run(setup, editor, &received)),
+            };
+            _ = finish.send_event(Notice::Finished(outcome));
         });
         teardown::arrange(commands, worker);
         Ok(Self {
             screen,
             controls,
-            panels: Panels::default(),
+            panels: Panels::new(options.saver),
+            proxy,
+            title: "lifegrid".into(),
+            is_picking: false,
             modifiers: ModifiersState::default(),
             notches: 0.0,
             last_input: Instant::now(),
@@ -138,49 +165,93 @@ impl App {
                 self.unshown = true;
             }
             Notice::Message(message) => self.controls.say(message.worded(Remedy::in_plain_words)),
+            Notice::Remark(remark) => self.controls.say(remark),
             Notice::Problem(error) => self.controls.complain(&error),
             Notice::Halted(error) => {
                 self.controls.set_running(false);
                 self.controls.complain(&error);
             }
-            Notice::Copied(rle) => {
-                self.screen.egui.set_clipboard_text(rle);
-                self.controls.say("Copied the pattern as RLE");
+            Notice::Copied(rle, cells) => {
+                self.screen.egui.set_clipboard_text(rle.clone());
+                self.controls.copied = cells.map(|cells| (rle, cells));
+                self.controls.say("Copied as RLE");
             }
-            Notice::Found(region) => self.controls.fit(region),
-            Notice::Unsaved(question) => self.controls.question = Some(question),
-            Notice::Signal => self.controls.send(Command::Quit(Unsaved::Save)),
+            Notice::Found(space, pattern) => self.controls.show(space, pattern),
+            Notice::Identified(facts) => self.controls.identity = Some(facts),
+            Notice::NeedsName => self.controls.errand = Some(Errand::Pick(Pick::SaveAs)),
+            Notice::Picked(pick, picked) => {
+                self.is_picking = false;
+                self.controls.take_pick(pick, picked);
+            }
+            Notice::Litter(number, mutants) => {
+                let outcome = self.controls.gallery.receive(number, mutants);
+                self.controls.complain_of(outcome);
+            }
+            Notice::Unsaved(loss) => self.controls.dialog = Some(Dialog::Quit(loss)),
+            Notice::Signal => self.quit_at_once(),
             Notice::Finished(_) => {}
         }
+        self.run_errand();
         self.request_frame();
     }
 
+    fn quit_at_once(&mut self) {
+        self.controls.cancel_loading();
+        self.controls.send(Keep::Quit(Unsaved::Save));
+    }
+
+    fn run_errand(&mut self) {
+        match self.controls.errand.take() {
+            Some(Errand::FullScreen) => self.screen.toggle_full_screen(),
+            Some(Errand::Paste) => {
+                self.controls.paste(&self.screen.egui.clipboard_text().unwrap_or_default())
+            }
+            Some(Errand::Pick(pick)) if !self.is_picking => {
+                self.is_picking = true;
+                let proxy = self.proxy.clone();
+                let done = move |picked| _ = proxy.send_event(Notice::Picked(pick, picked));
+                picker::ask(&self.screen.window, pick, self.controls.suggested_file(), done);
+            }
+            Some(Errand::Pick(_)) | None => {}
+        }
+    }
+
+    fn is_over_cells(&self) -> bool {
+        let context = self.screen.egui.egui_ctx();
+        let [x, y] = self.controls.pointer.map(|pixels| pixels as f32 / context.pixels_per_point());
+        let over_panel = context
+            .layer_id_at(egui::pos2(x, y))
+            .is_some_and(|layer| layer.order != egui::Order::Background);
+        let controls = &self.controls;
+        !over_panel
+            && controls.dialog.is_none()
+            && controls.status.is_some()
+            && !controls.gallery.is_open()
+    }
+
     pub fn event(&mut self, event: WindowEvent) -> Result<()> {
-        let context = self.screen.egui.egui_ctx().clone();
-        let typing = context.egui_wants_keyboard_input();
+        let typing = self.screen.egui.egui_ctx().egui_wants_keyboard_input()
+            || matches!(self.controls.dialog, Some(Dialog::Typed { .. }));
         // Outside a text field the keys are ours. Tab would otherwise move the panels' focus.
         if typing
             || !matches!(event, WindowEvent::KeyboardInput { .. } | WindowEvent::RedrawRequested)
         {
             _ = self.screen.egui.on_window_event(&self.screen.window, &event);
         }
-        let [x, y] = self.controls.pointer.map(|pixels| pixels as f32 / context.pixels_per_point());
-        let over_panel = context
-            .layer_id_at(egui::pos2(x, y))
-            .is_some_and(|layer| layer.order != egui::Order::Background);
-        let on_cells = !over_panel && self.controls.question.is_none();
+        let on_cells = self.is_over_cells();
         if matches!(
             event,
             WindowEvent::KeyboardInput { .. }
                 | WindowEvent::CursorMoved { .. }
                 | WindowEvent::MouseInput { .. }
+                | WindowEvent::MouseWheel { .. }
         ) {
             self.last_input = Instant::now();
         }
         match event {
             WindowEvent::RedrawRequested => return self.draw(),
             WindowEvent::CloseRequested => self.controls.act(Action::Quit),
-            WindowEvent::Destroyed => self.controls.send(Command::Quit(Unsaved::Save)),
+            WindowEvent::Destroyed => self.quit_at_once(),
             WindowEvent::Resized(_) if !self.screen.viewport().contains(&0) => {
                 self.controls.resize(self.screen.viewport())
             }
@@ -195,7 +266,7 @@ impl App {
             {
                 self.key(&event, typing)
             }
-            WindowEvent::DroppedFile(path) => self.controls.send(Command::Open(path)),
+            WindowEvent::DroppedFile(path) => self.controls.open_file(path),
             WindowEvent::CursorMoved { position, .. } => {
                 self.controls.move_pointer([position.x, position.y])
             }
@@ -203,11 +274,14 @@ impl App {
                 self.controls.release()
             }
             WindowEvent::MouseInput { button: MouseButton::Left, .. } if on_cells && !typing => {
-                self.controls.press(Drag::Draw)
+                self.controls.press(self.modifiers.shift_key())
             }
             WindowEvent::MouseInput {
                 button: MouseButton::Right | MouseButton::Middle, ..
-            } if on_cells => self.controls.press(Drag::Pan),
+            } if on_cells => {
+                self.controls.release();
+                self.controls.drag = Some(Drag::Pan);
+            }
             WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, lines), .. }
                 if on_cells =>
             {
@@ -223,6 +297,7 @@ impl App {
             }
             _ => {}
         }
+        self.run_errand();
         self.request_frame();
         Ok(())
     }
@@ -240,30 +315,24 @@ impl App {
         let may_repeat = |action: &Action| action.repeats() && !self.controls.is_busy();
         let action =
             Action::of(&key, self.modifiers).filter(|action| !event.repeat || may_repeat(action));
-        match (key.as_ref(), action) {
-            _ if self.controls.question.is_some() && event.repeat => {}
-            (Key::Named(NamedKey::Enter), _) | (_, Some(Action::Save))
-                if self.controls.question.is_some() =>
-            {
-                self.controls.answer(Some(Unsaved::Save))
+        let is_no = |letter: &str| matches!(&key, Key::Character(text) if text.eq_ignore_ascii_case(letter));
+        match (&self.controls.dialog, action) {
+            (Some(_), Some(Action::Escape)) => self.controls.answer(Answer::Cancel),
+            // Its field may not have had the last few keys yet, so it takes Enter too.
+            (Some(Dialog::Typed { .. }), _) => {}
+            (Some(_), Some(Action::Enter | Action::Save)) => self.controls.answer(Answer::Yes),
+            (Some(dialog), _) if dialog.key_for_no().is_some_and(is_no) && !event.repeat => {
+                self.controls.answer(Answer::No)
             }
-            (Key::Character("d" | "D"), _) if self.controls.question.is_some() => {
-                self.controls.answer(Some(Unsaved::Discard))
-            }
-            (_, Some(Action::Escape)) if self.controls.question.is_some() => {
-                self.controls.answer(None)
-            }
-            _ if self.controls.question.is_some() => {}
-            (_, Some(Action::FullScreen)) => self.screen.toggle_full_screen(),
-            (_, Some(action @ (Action::Quit | Action::Save | Action::Screenshot))) => {
-                self.controls.act(action)
-            }
-            _ if typing => {}
-            (_, Some(Action::Paste)) => {
-                self.controls.paste(&self.screen.egui.clipboard_text().unwrap_or_default())
-            }
-            (_, Some(action)) => self.controls.act(action),
-            (_, None) => {}
+            (
+                None,
+                Some(
+                    action
+                    @ (Action::FullScreen | Action::Quit | Action::Save | Action::Screenshot),
+                ),
+            ) => self.controls.act(action),
+            (None, Some(action)) if !typing => self.controls.act(action),
+            _ => {}
         }
     }
 
@@ -278,19 +347,20 @@ impl App {
             self.next_frame = Some(start + RETRY_AFTER);
             return Ok(());
         };
+        self.controls.point(self.is_over_cells());
         let Self { screen, controls, panels, .. } = self;
-        let is_undisturbed =
-            controls.open.is_empty() && controls.stamp.is_none() && controls.question.is_none();
-        let idle = controls.running
-            && is_undisturbed
-            && screen.window.fullscreen().is_some()
-            && self.last_input.elapsed() > IDLE_AFTER;
+        if controls.title() != self.title {
+            self.title = controls.title();
+            screen.window.set_title(&self.title);
+        }
+        screen.animate(&mut controls.gallery, &THEMES[controls.theme])?;
+        let is_left_alone =
+            controls.is_undisturbed() && !self.is_picking && self.last_input.elapsed() > IDLE_AFTER;
+        let is_full_screen = screen.window.fullscreen().is_some();
         let input = screen.egui.take_egui_input(&screen.window);
-        let output = screen
-            .egui
-            .egui_ctx()
-            .clone()
-            .run_pass(input, |context| panels.show(context, controls, idle));
+        let output = screen.egui.egui_ctx().clone().run_pass(input, |context| {
+            panels.show(context, controls, is_left_alone, is_full_screen)
+        });
         let delay = output
             .viewport_output
             .get(&egui::ViewportId::ROOT)
@@ -298,9 +368,10 @@ impl App {
         self.next_frame = delay.and_then(|delay| start.checked_add(delay.max(screen.frame)));
         screen.present(frame, &controls.camera, output)?;
         if std::mem::take(&mut self.unshown) {
-            controls.send(Command::Shown);
+            controls.send(View::Shown);
         }
         self.frame_times.iter_mut().for_each(|times| times.push(start.elapsed()));
+        self.run_errand();
         Ok(())
     }
 }
@@ -308,6 +379,7 @@ impl App {
 impl Drop for App {
     fn drop(&mut self) {
         // If the system or a fault is closing the window, a drawing is saved without asking.
+        self.controls.cancel_loading();
         teardown::carry_out();
         if let Some(times) = self.frame_times.as_mut().filter(|times| !times.is_empty()) {
             times.sort();

@@ -20,6 +20,10 @@ const FURTHEST_ON_PLANE: u128 = 1 << 100;
 const EDGE_OF_SIGHT: i128 = 1 << 117;
 /// The shaders take the plane for a torus of this many texels a side, of which they see a small part.
 const PLANE_TEXELS: u32 = 1 << 20;
+/// The share of the screen that something which is fitted takes, and that a pattern may grow to.
+const FITTED: f64 = 0.88;
+const IN_SIGHT: f64 = 0.96;
+const REFITTED: f64 = 0.7;
 const AXES: [Axis; 2] = [Axis::X, Axis::Y];
 
 /// A texel is what gets one colour: a cell when zoomed in, and a square of cells when zoomed out.
@@ -54,7 +58,7 @@ impl Camera {
     pub fn new(space: Space, viewport: [u32; 2]) -> Self {
         let viewport = viewport.map(|side| side.max(1));
         let mut camera = Self { space, viewport, scale: Scale::ONE, offset: [0; 2] };
-        camera.fit(camera.home(), CLOSEST);
+        camera.fit_grid();
         camera
     }
 
@@ -120,9 +124,51 @@ impl Camera {
         f64::from(self.scale.pixels) / self.scale.cells as f64
     }
 
-    /// Centres an area, as large as fits but with at most `most_pixels` a cell.
-    pub fn fit(&mut self, area: Rectangle, most_pixels: u32) {
-        let [width, height] = self.viewport.map(u128::from);
+    /// Shows the whole grid. It gets a margin, unless it was made to fill the screen, or would have
+    /// to lose detail for one.
+    pub fn fit_grid(&mut self) {
+        let home = self.home();
+        self.fit(home, CLOSEST, 1.0);
+        let spare = |axis: usize| {
+            f64::from(self.viewport[axis]) - f64::from(self.cells()[axis]) * self.zoom()
+        };
+        let fills_screen = (0..2).all(|axis| spare(axis) < self.zoom());
+        if !fills_screen && self.scale.pixels > 2 {
+            self.fit(home, CLOSEST, FITTED);
+        }
+    }
+
+    /// The pixels a cell at which the whole grid is shown.
+    pub fn pixels_for_grid(mut self) -> u32 {
+        self.fit_grid();
+        self.scale.pixels
+    }
+
+    /// Centres an area within a margin, with at most `most_pixels` a cell.
+    pub fn fit_pattern(&mut self, area: Rectangle, most_pixels: u32) {
+        self.fit(area, most_pixels, FITTED);
+    }
+
+    /// Moves or zooms out if an area has reached the screen's edge, and leaves it room to grow.
+    pub fn keep_in_sight(&mut self, area: Rectangle) {
+        let is_in_sight = self.on_screen(area).iter().zip(self.viewport).all(|(pixels, screen)| {
+            pixels.start >= (1.0 - IN_SIGHT) * f64::from(screen)
+                && pixels.end <= IN_SIGHT * f64::from(screen)
+        });
+        if is_in_sight {
+            return;
+        }
+        let mut whole = *self;
+        whole.fit_grid();
+        self.fit(area, self.scale.pixels, REFITTED);
+        if self.space.grid().is_some() && self.zoom() <= whole.zoom() {
+            *self = whole;
+        }
+    }
+
+    /// Centres an area, as large as fits a `share` of the screen but with at most `most_pixels` a cell.
+    fn fit(&mut self, area: Rectangle, most_pixels: u32, share: f64) {
+        let [width, height] = self.viewport.map(|side| (f64::from(side) * share).ceil() as u128);
         let pixels = (width / area.width()).min(height / area.height());
         let cells = area.width().div_ceil(width).max(area.height().div_ceil(height));
         self.scale = Scale {
@@ -132,12 +178,61 @@ impl Camera {
                 None => cells.next_power_of_two().min(FURTHEST_ON_PLANE),
             },
         };
-        let centre = AXES.map(|axis| {
-            let Range { start, end } = area.along(axis);
-            let whole = start + (end - start) / 2 - self.first_cell().along(axis);
-            Position { whole, more: ((end - start) % 2) as f64 / 2.0 }
+        self.centre_on(area, [0.0; 2]);
+    }
+
+    /// Centres the place that is `beyond` an area's middle by these parts of a cell.
+    pub fn centre_on(&mut self, area: Rectangle, beyond: [f64; 2]) {
+        let centre = array::from_fn(|axis| {
+            let Range { start, end } = area.along(AXES[axis]);
+            let whole = start + (end - start) / 2 - self.first_cell().along(AXES[axis]);
+            let whole =
+                self.space.period().map_or(whole, |_| whole.rem_euclid(self.cells()[axis].into()));
+            Position { whole, more: ((end - start) % 2) as f64 / 2.0 + beyond[axis] }
         });
         self.put(centre, self.middle());
+    }
+
+    /// Zooms about the middle of the view.
+    pub fn set_pixels(&mut self, pixels: u32) {
+        let centre = self.position_at(self.middle());
+        self.scale = Scale { pixels, cells: 1 };
+        self.put(centre, self.middle());
+    }
+
+    /// On a torus, the texels of the copy that is in the middle of the screen. It counts as the board.
+    pub fn board(&self, axis: usize) -> Option<Range<i128>> {
+        let texels = i128::from(self.texels()[axis]);
+        let middle = self.offset[axis] + i128::from(self.viewport[axis] / 2);
+        let start = middle.div_euclid(texels * i128::from(self.scale.pixels)) * texels;
+        self.space.period().map(|_| start..start + texels)
+    }
+
+    /// The pixels from one copy of a torus to the next.
+    pub fn period(&self, axis: usize) -> Option<f64> {
+        self.space.period().map(|_| f64::from(self.texels()[axis]) * f64::from(self.scale.pixels))
+    }
+
+    /// The pixels that an area covers along each axis. On a torus, it is the copy nearest the middle.
+    pub fn on_screen(&self, area: Rectangle) -> [Range<f64>; 2] {
+        array::from_fn(|axis| {
+            let cells = self.scale.cells as i128;
+            let pixel = |cell: i128| {
+                let cell = cell - self.first_cell().along(AXES[axis]);
+                let texels = (cell.div_euclid(cells) - self.first_texel()[axis]) as f64;
+                (texels + cell.rem_euclid(cells) as f64 / cells as f64)
+                    * f64::from(self.scale.pixels)
+                    - self.phase()[axis]
+            };
+            let Range { start, end } = area.along(AXES[axis]);
+            let first =
+                self.space.period().map_or(start, |_| start.rem_euclid(self.cells()[axis].into()));
+            let pixels = pixel(first)..pixel(first + end - start);
+            let off_centre = pixels.start.midpoint(pixels.end) - self.middle()[axis];
+            let shift =
+                self.period(axis).map_or(0.0, |period| (off_centre / period).round() * period);
+            pixels.start - shift..pixels.end - shift
+        })
     }
 
     pub fn middle(&self) -> [f64; 2] {
@@ -228,13 +323,6 @@ impl Camera {
         self.first_cell() + Place { x, y }
     }
 
-    /// The top left corner of the texel under a pixel.
-    pub fn snap(&self, pixel: [f64; 2]) -> [f64; 2] {
-        array::from_fn(|axis| {
-            pixel[axis] - (self.phase()[axis] + pixel[axis]).rem_euclid(self.scale.pixels.into())
-        })
-    }
-
     /// The texel at the screen's top left corner, which may be off the grid.
     pub fn first_texel(&self) -> [i128; 2] {
         self.offset.map(|offset| offset.div_euclid(self.scale.pixels.into()))
@@ -289,10 +377,10 @@ mod tests {
     }
 
     #[test]
-    fn fitting_shows_the_whole_grid_as_large_as_whole_pixels_allow() {
+    fn fitting_shows_the_whole_grid_with_a_margin_unless_it_fills_the_screen() {
         for (width, height, scale) in [
             (640, 360, "3"),
-            (100, 100, "10"),
+            (100, 100, "9"),
             (1921, 5, "1/2"),
             (32_768, 32_768, "1/31"),
             (1, 1, "128"),
@@ -338,7 +426,7 @@ mod tests {
     fn the_plane_zooms_from_a_far_cell_to_the_whole_and_back() {
         let far = Place { x: (1 << 64) + 12_345, y: -(1 << 63) - 1 };
         let mut camera = Camera::new(Space::Plane, [1920, 1080]);
-        camera.fit(Rectangle::square(far, 1), 8);
+        camera.fit_pattern(Rectangle::square(far, 1), 8);
         assert_eq!(camera.cell_at(camera.middle()), far);
         for inwards in [false; 150].into_iter().chain([true; 150]) {
             let before = camera.cell_at([700.0, 400.0]);
@@ -350,7 +438,7 @@ mod tests {
             );
         }
         let whole = Rectangle::square(far, 1).union(Rectangle::square(Place::default(), 1));
-        camera.fit(whole, 8);
+        camera.fit_pattern(whole, 8);
         assert!(camera.area_of_plane().contains(whole) && camera.scale.cells == 1 << 54);
     }
 

@@ -1,4 +1,4 @@
-//! Files that are dropped on the window, and saving where there is no one to ask for a name.
+//! Opening a file that may hold a pattern or a rule, and saving where there is no one to ask for a name.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,21 +6,21 @@ use std::path::{Path, PathBuf};
 
 use crate::editor::{Editor, Shelved};
 use crate::error::{Located, Result};
-use crate::format::Pattern;
-use crate::rule::{Rule, named};
+use crate::format::{Meter, Pattern, ReadOptions};
+use crate::rule::Rule;
 use crate::sys::AtomicFile;
 
-/// What a dropped file holds.
+/// What a file holds.
 pub enum Dropped {
     Pattern(Box<Pattern>),
     Rule(Rule),
 }
 
-pub fn open(path: &Path) -> Result<Dropped> {
+pub fn open(path: &Path, meter: &Meter) -> Result<Dropped> {
     // A table laid out as 8 rows of 64 is also a board, but is surely meant as a rule.
     let is_table = |pattern: &Pattern| matches!(pattern.header().frame.height, 1 | 8);
     let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
-    match (Pattern::open(path), Rule::open(path)) {
+    match (ReadOptions::new().metered(meter).open(path), Rule::open(path)) {
         (Ok(pattern), rule) if rule.is_err() || !is_table(&pattern) => {
             Ok(Dropped::Pattern(Box::new(pattern)))
         }
@@ -55,34 +55,27 @@ fn save_new(extension: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<
     Ok(path)
 }
 
-fn save_bytes(extension: &str, bytes: &[u8]) -> Result<PathBuf> {
-    save_new(extension, |path| {
-        AtomicFile::replace(path, bytes).at(format_args!("cannot write {}", path.display()))
-    })
-}
-
 pub fn save_cells(editor: &mut Editor) -> Result<PathBuf> {
     save_new(Shelved::extension_for(editor.world()), |path| editor.save(path))
 }
 
-/// Saves every drawing that would otherwise be lost, and tells `saved` of each file.
-pub fn save_drawings(editor: &mut Editor, mut saved: impl FnMut(PathBuf)) -> Result<()> {
+/// Saves every drawing and rule that would otherwise be lost, and tells `saved` of each file.
+pub fn save_all_work(editor: &mut Editor, mut saved: impl FnMut(PathBuf)) -> Result<()> {
     // Those on the shelf need no device, so they come first.
     while let Some(shelved) = editor.shelved() {
         saved(save_new(shelved.extension, |path| editor.save_shelved(path))?);
     }
     if editor.has_unsaved_drawing() {
-        saved(save_cells(editor)?);
+        saved(save_new(Shelved::extension_for(editor.world()), |path| editor.save_drawing(path))?);
+    }
+    if let Some(rule) = editor.unsaved_rule() {
+        saved(save_rule(editor, rule)?);
     }
     Ok(())
 }
 
-pub fn save_rule(rule: &Rule) -> Result<PathBuf> {
-    let comments = format!(
-        "# {}\n# Entry 0 comes first. The index is weighted 256 128 64 / 32 16 8 / 4 2 1.\n",
-        named::label(rule)
-    );
-    save_bytes("txt", (comments + &rule.digit_rows().join("\n") + "\n").as_bytes())
+pub fn save_rule(editor: &mut Editor, rule: Rule) -> Result<PathBuf> {
+    save_new("txt", |path| editor.save_rule(rule, path))
 }
 
 pub fn save_screenshot(rgba: &[u8], [width, height]: [u32; 2]) -> Result<PathBuf> {
@@ -94,7 +87,9 @@ pub fn save_screenshot(rgba: &[u8], [width, height]: [u32; 2]) -> Result<PathBuf
         .write_header()
         .and_then(|mut writer| writer.write_image_data(rgba))
         .map_err(io::Error::other)?;
-    save_bytes("png", &bytes)
+    save_new("png", |path| {
+        AtomicFile::replace(path, &bytes).at(format_args!("cannot write {}", path.display()))
+    })
 }
 
 #[cfg(test)]
@@ -107,7 +102,7 @@ mod tests {
         let dropped = |contents: &str| {
             let path = folder.path().join("dropped.txt");
             fs::write(&path, contents).unwrap();
-            open(&path)
+            open(&path, &Meter::default())
         };
         assert!(matches!(dropped("x = 3, y = 1, rule = B36/S23\n3o!"), Ok(Dropped::Pattern(_))));
         assert!(

@@ -2,6 +2,7 @@
 
 use winit::keyboard::{Key, KeyCode, ModifiersState, NamedKey, PhysicalKey};
 
+use super::messages::Pick;
 use crate::grid::Transform;
 
 /// The panels that open and close. The status panel is always there, unless all are hidden.
@@ -9,31 +10,62 @@ use crate::grid::Transform;
 pub enum Panel {
     Help,
     World,
+    About,
     Rule,
+    Inspector,
+    Identity,
+}
+
+impl Panel {
+    pub fn shares_place_with(self, other: Self) -> bool {
+        let beside_status = [Self::World, Self::About, Self::Identity];
+        self == other || beside_status.contains(&self) && beside_status.contains(&other)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     RunOrPause,
+    Enter,
     Step,
+    StepBack,
+    GoTo,
     Faster,
     Slower,
     Reset,
     NewSoup,
+    New,
     Clear,
-    Zoom { inwards: bool },
-    Pan([i64; 2]),
+    ClearOutside,
+    Fill,
+    Zoom {
+        inwards: bool,
+    },
+    /// Pixels a cell.
+    Scale(u32),
+    Arrow {
+        direction: [i64; 2],
+        is_long: bool,
+    },
     FitPattern,
     FitGrid,
+    Follow,
     FullScreen,
     NextTheme,
     Toggle(Panel),
     HidePanels,
+    Identify,
+    Gallery,
+    SelectAll,
+    Deselect,
     Turn(Transform),
     Undo,
+    Redo,
+    Cut,
     Copy,
     Paste,
     Save,
+    Pick(Pick),
     Screenshot,
     Escape,
     Quit,
@@ -43,48 +75,69 @@ pub enum Action {
 pub const COMMAND: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
 
 /// Sections of keys and what they do. `^` stands for [`COMMAND`].
-pub const HELP: [(&str, &[(&str, &str)]); 4] = [
+pub const HELP: [(&str, &[(&str, &str)]); 6] = [
     (
         "Time",
         &[
             ("Space, Enter", "run or pause"),
             ("N, Tab", "one step"),
+            ("B, Backspace", "one step back"),
+            ("J", "go to a generation"),
             ("+  -", "faster, slower"),
             ("R", "back to the start"),
             ("S", "a new soup"),
-            ("Delete", "clear"),
-        ],
-    ),
-    (
-        "View",
-        &[
-            ("wheel, [  ]", "zoom at the pointer"),
-            ("right or middle drag", "pan"),
-            ("arrows", "pan"),
-            ("F, Shift+F", "fit the pattern, the grid"),
-            ("T", "next theme"),
-            ("F11", "full screen"),
         ],
     ),
     (
         "Editing",
         &[
             ("left drag", "draw or erase"),
-            ("^Z", "undo"),
-            ("^C, ^V", "copy RLE, paste a stamp"),
-            ("<  >  X  Y", "turn or flip the stamp"),
-            ("drop a file", "open a pattern or a rule"),
-            ("^S, F12", "save, screenshot"),
+            ("Shift+drag, ^A", "select, select all"),
+            ("^X, ^C, ^V", "cut, copy, paste"),
+            ("drag, arrows", "move the selection"),
+            ("<  >  X  Y", "turn it, flip it"),
+            ("Del, Shift+Del", "clear inside, outside"),
+            ("^5", "fill at random"),
+            ("^Z, ^Shift+Z", "undo, redo"),
+        ],
+    ),
+    (
+        "Exploring",
+        &[
+            ("C", "why this cell lives or dies"),
+            ("I", "identify the selection"),
+            ("Shift+I", "comments and engine"),
+            ("W", "patterns, rules, soups"),
+            ("E", "rule editor"),
+            ("G", "gallery of mutant rules"),
+        ],
+    ),
+    (
+        "View",
+        &[
+            ("wheel, [  ]", "zoom at the pointer"),
+            ("right drag, arrows", "pan"),
+            ("F, Shift+F", "fit the pattern, the grid"),
+            ("Shift+T", "follow the pattern"),
+            ("T", "next theme"),
+            ("F11", "full screen"),
+        ],
+    ),
+    (
+        "Files",
+        &[
+            ("^N", "an empty world"),
+            ("^O, drop a file", "open a pattern or a rule"),
+            ("^S, ^Shift+S", "save, save as"),
+            ("F12", "screenshot"),
         ],
     ),
     (
         "Panels",
         &[
-            ("W", "world: patterns, rules, soups"),
-            ("E", "rule editor"),
             ("H, ?", "this list"),
             ("P", "hide or show all panels"),
-            ("Esc", "close a panel, then quit"),
+            ("Esc", "deselect, close, then quit"),
             ("^Q", "quit"),
         ],
     ),
@@ -114,38 +167,65 @@ impl Action {
         };
         // A slip such as Alt+S must not act as S. Symbols may need AltGr or Option to be typed.
         let is_held = modifiers.control_key() || modifiers.alt_key() || modifiers.super_key();
+        let shift = modifiers.shift_key();
+        let arrow = |direction: [i64; 2]| Self::Arrow { direction, is_long: shift };
+        let clear = if shift { Self::ClearOutside } else { Self::Clear };
         Some(match key {
             Key::Character(text)
                 if is_held && !command && text.chars().all(char::is_alphabetic) =>
             {
                 return None;
             }
-            Key::Named(NamedKey::Space | NamedKey::Enter) => Self::RunOrPause,
+            Key::Named(NamedKey::Space) => Self::RunOrPause,
+            Key::Named(NamedKey::Enter) => Self::Enter,
             Key::Named(NamedKey::Tab) if !modifiers.alt_key() => Self::Step,
+            Key::Named(NamedKey::Delete) => clear,
             // A Mac's key marked Delete is Backspace.
-            Key::Named(NamedKey::Delete | NamedKey::Backspace) => Self::Clear,
-            Key::Named(NamedKey::ArrowLeft) => Self::Pan([-1, 0]),
-            Key::Named(NamedKey::ArrowRight) => Self::Pan([1, 0]),
-            Key::Named(NamedKey::ArrowUp) => Self::Pan([0, -1]),
-            Key::Named(NamedKey::ArrowDown) => Self::Pan([0, 1]),
+            Key::Named(NamedKey::Backspace) if command => clear,
+            Key::Named(NamedKey::Backspace) => Self::StepBack,
+            Key::Named(NamedKey::ArrowLeft) => arrow([-1, 0]),
+            Key::Named(NamedKey::ArrowRight) => arrow([1, 0]),
+            Key::Named(NamedKey::ArrowUp) => arrow([0, -1]),
+            Key::Named(NamedKey::ArrowDown) => arrow([0, 1]),
             Key::Named(NamedKey::F1) => Self::Toggle(Panel::Help),
             Key::Named(NamedKey::F11) => Self::FullScreen,
             Key::Named(NamedKey::F12) => Self::Screenshot,
             Key::Named(NamedKey::Escape) => Self::Escape,
             Key::Character(text) => match (command, text.to_lowercase().as_str()) {
-                (true, "z") => Self::Undo,
+                (_, "z") if shift => Self::Redo,
+                (_, "z") => Self::Undo,
+                (true, "y") => Self::Redo,
+                (_, "a") => Self::SelectAll,
+                (_, "k") => Self::Deselect,
+                (true, "x") => Self::Cut,
                 (true, "c") => Self::Copy,
-                (true, "v") => Self::Paste,
+                (_, "v") => Self::Paste,
+                (true, "5") => Self::Fill,
+                (true, "n") => Self::New,
+                (true, "o") => Self::Pick(Pick::Open),
+                (true, "s") if shift => Self::Pick(Pick::SaveAs),
                 (true, "s") => Self::Save,
                 (true, "q") => Self::Quit,
+                (true, "g") | (false, "j") => Self::GoTo,
+                (false, "g") => Self::Gallery,
+                (false, "b") => Self::StepBack,
+                (false, "i") if shift => Self::Toggle(Panel::About),
+                (false, "i") => Self::Identify,
+                (false, "c") => Self::Toggle(Panel::Inspector),
+                (false, "t") if shift => Self::Follow,
+                (false, "1") => Self::Scale(1),
+                (false, "2") => Self::Scale(2),
+                (false, "4") => Self::Scale(4),
+                (false, "8") => Self::Scale(8),
+                (false, "6") => Self::Scale(16),
                 (false, "n") => Self::Step,
                 (false, "+" | "=") => Self::Faster,
                 (false, "-" | "_") => Self::Slower,
-                (false, "r") => Self::Reset,
+                (_, "r") => Self::Reset,
                 (false, "s") => Self::NewSoup,
                 (false, "]") => Self::Zoom { inwards: true },
                 (false, "[") => Self::Zoom { inwards: false },
-                (false, "f") if modifiers.shift_key() => Self::FitGrid,
+                (false, "f") if shift => Self::FitGrid,
                 (false, "f") => Self::FitPattern,
                 (false, "t") => Self::NextTheme,
                 (false, "h" | "?") => Self::Toggle(Panel::Help),
@@ -170,9 +250,16 @@ impl Action {
                 | Self::Faster
                 | Self::Slower
                 | Self::Zoom { .. }
-                | Self::Pan(_)
+                | Self::Arrow { .. }
+                | Self::StepBack
                 | Self::Undo
+                | Self::Redo
         )
+    }
+
+    /// Whether it means the same whatever is showing.
+    pub fn is_for_window(self) -> bool {
+        matches!(self, Self::FullScreen | Self::NextTheme | Self::Quit)
     }
 }
 

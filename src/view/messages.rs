@@ -5,45 +5,91 @@ use std::path::PathBuf;
 use super::camera::Camera;
 use super::pacing::Speed;
 use super::theme::Theme;
+use crate::editor::{Clipping, Edit, OwnFile, Reach};
 use crate::error::{Error, Result};
-use crate::format::Count;
-use crate::grid::{Grid, Place, Rectangle, Soup, Space, Topology};
+use crate::format::{Count, Credits, Meter};
+use crate::grid::{Place, Rectangle, Soup, Space, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
 use crate::simulation::EngineInfo;
 
 pub enum Command {
+    View(View),
+    Time(Time),
+    Change(Change),
+    Keep(Keep),
+}
+
+/// What changes no cell.
+pub enum View {
     Look(Camera),
     Theme(Theme),
     /// The window has shown the last picture.
     Shown,
+    /// The cell whose neighbourhood is wanted.
+    Inspect(Option<Place>),
+    Follow(bool),
+    FindPattern,
+    Select(Option<Rectangle>),
+    SelectAll,
+    Identify,
+}
+
+pub enum Time {
     Run(bool),
     Speed(Speed),
     Step,
+    StepBack,
+    GoTo(u64),
+}
+
+pub enum Change {
     Reset,
     Clear,
     /// A soup with a fresh seed, at the last density.
     Reseed,
-    Soup(Soup, Topology),
+    Soup(Soup, Topology, Rule),
+    /// The screen saver's next soup, perhaps under another rule. It replaces only a spent one.
+    NextSoup(Option<(Rule, f64)>),
     Builtin(&'static str),
-    Open(PathBuf),
+    Open(PathBuf, Meter),
+    Reshape(Space),
     Rule(Rule),
     StrokeTo(Place),
     EndStroke,
     Stamp {
-        cells: Grid,
+        cells: Clipping,
         corner: Place,
     },
+    Selection(Edit),
+    Cut,
     Undo,
-    FindPattern,
+    Redo,
+}
+
+/// What takes something out of the window.
+pub enum Keep {
     Copy,
     Save,
-    SaveRule,
+    SaveAs(PathBuf),
+    SaveRule(Rule),
     Screenshot,
     Quit(Unsaved),
 }
 
-/// What to do about a drawing when quitting.
+macro_rules! commands_from {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Command {
+            fn from(command: $kind) -> Self {
+                Self::$kind(command)
+            }
+        }
+    )*};
+}
+
+commands_from!(View, Time, Change, Keep);
+
+/// What to do about unsaved work when quitting.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Unsaved {
     Ask,
@@ -51,28 +97,61 @@ pub enum Unsaved {
     Discard,
 }
 
-/// Which drawing the user is asked about.
+/// What quitting would lose.
 #[derive(Clone, Copy)]
-pub enum Question {
-    Current,
-    /// One that a new soup or pattern has replaced.
-    Earlier,
+pub enum Loss {
+    Drawing,
+    Rule,
+    /// Something that a new soup or pattern has replaced.
+    EarlierWork,
 }
+
+/// Labels and values.
+pub type Facts = Vec<(&'static str, String)>;
 
 pub enum Notice {
     /// There is a new picture.
     Painted(Box<Status>),
+    /// Something for the terminal as well.
     Message(Note),
+    Remark(String),
     Problem(Error),
     /// A problem that has paused the run.
     Halted(Error),
-    Copied(String),
+    /// RLE, and the very cells if they are few enough to paste.
+    Copied(String, Option<Clipping>),
     /// Where the live cells are, if that is known.
-    Found(Option<Rectangle>),
-    /// Quitting would lose a drawing.
-    Unsaved(Question),
+    Found(Space, Option<Rectangle>),
+    Identified(Facts),
+    /// Saving would replace a file that was only opened.
+    NeedsName,
+    /// The system's dialog has closed.
+    Picked(Pick, Picked),
+    Litter(u64, Result<Vec<Rule>>),
+    Unsaved(Loss),
     Signal,
     Finished(Result<()>),
+}
+
+/// What a file is being chosen for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    Open,
+    SaveAs,
+}
+
+pub enum Picked {
+    File(PathBuf),
+    Nothing,
+    /// This desktop has no dialog to show.
+    Unavailable,
+}
+
+/// A cell, and the index of its neighbourhood.
+#[derive(Clone, Copy)]
+pub struct Inspection {
+    pub cell: Place,
+    pub index: u16,
 }
 
 #[derive(Clone)]
@@ -84,12 +163,23 @@ pub struct Status {
     pub soup_topology: Topology,
     pub rule: Rule,
     pub soup: Option<Soup>,
-    pub name: Option<String>,
+    pub credits: Credits,
+    pub file: Option<OwnFile>,
+    pub is_unsaved: bool,
     pub generation: u64,
+    pub reach: Reach,
+    /// The generation that it is on its way to.
+    pub goal: Option<u64>,
     /// The latest, which may be of an earlier generation.
     pub count: Count,
     /// Generations a second, as measured.
     pub rate: f64,
+    pub selection: Option<Rectangle>,
+    pub inspection: Option<Inspection>,
+    /// Where following has taken the view.
+    pub camera: Option<Camera>,
+    /// Whether the screen saver may replace the world.
+    pub is_spent: bool,
     pub engine: EngineInfo,
     /// What steps the plane.
     pub method: Option<String>,

@@ -2,14 +2,18 @@
 
 mod app;
 pub mod camera;
+mod clipboard;
 mod controls;
 pub mod draw;
 mod files;
+pub mod gallery;
 mod keys;
 mod messages;
 mod options;
 mod pacing;
 mod panels;
+mod picker;
+mod saver;
 mod screen;
 mod shell;
 mod stamp;
@@ -18,5 +22,5 @@ mod teardown;
 pub mod theme;
 mod worker;
 
-pub use options::Options;
+pub use options::{Options, Saver, Start};
 pub use shell::show;

@@ -12,6 +12,7 @@ const SLICE: Duration = Duration::from_millis(12);
 const LONGEST_DEBT: f64 = 0.25;
 /// A grid that has stopped changing would otherwise run out of generations to count.
 const LONGEST_STEP: u64 = 1 << 20;
+const RATE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// A position in [`RATES`]. One past the end is as fast as the device goes, or on the plane, a
 /// rate that grows with the generation.
@@ -32,11 +33,39 @@ impl Speed {
     fn rate(self) -> Option<f64> {
         RATES.get(self.0).map(|&rate| rate.into())
     }
+    /// Whether a measured rate is near enough to this one.
+    pub fn is_met_by(self, measured: f64) -> bool {
+        self.rate().is_some_and(|rate| measured >= 0.8 * rate - 2.0)
+    }
+
     pub fn label(self, is_on_plane: bool) -> String {
         match RATES.get(self.0) {
             Some(&rate) => format!("{} a second", text::grouped(rate)),
             None if is_on_plane => "ever faster".into(),
             None => "full speed".into(),
+        }
+    }
+}
+
+/// Measures generations a second, over one [`RATE_INTERVAL`] after another.
+pub struct Speedometer {
+    /// Over the last whole interval, or 0 before there has been one.
+    pub rate: f64,
+    /// Where the current interval began.
+    generation: u64,
+    since: Instant,
+}
+
+impl Speedometer {
+    pub fn starting(generation: u64, since: Instant) -> Self {
+        Self { rate: 0.0, generation, since }
+    }
+
+    pub fn observe(&mut self, generation: u64, now: Instant) {
+        let elapsed = now.saturating_duration_since(self.since);
+        if elapsed >= RATE_INTERVAL {
+            let rate = generation.saturating_sub(self.generation) as f64 / elapsed.as_secs_f64();
+            *self = Self { rate, generation, since: now };
         }
     }
 }

@@ -10,8 +10,10 @@ use winit::window::{Fullscreen, Window};
 
 use super::camera::Camera;
 use super::draw::{Canvas, SharedPicture};
+use super::gallery::{Gallery, Wall};
 use super::panels;
 use super::surface::{Surface, failed};
+use super::theme::Theme;
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -29,6 +31,8 @@ pub struct Screen {
     pub frame: Duration,
     surface: Surface,
     canvas: Canvas,
+    /// Made when the gallery is first opened.
+    wall: Option<Wall>,
     renderer: egui_wgpu::Renderer,
 }
 
@@ -105,6 +109,7 @@ impl Screen {
             frame,
             surface,
             canvas,
+            wall: None,
             renderer,
         })
     }
@@ -128,6 +133,19 @@ impl Screen {
     /// The texture for the next frame, or none if the surface needs another try.
     pub fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
         self.surface.acquire()
+    }
+
+    /// Brings the gallery's picture up to date.
+    pub fn animate(&mut self, gallery: &mut Gallery, theme: &Theme) -> Result<()> {
+        let Some(size) = gallery.tile_size.filter(|_| gallery.is_open()) else { return Ok(()) };
+        let wall = self.wall.take().map_or_else(|| Wall::new(&self.gpu), Ok)?;
+        if let Some(texture) = self.wall.insert(wall).animate(gallery, size, theme)? {
+            gallery.picture.iter().for_each(|old| self.renderer.free_texture(old));
+            let filter = wgpu::FilterMode::Nearest;
+            gallery.picture =
+                Some(self.renderer.register_native_texture(&self.gpu.device, &texture, filter));
+        }
+        Ok(())
     }
 
     /// Draws the cells and the panels, and shows them.

@@ -9,17 +9,16 @@ use winit::window::WindowId;
 
 use super::app::App;
 use super::messages::Notice;
-use super::options::Options;
+use super::options::{Options, Start};
 use super::screen::HEADLESS_ADVICE;
 use crate::error::{Error, Result};
-use crate::simulation::SimulationBuilder;
 use crate::sys::{panics, signals};
 
 const LIBRARY_ADVICE: &str = "on Debian or Ubuntu, install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 (X11) \
     or libxkbcommon0 libwayland-client0 (Wayland)";
 
 /// Shows the window until it is closed, and says whether a signal closed it.
-pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
+pub fn show(start: Start, options: Options) -> Result<bool> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
@@ -55,7 +54,7 @@ pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
     let proxy = event_loop.create_proxy();
     signals::on_request_to_quit(move |_| _ = proxy.send_event(Notice::Signal))?;
     let mut shell = Shell {
-        builder: Some(builder),
+        start: Some(start),
         options,
         proxy: event_loop.create_proxy(),
         app: None,
@@ -75,7 +74,7 @@ pub fn show(builder: SimulationBuilder, options: Options) -> Result<bool> {
 
 /// Holds the app, which can be opened only once the event loop is running.
 struct Shell {
-    builder: Option<SimulationBuilder>,
+    start: Option<Start>,
     options: Options,
     proxy: EventLoopProxy<Notice>,
     app: Option<App>,
@@ -93,9 +92,9 @@ impl Shell {
 impl ApplicationHandler<Notice> for Shell {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self
-            .builder
+            .start
             .take()
-            .map(|builder| App::open(event_loop, builder, &self.options, self.proxy.clone()))
+            .map(|start| App::open(event_loop, start, &self.options, self.proxy.clone()))
         {
             Some(Ok(app)) => self.app = Some(app),
             Some(Err(error)) => self.finish(event_loop, Err(error)),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
-use super::messages::{Command, Unsaved};
+use super::messages::{Command, Keep, Unsaved};
 
 thread_local! {
     /// When the X server goes, Xlib calls `exit` from inside the event loop, and no stack is
@@ -21,7 +21,7 @@ impl Drop for RunningWorker {
     fn drop(&mut self) {
         // The second is for when saving fails, since nobody is left to ask.
         for answer in [Unsaved::Save, Unsaved::Discard] {
-            _ = self.commands.send(Command::Quit(answer));
+            _ = self.commands.send(Keep::Quit(answer).into());
         }
         _ = self.thread.take().map(JoinHandle::join);
     }

@@ -4,10 +4,17 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use crate::common::command::{Folder, Running, wait_until};
+use crate::common::reference::Board;
 
 pub const SCREEN: [usize; 2] = [800, 600];
 
-const PANEL_COLOUR: u32 = 0x14_17_21;
+/// An empty grid that fills the screen at 20 pixels a cell.
+pub const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
+
+/// It stands in for the desktop's dialog: it chooses what `Desktop::will_choose` says, or fails.
+const ZENITY: &str = "#!/bin/sh\ncat \"$(dirname \"$0\")/choice\"\n";
+
+pub const PANEL_COLOUR: u32 = 0x14_17_21;
 
 pub struct Desktop {
     _manager: Running,
@@ -28,7 +35,8 @@ impl Desktop {
                 .output()
                 .map_err(|_| format!("{program} is not installed"))?;
         }
-        let server_folder = Folder::new();
+        let server_folder = Folder::new().with("zenity", ZENITY);
+        server_folder.program("chmod", "+x zenity").status().unwrap();
         let arguments = format!(
             "-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {}x{}x24",
             SCREEN[0], SCREEN[1]
@@ -53,7 +61,14 @@ impl Desktop {
     }
 
     pub fn on_display<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        let path =
+            format!("{}:{}", self.server_folder.path("").display(), std::env::var("PATH").unwrap());
         command
+            .env("PATH", path)
+            .env(
+                "DBUS_SESSION_BUS_ADDRESS",
+                format!("unix:path={}", self.server_folder.path("no-bus").display()),
+            )
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY")
             .env("WINIT_X11_SCALE_FACTOR", "1")
@@ -74,7 +89,7 @@ impl Desktop {
         let mut window = Running::start(self.on_display(&mut self.folder.command(arguments)));
         wait_until("the window has the focus", || {
             assert_eq!(window.child().try_wait().unwrap(), None, "lifegrid has exited");
-            self.xdotool("getactivewindow getwindowname").trim() == "lifegrid"
+            self.title().ends_with("lifegrid")
         });
         let geometry =
             format!("Position: 0,0 (screen: 0)\n  Geometry: {}x{}", SCREEN[0], SCREEN[1]);
@@ -82,10 +97,79 @@ impl Desktop {
             arguments.contains("--windowed")
                 || self.xdotool("getactivewindow getwindowgeometry").contains(&geometry)
         });
-        wait_until("the panel is drawn", || {
-            self.pixels().iter().filter(|&&pixel| pixel == PANEL_COLOUR).count() > 30_000
-        });
+        wait_until("the panel is drawn", || self.count(PANEL_COLOUR) > 30_000);
         window
+    }
+
+    pub fn title(&self) -> String {
+        self.xdotool("getactivewindow getwindowname").trim().to_owned()
+    }
+
+    pub fn will_choose(&self, name: &str) {
+        std::fs::write(self.server_folder.path("choice"), self.folder.path(name).to_str().unwrap())
+            .unwrap();
+    }
+
+    /// The pixels of one colour.
+    pub fn count(&self, colour: u32) -> usize {
+        self.pixels().iter().filter(|&&pixel| pixel == colour).count()
+    }
+
+    /// Does something, and waits until the middle of the screen looks different.
+    pub fn disturb(&self, action: &str) {
+        let before = self.middle();
+        self.xdotool(action);
+        wait_until(action, || self.middle() != before);
+    }
+
+    /// Points at a cell of `EMPTY`, does something, and waits until the cell looks different. The window
+    /// manager passes clicks on in its own time, so without the wait, later keys could overtake them.
+    pub fn change(&self, (x, y): (usize, usize), action: &str) {
+        let x = x * 20 + 10;
+        let y = y * 20 + 10;
+        let colour = || self.pixels()[y * SCREEN[0] + x];
+        let before = colour();
+        self.xdotool(&format!("mousemove {x} {y} {action}"));
+        wait_until("the cell changes", || colour() != before);
+    }
+
+    pub fn click(&self, cell: (usize, usize)) {
+        self.change(cell, "click 1");
+    }
+
+    /// Presses keys that open a dialog, and waits until it can be typed into.
+    pub fn open_dialog(&self, keys: &str) {
+        let corner = || self.pixels()[20 * SCREEN[0] + 16];
+        wait_until("no dialog is open", || corner() == PANEL_COLOUR);
+        self.xdotool(&format!("key {keys}"));
+        wait_until("the dialog is drawn", || {
+            corner() != PANEL_COLOUR && self.count(PANEL_COLOUR) > 10_000
+        });
+    }
+
+    /// Types a line into a dialog, and waits until that has closed.
+    pub fn enter(&self, text: &str) {
+        self.xdotool(&format!("type {text}"));
+        self.xdotool("key Return");
+        wait_until("the dialog has closed", || self.pixels()[20 * SCREEN[0] + 16] == PANEL_COLOUR);
+    }
+
+    pub fn cells_of(&self, name: &str) -> Board {
+        self.folder.run(&format!("{name} -n 0 -o -")).board()
+    }
+
+    /// Presses keys and then Ctrl+S, and returns the name of the file that is saved.
+    pub fn save_after(&self, keys: &str) -> String {
+        let number = self
+            .folder
+            .names()
+            .iter()
+            .filter(|name| name.starts_with("lifegrid-") && name.ends_with(".rle"))
+            .count()
+            + 1;
+        self.xdotool(&format!("key {keys}"));
+        self.save(number as u32);
+        format!("lifegrid-{number:03}.rle")
     }
 
     pub fn pixels(&self) -> Vec<u32> {

@@ -2,7 +2,7 @@
 
 use crate::common::command::{Outcome, Running, wait_until};
 use crate::common::reference::{self, Board};
-use crate::desktop::{Desktop, SCREEN};
+use crate::desktop::{Desktop, EMPTY, SCREEN};
 
 pub const ALL: crate::common::Tests<Desktop, 10> = crate::named![
     a_pattern_is_on_the_plane_and_a_soup_on_a_torus,
@@ -16,28 +16,6 @@ pub const ALL: crate::common::Tests<Desktop, 10> = crate::named![
     a_lost_device_ends_in_a_message,
     without_a_display_or_an_adapter_it_says_what_to_do,
 ];
-
-/// An empty grid that fills the screen at 20 pixels a cell.
-const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
-
-/// Points at a cell, does something, and waits until the cell looks different. The window manager
-/// passes clicks on in its own time, so without the wait, later keys could overtake them.
-fn change(desktop: &Desktop, (x, y): (usize, usize), action: &str) {
-    let x = x * 20 + 10;
-    let y = y * 20 + 10;
-    let colour = || desktop.pixels()[y * SCREEN[0] + x];
-    let before = colour();
-    desktop.xdotool(&format!("mousemove {x} {y} {action}"));
-    wait_until("the cell changes", || colour() != before);
-}
-
-fn click(desktop: &Desktop, cell: (usize, usize)) {
-    change(desktop, cell, "click 1");
-}
-
-fn cells_of(desktop: &Desktop, name: &str) -> Board {
-    desktop.folder.run(&format!("{name} -n 0 -o -")).board()
-}
 
 fn generation_of(rle: &str) -> u64 {
     rle.lines().next().unwrap().split_once("Gen=").unwrap().1.parse().unwrap()
@@ -65,42 +43,42 @@ fn it_fills_the_screen_animates_pauses_and_quits(desktop: Desktop) {
 
 fn a_drawn_glider_steps_and_saves(desktop: Desktop) {
     let window = desktop.open(EMPTY);
-    [(21, 10), (22, 11), (30, 20)].into_iter().for_each(|cell| click(&desktop, cell));
-    change(&desktop, (30, 20), "key ctrl+z");
-    change(&desktop, (20, 12), "mousedown 1");
-    change(&desktop, (22, 12), "mouseup 1");
+    [(21, 10), (22, 11), (30, 20)].into_iter().for_each(|cell| desktop.click(cell));
+    desktop.change((30, 20), "key ctrl+z");
+    desktop.change((20, 12), "mousedown 1");
+    desktop.change((22, 12), "mouseup 1");
     desktop.xdotool("key n n Tab Tab");
     desktop.save(1);
     let glider = Board::from_fn(40, 30, |x, y| {
         [(21, 10), (22, 11), (20, 12), (21, 12), (22, 12)].contains(&(x, y))
     });
-    assert_eq!(cells_of(&desktop, "lifegrid-001.rle"), glider.after(4, &reference::life(), true));
+    assert_eq!(desktop.cells_of("lifegrid-001.rle"), glider.after(4, &reference::life(), true));
     desktop.xdotool("key ctrl+q");
     window.finish().succeeded();
 }
 
 fn quitting_does_not_lose_a_drawing(desktop: Desktop) {
     let window = desktop.open(EMPTY);
-    click(&desktop, (25, 15));
+    desktop.click((25, 15));
     let corner = desktop.middle()[0];
     desktop.xdotool("key ctrl+q");
     wait_until("the question dims the cells", || desktop.middle()[0] != corner);
     desktop.xdotool("key Return");
     window.finish().succeeded();
-    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
+    assert_eq!(desktop.cells_of("lifegrid-001.rle").population(), 1);
 
     let mut window = desktop.open(&format!("{EMPTY} --engine cpu"));
-    click(&desktop, (25, 15));
+    desktop.click((25, 15));
     desktop.xdotool("key F12");
     desktop.written("lifegrid-001.png");
     window.signal("TERM");
     window.finish().failed(130, "lifegrid-002.rle");
-    assert_eq!(cells_of(&desktop, "lifegrid-002.rle").population(), 1);
+    assert_eq!(desktop.cells_of("lifegrid-002.rle").population(), 1);
 }
 
 fn a_drawing_outlives_a_new_soup(desktop: Desktop) {
     let window = desktop.open(EMPTY);
-    click(&desktop, (25, 15));
+    desktop.click((25, 15));
     let drawn = desktop.middle();
     desktop.xdotool("key s");
     wait_until("there is a soup", || desktop.middle() != drawn);
@@ -110,22 +88,22 @@ fn a_drawing_outlives_a_new_soup(desktop: Desktop) {
     desktop.xdotool("key Return");
     window.finish().succeeded();
     assert_eq!(desktop.folder.names(), ["lifegrid-001.rle"]);
-    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
+    assert_eq!(desktop.cells_of("lifegrid-001.rle").population(), 1);
 }
 
 fn a_drawing_outlives_the_display(mut desktop: Desktop) {
     let window = desktop.open(EMPTY);
-    click(&desktop, (25, 15));
+    desktop.click((25, 15));
     desktop.server.signal("TERM");
     window.finish().failed(1, "lifegrid-001.rle");
-    assert_eq!(cells_of(&desktop, "lifegrid-001.rle").population(), 1);
+    assert_eq!(desktop.cells_of("lifegrid-001.rle").population(), 1);
 }
 
 fn the_clipboard_works_both_ways(desktop: Desktop) {
     let window = desktop.open(EMPTY);
     let _owner = desktop.set_clipboard("x = 3, y = 2\n3o$o!");
-    change(&desktop, (25, 15), "key ctrl+v greater");
-    click(&desktop, (25, 15));
+    desktop.change((25, 15), "key ctrl+v greater");
+    desktop.click((25, 15));
     desktop.xdotool("key ctrl+c");
     wait_until("the pattern is copied", || {
         desktop.clipboard().contains("x = 2, y = 3, rule = B3/S23\n2o$bo$bo!")

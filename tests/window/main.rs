@@ -4,6 +4,8 @@
 mod common;
 mod desktop;
 mod driven;
+mod editing;
+mod exploring;
 mod offscreen;
 
 use common::trial_needing;
@@ -15,8 +17,12 @@ fn main() {
         offscreen::ALL
             .map(|(name, test)| trial_needing(format!("offscreen::{name}"), common::gpu, test)),
     );
-    trials.extend(driven::ALL.map(|(name, test)| {
-        trial_needing(format!("driven::{name}"), desktop::Desktop::start, test)
-    }));
+    let driven =
+        [("driven", &driven::ALL[..]), ("editing", &editing::ALL), ("exploring", &exploring::ALL)];
+    for (module, tests) in driven {
+        trials.extend(tests.iter().map(|&(name, test)| {
+            trial_needing(format!("{module}::{name}"), desktop::Desktop::start, test)
+        }));
+    }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

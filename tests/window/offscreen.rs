@@ -6,11 +6,12 @@ use lifegrid::{Edges, Kernel, Plane, Processor, Simulation};
 use crate::common::reference::{self, Board};
 use crate::common::{BOTH_EDGES, Random, to_grid};
 
-pub const ALL: crate::common::Tests<Device, 4> = crate::named![
+pub const ALL: crate::common::Tests<Device, 5> = crate::named![
     the_plane_is_drawn_far_out_and_from_afar,
     cells_are_crisp_at_every_zoom,
     zoomed_out_pixels_show_density,
-    ages_and_trails_follow_the_cells
+    ages_and_trails_follow_the_cells,
+    trails_are_never_taken_for_cells,
 ];
 
 const VIEWPORT: [u32; 2] = [203, 151];
@@ -34,6 +35,27 @@ fn engines(device: &Device, edges: Edges) -> (Board, [Simulation; 2]) {
     assert!(hooks::band_count(&simulations[0]) >= 3);
     simulations.iter_mut().for_each(|simulation| simulation.advance(3).unwrap());
     (start.after(3, &reference::life(), edges == Edges::Torus), simulations)
+}
+
+/// What a torus of `period` pixels makes of a pixel's red: it is on a seam, dimmed, or as it was.
+fn on_torus(
+    red: f64,
+    pixel: [i64; 2],
+    offset: [i64; 2],
+    period: [i64; 2],
+    zoom: i64,
+) -> Option<f64> {
+    let mut is_copy = false;
+    for axis in 0..2 {
+        let screen = i64::from(VIEWPORT[axis]);
+        let start = (offset[axis] + screen / 2).div_euclid(period[axis]) * period[axis];
+        let past = (start - pixel[axis]).max(pixel[axis] + 1 - start - period[axis]);
+        if (1..=2).contains(&past) {
+            return None;
+        }
+        is_copy |= past > 0 && period[axis] + zoom < screen;
+    }
+    Some(if is_copy { 0.75 * f64::from(OUTSIDE[0]) + 0.25 * red } else { red })
 }
 
 /// Each pixel's red, with its position in pixels from the grid's corner.
@@ -71,10 +93,18 @@ fn cells_are_crisp_at_every_zoom(device: Device) {
                     } else {
                         &[DEAD]
                     };
-                    assert!(
-                        expected.contains(&red),
-                        "{edges}, zoom {zoom}: pixel ({x}, {y}) is {red:#x}"
-                    );
+                    let is_right = match edges {
+                        Edges::Torus => on_torus(
+                            expected[0].into(),
+                            [x, y],
+                            offset,
+                            [101 * zoom, 70 * zoom],
+                            zoom,
+                        )
+                        .is_none_or(|expected| (f64::from(red) - expected).abs() <= 1.0),
+                        _ => expected.contains(&red),
+                    };
+                    assert!(is_right, "{edges}, zoom {zoom}: pixel ({x}, {y}) is {red:#x}");
                 }
             }
         }
@@ -98,6 +128,10 @@ fn zoomed_out_pixels_show_density(device: Device) {
                 let density = square.population() as f64 / (square.width * square.height) as f64;
                 let strength = if density == 0.0 { 0.0 } else { density.sqrt().max(0.2) };
                 let expected = f64::from(DEAD) + strength * f64::from(ALIVE - DEAD);
+                let period = [101, 70].map(|side: usize| side.div_ceil(block) as i64);
+                let Some(expected) = on_torus(expected, [x, y], [7, 2], period, 1) else {
+                    continue;
+                };
                 assert!(
                     (f64::from(red) - expected).abs() <= 1.5,
                     "block {block}: pixel ({x}, {y}) is {red}, not {expected}"
@@ -168,4 +202,26 @@ fn the_plane_is_drawn_far_out_and_from_afar(device: Device) {
         .map(|(x, y, _)| (x, y))
         .collect();
     assert_eq!(lit, [(63, -64), (64, -64), (0, 0)]);
+}
+
+fn trails_are_never_taken_for_cells(device: Device) {
+    // The blue of a cell that has just died.
+    let trail = |zoom: usize, generations: u64, is_paused: bool| {
+        let mut screen = Offscreen::new(&device).unwrap();
+        screen.is_paused = is_paused;
+        let lone = Board::from_fn(300, 300, |x, y| (x, y) == (5, 5));
+        let mut simulation =
+            Simulation::builder().cells(to_grid(&lone)).processor(Processor::Cpu).build().unwrap();
+        screen.draw(&mut simulation, "Aurora", &zoom.to_string(), [0, 0], VIEWPORT).unwrap();
+        simulation.advance(generations).unwrap();
+        let pixels =
+            screen.draw(&mut simulation, "Aurora", &zoom.to_string(), [0, 0], VIEWPORT).unwrap();
+        pixels[(5 * zoom + zoom / 2) * (VIEWPORT[0] as usize + 1) * 4 + 2]
+    };
+    let background = 0x12;
+    assert_eq!(
+        [trail(2, 1, false), trail(2, 1, true), trail(2, 50, false)],
+        [0x8a, background, background]
+    );
+    assert!((background + 1..0x40).contains(&trail(12, 1, false)));
 }

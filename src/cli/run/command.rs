@@ -11,14 +11,19 @@ use crate::cli::interruption::Interruption;
 use crate::cli::print;
 use crate::cli::progress::Progress;
 use crate::cli::status::Status;
-use crate::cli::world::Setting;
+use crate::cli::world::{Setting, tell_how_to_repeat};
 use crate::error::{Error, ErrorKind, Located, Result};
-use crate::format::Pattern;
+use crate::format::{Pattern, ReadOptions};
+use crate::grid::Size;
 use crate::plane::PlaneBuilder;
+use crate::rule::RuleSpec;
 use crate::simulation::{Checks, Ending, Run, SimulationBuilder, World};
 use crate::sys::{Destination, text};
 
 pub fn run(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
+    if args.quiet {
+        print::be_quiet();
+    }
     if args.mpi { run_on_cluster(args, base) } else { run_here(args, base) }
 }
 
@@ -52,10 +57,11 @@ fn run_on_cluster(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
 fn run_here(args: &RunArgs, base: SimulationBuilder) -> Result<Status> {
     let interruption = Interruption::watch()?;
     let plan = Plan::check(args)?;
-    let Setting { builder, pattern } = args.world.resolve(base)?;
+    let Setting { builder, pattern } = args.world.resolve(base, ReadOptions::new())?;
+    let soup_size = builder.soup_size();
     let generations = length(args, pattern.as_ref())?;
     let builder = builder.room_for(generations).cancel_token(&interruption.token);
-    let job = Prepared { args, interruption, plan, pattern, generations };
+    let job = Prepared { args, interruption, plan, pattern, generations, soup_size };
     if builder.is_for_plane() {
         run_world(PlaneBuilder(builder).build()?, job)
     } else {
@@ -70,10 +76,14 @@ struct Prepared<'a> {
     plan: Plan,
     pattern: Option<Pattern>,
     generations: u64,
+    soup_size: Size,
 }
 
 fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
-    let Prepared { args, interruption, plan, pattern, generations } = job;
+    let Prepared { args, interruption, plan, pattern, generations, soup_size } = job;
+    if let Some(soup) = world.soup().filter(|_| pattern.is_none() && args.world.seed.is_none()) {
+        tell_how_to_repeat(soup, soup_size, RuleSpec { rule: world.rule(), space: world.space() });
+    }
     let mut notes_told = tell_notes(&world, 0);
     let checks = Checks { until_stable: args.until_stable, verify: args.verify };
     let mut run = Run::new(&mut world, generations, checks)?;
@@ -95,7 +105,8 @@ fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
         Destination::StandardOutput
     };
     // Beside data, a summary in words is only a courtesy.
-    let is_summary_owed = args.json || summary_goes_to == Destination::StandardOutput;
+    let is_summary_owed =
+        args.json || summary_goes_to == Destination::StandardOutput && !args.quiet;
     let is_unwanted = |outputs: &Outputs| {
         !args.verify && outputs.are_unwanted(Some(&summary_goes_to).filter(|_| is_summary_owed))
     };
@@ -137,8 +148,10 @@ fn run_world(mut world: impl World, job: Prepared<'_>) -> Result<Status> {
     let status = if ending == Some(Ending::Cancelled) { Status::Interrupted } else { Status::Done };
     // A reader of the data that has gone away wants no summary in words either.
     let has_lost_reader = !is_summary_owed && outputs.has_lost_a_reader();
-    let Some(ending) = ending.filter(|_| !has_lost_reader) else { return Ok(status) };
+    let is_wanted = !has_lost_reader && (args.json || !args.quiet);
+    let Some(ending) = ending.filter(|_| is_wanted) else { return Ok(status) };
     let summary = Summary {
+        measured: outputs.measure(&mut world)?,
         ending,
         until_stable: args.until_stable,
         verified_regions: run.verified_regions(),

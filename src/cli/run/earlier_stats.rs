@@ -37,15 +37,31 @@ pub struct Resumption {
     pub generations: u64,
 }
 
-/// Calls `visit` with each row. A kill may have torn the last one, which is then left out.
-pub fn for_each_row(path: &Path, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
     let mut file = BufReader::new(File::open(path)?);
     let is_gzipped = crate::format::is_gzip(file.fill_buf()?);
-    let mut input: Box<dyn BufRead> = if is_gzipped {
+    Ok(if is_gzipped {
         Box::new(BufReader::new(MultiGzDecoder::new(file)))
     } else {
         Box::new(file)
-    };
+    })
+}
+
+/// Fails if the file is one of statistics, but with other measures.
+pub fn check_heading(path: &Path, wanted: &str) -> Result<()> {
+    let mut line: Vec<u8> = Vec::new();
+    open(path)?.take(LONGEST_ROW).read_until(b'\n', &mut line)?;
+    let line = String::from_utf8_lossy(&line);
+    let found = line.trim_start_matches('\u{feff}').trim_end();
+    if found.starts_with(HEADING) && found != wanted {
+        return Err(foreign(&format!("its columns are `{found}`, and this run's are `{wanted}`")));
+    }
+    Ok(())
+}
+
+/// Calls `visit` with each row. A kill may have torn the last one, which is then left out.
+pub fn for_each_row(path: &Path, mut visit: impl FnMut(Row) -> Result<()>) -> Result<()> {
+    let mut input = open(path)?;
     let not_ours = || foreign(&format!("its rows are not `{HEADING}`"));
     let mut is_past_heading = false;
     loop {
@@ -58,7 +74,8 @@ pub fn for_each_row(path: &Path, mut visit: impl FnMut(Row) -> Result<()>) -> Re
         };
         let text = String::from_utf8_lossy(&line).into_owned();
         if !std::mem::replace(&mut is_past_heading, true) {
-            (text.trim_start_matches('\u{feff}').trim_end() == HEADING)
+            text.trim_start_matches('\u{feff}')
+                .starts_with(HEADING)
                 .then_some(())
                 .ok_or_else(not_ours)?;
         } else if !text.ends_with('\n') && (line.len() as u64) < LONGEST_ROW {

@@ -4,6 +4,7 @@ mod checkpoint;
 mod command;
 mod earlier_stats;
 mod film;
+mod measures;
 mod output;
 mod outputs;
 mod plan;

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::checkpoint::Checkpoint;
 use super::earlier_stats::Resumption;
-use super::film::Film;
+use super::film::{Film, Shot};
+use super::measures::{Measured, Measurer};
 use super::output::{Output, State};
 use super::plan::{GridFile, Plan};
 use super::plot::Series;
@@ -13,7 +14,7 @@ use super::stats::StatsFile;
 use crate::cli::args::RunArgs;
 use crate::cli::print;
 use crate::error::{Error, Located, Result};
-use crate::format::{Animation, Format, Landmark, Scale, WriteOptions};
+use crate::format::{Format, Landmark, Medium, WriteOptions};
 use crate::grid::Layout;
 use crate::simulation::World;
 use crate::sys::Destination;
@@ -22,6 +23,9 @@ use crate::sys::Destination;
 /// last generation of a whole run are sampled too.
 pub struct Outputs {
     every: u64,
+    /// The generation at which the run ends, unless it is stopped.
+    end: u64,
+    measurer: Measurer,
     grids: Vec<GridFile>,
     animations: Vec<AnimationFile>,
     plot: Option<Output>,
@@ -36,6 +40,7 @@ pub struct Outputs {
 
 struct AnimationFile {
     output: Output,
+    medium: Medium,
     /// None once it has been finished.
     animation: Option<Film>,
 }
@@ -61,16 +66,24 @@ impl Outputs {
             )?;
         }
         let mut animations: Vec<AnimationFile> = Vec::new();
-        for output in plan.animations {
-            let animation = output.create().and_then(|file| Film::new(file, world, plan.framing));
+        for (output, medium) in plan.animations {
+            let shot = Shot {
+                medium,
+                framing: plan.framing,
+                is_layout_known,
+                may_rewind: args.until_stable,
+            };
+            let animation = output.create().and_then(|file| Film::new(file, world, shot));
             animations.push(AnimationFile {
                 animation: Some(animation.at(output.path.display())?),
+                medium,
                 output,
             });
         }
         let every = args.every.unwrap_or(1);
         let mut series = Series::default();
-        let mut stats = plan.stats.map(StatsFile::new);
+        let measurer = Measurer::new(&args.measure, args.until_stable, world)?;
+        let mut stats = plan.stats.map(|output| StatsFile::new(output, &measurer.columns()));
         if let Some(stats) = &mut stats {
             stats.start(world, resumption, every, &mut series)?;
         }
@@ -79,6 +92,8 @@ impl Outputs {
         }
         let mut outputs = Self {
             every,
+            end,
+            measurer,
             is_resumed: plan
                 .grids
                 .iter()
@@ -96,7 +111,9 @@ impl Outputs {
         if outputs.series.last_generation().is_none() || world.generation().is_multiple_of(every) {
             outputs.count(world, false)?;
         }
-        outputs.draw(world);
+        outputs.draw(world, true);
+        let sample = outputs.next_measurement(world.generation());
+        outputs.measurer.observe(world, sample)?;
         Ok(outputs)
     }
 
@@ -148,17 +165,33 @@ impl Outputs {
 
     /// The next generation after `generation` that [`Self::observe`] has to see.
     pub fn next_sample(&self, generation: u64) -> u64 {
-        let next =
-            generation.checked_add(1).and_then(|next| next.checked_next_multiple_of(self.every));
-        next.filter(|_| self.records().any(Output::is_open)).unwrap_or(u64::MAX)
+        let is_sampled = self.records().any(Output::is_open);
+        let sample = if is_sampled { self.next_multiple(generation) } else { u64::MAX };
+        sample.min(self.measurer.next_look(generation, self.next_measurement(generation)))
+    }
+
+    fn next_multiple(&self, generation: u64) -> u64 {
+        let next = generation.checked_add(1);
+        next.and_then(|next| next.checked_next_multiple_of(self.every)).unwrap_or(u64::MAX)
+    }
+
+    fn next_measurement(&self, generation: u64) -> u64 {
+        if self.stats.is_some() { self.next_multiple(generation).min(self.end) } else { self.end }
+    }
+
+    /// What was asked for with `--measure`, at the world's generation.
+    pub fn measure(&mut self, world: &mut dyn World) -> Result<Measured> {
+        self.measurer.measure(world)
     }
 
     /// Takes whatever sample and checkpoint are due. Only the world's own failure is returned.
     pub fn observe(&mut self, world: &mut dyn World) -> Result<()> {
         if world.generation().is_multiple_of(self.every) {
             self.count(world, false)?;
-            self.draw(world);
+            self.draw(world, true);
         }
+        let sample = self.next_measurement(world.generation());
+        self.measurer.observe(world, sample)?;
         if let Some(checkpoint) = self.checkpoint.as_mut().filter(|checkpoint| checkpoint.is_due())
         {
             sync(&mut self.stats, world);
@@ -186,17 +219,20 @@ impl Outputs {
                 ));
             }
             if let Some(stats) = &mut self.stats {
-                stats.append(count, layout.area.area(), is_last);
+                let columns = self.measurer.measure(world)?.as_columns();
+                stats.append(count, layout.area.area(), &columns, is_last);
             }
         }
         Ok(())
     }
 
-    fn draw(&mut self, world: &mut dyn World) {
+    /// A GIF also shows a last generation that is not `in_rhythm`. Other frames stay evenly spaced.
+    fn draw(&mut self, world: &mut dyn World, in_rhythm: bool) {
         let generation = world.generation();
-        for AnimationFile { output, animation } in &mut self.animations {
-            if let Some(animation) =
-                animation.as_mut().filter(|drawn| drawn.last_generation() != Some(generation))
+        for AnimationFile { output, medium, animation } in &mut self.animations {
+            if let Some(animation) = animation
+                && animation.last_generation() != Some(generation)
+                && (in_rhythm || *medium == Medium::Gif)
             {
                 output.attempt(|_| animation.add_frame(world));
             }
@@ -207,12 +243,15 @@ impl Outputs {
     pub fn finish(&mut self, world: &mut dyn World, is_finished: bool) -> Result<()> {
         let generation = world.generation();
         self.rewind(generation);
+        if is_finished {
+            self.measurer.catch_up(world)?;
+        }
         // A file that has no landmark is matched to the statistics by their last row.
         if is_finished || self.grids.iter().any(|grid| grid.options.format != Format::Snapshot) {
             self.count(world, true)?;
         }
         if is_finished {
-            self.draw(world);
+            self.draw(world, false);
         }
         sync(&mut self.stats, world);
         self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.finish(world, is_finished));
@@ -239,7 +278,7 @@ impl Outputs {
                 output.commit(file, keeps_earlier)
             });
         }
-        for AnimationFile { output, animation } in &mut self.animations {
+        for AnimationFile { output, animation, .. } in &mut self.animations {
             // A resumed run's frames start afresh, so they do not take the place of the earlier ones.
             let Some(animation) = animation.take() else { continue };
             output.attempt(|output| {
@@ -258,7 +297,7 @@ impl Outputs {
             self.series.rewind(generation);
             self.stats.iter_mut().for_each(|stats| stats.rewind(generation));
         }
-        for AnimationFile { output, animation } in &mut self.animations {
+        for AnimationFile { output, animation, .. } in &mut self.animations {
             output.attempt(|_| {
                 animation.iter_mut().try_for_each(|animation| animation.rewind(generation))
             });
@@ -320,8 +359,8 @@ fn check_pictures(plan: &Plan, layout: Layout) -> Result<()> {
     for GridFile { output, options } in &plan.grids {
         options.scale(layout).at(output.path.display())?;
     }
-    for output in &plan.animations {
-        Animation::raster(layout, plan.framing).at(output.path.display())?;
+    for (output, medium) in &plan.animations {
+        medium.raster(layout, plan.framing).at(output.path.display())?;
     }
     Ok(())
 }
@@ -329,7 +368,7 @@ fn check_pictures(plan: &Plan, layout: Layout) -> Result<()> {
 /// Says when a picture has been shrunk without being asked.
 fn tell_of_shading(output: &Output, options: WriteOptions, world: &mut dyn World) -> Result<()> {
     let scale = options.scale(world.layout())?.filter(|_| options.framing.scale.is_none());
-    if let Some(scale) = scale.filter(|&scale| scale != Scale::ONE) {
+    if let Some(scale) = scale.filter(|scale| scale.cells > 1) {
         print::note(format!(
             "{} is shaded by density at a scale of {scale}; --scale and --region change that",
             output.path.display()

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::output::Output;
 use crate::cli::args::RunArgs;
+use crate::cli::values::ScaleChoice;
 use crate::error::{Error, Result};
-use crate::format::{Format, Framing, Target, WriteOptions};
+use crate::format::{Format, Framing, Medium, Target, WriteOptions};
 
 pub struct Plan {
     pub grids: Vec<GridFile>,
-    pub animations: Vec<Output>,
+    pub animations: Vec<(Output, Medium)>,
     pub plot: Option<Output>,
     pub stats: Option<Output>,
     pub checkpoint: Option<Output>,
@@ -28,7 +29,18 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 impl Plan {
     pub fn check(args: &RunArgs) -> Result<Self> {
-        let framing = Framing { region: args.region, scale: args.scale };
+        let framing = Framing {
+            region: args.region,
+            scale: match args.scale {
+                Some(ScaleChoice::Exact(scale)) => Some(scale),
+                Some(ScaleChoice::Slide) | None => None,
+            },
+            is_for_slide: args.scale == Some(ScaleChoice::Slide)
+                || args.grid_lines
+                || args.fps.is_some(),
+            has_grid_lines: args.grid_lines,
+            frame_rate: args.fps,
+        };
         let (animations, stills): (Vec<&PathBuf>, Vec<&PathBuf>) =
             args.outputs.iter().partition(|path| has_extension(path, "gif"));
         let options = |path: &Path| match Target::new(path) {
@@ -40,6 +52,11 @@ impl Plan {
         let has_still_picture = options.iter().any(|options| options.format == Format::Png);
         check_flags(args, has_still_picture, !animations.is_empty())?;
 
+        let mut animations: Vec<(&PathBuf, Medium)> =
+            animations.into_iter().map(|path| (path, Medium::Gif)).collect();
+        if let Some(path) = &args.frames {
+            animations.push((path, Medium::for_frames(path)?));
+        }
         let open = |path: &Option<PathBuf>| path.as_deref().map(Output::new).transpose();
         let grid_file = |(path, options): (&PathBuf, WriteOptions)| {
             Ok(GridFile { output: Output::new(path)?, options })
@@ -48,7 +65,7 @@ impl Plan {
             grids: stills.into_iter().zip(options).map(grid_file).collect::<Result<_>>()?,
             animations: animations
                 .into_iter()
-                .map(|path| Output::new(path))
+                .map(|(path, medium)| Ok((Output::new(path)?, medium)))
                 .collect::<Result<_>>()?,
             plot: open(&args.plot)?,
             stats: open(&args.stats)?,
@@ -71,7 +88,7 @@ impl Plan {
         uses.extend(
             self.checkpoint.iter().map(|output| (output, Purpose::Cells(Format::Snapshot))),
         );
-        uses.extend(self.animations.iter().map(|output| (output, Purpose::Animation)));
+        uses.extend(self.animations.iter().map(|(output, _)| (output, Purpose::Animation)));
         uses.extend(self.plot.iter().map(|output| (output, Purpose::Plot)));
         uses.extend(self.stats.iter().map(|output| (output, Purpose::Statistics)));
         for &(output, purpose) in &uses {
@@ -107,15 +124,27 @@ enum Purpose {
 }
 
 fn check_flags(args: &RunArgs, has_still_picture: bool, has_animation: bool) -> Result<()> {
-    if !has_still_picture && !has_animation && (args.scale.is_some() || args.region.is_some()) {
-        return Err(Error::argument(
+    let has_picture = has_still_picture || has_animation;
+    let has_samples =
+        has_animation || args.stats.is_some() || args.plot.is_some() || args.frames.is_some();
+    let idle_flags = [
+        (
+            !has_picture
+                && (args.scale.is_some() || args.region.is_some() && args.frames.is_none()),
             "--scale and --region apply to pictures; add -o FILE.png or -o FILE.gif",
-        ));
-    }
-    if args.every.is_some() && !has_animation && args.stats.is_none() && args.plot.is_none() {
-        return Err(Error::argument(
-            "--every spaces samples; add --stats FILE.csv, --plot FILE.svg or -o FILE.gif",
-        ));
+        ),
+        (
+            !has_picture && args.grid_lines,
+            "--grid-lines applies to pictures; add -o FILE.png or -o FILE.gif",
+        ),
+        (!has_animation && args.fps.is_some(), "--fps applies to an animation; add -o FILE.gif"),
+        (
+            !has_samples && args.every.is_some(),
+            "--every spaces samples; add --stats FILE.csv, --plot FILE.svg, --frames FILE or -o FILE.gif",
+        ),
+    ];
+    if let Some((_, cause)) = idle_flags.into_iter().find(|&(is_idle, _)| is_idle) {
+        return Err(Error::argument(cause));
     }
     if let Some(plot) =
         args.plot.as_deref().filter(|&plot| plot != "-" && !has_extension(plot, "svg"))

@@ -19,6 +19,7 @@ const MEMBER_TIME: Duration = Duration::from_secs(5);
 
 pub struct StatsFile {
     pub output: Output,
+    heading: String,
     /// None until it has been started.
     writer: Option<RowWriter>,
     /// How far the file that was here before had got, if this run has cut it short and may outdo it.
@@ -40,8 +41,10 @@ struct RowWriter {
 }
 
 impl StatsFile {
-    pub fn new(output: Output) -> Self {
-        Self { output, writer: None, earlier_end: None, cut_rows: Vec::new() }
+    /// `columns` come after the usual ones, each with a comma before it.
+    pub fn new(output: Output, columns: &str) -> Self {
+        let heading = format!("{HEADING}{columns}");
+        Self { output, heading, writer: None, earlier_end: None, cut_rows: Vec::new() }
     }
 
     /// Starts the file, or continues it if the run starts part of the way through. `series` gains
@@ -64,6 +67,7 @@ impl StatsFile {
         let mut last_kept: Option<Count> = None;
         if let Some(file) = self.output.existing() {
             if start > 0 {
+                earlier_stats::check_heading(file, &self.heading).at(&path)?;
                 self.cut_rows = earlier_stats::check_is_own(file, world, resumption).at(&path)?;
             }
             let mut end: Option<u64> = None;
@@ -97,12 +101,12 @@ impl StatsFile {
         let keeps_earlier = self.earlier_end.is_some();
         self.output.attempt(|output| {
             if output.destination.file().is_some() {
-                rewrite(output, (start > 0).then_some(&is_kept), keeps_earlier)?;
+                rewrite(output, &self.heading, (start > 0).then_some(&is_kept), keeps_earlier)?;
             }
             // A pipe is opened only once, since closing it would end its stream.
             let writer = self.writer.insert(RowWriter::open(output, last_kept)?);
             if output.destination.file().is_none() {
-                writer.pending = format!("{HEADING}\n");
+                writer.pending = format!("{}\n", self.heading);
             }
             Ok(())
         });
@@ -110,11 +114,11 @@ impl StatsFile {
     }
 
     /// Adds a row, for a grid of `cells`. One that `is_last` only because the run ends there is dropped by a resumed run.
-    pub fn append(&mut self, count: Count, cells: f64, is_last: bool) {
+    pub fn append(&mut self, count: Count, cells: f64, columns: &str, is_last: bool) {
         if self.cut_rows.iter().any(|row| row.generation == count.generation && *row != count) {
             self.earlier_end = None;
         }
-        self.with_writer(|writer| writer.append(count, cells, is_last));
+        self.with_writer(|writer| writer.append(count, cells, columns, is_last));
     }
 
     /// Puts the rows on disk, and returns the last by which a snapshot can recognise them.
@@ -136,7 +140,8 @@ impl StatsFile {
             return;
         }
         self.output.attempt(|output| {
-            let last_kept = rewrite(output, Some(&|count| count.generation <= last), false)?;
+            let last_kept =
+                rewrite(output, &self.heading, Some(&|count| count.generation <= last), false)?;
             self.writer = Some(RowWriter::open(output, last_kept)?);
             Ok(())
         });
@@ -159,12 +164,13 @@ impl StatsFile {
 /// Replaces the file with the heading and those of its rows that are kept. Returns the last of them.
 fn rewrite(
     output: &mut Output,
+    heading: &str,
     is_kept: Option<&dyn Fn(Count) -> bool>,
     keeps_earlier: bool,
 ) -> Result<Option<Count>> {
     let mut last_kept: Option<Count> = None;
     let mut copy = |out: &mut dyn Write| -> Result<()> {
-        writeln!(out, "{HEADING}")?;
+        writeln!(out, "{heading}")?;
         let (Some(file), Some(is_kept)) = (output.existing(), is_kept) else { return Ok(()) };
         earlier_stats::for_each_row(file, |row| {
             if is_kept(row.count) {
@@ -198,9 +204,10 @@ impl RowWriter {
         })
     }
 
-    fn append(&mut self, count: Count, cells: f64, is_last: bool) -> Result<()> {
+    fn append(&mut self, count: Count, cells: f64, columns: &str, is_last: bool) -> Result<()> {
         let Count { generation, population } = count;
-        self.pending += &format!("{generation},{population},{}\n", population.to_f64() / cells);
+        self.pending +=
+            &format!("{generation},{population},{}{columns}\n", population.to_f64() / cells);
         if !is_last {
             self.latest = Some(count);
         }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::measures::{Measured, bounds_in_words};
 use crate::cli::print::{self, labelled};
 use crate::error::Result;
 use crate::grid::{Digest, Layout, Population};
@@ -12,12 +13,13 @@ use crate::sys::{AsText, as_number, text};
 pub struct Summary {
     pub ending: Ending,
     pub until_stable: bool,
+    pub measured: Measured,
     pub verified_regions: Option<u64>,
 }
 
 /// What `--json` prints.
 #[derive(Serialize)]
-struct Report {
+struct Report<'a> {
     width: u128,
     height: u128,
     rule: AsText<Rule>,
@@ -27,6 +29,8 @@ struct Report {
     generation: u64,
     #[serde(with = "as_number")]
     population: Population,
+    #[serde(flatten)]
+    measured: &'a Measured,
     digest: Option<AsText<Digest>>,
     engine: &'static str,
     kernel: &'static str,
@@ -78,7 +82,7 @@ impl Summary {
         }
     }
 
-    fn report(&self, world: &mut dyn World) -> Result<Report> {
+    fn report(&self, world: &mut dyn World) -> Result<Report<'_>> {
         let engine = world.engine();
         let layout @ Layout { area, live_background, .. } = world.layout();
         Ok(Report {
@@ -93,6 +97,7 @@ impl Summary {
             }),
             generation: world.generation(),
             population: world.count()?.population,
+            measured: &self.measured,
             digest: world.affordable_digest()?.map(AsText),
             engine: engine.processor_name(),
             kernel: engine.kernel_name(),
@@ -126,11 +131,13 @@ impl Summary {
         let population = world.count()?.population;
         fields.push(("grid", layout.space.to_string()));
         if !layout.is_grid() && population != 0 {
-            let area = layout.area;
-            fields.push(("bounds", format!("{}, from ({}, {})", area.sides(), area.x(), area.y())));
+            fields.push(("bounds", bounds_in_words(layout.area)));
         }
         fields.push(("generation", text::grouped(world.generation())));
         fields.push(("population", with_density(population, layout)));
+        for field in self.measured.as_fields() {
+            fields.extend((!fields.contains(&field)).then_some(field));
+        }
         if self.until_stable {
             fields.push(("stable", stability(self.cycle())));
         }

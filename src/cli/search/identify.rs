@@ -6,15 +6,13 @@ use crate::cli::print::{self, labelled};
 use crate::cli::search_args::IdentifyArgs;
 use crate::cli::world::{resolve_pattern, resolve_rule};
 use crate::error::{Located, Result};
+use crate::format::ReadOptions;
 use crate::grid::Space;
-use crate::objects::{self, Fate, Identity, Motion, Object};
+use crate::objects::{self, Identity, Motion};
 use crate::plane::PlaneBuilder;
 use crate::rule::{Rule, named};
-use crate::simulation::{Simulation, World};
-use crate::sys::{AsText, text};
-
-/// Kinds of object that are listed in words.
-const MOST_LISTED: usize = 40;
+use crate::simulation::{CancelToken, Simulation, World};
+use crate::sys::AsText;
 
 /// The first six keys are always there, and null where they do not apply.
 #[derive(Serialize)]
@@ -59,134 +57,59 @@ pub fn identify(args: &IdentifyArgs) -> Result<()> {
     let mut description = Simulation::builder().space(Space::Plane);
     let spec = args.rule.as_deref().map(resolve_rule).transpose()?;
     description.rule = spec.map(|spec| spec.rule);
-    let pattern = resolve_pattern(&args.pattern, args.format, args.alive.as_deref())?;
+    let pattern =
+        resolve_pattern(&args.pattern, ReadOptions::new(), args.format, args.alive.as_deref())?;
     let mut plane = PlaneBuilder(description.pattern(pattern.clone())).build()?;
     plane.notes_with_remedies().iter().cloned().for_each(print::note);
     let named_space = spec.or(pattern.rule_spec().and_then(Result::ok)).map(|spec| spec.space);
     if let Some(space) = named_space.filter(|&space| space != Space::Plane) {
         print::note(format!("it is identified on the plane, and not on its grid ({space})"));
     }
+    let rule = plane.rule();
     let identity =
-        objects::identify(&plane.all_cells(), plane.rule(), args.generations).at(pattern.label())?;
-    let report = match identity {
-        Identity::Object(object) => of_object(*object, plane.rule()),
-        Identity::Other { fate, generation, population } => {
-            let (kind, objects) = of_fate(fate);
-            let details = Details::Other { generation, population, objects };
-            Report {
-                rule: AsText(plane.rule()),
-                kind,
-                period: None,
-                dx: None,
-                dy: None,
-                apgcode: None,
-                details,
-            }
-        }
-    };
-    print::line(if args.json { print::as_json(&report)? } else { in_words(report, pattern.name()) })
+        objects::identify(&plane.all_cells(), rule, args.generations, &CancelToken::new())
+            .at(pattern.label())?;
+    if args.json {
+        return print::line(print::as_json(&Report::of(&identity, rule))?);
+    }
+    let mut fields: Vec<(&str, String)> = Vec::new();
+    fields.extend(pattern.name().map(|name| ("pattern", name.to_owned())));
+    fields.push(("rule", named::label(&rule)));
+    fields.extend(identity.in_words("a larger -n gives it longer"));
+    print::line(labelled(&fields))
 }
 
-fn of_object(object: Object, rule: Rule) -> Report {
-    let Object { motion, apgcode, populations, heat, rules, life_like_rules } = object;
-    let Motion { period, dx, dy } = motion;
-    let kind = match period {
-        _ if motion.moves() => "spaceship",
-        1 => "still life",
-        _ => "oscillator",
-    };
-    let details = Details::Object {
-        speed: motion.speed(),
-        min_population: *populations.start(),
-        max_population: *populations.end(),
-        heat,
-        min_rule: rules[0].notation(),
-        max_rule: rules[1].notation(),
-        min_life_like_rule: life_like_rules.map(|[least, _]| least.notation()),
-        max_life_like_rule: life_like_rules.map(|[_, most]| most.notation()),
-    };
-    Report {
-        rule: AsText(rule),
-        kind,
-        period: Some(period),
-        dx: Some(dx),
-        dy: Some(dy),
-        apgcode: Some(apgcode),
-        details,
-    }
-}
-
-fn of_fate(fate: Fate) -> (&'static str, Vec<Found>) {
-    match fate {
-        Fate::Settled(mut ash) => {
-            ash.objects.sort_unstable();
-            let kinds = ash.objects.chunk_by(PartialEq::eq);
-            let mut found: Vec<Found> = kinds
-                .map(|same| Found { apgcode: same[0].to_string(), count: same.len() })
-                .collect();
-            found.sort_by_key(|found| std::cmp::Reverse(found.count));
-            (if found.is_empty() { "dies" } else { "settles" }, found)
-        }
-        Fate::Grows | Fate::Explodes => ("grows", Vec::new()),
-        Fate::Unsettled => ("unknown", Vec::new()),
-    }
-}
-
-fn in_words(report: Report, name: Option<&str>) -> String {
-    let mut fields: Vec<(&str, String)> =
-        name.map(|name| ("pattern", name.to_owned())).into_iter().collect();
-    fields.push(("rule", named::label(&report.rule.0)));
-    match report.details {
-        Details::Object {
-            speed,
-            min_population,
-            max_population,
-            heat,
-            min_rule,
-            max_rule,
-            min_life_like_rule,
-            max_life_like_rule,
-        } => {
-            fields.push(("kind", report.kind.into()));
-            fields.extend(report.period.map(|period| ("period", text::grouped(period))));
-            if let (Some(speed), Some(dx), Some(dy)) = (speed, report.dx, report.dy) {
-                fields.push(("speed", format!("{speed}: it moves by ({dx}, {dy}) in each period")));
+impl Report {
+    fn of(identity: &Identity, rule: Rule) -> Self {
+        let (object, details) = match identity {
+            Identity::Object(object) => {
+                let details = Details::Object {
+                    speed: object.motion.speed(),
+                    min_population: *object.populations.start(),
+                    max_population: *object.populations.end(),
+                    heat: object.heat,
+                    min_rule: object.rules[0].notation(),
+                    max_rule: object.rules[1].notation(),
+                    min_life_like_rule: object.life_like_rules.map(|[least, _]| least.notation()),
+                    max_life_like_rule: object.life_like_rules.map(|[_, most]| most.notation()),
+                };
+                (Some(object), details)
             }
-            let mut populations =
-                vec![text::grouped(min_population), text::grouped(max_population)];
-            populations.dedup();
-            fields.push(("population", populations.join(" to ")));
-            fields.push(("heat", format!("{heat:.2}")));
-            fields.extend(report.apgcode.map(|code| ("apgcode", code)));
-            fields.push(("rules", format!("{min_rule} to {max_rule}")));
-            if let (Some(least), Some(most)) = (min_life_like_rule, max_life_like_rule) {
-                fields.push(("life-like", format!("{least} to {most}")));
+            &Identity::Other { generation, population, .. } => {
+                let found = |(code, count): (&str, usize)| Found { apgcode: code.into(), count };
+                let objects = identity.ash().into_iter().map(found).collect();
+                (None, Details::Other { generation, population, objects })
             }
-        }
-        Details::Other { generation, population, objects } => {
-            let generation = text::grouped(generation);
-            let population = text::grouped(population);
-            let verdict = match report.kind {
-                "dies" => format!("it dies out at generation {generation}"),
-                "settles" => format!(
-                    "it settles into objects; its population repeats from generation {generation}"
-                ),
-                "grows" => format!("it grows, to {population} cells by generation {generation}"),
-                _ => format!(
-                    "unknown: gave up at generation {generation}, with {population} cells; a larger -n gives it longer"
-                ),
-            };
-            fields.push(("kind", verdict));
-            let mut lines: Vec<String> = objects
-                .iter()
-                .take(MOST_LISTED)
-                .map(|found| format!("{} x {}", text::grouped(found.count), found.apgcode))
-                .collect();
-            lines.extend(
-                (objects.len() > MOST_LISTED).then(|| "and more, which --json lists".into()),
-            );
-            fields.extend((!lines.is_empty()).then(|| ("objects", lines.join("\n"))));
+        };
+        let motion: Option<Motion> = object.map(|object| object.motion);
+        Self {
+            rule: AsText(rule),
+            kind: identity.kind(),
+            period: motion.map(|motion| motion.period),
+            dx: motion.map(|motion| motion.dx),
+            dy: motion.map(|motion| motion.dy),
+            apgcode: object.map(|object| object.apgcode.clone()),
+            details,
         }
     }
-    labelled(&fields)
 }

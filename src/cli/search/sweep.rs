@@ -137,15 +137,11 @@ pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
 
 impl<'a> Sweep<'a> {
     fn new(args: &'a SweepArgs) -> Result<Self> {
-        let mut measures: Vec<Measure> = Vec::new();
-        for measure in &args.measure {
-            measures.extend((!measures.contains(measure)).then_some(measure));
-        }
         Ok(Self {
             args,
             rules: resolve_rule_sets(&args.rules)?,
             densities: args.densities.concat(),
-            measures,
+            measures: Measure::distinct(&args.measure),
         })
     }
 
@@ -238,13 +234,7 @@ impl<'a> Sweep<'a> {
             header += ",period,stable_at";
         }
         for measure in &self.measures {
-            header += match measure {
-                Measure::Births => ",births",
-                Measure::Deaths => ",deaths",
-                Measure::Activity => ",activity",
-                Measure::Bounds => ",x,y,width,height",
-                Measure::Cells => "",
-            };
+            header = header + "," + measure.columns();
         }
         header + "\n"
     }

@@ -31,7 +31,9 @@ uniform_struct! {
         extent_x, extent_y,
         /// Where the borders are, if any are drawn.
         start_x, start_y, end_x, end_y,
-        background, line, outside, border, unused_a, unused_b,
+        /// Where a torus's seams are, if they are marked, and whether each axis shows cells twice.
+        board_start_x, board_start_y, board_end_x, board_end_y, repeats_x, repeats_y,
+        background, line, outside, border,
     }
 }
 
@@ -195,6 +197,17 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
         let borders = borders.unwrap_or(-FAR..FAR);
         [camera.phase()[axis] as i128, shift, period, borders.start, borders.end].map(signed)
     });
+    let [[board_start_x, board_end_x, repeats_x], [board_start_y, board_end_y, repeats_y]] =
+        array::from_fn(|axis| {
+            let screen = i128::from(camera.viewport[axis].div_ceil(pixels));
+            let board =
+                camera.board(axis).map(|board| board.start - first[axis]..board.end - first[axis]);
+            // A grid that was made to fill the screen may miss by part of a cell.
+            let board = board
+                .filter(|board| board.start > 1 || board.end < screen - 1)
+                .unwrap_or(-FAR..FAR);
+            [board.start, board.end, (board.end - board.start < screen - 1).into()].map(signed)
+        });
     let [extent_x, extent_y] = footprint.extent;
     let theme = picture.theme;
     let [background, line, outside, border] =
@@ -219,6 +232,11 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
         line,
         outside,
         border,
-        ..Placement::default()
+        board_start_x,
+        board_start_y,
+        board_end_x,
+        board_end_y,
+        repeats_x,
+        repeats_y,
     }
 }

@@ -16,6 +16,8 @@ use crate::view::theme::{Theme, packed};
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// The side of a workgroup in both shaders.
 const GROUP_SIDE: u32 = 8;
+/// From this many pixels a cell, a bright trail could be taken for a live cell.
+const CLOSE_UP: u32 = 6;
 
 uniform_struct! {
     Sampling {
@@ -28,7 +30,9 @@ uniform_struct! {
         origin_x, origin_y, extent_x, extent_y,
         /// The footprint that the history was kept for. It is empty if there is no history.
         old_origin_x, old_origin_y, old_extent_x, old_extent_y,
-        background, young, middle, old, trail, unused,
+        background, young, middle, old, trail,
+        /// How strongly trails show, how bright a new one is out of 65,535, and the 32nds of an old one that stay.
+        trail_percent, new_trail, trail_kept, unused_a, unused_b,
     }
 }
 
@@ -42,7 +46,7 @@ pub fn count_source() -> String {
 }
 
 pub fn colour_source() -> String {
-    [Sampling::WGSL, wgsl!("view_texels"), wgsl!("view_colour")].concat()
+    [Sampling::WGSL, wgsl!("view_texels"), wgsl!("view_ages"), wgsl!("view_colour")].concat()
 }
 
 /// What is kept for each visible texel.
@@ -132,8 +136,14 @@ impl Sampler {
         self.remembered = None;
     }
 
-    /// Makes the shared picture show the world through `camera`.
-    pub fn sample(&mut self, world: &mut dyn World, camera: Camera, theme: Theme) -> Result<()> {
+    /// Makes the shared picture show the world through `camera`. Only a running one leaves trails.
+    pub fn sample(
+        &mut self,
+        world: &mut dyn World,
+        camera: Camera,
+        theme: Theme,
+        is_running: bool,
+    ) -> Result<()> {
         let gpu = self.gpu.clone();
         let footprint = camera.footprint();
         if (0..2).any(|axis| footprint.extent[axis] > self.store.capacity[axis]) {
@@ -141,7 +151,7 @@ impl Sampler {
             self.store = gpu.scoped(|| Store::new(&gpu, extent))?;
             self.forget();
         }
-        let sampling = self.describe(&camera, &theme, world.generation());
+        let sampling = self.describe(&camera, &theme, world.generation(), is_running);
         gpu.queue.write_buffer(&self.sampling, 0, bytemuck::bytes_of(&sampling));
         let mut encoder = gpu.encoder();
         match world.scene() {
@@ -168,7 +178,13 @@ impl Sampler {
         gpu.wait(submission)
     }
 
-    fn describe(&self, camera: &Camera, theme: &Theme, generation: u64) -> Sampling {
+    fn describe(
+        &self,
+        camera: &Camera,
+        theme: &Theme,
+        generation: u64,
+        is_running: bool,
+    ) -> Sampling {
         let Remembered { footprint: old, generation: then } =
             self.remembered.unwrap_or(Remembered { footprint: Footprint::default(), generation });
         let Footprint { origin: [origin_x, origin_y], extent: [extent_x, extent_y] } =
@@ -179,7 +195,20 @@ impl Sampler {
         } = old;
         let [texels_x, texels_y] = camera.texels();
         let [young, middle, old] = theme.ages.map(packed);
+        // Trails of pictures that are many generations apart would be a row of ghosts.
+        let (new_trail, trail_kept) = match generation.saturating_sub(then) {
+            0..=2 => (0xffff, 29),
+            3..=4 => (0x8000, 26),
+            _ => (0, 16),
+        };
         Sampling {
+            trail_percent: match camera.scale.pixels {
+                _ if !is_running => 0,
+                CLOSE_UP.. => 35,
+                _ => 100,
+            },
+            new_trail,
+            trail_kept,
             width: camera.cells()[0],
             height: camera.cells()[1],
             block: camera.block(),
@@ -200,7 +229,7 @@ impl Sampler {
             middle,
             old,
             trail: packed(theme.trail),
-            unused: 0,
+            ..Sampling::default()
         }
     }
 

@@ -1,71 +1,110 @@
 //! Which panels show, and where.
 
-use egui::{Align2, Color32, Context, RichText, Ui};
+use egui::{Align2, Context, Ui};
 
-use super::{notices, rule_editor, status, world};
+use super::style::heading;
+use super::{
+    dialogs, facts, gallery, inspector, marks, notices, plot, rule_editor, status, tools, world,
+};
 use crate::view::controls::Controls;
 use crate::view::keys::{Action, Panel};
 use crate::view::messages::Status;
+use crate::view::options::Saver;
+use crate::view::saver::Fader;
 
 /// Between a panel and the window's edge.
 const MARGIN: f32 = 12.0;
+const BESIDE_STATUS: f32 = status::WIDTH + 3.0 * MARGIN;
 
-#[derive(Default)]
 pub struct Panels {
-    plot: status::Plot,
+    plot: plot::Plot,
     world: world::Form,
     rule_editor: rule_editor::RuleEditor,
+    fader: Fader,
 }
 
 impl Panels {
+    pub fn new(saver: Saver) -> Self {
+        Self {
+            plot: plot::Plot::default(),
+            world: world::Form::default(),
+            rule_editor: rule_editor::RuleEditor::default(),
+            fader: Fader::new(saver),
+        }
+    }
+
     pub fn observe(&mut self, status: &Status) {
         self.plot.record(status.count);
         self.world.follow(status);
     }
 
-    /// `idle` leaves the screen to the cells.
-    pub fn show(&mut self, context: &Context, controls: &mut Controls, idle: bool) {
-        if let Some(stamp) = &controls.stamp {
-            stamp.show(context, &controls.camera, controls.pointer);
+    /// Left alone, a full screen is given up to the cells.
+    pub fn show(
+        &mut self,
+        context: &Context,
+        controls: &mut Controls,
+        is_left_alone: bool,
+        is_full_screen: bool,
+    ) {
+        let veil = self.fader.veil(controls, is_left_alone);
+        notices::veil(context, controls, veil);
+        if let Some((named, strength)) = self.fader.caption(controls) {
+            notices::caption(context, named, strength);
         }
-        if idle {
+        if controls.gallery.is_open() {
+            gallery::show(context, controls);
+        } else if is_left_alone && is_full_screen {
             context.set_cursor_icon(egui::CursorIcon::None);
-        } else if !controls.panels_hidden {
-            card(context, "status", Align2::LEFT_TOP, 0.0, |ui| {
-                status::show(ui, controls, &self.plot)
-            });
-            for panel in controls.open.clone() {
-                let (title, anchor, inset) = match panel {
-                    Panel::Help => ("Controls", Align2::CENTER_CENTER, 0.0),
-                    Panel::World => ("World", Align2::LEFT_TOP, status::WIDTH + 3.0 * MARGIN),
-                    Panel::Rule => ("Rule editor", Align2::RIGHT_TOP, 0.0),
-                };
-                card(context, title, anchor, inset, |ui| {
-                    let contents = ui.vertical(|ui| {
-                        ui.label(RichText::new(title).heading().color(Color32::WHITE));
-                        match panel {
-                            Panel::Help => notices::help(ui),
-                            Panel::World => self.world.show(ui, controls),
-                            Panel::Rule => self.rule_editor.show(ui, controls),
-                        }
-                    });
-                    let corner = egui::Rect::from_min_size(
-                        contents.response.rect.right_top() - egui::vec2(24.0, 0.0),
-                        egui::vec2(24.0, 20.0),
-                    );
-                    if ui
-                        .place(corner, egui::Button::new("×"))
-                        .on_hover_text("Close (Esc)")
-                        .clicked()
-                    {
-                        controls.act(Action::Toggle(panel));
-                    }
-                });
+        } else if controls.status.is_some() {
+            marks::show(context, controls);
+            if !controls.panels_hidden {
+                self.show_cards(context, controls);
             }
         }
+        notices::loading(context, controls);
         notices::toast(context, controls);
-        if let Some(question) = controls.question {
-            notices::ask_to_quit(context, controls, question);
+        dialogs::show(context, controls);
+    }
+
+    fn show_cards(&mut self, context: &Context, controls: &mut Controls) {
+        card(context, "status", Align2::LEFT_TOP, 0.0, |ui| status::show(ui, controls, &self.plot));
+        if controls.stamp.is_some() {
+            card(context, "stamp", Align2::CENTER_BOTTOM, 0.0, |ui| tools::for_stamp(ui, controls));
+        } else if controls.selection().is_some() && controls.drag.is_none() {
+            card(context, "selection", Align2::CENTER_BOTTOM, 0.0, |ui| {
+                tools::for_selection(ui, controls)
+            });
+        }
+        for panel in controls.open.clone() {
+            let (title, anchor, inset) = match panel {
+                Panel::Help => ("Controls", Align2::CENTER_CENTER, 0.0),
+                Panel::World => ("World", Align2::LEFT_TOP, BESIDE_STATUS),
+                Panel::About => ("About this world", Align2::LEFT_TOP, BESIDE_STATUS),
+                Panel::Identity => ("What it is", Align2::LEFT_TOP, BESIDE_STATUS),
+                Panel::Inspector => ("This cell", Align2::LEFT_BOTTOM, 0.0),
+                Panel::Rule => ("Rule editor", Align2::RIGHT_TOP, 0.0),
+            };
+            card(context, title, anchor, inset, |ui| {
+                let contents = ui.vertical(|ui| {
+                    heading(ui, title);
+                    match panel {
+                        Panel::Help => notices::help(ui),
+                        Panel::World => self.world.show(ui, controls),
+                        Panel::About => facts::about(ui, controls),
+                        Panel::Identity => facts::identity(ui, controls),
+                        Panel::Inspector => inspector::show(ui, controls),
+                        Panel::Rule => self.rule_editor.show(ui, controls),
+                    }
+                });
+                let corner = egui::Rect::from_min_size(
+                    contents.response.rect.right_top() - egui::vec2(24.0, 0.0),
+                    egui::vec2(24.0, 20.0),
+                );
+                if ui.place(corner, egui::Button::new("×")).on_hover_text("Close (Esc)").clicked()
+                {
+                    controls.act(Action::Toggle(panel));
+                }
+            });
         }
     }
 }

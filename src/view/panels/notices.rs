@@ -1,14 +1,17 @@
-//! The list of controls, passing messages, and the question before quitting.
+//! The list of controls, and what appears for a moment.
 
 use std::time::Duration;
 
-use egui::{Align2, Color32, Context, RichText, Ui};
+use egui::{Align2, Color32, Context, Id, RichText, Ui};
 
-use super::style::{PROBLEM, section};
+use super::style::{self, PROBLEM, section};
+use crate::rule::named::{self, NamedRule};
 use crate::view::controls::Controls;
-use crate::view::keys::{COMMAND, HELP};
-use crate::view::messages::{Question, Unsaved};
+use crate::view::keys::HELP;
+use crate::view::theme::{self, THEMES};
 
+/// A file that loads sooner than this needs no progress bar.
+const MOMENT: Duration = Duration::from_millis(250);
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
 const PROBLEM_TIME: Duration = Duration::from_secs(12);
 
@@ -17,18 +20,18 @@ pub fn help(ui: &mut Ui) {
         ui.horizontal_top(|ui| {
             for (title, keys) in pair {
                 ui.vertical(|ui| {
-                    ui.set_width(320.0);
+                    ui.set_width(330.0);
                     section(ui, title);
-                    egui::Grid::new(title).min_col_width(125.0).show(ui, |ui| {
-                        for (keys, meaning) in *keys {
-                            ui.label(
-                                RichText::new(keys.replace('^', &format!("{COMMAND}+")))
-                                    .color(Color32::WHITE),
-                            );
-                            ui.weak(*meaning);
-                            ui.end_row();
-                        }
-                    });
+                    egui::Grid::new(title).min_col_width(140.0).min_row_height(14.0).show(
+                        ui,
+                        |ui| {
+                            for (keys, meaning) in *keys {
+                                ui.label(RichText::new(style::keys(keys)).color(Color32::WHITE));
+                                ui.weak(*meaning);
+                                ui.end_row();
+                            }
+                        },
+                    );
                 });
             }
         });
@@ -44,8 +47,9 @@ pub fn toast(context: &Context, controls: &mut Controls) {
         return;
     };
     context.request_repaint_after(left);
+    let has_tools = controls.stamp.is_some() || controls.selection().is_some();
     let area = egui::Area::new(egui::Id::unique(("toast", &toast.text)))
-        .anchor(Align2::CENTER_BOTTOM, [0.0, -28.0]);
+        .anchor(Align2::CENTER_BOTTOM, [0.0, if has_tools { -96.0 } else { -28.0 }]);
     let width = (context.content_rect().width() - 60.0).clamp(1.0, 760.0);
     area.order(egui::Order::Foreground)
         .interactable(false)
@@ -57,27 +61,46 @@ pub fn toast(context: &Context, controls: &mut Controls) {
         });
 }
 
-pub fn ask_to_quit(context: &Context, controls: &mut Controls, question: Question) {
-    let heading = match question {
-        Question::Current => "Your drawing is not saved",
-        Question::Earlier => "An earlier drawing is not saved",
-    };
-    egui::Modal::new(egui::Id::unique("quit"))
-        .frame(egui::Frame::window(&context.global_style()))
-        .show(context, |ui| {
-            ui.label(RichText::new(heading).heading().color(Color32::WHITE));
-            ui.add_space(6.0);
-            ui.horizontal(|ui| {
-                let answers = [
-                    ("Save and quit (Enter)", Some(Unsaved::Save)),
-                    ("Discard and quit (D)", Some(Unsaved::Discard)),
-                    ("Go back (Esc)", None),
-                ];
-                for (label, answer) in answers {
-                    if ui.button(label).clicked() {
-                        controls.answer(answer);
-                    }
-                }
-            });
+pub fn loading(context: &Context, controls: &Controls) {
+    let Some(loading) = &controls.loading else { return };
+    context.request_repaint_after(Duration::from_millis(100));
+    if loading.since.elapsed() < MOMENT {
+        return;
+    }
+    let area = egui::Area::new(Id::unique("loading")).anchor(Align2::CENTER_CENTER, [0.0; 2]);
+    area.order(egui::Order::Foreground).show(context, |ui| {
+        egui::Frame::window(ui.style()).show(ui, |ui| {
+            ui.set_width(360.0);
+            style::heading(ui, &format!("Opening {}", loading.name));
+            ui.add(egui::ProgressBar::new(loading.meter.share_done()).show_percentage());
+            ui.weak(format!("{} s so far. Esc gives up.", loading.since.elapsed().as_secs()));
         });
+    });
+}
+
+/// Hides a share of the cells' brightness, while the screen saver fades.
+pub fn veil(context: &Context, controls: &Controls, share: f32) {
+    if share > 0.0 {
+        let colour = theme::for_panels(THEMES[controls.theme].background).gamma_multiply(share);
+        context.layer_painter(egui::LayerId::background()).rect_filled(
+            context.content_rect(),
+            0,
+            colour,
+        );
+        context.request_repaint();
+    }
+}
+
+pub fn caption(context: &Context, rule: &NamedRule, strength: f32) {
+    context.request_repaint();
+    let area = egui::Area::new(Id::unique(rule.name)).anchor(Align2::RIGHT_BOTTOM, [-40.0, -90.0]);
+    area.interactable(false).default_width(480.0).show(context, |ui| {
+        ui.multiply_opacity(strength);
+        egui::Frame::window(ui.style()).inner_margin(18).show(ui, |ui| {
+            let is_brief = rule.rule.to_string().len() <= 20;
+            let title = if is_brief { named::label(&rule.rule) } else { rule.title.to_owned() };
+            ui.label(RichText::new(title).size(26.0).color(Color32::WHITE));
+            ui.label(RichText::new(rule.summary()).size(16.0));
+        });
+    });
 }

@@ -2,12 +2,12 @@
 
 use egui::{Color32, Rect, Sense, Ui, vec2};
 
-use super::style::{ACCENT, PROBLEM, section};
+use super::style::{ACCENT, MARK, PROBLEM, section};
 use crate::error::Error;
-use crate::rule::{CENTRE, ENTRIES, NEIGHBOURS, Rule, RuleSpec, symmetry};
+use crate::rule::{CENTRE, ENTRIES, Grain, NEIGHBOURS, Rule, RuleSpec, hensel, symmetry};
 use crate::view::controls::Controls;
-use crate::view::keys::Action;
-use crate::view::messages::Command;
+use crate::view::keys::Panel;
+use crate::view::messages::{Change, Keep};
 
 /// Each half of the table is a square of this many entries a side.
 const ACROSS: usize = 16;
@@ -34,43 +34,29 @@ impl Default for RuleEditor {
     }
 }
 
-/// `rule` with one entry flipped, and its rotations and reflections set to match if `symmetric`.
-fn flipped(rule: Rule, index: u16, symmetric: bool) -> Rule {
-    let family = if symmetric { symmetry::images(index) } else { [index; 8] };
-    Rule::from_fn(
-        |other| if family.contains(&other) { !rule.entry(index) } else { rule.entry(other) },
-    )
-}
-
-/// `rule` with a few different entries flipped. Births from fewer than two neighbours are left
-/// alone, since they flood any grid at once.
-fn mutated(rule: Rule, symmetric: bool) -> Rule {
-    let is_first_of_family =
-        |index: u16| !symmetric || symmetry::images(index).into_iter().min() == Some(index);
-    let candidates: Vec<u16> = (0..ENTRIES)
-        .filter(|&index| {
-            (index & CENTRE != 0 || index.count_ones() >= 2) && is_first_of_family(index)
-        })
-        .collect();
-    let chosen = rand::seq::index::sample(&mut rand::rng(), candidates.len(), MUTATIONS);
-    chosen.into_iter().fold(rule, |rule, choice| flipped(rule, candidates[choice], symmetric))
-}
-
 impl RuleEditor {
+    fn grain(&self) -> Grain {
+        if self.symmetric { Grain::Family } else { Grain::Entry }
+    }
+
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
         let half_width = ACROSS as f32 * PITCH;
         ui.set_width(2.0 * half_width + 16.0);
         let rule = controls.rule();
         let mut edited = self.show_text(ui, rule);
+        let inspection = controls.status.as_ref().and_then(|status| status.inspection);
+        let inspected = inspection
+            .filter(|_| controls.open.contains(&Panel::Inspector))
+            .map(|inspection| inspection.index);
         ui.horizontal(|ui| {
             if ui.button("Mutate").on_hover_text("Flip a few entries at random").clicked() {
-                edited = Some(mutated(rule, self.symmetric));
+                edited = Some(rule.mutated(MUTATIONS, self.grain(), &mut rand::rng()));
             }
             if ui.button("Undo").clicked() {
-                controls.act(Action::Undo);
+                controls.send(Change::Undo);
             }
             if ui.button("Save as a rule file").clicked() {
-                controls.send(Command::SaveRule);
+                controls.send(Keep::SaveRule(rule));
             }
             ui.checkbox(&mut self.symmetric, "Keep symmetric")
                 .on_hover_text("An entry's rotations and reflections change with it");
@@ -85,11 +71,11 @@ impl RuleEditor {
                     ui.set_width(half_width);
                     section(ui, title);
                     edited = show_counts(ui, rule, centre).or(edited);
-                    edited = self.show_entries(ui, rule, centre).or(edited);
+                    edited = self.show_entries(ui, rule, centre, inspected).or(edited);
                 });
             }
         });
-        ui.weak("Each square is one neighbourhood, lit if its centre is alive next. Click one to flip it.");
+        ui.weak("Each square is one neighbourhood, lit if its centre is alive next. Point at one for its Hensel letter, and click to flip it.");
         ui.weak(format!("Symmetry: {}", rule.symmetry().explained()));
         if let Some(rule) = edited {
             controls.set_rule(rule);
@@ -116,7 +102,13 @@ impl RuleEditor {
         typed
     }
 
-    fn show_entries(&self, ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
+    fn show_entries(
+        &self,
+        ui: &mut Ui,
+        rule: Rule,
+        centre: u16,
+        inspected: Option<u16>,
+    ) -> Option<Rule> {
         let (area, response) =
             ui.allocate_exact_size(egui::Vec2::splat(ACROSS as f32 * PITCH), Sense::CLICK);
         let corner = |place: usize| {
@@ -129,15 +121,13 @@ impl RuleEditor {
                 })?;
                 Some(self.order[place] | centre)
             });
-        let family: Vec<u16> = pointed
-            .into_iter()
-            .flat_map(|index| if self.symmetric { symmetry::images(index) } else { [index; 8] })
-            .collect();
+        let family: Vec<u16> =
+            pointed.into_iter().flat_map(|index| self.grain().around(index)).collect();
         let mut mesh = egui::Mesh::default();
         for (place, index) in self.order.iter().map(|index| index | centre).enumerate() {
             let square = Rect::from_min_size(corner(place), vec2(PITCH - 2.0, PITCH - 2.0));
             if family.contains(&index) {
-                mesh.add_colored_rect(square.expand(2.0), Color32::from_rgb(255, 196, 64));
+                mesh.add_colored_rect(square.expand(2.0), MARK);
             }
             // Alternate counts have alternate shades, so that the groups can be told apart.
             let unlit = if (index & NEIGHBOURS).count_ones().is_multiple_of(2) {
@@ -161,13 +151,23 @@ impl RuleEditor {
             }
         }
         ui.painter().add(mesh);
+        if let Some(place) = self.order.iter().position(|index| Some(index | centre) == inspected) {
+            let square = Rect::from_min_size(corner(place), vec2(PITCH - 2.0, PITCH - 2.0));
+            ui.painter().rect_stroke(
+                square,
+                2,
+                egui::Stroke::new(4.0, MARK),
+                egui::StrokeKind::Outside,
+            );
+        }
         let index = pointed?;
         let clicked = response.clicked();
         response.on_hover_text_at_pointer(format!(
-            "Entry {index}: {} next",
+            "{}, entry {index}: {} next",
+            hensel::condition(index),
             if rule.entry(index) { "alive" } else { "dead" }
         ));
-        clicked.then(|| flipped(rule, index, self.symmetric))
+        clicked.then(|| rule.flipped(index, self.grain()))
     }
 }
 
@@ -196,30 +196,4 @@ fn show_counts(ui: &mut Ui, rule: Rule, centre: u16) -> Option<Rule> {
         }
     });
     edited
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_symmetric_flip_changes_one_of_hensels_letters() {
-        assert_eq!(flipped(Rule::life(), 0b000_000_011, true).to_string(), "B2a3/S23");
-        assert!(flipped(Rule::life(), 0b000_000_011, false).to_string().starts_with("MAP"));
-    }
-
-    #[test]
-    fn mutating_flips_a_few_entries_and_can_keep_symmetry() {
-        for _ in 0..20 {
-            let free = mutated(Rule::life(), false);
-            assert_eq!(
-                (0..ENTRIES)
-                    .filter(|&index| free.entry(index) != Rule::life().entry(index))
-                    .count(),
-                MUTATIONS
-            );
-            let symmetric = mutated(Rule::life(), true);
-            assert!(symmetric != Rule::life() && symmetric.to_string().starts_with('B'));
-        }
-    }
 }

@@ -1,78 +1,92 @@
-//! The figures, the population's plot and the main buttons.
+//! The figures, the timeline and the main buttons.
 
-use std::collections::VecDeque;
+use egui::{Button, Sense, Ui, vec2};
 
-use egui::{RichText, Ui};
-
-use super::style::ACCENT;
-use crate::format::{Count, Scale};
-use crate::grid::Population;
+use super::plot::Plot;
+use super::style::{ACCENT, MARK, brief, key_button, table};
+use crate::editor::Reach;
+use crate::format::Scale;
 use crate::rule::named;
 use crate::sys::text;
-use crate::view::controls::Controls;
+use crate::view::controls::{Controls, file_name};
 use crate::view::keys::{Action, Panel};
+use crate::view::messages::{Pick, Status, Time};
 
 pub const WIDTH: f32 = 250.0;
-const POINTS: usize = 400;
-
-/// The latest counts, in order of generation.
-#[derive(Default)]
-pub struct Plot(VecDeque<Count>);
-
-impl Plot {
-    pub fn record(&mut self, count: Count) {
-        self.0.retain(|earlier| earlier.generation < count.generation);
-        self.0.push_back(count);
-        if self.0.len() > POINTS {
-            self.0.pop_front();
-        }
-    }
-
-    fn show(&self, ui: &mut Ui) {
-        let (area, _) = ui.allocate_exact_size(egui::vec2(WIDTH, 64.0), egui::Sense::hover());
-        ui.painter().rect_filled(area, 4, ui.visuals().extreme_bg_color);
-        let lines = area.shrink(4.0).with_min_y(area.top() + 17.0);
-        let populations = || self.0.iter().map(|count| count.population);
-        let (Some(first), Some(last), Some(low), Some(high)) =
-            (self.0.front(), self.0.back(), populations().min(), populations().max())
-        else {
-            return;
-        };
-        let share = |value: f64, low: f64, high: f64| {
-            if high == low { 0.5 } else { ((value - low) / (high - low)) as f32 }
-        };
-        let point = |&Count { generation, population }: &Count| {
-            lines.lerp_inside([
-                share(
-                    (generation - first.generation) as f64,
-                    0.0,
-                    (last.generation - first.generation) as f64,
-                ),
-                1.0 - share(population.to_f64(), low.to_f64(), high.to_f64()),
-            ])
-        };
-        ui.painter().line(self.0.iter().map(point).collect(), egui::Stroke::new(1.5, ACCENT));
-        if high > low {
-            let range = format!("{} to {}", brief(low, 11), brief(high, 11));
-            let corner = area.shrink(4.0).right_top();
-            ui.painter().text(
-                corner,
-                egui::Align2::RIGHT_TOP,
-                range,
-                egui::FontId::proportional(10.0),
-                ui.visuals().weak_text_color(),
-            );
-        }
-    }
-}
+const GAP: f32 = 4.0;
 
 pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
     ui.set_width(WIDTH);
     let Some(status) = controls.status.clone() else { return };
-    let rate = match status.rate {
-        _ if !controls.running => "paused".to_owned(),
-        0.0 => "…".to_owned(),
-        rate => format!("{} a second", text::si(rate)),
+    let figures = [
+        ("Generation", brief(status.generation.into(), 20)),
+        ("Population", brief(status.count.population, 20)),
+    ];
+    table(ui, "figures", figures, false);
+    plot.show(ui);
+    if let Some(generation) = timeline(ui, &status.reach, status.goal.unwrap_or(status.generation))
+    {
+        controls.pause_for(Time::GoTo(generation));
+    }
+    table(ui, "facts", facts(controls, &status), false);
+
+    ui.add_space(2.0);
+    let run = if controls.running || status.goal.is_some() { "Pause" } else { "Run" };
+    let rows: [&[(&str, &str, Action)]; 4] = [
+        &[
+            ("Reset", "R", Action::Reset),
+            ("Back", "B", Action::StepBack),
+            (run, "Space", Action::RunOrPause),
+            ("Step", "N", Action::Step),
+        ],
+        &[
+            ("Slower", "-", Action::Slower),
+            ("Faster", "+", Action::Faster),
+            ("Go to", "J", Action::GoTo),
+            ("Follow", "Shift+T", Action::Follow),
+        ],
+        &[
+            ("Open", "^O", Action::Pick(Pick::Open)),
+            ("Save as", "^Shift+S", Action::Pick(Pick::SaveAs)),
+            ("Inspect", "C", Action::Toggle(Panel::Inspector)),
+            ("Identify", "I", Action::Identify),
+        ],
+        &[
+            ("World", "W", Action::Toggle(Panel::World)),
+            ("Rule", "E", Action::Toggle(Panel::Rule)),
+            ("Gallery", "G", Action::Gallery),
+            ("Keys", "H", Action::Toggle(Panel::Help)),
+        ],
+    ];
+    ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+    ui.spacing_mut().button_padding.x = 4.0;
+    for row in rows {
+        let width = (WIDTH + GAP) / row.len() as f32 - GAP;
+        ui.horizontal(|ui| {
+            for &(label, key, action) in row {
+                let is_on = match action {
+                    Action::Toggle(panel) => controls.open.contains(&panel),
+                    action => action == Action::Follow && controls.is_following,
+                };
+                if key_button(
+                    ui,
+                    Button::new(label).selected(is_on).min_size(vec2(width, 0.0)),
+                    key,
+                ) {
+                    controls.act(action);
+                }
+            }
+        });
+    }
+}
+
+fn facts(controls: &Controls, status: &Status) -> Vec<(&'static str, String)> {
+    let speed = controls.speed.label(controls.is_on_plane());
+    let speed = match status.goal {
+        Some(goal) => format!("going to {}", brief(goal.into(), 13)),
+        None if !controls.running => format!("paused ({speed})"),
+        None if status.rate == 0.0 || controls.speed.is_met_by(status.rate) => speed,
+        None => format!("{speed}: {}", text::si(status.rate)),
     };
     let zoom = match controls.camera.scale {
         Scale { pixels: 1, cells: 1 } => "1 pixel a cell".to_owned(),
@@ -82,99 +96,43 @@ pub fn show(ui: &mut Ui, controls: &mut Controls, plot: &Plot) {
         }
         Scale { cells, .. } => format!("{cells}x{cells} cells a pixel"),
     };
-    let device = if status.engine.is_software_adapter() {
-        "software GPU".into()
-    } else {
-        status.engine.processor_name().to_uppercase()
-    };
-    let start =
+    let seed =
         status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
-    let figures = [
-        ("Generation", brief(status.generation.into(), 20)),
-        ("Population", brief(status.count.population, 20)),
-    ];
-    let facts = [
-        ("Speed", controls.speed.label(controls.is_on_plane())),
-        ("Rate", rate),
-        ("Rule", named::label(&controls.rule())),
-    ]
-    .into_iter()
-    .chain(start.or(status.name.map(|name| ("Pattern", name))))
-    .chain([
+    let file = status.file.as_ref().map(|file| ("File", file_name(&file.path)));
+    let name = status.credits.name.clone().map(|name| ("Pattern", name));
+    let mut facts = vec![("Speed", speed), ("Rule", named::label(&controls.rule()))];
+    facts.extend(file.or(seed).or(name));
+    facts.extend([
         ("Grid", status.space.to_string()),
         ("Zoom", zoom),
         (
-            "Engine",
-            format!(
-                "{device}, {}",
-                status.method.unwrap_or_else(|| format!("{} kernel", status.engine.kernel_name()))
-            ),
+            "Pointer",
+            controls.pointed.map_or_else(String::new, |cell| format!("{}, {}", cell.x, cell.y)),
         ),
-        ("Adapter", status.engine.device_name().to_owned()),
     ]);
-    table(ui, "figures", figures.into_iter());
-    plot.show(ui);
-    table(ui, "facts", facts);
-
-    ui.add_space(2.0);
-    let run = if controls.running { "Pause" } else { "Run" };
-    let buttons = [
-        (run, "Space", Action::RunOrPause),
-        ("Step", "N", Action::Step),
-        ("Reset", "R", Action::Reset),
-        ("Slower", "-", Action::Slower),
-        ("Faster", "+", Action::Faster),
-    ];
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        ui.spacing_mut().button_padding.x = 5.0;
-        for (label, key, action) in buttons {
-            if ui
-                .add(egui::Button::new(label).min_size(egui::vec2(46.0, 0.0)))
-                .on_hover_text(key)
-                .clicked()
-            {
-                controls.act(action);
-            }
-        }
-    });
-    ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        for (label, key, panel) in [
-            ("World", "W", Panel::World),
-            ("Rule editor", "E", Panel::Rule),
-            ("Controls", "H", Panel::Help),
-        ] {
-            let button = egui::Button::new(label)
-                .selected(controls.open.contains(&panel))
-                .min_size(egui::vec2(80.0, 0.0));
-            if ui.add(button).on_hover_text(key).clicked() {
-                controls.act(Action::Toggle(panel));
-            }
-        }
-    });
+    facts
 }
 
-/// A number in full, unless it has more digits than there is room for.
-fn brief(number: Population, most_digits: usize) -> String {
-    if number.to_string().len() <= most_digits {
-        text::grouped(number)
-    } else {
-        format!("{:.4e}", number.to_f64())
+/// The generations so far, with a tick for each edit. Returns the one that it has been dragged to.
+fn timeline(ui: &mut Ui, reach: &Reach, now: u64) -> Option<u64> {
+    let (area, response) = ui.allocate_exact_size(vec2(WIDTH, 14.0), Sense::CLICK | Sense::DRAG);
+    let track = area.shrink2(vec2(6.0, 5.0));
+    let length = reach.last - reach.first;
+    let place = |generation: u64| {
+        let share = generation.saturating_sub(reach.first) as f64 / length.max(1) as f64;
+        track.lerp_inside([share.min(1.0) as f32, 0.5])
+    };
+    let painter = ui.painter();
+    painter.rect_filled(track, 2, ui.visuals().widgets.inactive.bg_fill);
+    painter.rect_filled(track.with_max_x(place(now).x), 2, ACCENT.gamma_multiply(0.5));
+    for &change in &reach.changes {
+        painter.rect_filled(egui::Rect::from_center_size(place(change), vec2(2.0, 10.0)), 0, MARK);
     }
-}
-
-fn table(ui: &mut Ui, name: &str, rows: impl Iterator<Item = (&'static str, String)>) {
-    egui::Grid::new(name)
-        .num_columns(2)
-        .min_col_width(68.0)
-        .min_row_height(14.0)
-        .spacing([6.0, 3.0])
-        .show(ui, |ui| {
-            for (label, value) in rows {
-                ui.label(RichText::new(label).weak());
-                ui.add(egui::Label::new(value).truncate());
-                ui.end_row();
-            }
-        });
+    painter.circle_filled(place(now), 5.5, ACCENT);
+    let pointer = response.interact_pointer_pos();
+    let [first, last] = [reach.first, reach.last].map(|generation| brief(generation.into(), 20));
+    response.on_hover_text(format!("Drag through generations {first} to {last}"));
+    let share = f64::from((pointer?.x - track.left()) / track.width());
+    let generation = reach.first + ((share * length as f64).round() as u64).min(length);
+    (generation != now).then_some(generation)
 }

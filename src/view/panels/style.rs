@@ -2,7 +2,13 @@
 
 use egui::{Color32, Context, RichText, Ui};
 
+use crate::grid::Population;
+use crate::sys::text;
+use crate::view::keys::COMMAND;
+
 pub const ACCENT: Color32 = Color32::from_rgb(0x35, 0xd6, 0xb4);
+/// What is selected, held or pointed at.
+pub const MARK: Color32 = Color32::from_rgb(255, 196, 64);
 pub const PROBLEM: Color32 = Color32::from_rgb(0xff, 0x8a, 0x80);
 
 pub fn set_style(context: &Context) {
@@ -34,4 +40,49 @@ pub fn set_style(context: &Context) {
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
     ui.label(RichText::new(title).color(ACCENT));
+}
+
+pub fn heading(ui: &mut Ui, title: &str) {
+    ui.label(RichText::new(title).heading().color(Color32::WHITE));
+}
+
+/// Keys as the help writes them, where `^` is the modifier for shortcuts.
+pub fn keys(keys: &str) -> String {
+    keys.replace('^', &format!("{COMMAND}+"))
+}
+
+/// A button that says its key when it is pointed at. Returns whether it was clicked.
+pub fn key_button(ui: &mut Ui, button: egui::Button<'_>, key: &str) -> bool {
+    ui.add(button).on_hover_text(keys(key)).clicked()
+}
+
+/// Labels and their values. With `wraps`, a long value takes more lines, and is not cut short.
+pub fn table<'a>(
+    ui: &mut Ui,
+    name: &str,
+    rows: impl IntoIterator<Item = (&'a str, String)>,
+    wraps: bool,
+) {
+    egui::Grid::new(name)
+        .num_columns(2)
+        .min_col_width(68.0)
+        .min_row_height(14.0)
+        .spacing([6.0, 3.0])
+        .show(ui, |ui| {
+            for (label, value) in rows {
+                ui.with_layout(egui::Layout::top_down(egui::Align::LEFT), |ui| ui.weak(label));
+                let value = egui::Label::new(value);
+                ui.add(if wraps { value.wrap().selectable(true) } else { value.truncate() });
+                ui.end_row();
+            }
+        });
+}
+
+/// A number in full, unless it has more digits than there is room for.
+pub fn brief(number: Population, most_digits: usize) -> String {
+    if number.to_string().len() <= most_digits {
+        text::grouped(number)
+    } else {
+        format!("{:.4e}", number.to_f64())
+    }
 }

@@ -3,38 +3,39 @@
 use egui::{TextEdit, Ui};
 
 use super::style::{ACCENT, PROBLEM, section};
+use crate::editor::Clipping;
 use crate::error::{Error, Result};
 use crate::format::{Pattern, builtin};
-use crate::grid::{Edges, Soup, Topology};
-use crate::rule::named;
+use crate::grid::{Edges, Soup, Space, Topology};
+use crate::rule::{Rule, named};
 use crate::view::controls::Controls;
-use crate::view::messages::{Command, Status};
-use crate::view::stamp::Stamp;
+use crate::view::messages::{Change, Status};
 use crate::view::theme::{self, THEMES};
 
-const WIDTH: f32 = 290.0;
+const WIDTH: f32 = 310.0;
 
 /// The soup's settings as they are being typed.
 #[derive(Default)]
 pub struct Form {
     size: String,
-    edges: Edges,
+    /// None for the plane.
+    edges: Option<Edges>,
     density: f64,
     seed: String,
     problem: Option<Error>,
     /// What the fields were last filled from.
-    source: Option<(Topology, Option<Soup>)>,
+    source: Option<(Topology, Option<Soup>, Space)>,
 }
 
 impl Form {
     /// Fills the fields again when the world has changed.
     pub fn follow(&mut self, status: &Status) {
-        let source = Some((status.soup_topology, status.soup));
+        let source = Some((status.soup_topology, status.soup, status.space));
         if source != self.source {
             let soup = status.soup.filter(|soup| soup.density() > 0.0);
             *self = Self {
                 size: status.soup_topology.size.to_string(),
-                edges: status.soup_topology.edges,
+                edges: status.space.grid().map(|grid| grid.edges),
                 density: soup.map_or(0.5, Soup::density),
                 seed: soup.map(|soup| soup.seed().to_string()).unwrap_or_default(),
                 problem: None,
@@ -43,18 +44,26 @@ impl Form {
         }
     }
 
-    fn command(&self, fresh: bool) -> Result<Command> {
+    fn soup(&self, fresh: bool, rule: Rule) -> Result<Change> {
         let seed = match self.seed.trim() {
             seed if fresh || seed.is_empty() => Soup::fresh_seed(),
             seed => seed
                 .parse()
                 .map_err(|_| Error::argument("a seed is a whole number from 0 to 2^64 - 1"))?,
         };
+        let grid = self.grid(self.edges.unwrap_or_default())?;
+        Ok(Change::Soup(Soup::new(seed, self.density)?, grid, rule))
+    }
+
+    fn grid(&self, edges: Edges) -> Result<Topology> {
         let size = self.size.parse()?;
-        let same_edges = self.source.map(|(grid, _)| grid).filter(|grid| grid.edges == self.edges);
-        let grid =
-            same_edges.map_or(Topology::new(size, self.edges), |grid| Topology { size, ..grid });
-        Ok(Command::Soup(Soup::new(seed, self.density)?, grid))
+        let same_edges = self.source.map(|(grid, ..)| grid).filter(|grid| grid.edges == edges);
+        Ok(same_edges.map_or(Topology::new(size, edges), |grid| Topology { size, ..grid }))
+    }
+
+    fn reshaping(&self) -> Result<Change> {
+        let grid = self.edges.map(|edges| self.grid(edges)).transpose()?;
+        Ok(Change::Reshape(grid.map_or(Space::Plane, Space::Grid)))
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
@@ -65,14 +74,14 @@ impl Form {
                 let button = ui
                     .add(egui::Button::new(named.name).selected(named.rule == controls.rule()))
                     .on_hover_text(&named.about);
-                if button.clicked() || button.secondary_clicked() {
+                if button.secondary_clicked() {
                     controls.set_rule(named.rule);
                 }
                 if button.clicked()
                     && let Ok(soup) = Soup::new(named.seed, named.density)
-                    && let Some((grid, _)) = self.source
+                    && let Some((grid, ..)) = self.source
                 {
-                    controls.send(Command::Soup(soup, grid));
+                    controls.send(Change::Soup(soup, grid, named.rule));
                     controls.fit(None);
                     controls.set_running(true);
                 }
@@ -83,11 +92,12 @@ impl Form {
             for pattern in builtin::PATTERNS {
                 let button = ui.button(pattern.name).on_hover_text(pattern.about);
                 if button.clicked() {
-                    controls.send(Command::Builtin(pattern.name));
+                    controls.send(Change::Builtin(pattern.name));
                 } else if button.secondary_clicked() {
-                    controls.pick_up(
-                        Pattern::named(pattern.name).and_then(|pattern| Stamp::new(&pattern)),
-                    );
+                    let cells = Pattern::named(pattern.name)
+                        .and_then(|pattern| Clipping::of_pattern(&pattern));
+                    let outcome = cells.map(|cells| controls.pick_up(cells));
+                    controls.complain_of(outcome);
                 }
             }
         });
@@ -119,21 +129,25 @@ impl Form {
     }
 
     fn show_soup(&mut self, ui: &mut Ui, controls: &mut Controls) {
-        section(ui, "Soup");
-        let mut entered = false;
-        let mut field = |ui: &mut Ui, text: &mut String, hint: &str| {
+        section(ui, "Grid and soup");
+        let mut is_size_entered = false;
+        let mut is_seed_entered = false;
+        let field = |ui: &mut Ui, text: &mut String, hint: &str| {
             let response = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(160.0));
-            entered |=
-                response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
             ui.end_row();
+            response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
         };
         egui::Grid::new("soup").num_columns(2).show(ui, |ui| {
             ui.weak("Size");
-            field(ui, &mut self.size, "640x360");
+            is_size_entered = field(ui, &mut self.size, "640x360");
             ui.weak("Edges");
             ui.horizontal(|ui| {
-                for edges in [Edges::Torus, Edges::Dead] {
-                    ui.radio_value(&mut self.edges, edges, edges.to_string());
+                for (edges, name) in [
+                    (Some(Edges::Torus), "torus"),
+                    (Some(Edges::Dead), "dead"),
+                    (None, "unbounded"),
+                ] {
+                    ui.radio_value(&mut self.edges, edges, name);
                 }
             });
             ui.end_row();
@@ -142,14 +156,21 @@ impl Form {
             ui.add(egui::Slider::new(&mut self.density, 0.0..=1.0).max_decimals(5));
             ui.end_row();
             ui.weak("Seed");
-            field(ui, &mut self.seed, "a fresh one");
+            is_seed_entered = field(ui, &mut self.seed, "a fresh one");
         });
         ui.horizontal(|ui| {
-            let same = ui.button("Start this soup").clicked() || entered;
-            let fresh = ui.button("With a fresh seed").clicked();
-            if same || fresh {
-                self.problem = self.command(fresh).map(|command| controls.send(command)).err();
-            }
+            let keep =
+                ui.button("Keep the cells").on_hover_text("Change only the size and the edges");
+            let command = if keep.clicked() || is_size_entered {
+                self.reshaping()
+            } else if ui.button("This soup").clicked() || is_seed_entered {
+                self.soup(false, controls.rule())
+            } else if ui.button("A fresh seed").clicked() {
+                self.soup(true, controls.rule())
+            } else {
+                return;
+            };
+            self.problem = command.map(|command| controls.send(command)).err();
         });
         if let Some(problem) = &self.problem {
             ui.colored_label(PROBLEM, problem.to_string());

@@ -1,0 +1,69 @@
+//! Cells that have been taken out of a world or a file, to be put down somewhere.
+
+use super::areas;
+use crate::error::{Error, Result};
+use crate::format::Pattern;
+use crate::grid::{Grid, Place, Rectangle, Transform};
+use crate::quadtree::PlaneCells;
+use crate::rule::Rule;
+use crate::simulation::World;
+use crate::sys::memory::Budget;
+
+/// Anything larger is for opening, not pasting.
+const MOST_CELLS: u64 = 1 << 26;
+
+#[derive(Clone)]
+pub struct Clipping {
+    /// The true cells, under any rule.
+    pub cells: Grid,
+    /// Whether they were surrounded by live cells.
+    pub live_background: bool,
+}
+
+fn check_area(cells: f64) -> Result<()> {
+    if cells > MOST_CELLS as f64 {
+        return Err(Error::pattern("the pattern is too large to paste; open its file instead"));
+    }
+    Ok(())
+}
+
+impl Clipping {
+    pub fn of_pattern(pattern: &Pattern) -> Result<Self> {
+        let bounds =
+            pattern.bounds().ok_or_else(|| Error::pattern("the pattern has no live cells"))?;
+        check_area(bounds.width() as f64 * bounds.height() as f64)?;
+        let rule = pattern.rule().ok().flatten().unwrap_or_else(Rule::life);
+        Ok(Self { cells: pattern.cells()?, live_background: pattern.is_inverted_under(&rule) })
+    }
+
+    pub fn of_area(world: &mut dyn World, area: Rectangle) -> Result<Self> {
+        check_area(area.area())?;
+        Ok(Self {
+            cells: areas::read(world, area)?,
+            live_background: areas::has_live_background(world),
+        })
+    }
+
+    pub fn transformed(&self, transform: Transform) -> Result<Self> {
+        Ok(Self { cells: self.cells.transformed(transform)?, ..*self })
+    }
+
+    /// Its next generation alone on the plane, and how far the top left corner has moved.
+    pub fn advanced(&self, rule: Rule) -> Result<(Self, Place)> {
+        let mut marks = self.cells.clone();
+        if self.live_background {
+            marks.invert();
+        }
+        let marks = PlaneCells::of_grid(&mut marks, Place::default(), &Budget::new(None))?;
+        let mut plane = areas::plane_of(
+            PlaneCells { live_background: self.live_background, ..marks },
+            rule,
+            0,
+        )?;
+        plane.advance(1)?;
+        let area = plane
+            .bounds()
+            .ok_or_else(|| Error::pattern("the pattern dies in the next generation"))?;
+        Ok((Self::of_area(&mut plane, area)?, area.start))
+    }
+}

@@ -1,0 +1,161 @@
+//! The changes that replace a whole world.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::areas;
+use super::history::{Context, Drawing, History, LARGEST_UNDONE, OwnFile, Start, Undo};
+use super::moment::Moment;
+use super::shelf::Shelved;
+use super::state::Editor;
+use super::timeline::Timeline;
+use crate::error::{Error, Result};
+use crate::format::{Pattern, Provenance};
+use crate::grid::{Edges, Place, Rectangle, Soup, Space, Topology};
+use crate::plane::build_any;
+use crate::quadtree::PlaneCells;
+use crate::rule::Rule;
+use crate::simulation::Contents;
+
+impl Editor {
+    /// The grid for a new soup: this one, or in place of the plane, a torus that fills the screen.
+    pub fn soup_topology(&self) -> Topology {
+        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
+        self.world.space().grid().unwrap_or(screen)
+    }
+
+    /// Goes back to the start, keeping the rule.
+    pub fn reset(&mut self) -> Result<()> {
+        let start = match &self.context.start {
+            Start::Here => return Ok(()),
+            Start::Kept(start) => Moment { rule: self.world.rule(), ..Moment::clone(start) },
+            Start::Lost => {
+                return Err(Error::memory("there was no room to keep the start; open it again"));
+            }
+        };
+        self.replace(Drawing::InStart, |editor| {
+            editor.restore(&start)?;
+            editor.start_at(start);
+            Ok(())
+        })
+    }
+
+    /// Starts again from a soup, or with [`Soup::EMPTY`], from an empty grid.
+    pub fn start_soup(&mut self, soup: Soup, topology: Topology, rule: Rule) -> Result<()> {
+        self.start_from(Space::Grid(topology), Contents::Soup(soup), rule)
+    }
+
+    /// Starts again from nothing.
+    pub fn clear(&mut self) -> Result<()> {
+        let space = self.world.space();
+        self.start_from(space, areas::empty(space), self.world.rule())
+    }
+
+    fn start_from(&mut self, space: Space, cells: Contents, rule: Rule) -> Result<()> {
+        let soup = match cells {
+            Contents::Soup(soup) if soup != Soup::EMPTY => Some(soup),
+            _ => None,
+        };
+        let provenance = Provenance { soup, ..Provenance::default() };
+        let start = Moment { space, generation: 0, rule, provenance, cells: Arc::new(cells) };
+        self.replace(Drawing::Saved, |editor| {
+            editor.restore(&start)?;
+            editor.context = Context::default();
+            editor.start_at(start);
+            Ok(())
+        })
+    }
+
+    /// Starts again from a pattern, with its own rule and grid.
+    pub fn start_pattern(&mut self, pattern: Pattern, path: Option<PathBuf>) -> Result<()> {
+        let world = build_any(self.template.clone().pattern(pattern))?;
+        let lost_rule = self.unsaved_rule().filter(|&rule| rule != world.rule());
+        let lost_rule = lost_rule.map(|rule| Shelved::of_rule(&rule)).transpose()?;
+        self.replace(Drawing::Saved, |editor| {
+            editor.context = Context::default();
+            editor.kept_rules.insert(world.rule());
+            editor.world = world;
+            editor.shelf.extend(lost_rule);
+            editor.set_opened_file(path);
+            Ok(())
+        })
+    }
+
+    pub fn set_opened_file(&mut self, path: Option<PathBuf>) {
+        self.context.file = path.map(|path| OwnFile { path, may_be_replaced: false });
+    }
+
+    /// Changes the size or the edges, and keeps the cells where they are from the middle, or else
+    /// centres them. They are never clipped. This generation becomes the start.
+    pub fn reshape(&mut self, space: Space) -> Result<()> {
+        let old = self.space();
+        if space == old {
+            return Ok(());
+        }
+        let origin =
+            |space: Space| space.grid().map_or(Place::default(), |grid| grid.size.origin().into());
+        let shift = origin(space) - origin(old);
+        let fits = |area: &Rectangle| space.clip(*area) == Some(*area);
+        let mut pattern = self.world.live_area()?;
+        if pattern.is_some_and(|area| !fits(&area.shifted(shift))) {
+            pattern = areas::find_pattern(self.world())?;
+        }
+        let empty = self.template.clone().space(space).rule(self.world.rule());
+        let mut world =
+            build_any(if space.grid().is_some() { empty.soup(Soup::EMPTY) } else { empty })?;
+        let background = match (areas::has_live_background(self.world()), space.grid()) {
+            (true, Some(_)) => Contents::Soup(Soup::FULL),
+            (true, None) => {
+                Contents::Plane(PlaneCells { live_background: true, ..PlaneCells::default() })
+            }
+            (false, _) => areas::empty(space),
+        };
+        world.go_to(&background, self.generation())?;
+        if let Some(area) = pattern {
+            let half = Place { x: (area.width() / 2) as i128, y: (area.height() / 2) as i128 };
+            let centred = area.shifted(origin(space) - half - area.start);
+            let Some(target) = [area.shifted(shift), centred].into_iter().find(fits) else {
+                return Err(Error::argument(format!(
+                    "the cells span {}, which does not fit; select those to keep, and clear outside first",
+                    area.sides()
+                )));
+            };
+            areas::write(&mut *world, target.start, &areas::read(self.world(), area)?)?;
+        }
+        world.provenance_mut().credits = self.world.provenance().credits.clone();
+        self.replace(Drawing::SinceStart, |editor| {
+            editor.world = world;
+            let Context { start, timeline, drawing, selection, .. } = &mut editor.context;
+            *start = Start::Here;
+            *timeline = Timeline::default();
+            *drawing = Drawing::InStart.min(*drawing);
+            *selection = None;
+            Ok(())
+        })
+    }
+
+    /// Makes a change that replaces all the cells, and can be undone. If it fails, nothing is lost.
+    /// Any more drawing than `survives` it goes on the shelf.
+    fn replace(
+        &mut self,
+        survives: Drawing,
+        change: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let savepoint = self.savepoint(LARGEST_UNDONE)?;
+        let mut shelved: Option<Shelved> = None;
+        if self.context.drawing > survives {
+            self.go_to_last_change()?;
+            shelved = Some(Shelved::of(self.world())?);
+        }
+        change(self)?;
+        self.shelf.extend(shelved);
+        self.context.drawing = self.context.drawing.min(survives);
+        self.gesture = None;
+        self.replacements += 1;
+        match savepoint {
+            Some(savepoint) => self.history.begin(Undo::World(savepoint)),
+            None => self.history = History::default(),
+        }
+        Ok(())
+    }
+}

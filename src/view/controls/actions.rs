@@ -1,0 +1,223 @@
+//! What keys and buttons do.
+
+use super::dialog::{Dialog, Request};
+use super::state::{Controls, Errand};
+use crate::editor::{Clipping, Edit};
+use crate::error::Result;
+use crate::grid::{Place, Soup};
+use crate::rule::named;
+use crate::view::clipboard::Pasted;
+use crate::view::gallery::Choice;
+use crate::view::keys::{Action, COMMAND, Panel};
+use crate::view::messages::{Change, Keep, Time, Unsaved, View};
+use crate::view::pacing::Speed;
+use crate::view::stamp::Stamp;
+use crate::view::theme::THEMES;
+
+/// Cells for an arrow key with Shift.
+const LONG_NUDGE: i128 = 8;
+
+impl Controls {
+    /// An action goes to the first of these that has a use for it.
+    pub fn act(&mut self, action: Action) {
+        if self.gallery.is_open() && !action.is_for_window() {
+            let choice = self.gallery.act(action);
+            return self.take_choice(choice);
+        }
+        let outcome = self.act_on_stamp(action).or_else(|| self.act_on_selection(action));
+        match outcome {
+            Some(outcome) => self.complain_of(outcome),
+            None => self.act_on_world(action),
+        }
+    }
+
+    fn act_on_stamp(&mut self, action: Action) -> Option<Result<()>> {
+        let rule = self.rule();
+        let stamp = self.stamp.as_mut()?;
+        match action {
+            Action::Turn(turn) => return Some(stamp.turn(turn)),
+            Action::Step => return Some(stamp.advance(rule)),
+            Action::StepBack => return Some(stamp.retreat(rule)),
+            Action::Arrow { direction, is_long } => stamp.nudge(nudge(direction, is_long)),
+            Action::Enter => self.place_stamp(),
+            Action::Escape | Action::Clear => self.stamp = None,
+            _ => return None,
+        }
+        Some(Ok(()))
+    }
+
+    fn act_on_selection(&mut self, action: Action) -> Option<Result<()>> {
+        self.selection()?;
+        let edit = match action {
+            Action::Clear => Edit::ClearInside,
+            Action::ClearOutside => Edit::ClearOutside,
+            Action::Turn(turn) => Edit::Turn(turn),
+            Action::Arrow { direction, is_long } => Edit::Move(nudge(direction, is_long)),
+            Action::Fill => Edit::Fill(Soup::new(Soup::fresh_seed(), self.density()).ok()?),
+            Action::Cut => {
+                self.send(Change::Cut);
+                return Some(Ok(()));
+            }
+            Action::Escape | Action::Deselect => {
+                self.select(None);
+                return Some(Ok(()));
+            }
+            _ => return None,
+        };
+        // Cells that are being moved have to stay still between one nudge and the next.
+        if matches!(edit, Edit::Move(_) | Edit::Turn(_)) && self.running {
+            self.set_running(false);
+        }
+        self.send(Change::Selection(edit));
+        Some(Ok(()))
+    }
+
+    fn act_on_world(&mut self, action: Action) {
+        let goal = self.status.as_ref().and_then(|status| status.goal);
+        match action {
+            Action::RunOrPause | Action::Escape if goal.is_some() => self.set_running(false),
+            Action::RunOrPause | Action::Enter => self.set_running(!self.running),
+            Action::Step => self.pause_for(Time::Step),
+            Action::StepBack => self.pause_for(Time::StepBack),
+            Action::GoTo => {
+                let text = String::new();
+                self.dialog =
+                    Some(Dialog::Typed { request: Request::Generation, text, problem: None });
+            }
+            Action::Reset => self.pause_for(Change::Reset),
+            Action::Clear | Action::New => {
+                self.pause_for(Change::Clear);
+                self.say(format!("Cleared. {COMMAND}+Z brings it back."));
+            }
+            Action::NewSoup => _ = self.send(Change::Reseed),
+            Action::Faster => self.set_speed(self.speed.faster()),
+            Action::Slower => self.set_speed(self.speed.slower()),
+            Action::Zoom { inwards } => {
+                let pointer = self.pointer;
+                self.move_camera(|camera| camera.zoom_at(pointer, inwards));
+            }
+            Action::Scale(pixels) => self.move_camera(|camera| camera.set_pixels(pixels)),
+            Action::Arrow { direction, .. } => {
+                self.pan(direction.map(|sign| sign * i64::from(self.camera.viewport[1] / 12)));
+            }
+            Action::FitPattern => _ = self.send(View::FindPattern),
+            Action::FitGrid if self.is_on_plane() => _ = self.send(View::FindPattern),
+            Action::FitGrid => self.fit(None),
+            Action::Follow => self.set_following(!self.is_following),
+            Action::NextTheme => {
+                self.set_theme(self.theme + 1);
+                self.say(format!("Theme: {}", THEMES[self.theme].name));
+            }
+            Action::Toggle(panel) if self.open.contains(&panel) && !self.panels_hidden => {
+                self.open.retain(|&open| open != panel);
+            }
+            Action::Toggle(panel) => self.open_panel(panel),
+            Action::HidePanels => self.panels_hidden ^= true,
+            Action::Identify => {
+                self.identity = None;
+                self.open_panel(Panel::Identity);
+                self.send(View::Identify);
+            }
+            Action::Gallery => {
+                self.gallery.open(self.rule(), self.density(), self.running);
+                self.set_running(false);
+            }
+            Action::SelectAll => self.select_all(),
+            Action::Turn(_) | Action::ClearOutside | Action::Fill | Action::Cut => {
+                self.say(format!("Select something first, with Shift and a drag, or {COMMAND}+A"));
+            }
+            Action::Deselect => {}
+            Action::Undo => self.pause_for(Change::Undo),
+            Action::Redo => self.pause_for(Change::Redo),
+            Action::Copy => _ = self.send(Keep::Copy),
+            Action::Save => _ = self.send(Keep::Save),
+            Action::Screenshot => _ = self.send(Keep::Screenshot),
+            Action::FullScreen => self.errand = Some(Errand::FullScreen),
+            Action::Paste => self.errand = Some(Errand::Paste),
+            Action::Pick(pick) => self.errand = Some(Errand::Pick(pick)),
+            Action::Escape if self.loading.is_some() => self.cancel_loading(),
+            Action::Escape if !self.open.is_empty() && !self.panels_hidden => _ = self.open.pop(),
+            Action::Escape | Action::Quit => {
+                self.cancel_loading();
+                self.send(Keep::Quit(Unsaved::Ask));
+            }
+        }
+    }
+
+    fn open_panel(&mut self, panel: Panel) {
+        self.open.retain(|&open| !open.shares_place_with(panel));
+        self.open.push(panel);
+        self.panels_hidden = false;
+    }
+
+    /// That of the soup, or of the one that shows the rule best.
+    fn density(&self) -> f64 {
+        let own = self.status.as_ref().and_then(|status| status.soup).map(Soup::density);
+        let usual = named::identify(&self.rule()).map(|named| named.density);
+        own.filter(|&density| density > 0.0).or(usual).unwrap_or(0.5)
+    }
+
+    fn set_speed(&mut self, speed: Speed) {
+        self.speed = speed;
+        self.send(Time::Speed(speed));
+        if self.panels_hidden {
+            self.say(format!("Speed: {}", speed.label(self.is_on_plane())));
+        }
+    }
+
+    pub fn take_choice(&mut self, choice: Option<Choice>) {
+        match (choice, &self.status) {
+            (Some(Choice::Save(rule)), _) => _ = self.send(Keep::SaveRule(rule)),
+            (Some(Choice::Open(rule, soup)), Some(status)) => {
+                self.send(Change::Soup(soup, status.soup_topology, rule));
+                self.fit(None);
+                self.set_running(true);
+                self.say(format!(
+                    "G goes back to the gallery, and {COMMAND}+Z to the world that you had"
+                ));
+            }
+            (Some(Choice::Close { was_running }), _) => self.set_running(was_running),
+            _ => {}
+        }
+    }
+
+    /// Takes a pattern as a stamp, or a rule as the rule.
+    pub fn paste(&mut self, text: &str) {
+        let own = self.copied.as_ref().filter(|(rle, _)| rle.lines().eq(text.lines()));
+        let pasted = match (Pasted::read(text), own) {
+            (Ok(Pasted::Cells(_, rule)), Some((_, cells))) => {
+                Ok(Pasted::Cells(cells.clone(), rule))
+            }
+            (Err(_), Some((_, cells))) => Ok(Pasted::Cells(cells.clone(), None)),
+            (pasted, _) => pasted,
+        };
+        let is_empty = self.status.as_ref().is_some_and(|status| status.count.population == 0);
+        let rule = match pasted {
+            Ok(Pasted::Rule(rule)) => rule,
+            Ok(Pasted::Cells(cells, rule)) => {
+                self.pick_up(cells);
+                let Some(rule) = rule.filter(|&rule| rule != self.rule()) else { return };
+                // An empty world loses nothing by it, unless the rule is the user's own.
+                if !is_empty || !self.rule().is_known() {
+                    self.dialog = Some(Dialog::PastedRule(rule));
+                    return;
+                }
+                rule
+            }
+            Err(error) => return self.complain(&error),
+        };
+        self.set_rule(rule);
+        self.say(format!("The rule is now {}", named::label(&rule)));
+    }
+
+    pub fn pick_up(&mut self, cells: Clipping) {
+        self.select(None);
+        self.toast = None;
+        self.stamp = Some(Stamp::new(cells));
+    }
+}
+
+fn nudge([x, y]: [i64; 2], is_long: bool) -> Place {
+    let cells = if is_long { LONG_NUDGE } else { 1 };
+    Place { x: i128::from(x) * cells, y: i128::from(y) * cells }
+}

@@ -1,0 +1,10 @@
+//! The window's own state, and how keys, the pointer and the panels change it.
+
+mod actions;
+mod answers;
+mod dialog;
+mod pointer;
+mod state;
+
+pub use dialog::{Answer, Dialog, Request};
+pub use state::{Controls, Drag, Errand, file_name};

@@ -1,0 +1,106 @@
+//! What the pointer does to the cells.
+
+use super::state::{Controls, Drag};
+use crate::editor::Edit;
+use crate::grid::{Place, Rectangle};
+use crate::view::keys::Panel;
+use crate::view::messages::{Change, View};
+
+impl Controls {
+    pub fn move_pointer(&mut self, pointer: [f64; 2]) {
+        let before = std::mem::replace(&mut self.pointer, pointer);
+        let cell = self.camera.cell_at(pointer);
+        match self.drag {
+            Some(Drag::Draw) => _ = self.send(Change::StrokeTo(cell)),
+            Some(Drag::Pan) => {
+                self.pan(
+                    [0, 1].map(|axis| before[axis].round() as i64 - pointer[axis].round() as i64),
+                );
+            }
+            Some(Drag::Select(anchor)) => self.select_between(anchor, cell),
+            Some(Drag::Move { last, .. }) => self.drag_selection(last, cell),
+            None => {}
+        }
+    }
+
+    pub fn pan(&mut self, distance: [i64; 2]) {
+        self.set_following(false);
+        self.move_camera(|camera| camera.pan(distance));
+    }
+
+    /// Keeps the coordinates and the inspector up to date, while the pointer is over the cells.
+    pub fn point(&mut self, is_over_cells: bool) {
+        if is_over_cells {
+            self.pointed = self.camera.space.shown_at(self.camera.cell_at(self.pointer));
+        }
+        let wanted = self.pointed.filter(|_| self.open.contains(&Panel::Inspector));
+        if std::mem::replace(&mut self.inspected, wanted) != wanted {
+            self.send(View::Inspect(wanted));
+        }
+    }
+
+    pub fn is_over_selection(&self) -> bool {
+        let cell = self.camera.cell_at(self.pointer);
+        self.selection().is_some_and(|area| self.camera.space.is_among(cell, area))
+    }
+
+    /// The left button. With `selects`, it starts a selection.
+    pub fn press(&mut self, selects: bool) {
+        self.release();
+        let cell = self.camera.cell_at(self.pointer);
+        if self.stamp.is_some() {
+            self.place_stamp();
+        } else if selects {
+            self.drag = Some(Drag::Select(cell));
+            self.select_between(cell, cell);
+        } else if self.is_over_selection() {
+            self.drag = Some(Drag::Move { last: cell, has_moved: false });
+        } else if self.selection().is_some() {
+            self.select(None);
+        } else {
+            self.set_following(false);
+            self.drag = Some(Drag::Draw);
+            self.send(Change::StrokeTo(cell));
+        }
+    }
+
+    pub fn release(&mut self) {
+        match self.drag.take() {
+            Some(Drag::Draw) => _ = self.send(Change::EndStroke),
+            // A click in the selection draws, as it does anywhere else.
+            Some(Drag::Move { last, has_moved: false }) => {
+                self.send(Change::StrokeTo(last));
+                self.send(Change::EndStroke);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn place_stamp(&mut self) {
+        if let Some(stamp) = self.stamp.take() {
+            let corner = stamp.area(&self.camera, self.pointer).start;
+            self.toast = None;
+            self.send(Change::Stamp { cells: stamp.clipping, corner });
+        }
+    }
+
+    fn select_between(&mut self, anchor: Place, cell: Place) {
+        // On a torus, a selection stops when it has been all the way round from its anchor.
+        let reach = self
+            .camera
+            .space
+            .period()
+            .map(|size| [size.width(), size.height()].map(|side| i128::from(side) - 1));
+        let [x, y] = reach.unwrap_or([i128::MAX; 2]);
+        let offset = cell - anchor;
+        let corner = anchor + Place { x: offset.x.clamp(-x, x), y: offset.y.clamp(-y, y) };
+        self.select(Some(Rectangle::square(anchor, 1).union(Rectangle::square(corner, 1))));
+    }
+
+    fn drag_selection(&mut self, last: Place, cell: Place) {
+        if cell != last {
+            self.drag = Some(Drag::Move { last: cell, has_moved: true });
+            self.pause_for(Change::Selection(Edit::Move(cell - last)));
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The gallery: mutants of a rule, side by side on the same soup, to breed from.
+
+mod lineage;
+mod wall;
+
+pub use lineage::{COLUMNS, Choice, Gallery, ROWS};
+pub use wall::{Wall, source as wall_source};

@@ -1,0 +1,109 @@
+//! The questions that have to be answered before anything else.
+
+use egui::{Context, Id, TextEdit, Ui};
+
+use super::style::{PROBLEM, heading};
+use crate::error::Error;
+use crate::rule::named;
+use crate::view::controls::{Answer, Controls, Dialog, Request};
+use crate::view::messages::{Loss, Pick};
+
+const WIDTH: f32 = 440.0;
+
+pub fn show(context: &Context, controls: &mut Controls) {
+    let rule = controls.rule();
+    let Some(dialog) = &mut controls.dialog else { return };
+    let modal =
+        egui::Modal::new(Id::unique("dialog")).frame(egui::Frame::window(&context.global_style()));
+    let answer = modal.show(context, |ui| {
+        ui.set_width(WIDTH);
+        match dialog {
+            Dialog::Quit(loss) => {
+                heading(
+                    ui,
+                    match loss {
+                        Loss::Drawing => "Your drawing is not saved",
+                        Loss::Rule => "Your rule is not saved",
+                        Loss::EarlierWork => "An earlier drawing or rule is not saved",
+                    },
+                );
+                buttons(ui, "Save and quit", Some("Discard and quit (D)"), "Go back")
+            }
+            Dialog::PastedRule(own) => {
+                heading(ui, "The pattern is for another rule");
+                ui.label(format!(
+                    "It is for {}, and this world runs {}.",
+                    named::label(own),
+                    named::label(&rule)
+                ));
+                buttons(ui, "Change the rule", Some("Keep this rule (K)"), "Do not paste")
+            }
+            Dialog::Typed { request, text, problem } => typed(ui, *request, text, problem),
+        }
+    });
+    if let Some(answer) = answer.inner {
+        controls.answer(answer);
+        context.request_repaint();
+    }
+}
+
+fn typed(
+    ui: &mut Ui,
+    request: Request,
+    text: &mut String,
+    problem: &mut Option<Error>,
+) -> Option<Answer> {
+    let (title, hint, verb) = match request {
+        Request::Generation => ("Go to a generation", "1000, 1e9, or from here, +50 or -50", "Go"),
+        Request::File(Pick::Open) => ("Open a pattern or a rule", "its path", "Open"),
+        Request::File(Pick::SaveAs) => {
+            ("Save as", "its path, ending in .rle, .mc, .cells, .txt, .png or .lgrid", "Save")
+        }
+    };
+    heading(ui, title);
+    let id = Id::unique("typed");
+    if !ui.is_sizing_pass() && !ui.memory(|memory| memory.has_focus(id)) {
+        // Typing replaces the suggestion.
+        let whole = egui::text::CCursorRange::two(
+            egui::text::CCursor::new(0),
+            egui::text::CCursor::new(text.chars().count()),
+        );
+        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+        state.cursor.set_char_range(Some(whole));
+        state.store(ui.ctx(), id);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
+    let field = TextEdit::singleline(text)
+        .id(id)
+        .hint_text(hint)
+        .return_key(None)
+        .desired_width(f32::INFINITY);
+    if ui.add(field).changed() {
+        *problem = None;
+    }
+    if let Some(problem) = problem {
+        ui.colored_label(PROBLEM, problem.to_string());
+    } else if request != Request::Generation {
+        ui.weak("This desktop has no dialog for files. Installing zenity gives it one.");
+    }
+    let is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
+    buttons(ui, verb, None, "Cancel").or(is_entered.then_some(Answer::Yes))
+}
+
+fn buttons(ui: &mut Ui, yes: &str, no: Option<&str>, cancel: &str) -> Option<Answer> {
+    let choices = [
+        (Some(format!("{yes} (Enter)")), Answer::Yes),
+        (no.map(str::to_owned), Answer::No),
+        (Some(format!("{cancel} (Esc)")), Answer::Cancel),
+    ];
+    let mut chosen: Option<Answer> = None;
+    ui.add_space(6.0);
+    ui.horizontal(|ui| {
+        for (label, answer) in choices {
+            if label.is_some_and(|label| ui.button(label).clicked()) {
+                chosen = Some(answer);
+            }
+        }
+    });
+    chosen
+}

@@ -1,0 +1,158 @@
+//! The gallery's tiles, and the bar above them.
+
+use egui::{
+    Align2, Button, Color32, Context, FontId, Id, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2,
+};
+
+use super::style::{ACCENT, MARK, heading, key_button, keys};
+use crate::grid::Size;
+use crate::rule::{Grain, Rule};
+use crate::view::controls::Controls;
+use crate::view::gallery::{COLUMNS, Choice, Gallery, ROWS};
+use crate::view::keys::Action;
+
+const MARGIN: f32 = 12.0;
+const GAP: f32 = 8.0;
+const LABEL: f32 = 18.0;
+/// A tile is about this many cells wide on any screen, so that the wall costs the same.
+const CELLS_ACROSS: f32 = 110.0;
+const ANCESTORS_SHOWN: usize = 5;
+
+pub fn show(context: &Context, controls: &mut Controls) {
+    let screen = context.content_rect();
+    let area = egui::Area::new(Id::unique("gallery")).fixed_pos(screen.min).fade_in(false);
+    let choice = area.show(context, |ui| {
+        ui.painter().rect_filled(screen, 0, ui.visuals().window_fill);
+        ui.expand_to_include_rect(screen);
+        let inner = egui::UiBuilder::new().max_rect(screen.shrink(MARGIN));
+        let gallery = &mut controls.gallery;
+        ui.scope_builder(inner, |ui| bar(ui, gallery).or(tiles(ui, gallery))).inner
+    });
+    controls.take_choice(choice.inner);
+    context.request_repaint();
+}
+
+fn name(rule: Rule) -> String {
+    let notation = rule.name().map_or_else(|| rule.to_string(), str::to_owned);
+    // The start of a MAP string says nothing, since mutants share it.
+    if notation.starts_with("MAP") { "a table".into() } else { notation }
+}
+
+fn bar(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
+    let mut action: Option<Action> = None;
+    ui.horizontal(|ui| {
+        heading(ui, "Gallery");
+        ui.weak(
+            "Click a rule to breed from it. Those that die at once or boil have been weeded out.",
+        );
+    });
+    ui.horizontal(|ui| {
+        let buttons = [
+            ("Close", "Esc", Action::Escape),
+            ("Back", "B: the litter before", Action::StepBack),
+            ("Other mutants", "R", Action::Reset),
+            ("Another soup", "S", Action::NewSoup),
+        ];
+        for (label, key, meaning) in buttons {
+            if key_button(ui, Button::new(label), key) {
+                action = Some(meaning);
+            }
+        }
+        let mut is_symmetric = gallery.grain == Grain::Family;
+        if ui.checkbox(&mut is_symmetric, "Keep symmetric").changed() {
+            gallery.grain = if is_symmetric { Grain::Family } else { Grain::Entry };
+            action = Some(Action::Reset);
+        }
+        ui.separator();
+        let count = gallery.litters.len();
+        let ancestors: Vec<(usize, Rule)> =
+            gallery.litters.iter().map(|litter| litter.rules[0]).enumerate().collect();
+        for (number, rule) in ancestors.into_iter().skip(count.saturating_sub(ANCESTORS_SHOWN)) {
+            if number > 0 {
+                ui.weak(">");
+            }
+            let button = ui.add(Button::new(name(rule)).selected(number + 1 == count).truncate());
+            if button.on_hover_text("Go back to this ancestor").clicked() {
+                gallery.go_back_to(number);
+            }
+        }
+    });
+    gallery.act(action?)
+}
+
+fn tiles(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
+    let room = ui.available_rect_before_wrap().with_min_y(ui.cursor().top() + 4.0);
+    let grid = vec2(COLUMNS as f32, ROWS as f32);
+    let pitch = (room.size() + vec2(GAP, GAP)) / grid;
+    // Cells are whole pixels, so that they stay crisp.
+    let pixels = (pitch - vec2(GAP, GAP + LABEL)) * ui.pixels_per_point();
+    let cell = (pixels.x / CELLS_ACROSS).round().max(1.0);
+    let cells = (pixels / cell).floor().clamp(vec2(4.0, 4.0), vec2(256.0, 256.0));
+    gallery.tile_size = Some(Size::clamped(cells.x as u32, cells.y as u32));
+    let picture = gallery.picture?;
+
+    let mut choice: Option<Choice> = None;
+    let rules = gallery.rules().to_vec();
+    for (tile, &rule) in rules.iter().enumerate() {
+        let place = vec2((tile % COLUMNS as usize) as f32, (tile / COLUMNS as usize) as f32);
+        let corner =
+            ((room.min + place * pitch) * ui.pixels_per_point()).round() / ui.pixels_per_point();
+        let area = Rect::from_min_size(corner, cells * cell / ui.pixels_per_point());
+        let part = Rect::from_min_size(pos2(0.0, 0.0) + place / grid, vec2(1.0, 1.0) / grid);
+        ui.painter().image(picture, area, part, Color32::WHITE);
+        let response = ui.interact(area, Id::unique(("tile", tile)), Sense::CLICK);
+        if response.contains_pointer()
+            && ui.input(|input| input.pointer.delta() != egui::Vec2::ZERO)
+        {
+            gallery.pointed = Some(tile);
+        }
+        let is_pointed = gallery.pointed == Some(tile);
+        let outline = match tile {
+            _ if is_pointed => Stroke::new(2.0, MARK),
+            0 => Stroke::new(1.0, ACCENT),
+            _ => ui.visuals().window_stroke,
+        };
+        ui.painter().rect_stroke(area, 0, outline, StrokeKind::Outside);
+        let label = match (tile, name(rule)) {
+            (0, name) => format!("Parent: {name}"),
+            (_, name) if name == "a table" => {
+                format!("{} entries changed", rule.differences(&rules[0]).len())
+            }
+            (_, name) => name,
+        };
+        let colour = if tile == 0 { ACCENT } else { ui.visuals().text_color() };
+        let painter = ui.painter().with_clip_rect(area.with_max_y(area.bottom() + LABEL));
+        painter.text(
+            area.left_bottom() + vec2(1.0, 3.0),
+            Align2::LEFT_TOP,
+            label,
+            FontId::proportional(12.0),
+            colour,
+        );
+        if response.clicked() {
+            gallery.breed(rule);
+        } else if response.secondary_clicked() {
+            choice = gallery.open_full_size(rule);
+        } else if is_pointed {
+            choice = choice.or(tile_buttons(ui, area).and_then(|action| gallery.act(action)));
+        }
+    }
+    choice
+}
+
+fn tile_buttons(ui: &mut Ui, tile: Rect) -> Option<Action> {
+    let size = vec2(52.0, 22.0);
+    let buttons = [
+        ("Save", "^S: save it as a rule file", Action::Save),
+        ("Open", "Enter: open it full size", Action::Enter),
+    ];
+    let mut chosen: Option<Action> = None;
+    for (number, (label, key, action)) in (1_u8..).zip(buttons) {
+        let corner = tile.right_bottom() - vec2((size.x + 4.0) * f32::from(number), size.y + 4.0);
+        let button = ui.place(Rect::from_min_size(corner, size), Button::new(label));
+        if button.on_hover_text(keys(key)).clicked() {
+            chosen = Some(action);
+        }
+    }
+    chosen
+}

@@ -1,0 +1,115 @@
+//! The commands that copy, save and quit.
+
+use std::path::{Path, PathBuf};
+
+use super::state::{Worker, find_pattern};
+use crate::editor::{Clipping, MODEST_CELLS, OwnFile, Shelved, areas};
+use crate::error::{Error, Result};
+use crate::format::{Format, WriteOptions};
+use crate::simulation::World;
+use crate::view::draw::Canvas;
+use crate::view::files;
+use crate::view::keys::COMMAND;
+use crate::view::messages::{Keep, Loss, Notice, Unsaved};
+
+impl Worker {
+    /// Says whether to quit.
+    pub(super) fn keep(&mut self, command: Keep) -> Result<bool> {
+        match command {
+            Keep::Copy => self.copy()?,
+            Keep::Save => match self.editor.file().cloned() {
+                Some(OwnFile { path, may_be_replaced: true }) => self.save_as(path)?,
+                Some(_) => self.notify(Notice::NeedsName),
+                None => {
+                    let path = files::save_cells(&mut self.editor)?;
+                    self.tell_saved(&path);
+                    self.remark(format!(
+                        "Saved {}. {COMMAND}+Shift+S chooses a name.",
+                        path.display()
+                    ));
+                }
+            },
+            Keep::SaveAs(path) => self.save_as(path)?,
+            Keep::SaveRule(rule) => {
+                let path = files::save_rule(&mut self.editor, rule)?;
+                self.tell_saved(&path);
+            }
+            Keep::Screenshot => {
+                self.paint()?;
+                let camera = &self.setup.camera;
+                let pixels = Canvas::capture(&self.setup.gpu, self.setup.picture.clone(), camera)?;
+                self.tell_saved(&files::save_screenshot(&pixels, camera.viewport)?);
+            }
+            Keep::Quit(Unsaved::Ask) => match self.loss() {
+                Some(loss) => self.notify(Notice::Unsaved(loss)),
+                None => return Ok(true),
+            },
+            Keep::Quit(Unsaved::Save) => {
+                let notify = &self.setup.notify;
+                files::save_all_work(&mut self.editor, |path| notify(saved(&path)))?;
+                return Ok(true);
+            }
+            Keep::Quit(Unsaved::Discard) => return Ok(true),
+        }
+        Ok(false)
+    }
+
+    fn loss(&self) -> Option<Loss> {
+        if self.editor.has_unsaved_drawing() {
+            Some(Loss::Drawing)
+        } else if self.editor.unsaved_rule().is_some() {
+            Some(Loss::Rule)
+        } else {
+            self.editor.shelved().map(|_| Loss::EarlierWork)
+        }
+    }
+
+    fn save_as(&mut self, mut path: PathBuf) -> Result<()> {
+        if path.extension().is_none() {
+            path.set_extension(Shelved::extension_for(self.editor.world()));
+            // Nobody has been asked about replacing a file of that name.
+            if path.exists() {
+                return Err(Error::argument(
+                    "it is there already; give its whole name to replace it",
+                )
+                .at(path.display()));
+            }
+        }
+        self.shelf_life.keep_for_ever();
+        let notify = self.setup.notify.clone();
+        self.passing_on_notes(|editor| editor.save_as(&path).inspect(|()| notify(saved(&path))))
+    }
+
+    fn tell_saved(&self, path: &Path) {
+        self.notify(saved(path));
+    }
+
+    /// Copies the selection, or the whole pattern.
+    pub(super) fn copy(&mut self) -> Result<()> {
+        let selection = self.editor.selection();
+        let world = self.editor.world();
+        let area = selection.map_or_else(|| find_pattern(world), |area| Ok(Some(area)))?;
+        let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
+        let rle = match area.filter(|_| selection.is_some() || is_across_seam) {
+            Some(area) => as_rle(&mut *areas::excerpt(world, area)?)?,
+            None => as_rle(world)?,
+        };
+        let clipping = area.and_then(|area| Clipping::of_area(world, area).ok());
+        self.notify(Notice::Copied(rle, clipping));
+        Ok(())
+    }
+}
+
+fn saved(path: &Path) -> Notice {
+    Notice::Message(format!("Saved {}", path.display()).into())
+}
+
+/// Without its grid, so that it can be pasted anywhere.
+fn as_rle(world: &mut dyn World) -> Result<String> {
+    if world.count()?.population > (MODEST_CELLS / 16).into() {
+        return Err(Error::argument("the pattern is too large for the clipboard; save it instead"));
+    }
+    let mut rle: Vec<u8> = Vec::new();
+    world.write(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
+    Ok(String::from_utf8_lossy(&rle).into_owned())
+}

@@ -1,0 +1,13 @@
+//! The simulation's thread. The window never waits for it, so input is prompt at any speed.
+
+mod changing;
+mod following;
+mod keeping;
+mod run;
+mod shelf_life;
+mod state;
+mod stepping;
+mod viewing;
+
+pub use run::run;
+pub use state::Setup;

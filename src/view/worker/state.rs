@@ -1,0 +1,243 @@
+//! What the simulation's thread has, and how it makes a picture.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::following::Follower;
+use super::shelf_life::ShelfLife;
+use crate::editor::{Editor, MODEST_CELLS, areas};
+use crate::error::Result;
+use crate::format::Count;
+use crate::gpu::Gpu;
+use crate::grid::{Place, Rectangle, Soup};
+use crate::rule::RuleSpec;
+use crate::simulation::{CancelToken, World};
+use crate::view::camera::Camera;
+use crate::view::draw::{Sampler, SharedPicture};
+use crate::view::messages::{Inspection, Notice, Status};
+use crate::view::options::Options;
+use crate::view::pacing::{Pacer, Speedometer};
+use crate::view::theme::{THEMES, Theme};
+
+/// What the thread is started with.
+pub struct Setup {
+    pub gpu: Gpu,
+    pub picture: SharedPicture,
+    pub camera: Camera,
+    pub frame: Duration,
+    pub options: Options,
+    pub notify: Arc<dyn Fn(Notice) + Send + Sync>,
+}
+
+/// A generation that is being gone to.
+#[derive(Clone, Copy)]
+pub struct Goal {
+    pub generation: u64,
+    pub since: Instant,
+}
+
+pub struct Worker {
+    pub setup: Setup,
+    pub editor: Editor,
+    pub sampler: Sampler,
+    pub theme: Theme,
+    pub pacer: Pacer,
+    pub speedometer: Speedometer,
+    pub running: bool,
+    pub goal: Option<Goal>,
+    pub follower: Option<Follower>,
+    pub inspected: Option<Place>,
+    /// Stops the latest identification.
+    pub identifying: CancelToken,
+    pub shelf_life: ShelfLife,
+    /// The density for the next fresh soup.
+    pub density: f64,
+    pub commands_done: u64,
+    /// Whether the picture is out of date.
+    pub stale: bool,
+    pub last_painted: Instant,
+    /// How long the last picture took to make.
+    pub painting: Duration,
+    pub unshown: bool,
+    /// Whether the cells may have changed since they were counted.
+    pub uncounted: bool,
+    count: Count,
+    /// When the cells may be counted again, while they are running.
+    next_count: Instant,
+    /// The editor's number of replacements at the last picture.
+    replacements: u64,
+}
+
+/// The live cells' bounds, if there are any and the grid is small enough to search.
+pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
+    let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
+    if is_vast { Ok(None) } else { areas::find_pattern(world) }
+}
+
+impl Worker {
+    pub fn new(setup: Setup, mut editor: Editor) -> Result<Self> {
+        let now = Instant::now();
+        let density = editor.world().soup().map(Soup::density);
+        Ok(Self {
+            editor,
+            sampler: Sampler::new(&setup.gpu, setup.picture.clone())?,
+            theme: THEMES[0],
+            pacer: Pacer::new(setup.frame, now),
+            speedometer: Speedometer::starting(0, now),
+            running: false,
+            goal: None,
+            follower: None,
+            inspected: None,
+            identifying: CancelToken::new(),
+            shelf_life: ShelfLife::new(setup.options.saver),
+            density: density.filter(|&density| density > 0.0).unwrap_or(0.5),
+            commands_done: 0,
+            stale: true,
+            last_painted: now,
+            painting: Duration::ZERO,
+            unshown: false,
+            uncounted: true,
+            count: Count::default(),
+            next_count: now,
+            replacements: 0,
+            setup,
+        })
+    }
+
+    pub fn notify(&self, notice: Notice) {
+        (self.setup.notify)(notice);
+    }
+
+    pub fn remark(&self, remark: impl Into<String>) {
+        self.notify(Notice::Remark(remark.into()));
+    }
+
+    pub fn is_on_plane(&self) -> bool {
+        self.editor.space().grid().is_none()
+    }
+
+    /// Does something, and tells the window any notes that the world gains by it.
+    pub fn passing_on_notes(&mut self, act: impl FnOnce(&mut Editor) -> Result<()>) -> Result<()> {
+        let known = self.editor.world().notes_with_remedies().len();
+        act(&mut self.editor)?;
+        for note in self.editor.world().notes_with_remedies().iter().skip(known) {
+            (self.setup.notify)(Notice::Message(note.clone()));
+        }
+        Ok(())
+    }
+
+    /// Tells the window of a new world's notes and place, and the terminal of its seed.
+    pub fn introduce_world(&mut self) -> Result<()> {
+        self.follower = None;
+        let world = self.editor.world();
+        let space = world.space();
+        let is_on_board = space.grid().is_some() && world.provenance().plane_until.is_none();
+        let pattern = if is_on_board { None } else { find_pattern(world)? };
+        (self.setup.notify)(Notice::Found(space, pattern));
+        for note in world.notes_with_remedies() {
+            (self.setup.notify)(Notice::Message(note.clone()));
+        }
+        Ok(())
+    }
+
+    /// Tells the terminal how to have this soup again.
+    pub fn report_soup(&mut self) {
+        let size = self.editor.soup_topology().size;
+        let world = self.editor.world();
+        if let Some(soup) = world.soup().filter(|_| world.generation() == 0) {
+            let spec = RuleSpec { rule: world.rule(), space: world.space() };
+            (self.setup.options.report_soup)(soup, size, spec);
+        }
+    }
+
+    pub fn restart_clock(&mut self) {
+        let now = Instant::now();
+        self.pacer.restart(now);
+        self.speedometer = Speedometer::starting(self.editor.generation(), now);
+        self.next_count = now;
+    }
+
+    pub fn paint(&mut self) -> Result<()> {
+        let start = Instant::now();
+        if std::mem::replace(&mut self.replacements, self.editor.replacements())
+            != self.replacements
+        {
+            self.sampler.forget();
+        }
+        let world = self.editor.world();
+        let camera = &mut self.setup.camera;
+        if camera.space != world.space() {
+            *camera = Camera::new(world.space(), camera.viewport);
+        }
+        if let Some(follower) = &self.follower {
+            follower.aim(camera, world)?;
+        }
+        self.sampler.sample(world, *camera, self.theme, self.running)?;
+        if self.uncounted && (!self.running || start >= self.next_count) {
+            self.uncounted = false;
+            let counting = Instant::now();
+            self.count = world.count()?;
+            // Counting takes at most a tenth of the time.
+            self.next_count = counting + counting.elapsed() * 10;
+        }
+        if self.running {
+            self.speedometer.observe(world.generation(), start);
+            self.shelf_life.observe(world)?;
+        }
+        let status = self.status()?;
+        self.notify(Notice::Painted(Box::new(status)));
+        self.stale = false;
+        self.unshown = true;
+        self.last_painted = start;
+        self.painting = start.elapsed();
+        Ok(())
+    }
+
+    fn status(&mut self) -> Result<Status> {
+        let editor = &mut self.editor;
+        Ok(Status {
+            commands_done: self.commands_done,
+            space: editor.space(),
+            soup_topology: editor.soup_topology(),
+            rule: editor.world().rule(),
+            soup: editor.world().soup(),
+            credits: editor.world().provenance().credits.clone(),
+            file: editor.file().cloned(),
+            is_unsaved: editor.has_unsaved_drawing(),
+            generation: editor.generation(),
+            reach: editor.reach(),
+            goal: self.goal.map(|goal| goal.generation),
+            count: self.count,
+            rate: self.speedometer.rate,
+            selection: editor.selection(),
+            inspection: self
+                .inspected
+                .map(|place| inspect(editor.world(), place))
+                .transpose()?
+                .flatten(),
+            camera: self.follower.as_ref().map(|_| self.setup.camera),
+            is_spent: self.shelf_life.is_over(),
+            engine: editor.world().engine(),
+            method: editor.world().method(),
+        })
+    }
+}
+
+fn inspect(world: &mut dyn World, place: Place) -> Result<Option<Inspection>> {
+    let space = world.space();
+    let Some(cell) = space.shown_at(place) else { return Ok(None) };
+    let block = Rectangle::square(cell, 1).grown(1);
+    // A GPU is asked once for the whole block, unless a border runs through it.
+    let cells = (space.clip(block) == Some(block)).then(|| world.read(block)).transpose()?;
+    let mut index: u16 = 0;
+    for (x, y) in (0..9).map(|number: u32| (number % 3, number / 3)) {
+        let is_alive =
+            match (&cells, space.resolve(block.start + Place { x: x.into(), y: y.into() })) {
+                (Some(cells), _) => cells.get(x, y),
+                (None, Some(neighbour)) => world.is_alive(neighbour)?,
+                (None, None) => areas::has_live_background(world),
+            };
+        index = index << 1 | u16::from(is_alive);
+    }
+    Ok(Some(Inspection { cell, index }))
+}

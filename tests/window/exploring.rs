@@ -1,0 +1,109 @@
+//! The inspector, identifying, following, the gallery and the screen saver, in the real window.
+
+use crate::common::command::wait_until;
+use crate::desktop::{Desktop, EMPTY, PANEL_COLOUR, SCREEN};
+
+pub const ALL: crate::common::Tests<Desktop, 6> = crate::named![
+    the_inspector_draws_the_block_under_the_pointer,
+    identifying_shows_more_for_a_spaceship_than_for_nothing,
+    the_view_follows_a_spaceship,
+    the_gallery_breeds_goes_back_opens_and_saves,
+    a_settled_soup_gives_way_and_a_tour_changes_the_rule,
+    the_screen_saver_keeps_what_was_drawn_or_seeded,
+];
+
+const ACCENT: u32 = 0x35_d6_b4;
+/// A live cell in the Paper theme, which is the fourth.
+const INK: u32 = 0x1d_22_30;
+
+fn the_inspector_draws_the_block_under_the_pointer(desktop: Desktop) {
+    let _window = desktop.open(EMPTY);
+    [(20, 10), (22, 11), (21, 12)].into_iter().for_each(|cell| desktop.click(cell));
+    desktop.xdotool("mousemove 430 230 key c");
+    wait_until("the block is drawn", || {
+        let pixels = desktop.pixels();
+        let is_lit =
+            |cell: usize| pixels[(448 + cell / 3 * 32) * SCREEN[0] + 31 + cell % 3 * 32] == ACCENT;
+        (0..9).filter(|&cell| is_lit(cell)).eq([0, 5, 7])
+    });
+}
+
+fn identifying_shows_more_for_a_spaceship_than_for_nothing(desktop: Desktop) {
+    let _window = desktop.open("glider --paused");
+    let panel_rows = || {
+        desktop.pixels().chunks(SCREEN[0]).take(300).filter(|row| row[305] == PANEL_COLOUR).count()
+    };
+    desktop.xdotool("key i");
+    wait_until("nine lines describe it", || panel_rows() > 180);
+    desktop.xdotool("key Delete i");
+    wait_until("one line says that there is nothing", || (30..100).contains(&panel_rows()));
+}
+
+fn the_view_follows_a_spaceship(desktop: Desktop) {
+    let _window = desktop.open("glider --paused");
+    desktop.xdotool("key t t t shift+t");
+    desktop.open_dialog("j");
+    desktop.enter("4e9");
+    assert!(desktop.save(1).contains("Gen=4000000000"));
+    // Five cells of ten pixels, less their grid lines.
+    wait_until("the glider is still in sight", || desktop.count(INK) >= 5 * 81);
+    desktop.xdotool("key shift+t");
+    desktop.open_dialog("j");
+    desktop.enter("8e9");
+    wait_until("it has flown off", || desktop.count(INK) < 81);
+}
+
+fn the_gallery_breeds_goes_back_opens_and_saves(desktop: Desktop) {
+    let window = desktop.open("--paused --seed 1 --density 0.4");
+    let is_full = || {
+        let pixels = desktop.pixels();
+        let last_tile = pixels.chunks(SCREEN[0]).skip(480).take(60).flat_map(|row| &row[680..770]);
+        last_tile.filter(|&&pixel| pixel == PANEL_COLOUR).count() < 100
+            && pixels[5 * SCREEN[0] + 400] == PANEL_COLOUR
+    };
+    let mut saved = 0;
+    let mut save = |keys: &str| {
+        saved += 1;
+        desktop.xdotool(&format!("key {keys} ctrl+s"));
+        desktop.written(&format!("lifegrid-{saved:03}.txt"));
+        desktop.folder.lifegrid(&format!("rule lifegrid-{saved:03}.txt --json")).json()["rule"]
+            .clone()
+    };
+    desktop.xdotool("key g");
+    wait_until("the wall is full", is_full);
+    desktop.disturb("sleep 0.1");
+    assert_eq!(save("Home"), "B3/S23");
+    let child = save("Right Right");
+    assert_ne!(child, "B3/S23");
+    assert_eq!(save("n Left"), child);
+    assert_eq!(save("b Right"), child);
+    let opened = desktop.save_after("Return");
+    assert_eq!(desktop.folder.summary(&format!("{opened} -n 0"))["rule"], child);
+    desktop.xdotool("key ctrl+q");
+    window.finish().succeeded();
+}
+
+/// Opens a grid on which every soup dies at once, leaves it for long enough to be replaced, and returns what it printed.
+fn leave_alone(desktop: &Desktop, options: &str, draws: bool) -> String {
+    let window = desktop.open(&format!("--size 40x30 --rule B/S {options}"));
+    if draws {
+        desktop.xdotool("key space");
+        desktop.click((25, 15));
+        desktop.save(1);
+        desktop.xdotool("key space");
+    }
+    wait_until("the panel hides", || desktop.count(PANEL_COLOUR) < 1000);
+    // A soup is shown for ten seconds, and fades for one.
+    desktop.xdotool("sleep 9 key ctrl+q");
+    window.finish().succeeded().stderr
+}
+
+fn a_settled_soup_gives_way_and_a_tour_changes_the_rule(desktop: Desktop) {
+    assert!(leave_alone(&desktop, "", false).matches("--size 40x30 --rule B/S --seed").count() > 1);
+    assert!(leave_alone(&desktop, "--tour", false).contains("--size 40x30 --rule life"));
+}
+
+fn the_screen_saver_keeps_what_was_drawn_or_seeded(desktop: Desktop) {
+    assert_eq!(leave_alone(&desktop, "--tour", true).matches("repeats this soup").count(), 1);
+    assert_eq!(leave_alone(&desktop, "--seed 1", false).matches("repeats this soup").count(), 1);
+}
