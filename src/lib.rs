@@ -87,6 +87,10 @@
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
+//! Where nothing has to be edited on the way, an [`Ensemble`] is many times faster: it steps small
+//! worlds side by side, each under its own rule. A [`RuleSet`] gives it rules to search. A [`Census`]
+//! counts what soups leave behind, and [`Plane::identify`] says what one pattern is.
+//!
 //! # Failures
 //!
 //! Everything that can fail returns an [`Error`] that names its cause. [`Simulation`] says what
@@ -130,10 +134,12 @@ mod view;
 pub use cli::run_command_line;
 pub use ensemble::{Ensemble, EnsembleBuilder, Measure, Member, Outcome};
 pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Pattern, ReadOptions, WriteOptions};
+pub use format::{Format, Pattern, ReadOptions, WriteOptions, write_gif};
 pub use grid::{Digest, Edges, Grid, Population, Rectangle, Region, Size, Soup, Transform};
+pub use objects::{Census, CensusBuilder, Findings, Identity, LongLived, Sightings, SoupSymmetry};
 pub use plane::{Plane, PlaneBuilder};
-pub use rule::{Rule, Symmetry};
+pub use rule::{Rule, RuleSet, Symmetry};
 pub use simulation::{
     CancelToken, Cycle, EngineInfo, Hardware, Kernel, Processor, Simulation, SimulationBuilder,
+    Turnover,
 };

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Runs every test, with the GPU required. On Debian or Ubuntu it first installs whatever is missing:
 # lavapipe, a software GPU; Golly; and what the window's tests need. Arguments go to `cargo test`.
+# The Python package's tests come last.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -16,4 +17,6 @@ install_packages $packages
 
 # Without a runtime folder, Mesa's device-selection layer prints a false error for each device.
 [ -n "${XDG_RUNTIME_DIR:-}" ] || export NODEVICE_SELECT=1
-LIFEGRID_REQUIRE_GPU=1 exec cargo test --locked "$@"
+export LIFEGRID_REQUIRE_GPU=1
+cargo test --locked "$@"
+tests/python.sh

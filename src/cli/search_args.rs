@@ -10,7 +10,7 @@ use crate::cli::values::{count, measure, memory, one_of, positive_count, threads
 use crate::ensemble::Measure;
 use crate::format::Format;
 use crate::grid::{Edges, Size};
-use crate::objects::SoupSymmetry;
+use crate::objects::{SoupSymmetry, check_root};
 use crate::simulation::Processor;
 
 const SETS: &str = "\
@@ -20,8 +20,6 @@ A SET is one of:
   life-like                                    all 262,144 outer-totalistic rules
   random:COUNT[:isotropic][:lambda=P][:seed=S] random tables, the same every time
   near:RULE[:isotropic][:changes=2]            its mutants in one or two entries, or classes of them";
-
-const LONGEST_ROOT: usize = 100;
 
 #[derive(Args)]
 #[command(after_help = SETS)]
@@ -142,12 +140,6 @@ pub struct CensusArgs {
     pub threads: Option<NonZeroUsize>,
 }
 
-/// Seeds go into CSV files and shell commands, where these characters mean nothing.
-fn root(text: &str) -> Result<String, String> {
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
-    if is_plain && !text.starts_with('-') && text.len() <= LONGEST_ROOT {
-        Ok(text.into())
-    } else {
-        Err("expected up to 100 ASCII letters, digits, `_`, `.` or `-`, not starting with `-`, such as k_test".into())
-    }
+fn root(text: &str) -> crate::error::Result<String> {
+    check_root(text).map(|()| text.into())
 }

@@ -86,6 +86,6 @@ pub fn scale(text: &str) -> Result<ScaleChoice, Error> {
 
 /// Viewers slow a GIF down if it asks for more than 50.
 pub fn frame_rate(text: &str) -> Result<f64, String> {
-    let rate = text.parse().ok().filter(|rate| (0.01..=50.0).contains(rate));
+    let rate = text.parse().ok().filter(|rate| crate::format::FRAME_RATES.contains(rate));
     rate.ok_or_else(|| "expected frames a second, from 0.01 to 50".into())
 }

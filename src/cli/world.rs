@@ -6,10 +6,9 @@ use std::path::Path;
 use super::args::{Border, WorldArgs};
 use super::print;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Format, Pattern, ReadOptions, is_apgcode};
+use crate::format::{Format, Pattern, ReadOptions};
 use crate::grid::{Edges, Size, Soup, Space};
-use crate::objects::SoupSymmetry;
-use crate::rule::{RuleSet, RuleSets, RuleSpec};
+use crate::rule::{RuleSet, RuleSpec};
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
 
 const DEFAULT_DENSITY: f64 = 0.5;
@@ -122,38 +121,23 @@ pub fn resolve_pattern(
     if let Some(marks) = alive {
         options = options.alive(marks);
     }
-    let may_be_name = alive.is_none() && format.is_none_or(|format| format == Format::Apgcode);
-    match argument.to_str().filter(|&name| may_be_name || name == "-") {
-        Some("-") => options.read_labelled(io::stdin().lock(), "standard input"),
-        Some(name) if !argument.is_file() && Pattern::named(name).is_ok() => Pattern::named(name),
-        Some(name) if !argument.exists() && is_apgcode(name) => Pattern::named(name),
-        Some(name) if !argument.exists() && name.starts_with("soup:") => census_soup(name),
-        Some(name) if !argument.exists() && !name.contains(['.', '/', '\\']) => {
-            Pattern::named(name).map_err(|error| error.advise("nor is there a file of that name"))
-        }
-        _ => options.open(argument),
+    if argument == "-" {
+        options.read_labelled(io::stdin().lock(), "standard input")
+    } else {
+        options.resolve(argument)
     }
-}
-
-/// `soup:SYMMETRY:SEED`.
-fn census_soup(name: &str) -> Result<Pattern> {
-    let [_, symmetry, seed] = name.splitn(3, ':').collect::<Vec<&str>>()[..] else {
-        return Err(Error::argument(
-            "a census's soup is soup:SYMMETRY:SEED, such as soup:C1:k_test5",
-        ));
-    };
-    Pattern::from_true_cells(name, &symmetry.parse::<SoupSymmetry>()?.cells(seed)?)
 }
 
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {
     RuleSpec::resolve(argument).map_err(|error| as_usage(error, argument))
 }
 
-pub fn resolve_rule_sets(arguments: &[String]) -> Result<RuleSets> {
-    let parse = |argument: &String| {
-        RuleSet::parse(argument).map_err(|error| as_usage(error, argument.trim_start_matches('@')))
-    };
-    arguments.iter().map(parse).collect::<Result<Vec<RuleSet>>>().map(RuleSets)
+pub fn resolve_rule_sets(arguments: &[String]) -> Result<RuleSet> {
+    arguments.iter().try_fold(RuleSet::default(), |rules, argument| {
+        let more =
+            argument.parse().map_err(|error| as_usage(error, argument.trim_start_matches('@')));
+        Ok(rules.chain(more?))
+    })
 }
 
 /// A bad rule string is wrong usage. A bad file is a failure.

@@ -26,6 +26,12 @@ pub fn empty(space: Space) -> Contents {
     }
 }
 
+/// As [`find_pattern`], but a grid that is too large to search at once has none.
+pub fn glance_at_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
+    let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
+    if is_vast { Ok(None) } else { find_pattern(world) }
+}
+
 pub fn has_live_background(world: &mut dyn World) -> bool {
     matches!(world.scene(), Scene::Plane(cells) if cells.live_background)
 }

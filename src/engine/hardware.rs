@@ -14,7 +14,8 @@ use crate::gpu::{Gpu, adapters};
 ///
 /// Starting threads takes a fraction of a millisecond, and opening a GPU much longer. Simulations
 /// that are given one `Hardware` pay for each once, when the first of them needs it. Clones share
-/// everything, and it is all released with the last clone and the last simulation.
+/// everything, and it is all released with the last clone and the last simulation. A forked
+/// child process starts its own.
 ///
 /// ```
 /// use lifegrid::{Hardware, Simulation, Size, Soup};
@@ -35,6 +36,8 @@ pub struct Hardware(Arc<Mutex<Started>>);
 
 #[derive(Default)]
 struct Started {
+    /// The process that started them.
+    owner: Option<u32>,
     pools: HashMap<NonZeroUsize, Arc<ThreadPool>>,
     /// Failures are kept too, since finding that there is no GPU takes as long as finding one.
     adapters: HashMap<AdapterRequest, Result<wgpu::Adapter>>,
@@ -55,7 +58,16 @@ impl Hardware {
     }
 
     fn started(&self) -> MutexGuard<'_, Started> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        let mut started = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let owner = Some(std::process::id());
+        if started.owner != owner {
+            // A forked child has none of its parent's threads, and must not close its devices.
+            std::mem::forget(std::mem::replace(
+                &mut *started,
+                Started { owner, ..Started::default() },
+            ));
+        }
+        started
     }
 
     pub(super) fn pool(&self, threads: NonZeroUsize) -> Result<Arc<ThreadPool>> {

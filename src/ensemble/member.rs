@@ -1,6 +1,11 @@
 //! One world of an ensemble, and what became of it.
 
+use std::str::FromStr;
+
 use indexmap::IndexSet;
+
+use crate::error::{Error, Result};
+use crate::sys::text;
 
 use crate::grid::{Digest, Grid, Region, Soup};
 use crate::rule::Rule;
@@ -75,6 +80,19 @@ impl Measure {
             Self::Births | Self::Deaths => 1,
             Self::Activity => 2,
         }
+    }
+}
+
+impl FromStr for Measure {
+    type Err = Error;
+
+    /// Parses its name, in any letter case.
+    fn from_str(name: &str) -> Result<Self> {
+        let all = [Self::Births, Self::Deaths, Self::Activity, Self::Bounds, Self::Cells];
+        all.into_iter().find(|measure| measure.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names = all.map(Self::name).join(", ");
+            Error::argument(format!("{} is not a measure; use one of {names}", text::quoted(name)))
+        })
     }
 }
 

@@ -37,6 +37,7 @@ mod sniff;
 mod source;
 mod target;
 
+pub use animation::{FRAME_RATES, write_gif};
 pub use apgcode::is_apgcode;
 pub use credits::Credits;
 pub use document::{Document, PlaneView};

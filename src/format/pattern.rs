@@ -24,7 +24,7 @@ use crate::sys::text;
 /// Cells to start from, with whatever their file says about rule, position and generation.
 ///
 /// It may be RLE, plaintext, Life 1.05 or 1.06, macrocell, an apgcode, a board or a drawing, PBM,
-/// PNG or a snapshot, gzipped or not. The content decides which. A large file stays on disk, and
+/// PNG, a NumPy array or a snapshot, gzipped or not. The content decides which. A large file stays on disk, and
 /// is streamed into the simulation.
 #[derive(Clone)]
 pub struct Pattern {
@@ -94,6 +94,11 @@ impl ReadOptions {
 
     pub(crate) fn read_labelled(&self, input: impl Read, label: &str) -> Result<Pattern> {
         Pattern::measure(Source::spool(input, &|start| self.vet(start)), self, label.into())
+    }
+
+    /// Whether they could apply to a pattern that is named, and has no file.
+    pub(crate) fn suit_a_name(&self) -> bool {
+        self.alive.is_none() && self.format.is_none_or(|format| format == Format::Apgcode)
     }
 
     fn identify(&self, source: &Source) -> Result<Identity> {

@@ -17,8 +17,6 @@ const PIXELS_AT_ONCE: usize = 1 << 18;
 /// On the plane, a stream of gliders may fill a billionth of each pixel. It is at least this dark.
 const FAINTEST: f32 = 0.35;
 
-/// The pixels that a picture for a slide fills.
-const SLIDE: [u128; 2] = [1280, 720];
 /// With fewer pixels a cell, grid lines would hide the cells.
 const LINES_FROM: u32 = 3;
 const LINE_GREY: u8 = 176;
@@ -59,9 +57,9 @@ impl Scale {
     }
 }
 
-/// The largest scale at which an area fits a slide.
-fn filling_a_slide(area: Rectangle) -> Scale {
-    let [width, height] = SLIDE;
+/// The largest scale at which an area fits these pixels.
+fn filling(area: Rectangle, pixels: Size) -> Scale {
+    let [width, height] = [pixels.width(), pixels.height()].map(u128::from);
     Scale {
         pixels: (width / area.width()).min(height / area.height()).max(1) as u32,
         cells: area.width().div_ceil(width).max(area.height().div_ceil(height)),
@@ -106,8 +104,8 @@ pub struct Framing {
     /// It counts from the layout's top left cell.
     pub region: Option<Rectangle>,
     pub scale: Option<Scale>,
-    /// Whether, without a scale, it is made as large as suits a slide.
-    pub is_for_slide: bool,
+    /// Without a scale, it is made as large as fits these pixels.
+    pub fit: Option<Size>,
     pub has_grid_lines: bool,
     /// An animation's frames a second.
     pub frame_rate: Option<f64>,
@@ -150,7 +148,7 @@ impl Framing {
     ) -> Result<Raster> {
         let mut area = self.area(layout)?;
         let mut fitting =
-            if self.is_for_slide { filling_a_slide(area) } else { default_scale(area) };
+            self.fit.map_or_else(|| default_scale(area), |pixels| filling(area, pixels));
         if !layout.is_grid() {
             // Pixels that are the tree's own squares are counted at once, and exactly.
             fitting.cells = fitting.cells.next_power_of_two();

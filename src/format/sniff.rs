@@ -46,7 +46,9 @@ pub fn identify(source: &Source, named: Option<Format>) -> Result<Identity> {
     }
     let foreign = match start {
         [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => "a grey or colour Netpbm picture",
-        [b'P', b'K', 3, 4, ..] => "a zip archive or a spreadsheet, so unpack it or save it as CSV",
+        [b'P', b'K', 3, 4, ..] => {
+            "a zip archive, such as a spreadsheet or a .npz, so unpack it or save it as CSV"
+        }
         [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => "a GIF or JPEG picture",
         _ => {
             let identity = identify_text(&mut Scanner::new(source)?, formats)?;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::document::Document;
 use super::reader::Reader;
-use super::{apgcode, board, life10, macrocell, pairs, pbm, plaintext, png, rle, snapshot};
+use super::{apgcode, board, life10, macrocell, npy, pairs, pbm, plaintext, png, rle, snapshot};
 use crate::error::{Error, Result};
 use crate::sys::text;
 
@@ -77,6 +77,8 @@ formats! {
     SizedXy: "sized-xy", [], pairs::reader::<false, true>(), None;
     /// The numbers of rows and columns, and then pairs of row and column, counted from 0.
     SizedRowColumn: "sized-row-column", [], pairs::reader::<true, true>(), None;
+    /// The whole grid as a NumPy array of rows and columns, `.npy`.
+    Npy: "npy", ["npy"], npy::READER, Some(npy::write);
 }
 
 impl Format {

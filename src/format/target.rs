@@ -8,7 +8,7 @@ use super::raster::{Framing, Scale};
 use super::table::Format;
 use super::{gzip, png};
 use crate::error::{Error, Located, Result};
-use crate::grid::Layout;
+use crate::grid::{Layout, Size};
 use crate::sys::{AtomicFile, Destination};
 
 /// How [`Simulation::write_to`](crate::Simulation::write_to) writes. A bare [`Format`] converts to
@@ -40,6 +40,13 @@ impl WriteOptions {
     /// Compresses the output with gzip.
     pub fn gzipped(self, is_gzipped: bool) -> Self {
         Self { is_gzipped, ..self }
+    }
+
+    /// Draws a PNG as large as fits these pixels. It is then for looking at: read back, its pixels
+    /// would be the cells.
+    pub fn fitting(mut self, pixels: Size) -> Self {
+        self.framing.fit = Some(pixels);
+        self
     }
 
     pub(crate) fn framed(self, framing: Framing) -> Self {

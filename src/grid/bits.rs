@@ -79,6 +79,54 @@ pub fn extract(row: &[u32], offset: u32, out: &mut [u32]) {
     }
 }
 
+/// The lowest bit of each byte.
+const LOWEST_BITS: u64 = 0x0101_0101_0101_0101;
+/// Multiplying by this gathers those bits in the top byte.
+const GATHER: u64 = 0x0102_0408_1020_4080;
+
+/// Each byte's bits as eight bytes, from the lowest.
+static SPREAD: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at: usize = 0;
+    while at < 256 * 8 {
+        table[at / 8][at % 8] = ((at / 8) >> (at % 8) & 1) as u8;
+        at += 1;
+    }
+    table
+};
+
+/// Fills `row` from a byte for each cell, and says whether all of them were 0 or 1.
+pub fn pack(bytes: &[u8], row: &mut [u32]) -> bool {
+    let mut seen: u64 = 0;
+    let mut word_of = |cells: &[u8; 32]| {
+        u32::from_le_bytes(std::array::from_fn(|part| {
+            let eight = u64::from_le_bytes(cells.as_chunks().0[part]);
+            seen |= eight;
+            (eight.wrapping_mul(GATHER) >> 56) as u8
+        }))
+    };
+    let (whole, rest) = bytes.as_chunks::<32>();
+    row.iter_mut().zip(whole).for_each(|(word, cells)| *word = word_of(cells));
+    if !rest.is_empty() {
+        let mut padded = [0; 32];
+        padded[..rest.len()].copy_from_slice(rest);
+        row[whole.len()] = word_of(&padded);
+    }
+    seen & !LOWEST_BITS == 0
+}
+
+/// Fills `bytes` with 0 or 1 for each of the first cells of `row`.
+pub fn unpack(row: &[u32], bytes: &mut [u8]) {
+    let cells_of = |word: u32| word.to_le_bytes().map(|byte| SPREAD[usize::from(byte)]);
+    let (whole, rest) = bytes.as_chunks_mut::<32>();
+    for (cells, &word) in whole.iter_mut().zip(row) {
+        cells.copy_from_slice(cells_of(word).as_flattened());
+    }
+    if !rest.is_empty() {
+        rest.copy_from_slice(&cells_of(row[whole.len()]).as_flattened()[..rest.len()]);
+    }
+}
+
 /// The span from the first live cell to the last.
 pub fn extent(row: &[u32]) -> Option<Range<u32>> {
     let first = row.iter().position(|&word| word != 0)?;

@@ -43,14 +43,13 @@ impl Grid {
         let mut grid = Self::new(size)?;
         let rows = grid.words.chunks_exact_mut(size.row_words());
         for (y, (row, bytes)) in rows.zip(bytes.chunks_exact(width)).enumerate() {
-            if let Some(x) = bytes.iter().position(|&byte| byte > 1) {
+            if !bits::pack(bytes, row)
+                && let Some(x) = bytes.iter().position(|&byte| byte > 1)
+            {
                 let value = bytes[x];
                 return Err(Error::argument(format!(
                     "a cell is 0 or 1, and ({x}, {y}) is {value}"
                 )));
-            }
-            for (word, bytes) in row.iter_mut().zip(bytes.chunks(32)) {
-                *word = bytes.iter().rev().fold(0, |word, &byte| word << 1 | u32::from(byte));
             }
         }
         Ok(grid)
@@ -62,15 +61,18 @@ impl Grid {
         let what = format!("the {} grid at a byte a cell", self.size);
         memory::require(self.size.cells(), &what)?;
         let mut bytes: Vec<u8> = memory::zeroed(self.size.cells(), &what)?;
-        for (y, row) in (0..).zip(bytes.chunks_exact_mut(self.size.width() as usize)) {
-            for (bytes, word) in row.chunks_mut(32).zip(self.row(y)) {
-                bytes
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(bit, byte)| *byte = (word >> bit) as u8 & 1);
-            }
-        }
+        self.copy_cell_bytes(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// As [`to_cell_bytes`](Self::to_cell_bytes), into a buffer. Fails if its length is wrong.
+    pub fn copy_cell_bytes(&self, bytes: &mut [u8]) -> Result<()> {
+        check_length(self.size, self.size.cells(), bytes.len(), "bytes")?;
+        let rows = self.words.chunks_exact(self.size.row_words());
+        for (row, bytes) in rows.zip(bytes.chunks_exact_mut(self.size.width() as usize)) {
+            bits::unpack(row, bytes);
+        }
+        Ok(())
     }
 
     /// A grid from words that are laid out as in [`as_packed`](Self::as_packed), without a copy.

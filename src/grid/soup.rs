@@ -39,8 +39,8 @@ impl Soup {
         self.density
     }
 
-    /// A seed that is short enough to retype, and exact in any reader of JSON.
-    pub(crate) fn fresh_seed() -> u64 {
+    /// A random seed, which is short enough to retype, and exact in any reader of JSON.
+    pub fn fresh_seed() -> u64 {
         rand::random::<u32>().into()
     }
 

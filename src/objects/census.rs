@@ -1,7 +1,7 @@
 //! Counting what many soups leave behind.
 
 use std::cmp::Reverse;
-use std::fmt::Write;
+use std::fmt::{self, Debug, Write};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
@@ -30,15 +30,29 @@ const GROWS: &str = "zz_LINEAR";
 const EXPLODES: &str = "zz_EXPLOSIVE";
 const UNSETTLED: &str = "zz_UNSETTLED";
 
+/// Runs apgsearch's soups on the plane until they settle, and counts the objects that they leave.
+///
+/// ```
+/// use lifegrid::{Census, Rule};
+///
+/// let found = Census::builder().root("k_test").build()?.run(Rule::life(), 0..200)?;
+/// assert_eq!(found.objects[0].apgcode, "xs4_33");
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
 pub struct Census {
-    pub symmetry: SoupSymmetry,
-    /// A soup's seed is this and its number.
-    pub root: String,
-    pub most_generations: u64,
+    pub(crate) symmetry: SoupSymmetry,
+    pub(super) root: String,
+    pub(super) most_generations: u64,
     /// Whether a [`Tally`] has a line for each soup.
-    pub lists_each: bool,
-    pub workers: Workers,
-    pub cancel: CancelToken,
+    pub(crate) lists_each: bool,
+    pub(super) workers: Workers,
+    pub(crate) cancel: CancelToken,
+}
+
+impl Debug for Census {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Census({}, {})", self.symmetry, self.root)
+    }
 }
 
 /// How often an object has been seen.
@@ -118,12 +132,17 @@ impl Tally {
 }
 
 impl Census {
-    pub fn seed(&self, soup: u64) -> String {
+    /// What each soup's seed starts with, even if it was a fresh one.
+    pub fn root(&self) -> &str {
+        &self.root
+    }
+
+    pub(crate) fn seed(&self, soup: u64) -> String {
         format!("{}{soup}", self.root)
     }
 
     /// Runs soups, and calls `report` now and then. If it is cancelled, the tally has fewer of them.
-    pub fn take(
+    pub(crate) fn take(
         &self,
         rule: Rule,
         soups: Range<u64>,
@@ -133,12 +152,12 @@ impl Census {
     }
 
     /// As [`Self::take`], but gives up on a rule whose first few soups do not settle.
-    pub fn take_unless_wild(&self, rule: Rule, mut soups: Range<u64>) -> Result<Tally> {
+    pub(crate) fn take_unless_wild(&self, rule: Rule, mut soups: Range<u64>) -> Result<Tally> {
         let mut runner = Runner::new(rule)?;
         let mut tally = Tally::default();
-        let trials = TRIAL_SOUPS.min(soups.end - soups.start);
+        let trials = TRIAL_SOUPS.min(soups.end.saturating_sub(soups.start));
         for soup in soups.by_ref().take(trials as usize) {
-            tally.absorb(self.run(&mut runner, soup..soup + 1));
+            tally.absorb(self.run_soups(&mut runner, soup..soup + 1));
             if 2 * tally.wild_soups() >= trials {
                 return Ok(Tally { is_wild: true, ..tally });
             }
@@ -160,7 +179,7 @@ impl Census {
         let run_share = |_: &mut (), share: Range<u64>| -> Result<(Range<u64>, Tally)> {
             let runner = idle().pop();
             let mut runner = runner.map_or_else(|| Runner::new(rule), Ok)?;
-            let tally = self.run(&mut runner, share.clone());
+            let tally = self.run_soups(&mut runner, share.clone());
             idle().push(runner);
             Ok((share, tally))
         };
@@ -192,7 +211,7 @@ impl Census {
     }
 
     /// Stops early if it is cancelled.
-    fn run(&self, runner: &mut Runner, soups: Range<u64>) -> Tally {
+    fn run_soups(&self, runner: &mut Runner, soups: Range<u64>) -> Tally {
         let mut tally = Tally::default();
         for soup in soups {
             let seed = self.seed(soup);
@@ -226,7 +245,7 @@ impl Census {
     }
 
     /// The soups that took longest to settle, from the longest.
-    pub fn longest_lived(&self, rule: Rule, tally: &Tally) -> Result<Vec<Methuselah>> {
+    pub(crate) fn longest_lived(&self, rule: Rule, tally: &Tally) -> Result<Vec<Methuselah>> {
         let mut runner = Runner::new(rule)?;
         let measure = |(soup, ending): &(u64, Ending)| Methuselah {
             soup: *soup,

@@ -1,143 +1,151 @@
-//! Saying what one pattern is.
+//! What a pattern is, for programs: the public face of a [`Verdict`].
 
-use std::ops::RangeInclusive;
+use std::fmt::{self, Debug};
 
-use super::apgcode;
-use super::fate::{Fate, Runner};
-use super::orbit::{Motion, Patience};
-use super::shape::{Cell, Law, Shape};
-use crate::error::{Error, Result};
-use crate::grid::Place;
-use crate::quadtree::PlaneCells;
-use crate::rule::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule, symmetry};
-use crate::simulation::CancelToken;
+use serde::{Serialize, Serializer};
 
-const MOST_CELLS: u64 = 1 << 24;
-/// With these, no cell can get further than a [`Cell`] holds.
-const LONGEST_SIDE: u128 = 1 << 29;
-const MOST_GENERATIONS: u64 = 1 << 30;
-/// A pattern is given as long to come back as one of this many cells would take over the generations.
-const TYPICAL_CELLS: u64 = 500;
-/// Before the slow search for a long period, a quick one for a short period.
-const SHORT_PERIOD: u64 = 2048;
+use super::orbit::Motion;
+use super::verdict::{self, Object, Verdict};
+use crate::error::Result;
+use crate::plane::Plane;
+use crate::rule::Rule;
+use crate::sys::AsText;
 
-pub enum Identity {
-    /// The pattern itself comes back.
-    Object(Box<Object>),
-    /// It turns into something else, or it is not known to come back.
+/// What a pattern is, or what becomes of it. It serializes as `lifegrid identify` prints JSON,
+/// which also has its heat, its range of rules, and the objects that it leaves.
+pub struct Identity {
+    rule: Rule,
+    pub(crate) verdict: Verdict,
+}
+
+impl Plane {
+    /// Finds what the pattern is, by running a copy for up to `most_generations`.
+    ///
+    /// Fails past 2^30 generations, 2^24 live cells or 2^29 cells a side.
+    ///
+    /// ```
+    /// use lifegrid::{Pattern, Plane};
+    ///
+    /// let glider = Plane::builder().pattern(Pattern::named("glider")?).build()?.identify(100)?;
+    /// assert_eq!(glider.apgcode(), Some("xq4_153"));
+    /// assert_eq!(glider.displacement(), Some((1, 1)));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn identify(&mut self, most_generations: u64) -> Result<Identity> {
+        let rule = self.rule();
+        let cancel = self.cancel.clone().unwrap_or_default();
+        let verdict = verdict::identify(&self.all_cells(), rule, most_generations, &cancel)?;
+        Ok(Identity { rule, verdict })
+    }
+}
+
+impl Identity {
+    /// `still life`, `oscillator` or `spaceship` for a pattern that comes back. Otherwise `dies`,
+    /// `settles`, `grows` or `unknown`.
+    pub fn kind(&self) -> &'static str {
+        self.verdict.kind()
+    }
+
+    /// The generations after which it comes back, if it does.
+    pub fn period(&self) -> Option<u64> {
+        Some(self.object()?.motion.period)
+    }
+
+    /// How far it has then moved, to the right and downwards.
+    pub fn displacement(&self) -> Option<(i64, i64)> {
+        self.object().map(|object| (object.motion.dx, object.motion.dy))
+    }
+
+    /// Catagolue's name for it, if it comes back.
+    pub fn apgcode(&self) -> Option<&str> {
+        Some(&self.object()?.apgcode)
+    }
+
+    fn object(&self) -> Option<&Object> {
+        match &self.verdict {
+            Verdict::Object(object) => Some(object),
+            Verdict::Other { .. } => None,
+        }
+    }
+
+    fn details(&self) -> Details<'_> {
+        match &self.verdict {
+            Verdict::Object(object) => Details::Object {
+                speed: object.motion.speed(),
+                min_population: *object.populations.start(),
+                max_population: *object.populations.end(),
+                heat: object.heat,
+                min_rule: object.rules[0].notation(),
+                max_rule: object.rules[1].notation(),
+                min_life_like_rule: object.life_like_rules.map(|[least, _]| least.notation()),
+                max_life_like_rule: object.life_like_rules.map(|[_, most]| most.notation()),
+            },
+            &Verdict::Other { generation, population, .. } => {
+                let ash = self.verdict.ash().into_iter();
+                let objects = ash.map(|(apgcode, count)| Found { apgcode, count }).collect();
+                Details::Other { generation, population, objects }
+            }
+        }
+    }
+}
+
+impl Debug for Identity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Identity({}, {})", self.apgcode().unwrap_or(self.kind()), self.rule)
+    }
+}
+
+impl Serialize for Identity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let motion: Option<Motion> = self.object().map(|object| object.motion);
+        let report = Report {
+            rule: AsText(self.rule),
+            kind: self.kind(),
+            period: self.period(),
+            dx: motion.map(|motion| motion.dx),
+            dy: motion.map(|motion| motion.dy),
+            apgcode: self.apgcode(),
+            details: self.details(),
+        };
+        report.serialize(serializer)
+    }
+}
+
+/// The first six keys are always there, and null where they do not apply.
+#[derive(Serialize)]
+struct Report<'a> {
+    rule: AsText<Rule>,
+    kind: &'static str,
+    period: Option<u64>,
+    dx: Option<i64>,
+    dy: Option<i64>,
+    apgcode: Option<&'a str>,
+    #[serde(flatten)]
+    details: Details<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Details<'a> {
+    Object {
+        speed: Option<String>,
+        min_population: u64,
+        max_population: u64,
+        heat: f64,
+        min_rule: String,
+        max_rule: String,
+        min_life_like_rule: Option<String>,
+        max_life_like_rule: Option<String>,
+    },
     Other {
-        fate: Fate,
-        /// For a pattern that has settled, when its population began to repeat. Otherwise, how far it was run.
         generation: u64,
         population: u64,
+        objects: Vec<Found<'a>>,
     },
 }
 
-pub struct Object {
-    pub motion: Motion,
-    pub apgcode: String,
-    pub populations: RangeInclusive<u64>,
-    /// The mean number of cells that change in a generation.
-    pub heat: f64,
-    /// It does just the same in every rule between these, which have the symmetries of its own.
-    pub rules: [Rule; 2],
-    /// The same among Life-like rules, if its own is one.
-    pub life_like_rules: Option<[Rule; 2]>,
-}
-
-pub fn identify(
-    cells: &PlaneCells,
-    rule: Rule,
-    most_generations: u64,
-    cancel: &CancelToken,
-) -> Result<Identity> {
-    if most_generations > MOST_GENERATIONS {
-        return Err(Error::argument(
-            "a pattern can be given at most 2^30 generations to show what it is",
-        ));
-    }
-    let shape = to_shape(cells)?;
-    let law = Law::new(rule);
-    let as_object = |generations: u64, work: u64| {
-        let motion = Motion::of(&shape, &law, Patience { generations, work })?;
-        Some(Identity::Object(Box::new(Object::of(&shape, motion, &law))))
-    };
-    let work = most_generations * TYPICAL_CELLS;
-    let quick_work = (SHORT_PERIOD * 2 * shape.cells.len() as u64).min(work);
-    if let Some(object) = as_object(most_generations.min(SHORT_PERIOD), quick_work) {
-        return Ok(object);
-    }
-    let mut runner = Runner::new(rule)?;
-    let ending = runner.run(&shape, most_generations, cancel)?;
-    let generation = runner.lifespan(&shape, &ending);
-    let longest_period = match &ending.fate {
-        Fate::Settled(ash) if generation == 0 => ash.period.min(most_generations),
-        Fate::Unsettled => most_generations,
-        Fate::Settled(_) | Fate::Grows | Fate::Explodes => 0,
-    };
-    let other = Identity::Other { fate: ending.fate, generation, population: ending.population };
-    Ok(as_object(longest_period, work).unwrap_or(other))
-}
-
-fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> {
-    let mut cells: Vec<Cell> = Vec::new();
-    if let Some(bounds) = tree.bounds() {
-        if tree.population().to_f64() > MOST_CELLS as f64
-            || bounds.width().max(bounds.height()) > LONGEST_SIDE
-        {
-            return Err(Error::pattern(
-                "it is past the limit for identifying, which is 2^24 live cells and 2^29 cells a side",
-            ));
-        }
-        tree.for_each_run(|y, run| {
-            let within = |x: i128| (Place { x, y } - bounds.start).clamped();
-            cells.extend(run.map(within).map(|cell| Cell::at(cell.x, cell.y)));
-            Ok(())
-        })?;
-    }
-    Ok(Shape::new(cells, *live_background))
-}
-
-impl Object {
-    fn of(shape: &Shape, motion: Motion, law: &Law) -> Self {
-        let mut is_used = [false; ENTRIES as usize];
-        let mut populations = shape.cells.len() as u64..=shape.cells.len() as u64;
-        let mut changes: usize = 0;
-        let mut phase = shape.clone();
-        for _ in 0..motion.period {
-            let next = law.step_noting(&phase, |index| is_used[usize::from(index)] = true);
-            changes += next.differences(&phase);
-            let population = next.cells.len() as u64;
-            populations = population.min(*populations.start())..=population.max(*populations.end());
-            phase = next;
-        }
-        let is_needed = |index: u16| {
-            law.symmetries
-                .iter()
-                .any(|&transform| is_used[usize::from(symmetry::image(index, transform))])
-        };
-        let with_spare_entries = |alive: bool| {
-            Rule::from_fn(|index| if is_needed(index) { law.rule.entry(index) } else { alive })
-        };
-        Self {
-            motion,
-            apgcode: apgcode::of(shape, motion, law),
-            populations,
-            heat: changes as f64 / motion.period as f64,
-            rules: [false, true].map(with_spare_entries),
-            life_like_rules: law.rule.counts().map(|counts| life_like_range(counts, &is_used)),
-        }
-    }
-}
-
-fn life_like_range(own: Counts, is_used: &[bool; ENTRIES as usize]) -> [Rule; 2] {
-    let mut spare = Counts { birth: 0x1ff, survival: 0x1ff };
-    for index in (0..ENTRIES).filter(|&index| is_used[usize::from(index)]) {
-        let list = if index & CENTRE == 0 { &mut spare.birth } else { &mut spare.survival };
-        *list &= !(1 << (index & NEIGHBOURS).count_ones());
-    }
-    let least =
-        Counts { birth: own.birth & !spare.birth, survival: own.survival & !spare.survival };
-    let most = Counts { birth: own.birth | spare.birth, survival: own.survival | spare.survival };
-    [least, most].map(Rule::from_counts)
+#[derive(Serialize)]
+struct Found<'a> {
+    apgcode: &'a str,
+    count: usize,
 }

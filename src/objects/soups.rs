@@ -80,10 +80,17 @@ static LAYOUTS: [Layout; 20] = [
 ];
 
 /// One of apgsearch's symmetries, such as `C1` or `D8_4`. Each `i` before it doubles every cell.
+/// It parses from its name, and the default is `C1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SoupSymmetry {
     layout: &'static Layout,
     doublings: usize,
+}
+
+impl Default for SoupSymmetry {
+    fn default() -> Self {
+        Self { layout: &LAYOUTS[0], doublings: 0 }
+    }
 }
 
 impl SoupSymmetry {
@@ -133,7 +140,7 @@ impl SoupSymmetry {
     }
 
     /// The soup that a seed gives.
-    pub fn cells(self, seed: &str) -> Result<Grid> {
+    pub(crate) fn cells(self, seed: &str) -> Result<Grid> {
         let [width, height] = self.layout.sides.map(|side| side << self.doublings);
         let mut grid = Grid::new(Size::new(width, height)?)?;
         self.shape(seed)

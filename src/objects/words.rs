@@ -1,14 +1,14 @@
-//! What an [`Identity`] says to a person.
+//! What an [`Verdict`] says to a person.
 
 use super::fate::Fate;
-use super::identity::{Identity, Object};
 use super::orbit::Motion;
+use super::verdict::{Object, Verdict};
 use crate::sys::text;
 
 /// Kinds of object that are listed.
 const MOST_LISTED: usize = 40;
 
-impl Identity {
+impl Verdict {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Object(object) if object.motion.moves() => "spaceship",

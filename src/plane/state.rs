@@ -48,7 +48,7 @@ pub struct Plane {
     pub(super) nominal: Option<Rectangle>,
     pub(super) provenance: Provenance,
     pub(super) notes: Notes,
-    pub(super) cancel: Option<CancelToken>,
+    pub(crate) cancel: Option<CancelToken>,
     pub(super) effort: Effort,
 }
 
@@ -79,6 +79,11 @@ impl Plane {
     /// Changes the rule for the generations to come.
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.stepper.set_rule(rule)
+    }
+
+    /// As [`Simulation::set_cancel_token`](crate::Simulation::set_cancel_token).
+    pub fn set_cancel_token(&mut self, token: &CancelToken) {
+        self.cancel = Some(token.clone());
     }
 
     /// Whether the endless space around the pattern is alive.

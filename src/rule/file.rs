@@ -79,6 +79,14 @@ impl Rule {
     }
 }
 
+impl Rule {
+    /// Reads what a user has typed: a name, a rule string or the path of a rule file.
+    /// [`str::parse`] takes the first two, and never opens a file.
+    pub fn resolve(argument: &str) -> Result<Self> {
+        RuleSpec::resolve(argument)?.without_grid()
+    }
+}
+
 impl RuleSpec {
     /// A name, a rule string or the path of a rule file.
     pub fn resolve(argument: &str) -> Result<Self> {

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::str::FromStr;
 use std::sync::LazyLock;
 
-use super::notation::RuleSpec;
 use super::symmetry;
 use super::table::{Counts, ENTRIES, Rule};
 use crate::error::{Error, Located, Result};
@@ -29,7 +29,7 @@ static ISOTROPIC: LazyLock<Classes> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug)]
-pub enum RuleSet {
+enum Part {
     Listed(Vec<Rule>),
     LifeLike,
     Random(RandomRules),
@@ -37,7 +37,7 @@ pub enum RuleSet {
 
 /// Stored results depend on what these give: it must never change.
 #[derive(Clone, Copy, Debug)]
-pub struct RandomRules {
+struct RandomRules {
     count: u32,
     seed: u64,
     is_isotropic: bool,
@@ -45,8 +45,8 @@ pub struct RandomRules {
     lambda: Option<f64>,
 }
 
-impl RuleSet {
-    pub fn parse(argument: &str) -> Result<Self> {
+impl Part {
+    fn parse(argument: &str) -> Result<Self> {
         let malformed = |cause: String| {
             Error::argument(format!("cannot use the set {}: {cause}", text::quoted(argument)))
         };
@@ -59,11 +59,11 @@ impl RuleSet {
         } else if let Some(rest) = argument.strip_prefix("near:") {
             parse_mutants(rest).map(Self::Listed)
         } else {
-            Ok(Self::Listed(vec![RuleSpec::resolve(argument)?.without_grid()?]))
+            Ok(Self::Listed(vec![Rule::resolve(argument)?]))
         }
     }
 
-    pub fn count(&self) -> u64 {
+    fn count(&self) -> u64 {
         match self {
             Self::Listed(rules) => rules.len() as u64,
             Self::LifeLike => 1 << 18,
@@ -72,7 +72,7 @@ impl RuleSet {
     }
 
     /// `index` is less than the count.
-    pub fn rule(&self, index: u64) -> Rule {
+    fn rule(&self, index: u64) -> Rule {
         match self {
             Self::Listed(rules) => rules[index as usize],
             Self::LifeLike => Rule::from_counts(Counts {
@@ -84,23 +84,79 @@ impl RuleSet {
     }
 }
 
-/// Sets, one after another.
-#[derive(Clone, Debug)]
-pub struct RuleSets(pub Vec<RuleSet>);
+/// Rules to search, in a fixed order. They are made as they are asked for, so a set may be huge.
+///
+/// It is collected from rules, or parsed from what `lifegrid sweep` takes: a rule, `@FILE`,
+/// `life-like`, `near:RULE` or `random:COUNT`. The default is empty.
+///
+/// ```
+/// use lifegrid::RuleSet;
+///
+/// let rules = "highlife".parse::<RuleSet>()?.chain("near:life:isotropic".parse()?);
+/// assert_eq!(rules.count(), 1 + 102);
+/// assert_eq!(rules.iter().next(), Some("B36/S23".parse()?));
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct RuleSet(Vec<Part>);
 
-impl RuleSets {
+impl RuleSet {
+    /// These rules, and then those of `later`.
+    #[must_use]
+    pub fn chain(mut self, later: Self) -> Self {
+        for part in later.0 {
+            match (self.0.last_mut(), part) {
+                (Some(Part::Listed(rules)), Part::Listed(more)) => rules.extend(more),
+                (_, part) => self.0.push(part),
+            }
+        }
+        self
+    }
+
+    /// How many rules it has, with any repeats.
     pub fn count(&self) -> u64 {
-        self.0.iter().map(RuleSet::count).sum()
+        self.0.iter().map(Part::count).sum()
+    }
+
+    /// The rules, in order.
+    pub fn iter(&self) -> impl Iterator<Item = Rule> {
+        self.0.iter().flat_map(|part| (0..part.count()).map(|index| part.rule(index)))
     }
 
     /// `index` is less than the count.
-    pub fn rule(&self, mut index: u64) -> Rule {
-        let mut sets = self.0.as_slice();
-        while index >= sets[0].count() {
-            index -= sets[0].count();
-            sets = &sets[1..];
+    pub(crate) fn rule(&self, mut index: u64) -> Rule {
+        let mut parts = self.0.as_slice();
+        while index >= parts[0].count() {
+            index -= parts[0].count();
+            parts = &parts[1..];
         }
-        sets[0].rule(index)
+        parts[0].rule(index)
+    }
+
+    /// Gives `add` bytes that tell this set from any other, without making its rules.
+    pub(crate) fn fingerprint(&self, mut add: impl FnMut(&[u8])) {
+        for part in &self.0 {
+            match part {
+                Part::Listed(rules) => rules
+                    .iter()
+                    .for_each(|rule| add(rule.words().map(u64::to_le_bytes).as_flattened())),
+                Part::LifeLike | Part::Random(_) => add(format!("{part:?}").as_bytes()),
+            }
+        }
+    }
+}
+
+impl FromStr for RuleSet {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Ok(Self(vec![Part::parse(text)?]))
+    }
+}
+
+impl FromIterator<Rule> for RuleSet {
+    fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
+        Self(vec![Part::Listed(rules.into_iter().collect())])
     }
 }
 
@@ -171,7 +227,7 @@ fn parse_mutants(mut rest: &str) -> Result<Vec<Rule>> {
         }
         rest = before;
     }
-    let parent = RuleSpec::resolve(rest)?.without_grid()?;
+    let parent = Rule::resolve(rest)?;
     let mut mutants: Vec<Rule> = Vec::new();
     for (number, class) in classes.iter().enumerate() {
         let mutant = flipped(parent, class);

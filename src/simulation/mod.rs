@@ -13,6 +13,7 @@ mod run;
 mod saving;
 mod stability;
 mod state;
+mod turnover;
 mod verify;
 mod world;
 
@@ -22,10 +23,10 @@ pub use changes::newly_alive;
 pub use cycle::Cycle;
 pub use run::{Checks, Ending, Run, until_stable};
 pub use state::{Effort, Simulation, generation_after};
+pub use turnover::Turnover;
 pub use world::{Contents, Scene, Watch, World};
 
 #[cfg(feature = "mpi")]
 pub use crate::engine::cluster::Job;
-pub use crate::engine::cpu::Workers;
 pub use crate::engine::cpu::simd::preferred as preferred_simd;
 pub use crate::engine::{CircuitCost, EngineInfo, FULL_PASS, Hardware, Kernel, Processor};

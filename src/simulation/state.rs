@@ -147,6 +147,11 @@ impl Simulation {
         Ok(())
     }
 
+    /// Lets `token` stop it from now on, in place of any that it had.
+    pub fn set_cancel_token(&mut self, token: &CancelToken) {
+        self.cancel = Some(token.clone());
+    }
+
     /// The grid's size.
     pub fn size(&self) -> Size {
         self.engine.size()

@@ -62,7 +62,8 @@ fn paths_after(prefix: &str, code: &str) -> Vec<String> {
         let end = rest.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap();
         let names =
             rest[end..].strip_prefix('{').map_or("", |list| list.split('}').next().unwrap());
-        paths.extend(names.split(',').map(|name| format!("{}{}", &rest[..end], name.trim())));
+        let names = names.trim().trim_end_matches(',').split(',');
+        paths.extend(names.map(|name| format!("{}{}", &rest[..end], name.trim())));
     }
     paths
 }

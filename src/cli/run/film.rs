@@ -37,7 +37,7 @@ pub struct Film {
 
 enum State {
     Drawn(Recording),
-    Waiting(Reel),
+    Waiting(Box<Reel>),
 }
 
 struct Reel {
@@ -69,7 +69,7 @@ impl Film {
             tell_if_tiny(medium, &raster);
             State::Drawn(medium.create(file, raster, may_rewind)?)
         } else {
-            State::Waiting(Reel {
+            State::Waiting(Box::new(Reel {
                 file,
                 medium,
                 framing,
@@ -77,7 +77,7 @@ impl Film {
                 nominal: layout.is_grid().then_some(layout.area),
                 trees: tempfile::tempfile()?,
                 frames: Vec::new(),
-            })
+            }))
         };
         Ok(Self { state, generations: Vec::new() })
     }

@@ -7,6 +7,10 @@ use crate::cli::args::RunArgs;
 use crate::cli::values::ScaleChoice;
 use crate::error::{Error, Result};
 use crate::format::{Format, Framing, Medium, Target, WriteOptions};
+use crate::grid::Size;
+
+const SLIDE_WIDTH: u32 = 1280;
+const SLIDE_HEIGHT: u32 = 720;
 
 pub struct Plan {
     pub grids: Vec<GridFile>,
@@ -29,15 +33,15 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 impl Plan {
     pub fn check(args: &RunArgs) -> Result<Self> {
+        let is_for_slide =
+            args.scale == Some(ScaleChoice::Slide) || args.grid_lines || args.fps.is_some();
         let framing = Framing {
             region: args.region,
             scale: match args.scale {
                 Some(ScaleChoice::Exact(scale)) => Some(scale),
                 Some(ScaleChoice::Slide) | None => None,
             },
-            is_for_slide: args.scale == Some(ScaleChoice::Slide)
-                || args.grid_lines
-                || args.fps.is_some(),
+            fit: is_for_slide.then(|| Size::clamped(SLIDE_WIDTH, SLIDE_HEIGHT)),
             has_grid_lines: args.grid_lines,
             frame_rate: args.fps,
         };

@@ -5,10 +5,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use rand::distr::{Alphanumeric, SampleString};
 use serde::Serialize;
 
-use super::census_report::{CSV_HEADER, LongLived, RuleReport};
+use super::census_report::CSV_HEADER;
 use super::outputs;
 use crate::cli::interruption::Interruption;
 use crate::cli::print::{self, labelled};
@@ -19,15 +18,10 @@ use crate::cli::status::Status;
 use crate::cli::world::{resolve_rule, resolve_rule_sets};
 use crate::error::{Error, Located, Result};
 use crate::grid::Space;
-use crate::objects::Census;
-use crate::rule::{Rule, RuleSets, named};
-use crate::simulation::{Hardware, Workers};
-use crate::sys::{AtomicFile, Destination, text, threads};
+use crate::objects::{Census, Findings};
+use crate::rule::{Rule, RuleSet, named};
+use crate::sys::{AtomicFile, Destination, text};
 
-/// Beyond this, a cell could travel further than the census can follow.
-const MOST_GENERATIONS: u64 = 1 << 30;
-/// Rules for each thread between reports.
-const RULES_A_ROUND: usize = 32;
 /// In words, the rules with the most kinds of spaceship are shown.
 const MOST_RULES_SHOWN: usize = 30;
 
@@ -45,7 +39,7 @@ struct Report<'a, T> {
 
 #[derive(Serialize)]
 struct ManyRules {
-    rules: Vec<RuleReport>,
+    rules: Vec<Findings>,
 }
 
 /// A file that gets its name when it is whole.
@@ -65,10 +59,8 @@ struct Job<'a> {
 
 pub fn census(args: &CensusArgs) -> Result<Status> {
     let interruption = Interruption::watch()?;
-    if args.first.checked_add(args.soups).is_none() || args.generations > MOST_GENERATIONS {
-        return Err(Error::argument(
-            "soups are numbered below 2^64 - 1, and each has at most 2^30 generations",
-        ));
+    if args.first.checked_add(args.soups).is_none() {
+        return Err(Error::argument("soups are numbered below 2^64 - 1"));
     }
     let sets = resolve_rule_sets(&args.rules)?;
     let spec = resolve_rule(args.rule.as_deref().unwrap_or("life"))?;
@@ -114,30 +106,24 @@ impl<'a> Job<'a> {
             return Err(Error::argument("-o and --each cannot both be written to one place"));
         }
         write(&mut table, CSV_HEADER)?;
-        let fresh_root = || {
-            let root = format!("k_{}_", Alphanumeric.sample_string(&mut rand::rng(), 8));
-            print::note(format!("--root {root} repeats these soups"));
-            root
-        };
-        let census = Census {
-            symmetry: args.symmetry,
-            root: args.root.clone().unwrap_or_else(fresh_root),
-            most_generations: args.generations,
-            lists_each: each.is_some(),
-            workers: Workers::new(
-                args.threads.unwrap_or_else(threads::cores),
-                usize::MAX,
-                &Hardware::new(),
-            )?,
-            cancel: interruption.token.clone(),
-        };
+        let mut builder = Census::builder()
+            .symmetry(args.symmetry)
+            .most_generations(args.generations)
+            .cancel_token(&interruption.token);
+        builder.root = args.root.clone();
+        builder.threads = args.threads;
+        let mut census = builder.build()?;
+        census.lists_each = each.is_some();
+        if args.root.is_none() {
+            print::note(format!("--root {} repeats these soups", census.root()));
+        }
         Ok(Self { args, census, table, each, started: Instant::now() })
     }
 
     fn as_json(&self, first: u64, found: impl Serialize) -> Result<String> {
         print::as_json(&Report {
             symmetry: self.census.symmetry.to_string(),
-            root: &self.census.root,
+            root: self.census.root(),
             first,
             found,
             seconds: self.started.elapsed().as_secs_f64(),
@@ -179,17 +165,11 @@ impl<'a> Job<'a> {
             let left = soups.end - done.end;
             print::note(format!(
                 "interrupted; --root {} --first {} --soups {left} does the rest",
-                self.census.root, done.end
+                self.census.root(),
+                done.end
             ));
         }
-        let mut found = RuleReport::new(rule, &tally, &self.census);
-        let longest_lived =
-            self.census.longest_lived(rule, &tally)?.into_iter().map(|soup| LongLived {
-                seed: self.census.seed(soup.soup),
-                lifespan: soup.lifespan,
-                final_population: soup.final_population,
-            });
-        found.longest_lived = Some(longest_lived.collect());
+        let found = self.census.findings_in_full(rule, &tally)?;
         write(&mut self.table, &found.csv_rows(&self.census))?;
         if self.args.json {
             return self.as_json(soups.start, found);
@@ -206,38 +186,28 @@ impl<'a> Job<'a> {
         ))
     }
 
-    fn of_many_rules(&mut self, sets: &RuleSets) -> Result<String> {
+    fn of_many_rules(&mut self, sets: &RuleSet) -> Result<String> {
         let soups = self.args.first..self.args.first + self.args.soups;
-        let mut numbers = Shard::of(self.args.shard, sets.count());
+        let numbers = Shard::of(self.args.shard, sets.count());
         let progress = Progress::new(numbers.end - numbers.start, "rules");
         let census = &self.census;
-        let of_rule = |(): &mut (), number: u64| -> Result<Option<RuleReport>> {
-            let rule = sets.rule(number);
-            let tally = census.take_unless_wild(rule, soups.clone())?;
-            Ok((tally.is_wild || tally.soups == self.args.soups)
-                .then(|| RuleReport::new(rule, &tally, census)))
-        };
         let mut totals = Totals::default();
-        let mut kept: Vec<RuleReport> = Vec::new();
-        while !numbers.is_empty() && !census.cancel.is_cancelled() {
-            let round = numbers.by_ref().take(RULES_A_ROUND * census.workers.threads.get());
-            let reports = census.workers.map(round.collect(), &mut (), of_rule);
-            for found in reports.into_iter().map_while(Result::transpose) {
-                let found = found?;
-                write(&mut self.table, &found.csv_rows(census))?;
-                totals.add(&found);
-                if self.args.json || found.as_line().is_some() {
-                    kept.push(found);
-                }
-            }
-            if !self.args.json {
+        let mut kept: Vec<Findings> = Vec::new();
+        census.survey_part(sets, numbers, soups.clone(), |found| {
+            write(&mut self.table, &found.csv_rows(census))?;
+            totals.add(&found);
+            progress.show(totals.rules);
+            if self.args.json {
+                kept.push(found);
+            } else if found.as_line().is_some() {
+                kept.push(found);
                 kept.sort_by_cached_key(|found| {
                     std::cmp::Reverse(['q', 'p'].map(|kind| found.of_kind(kind).count()))
                 });
                 kept.truncate(MOST_RULES_SHOWN);
             }
-            progress.show(totals.rules);
-        }
+            Ok(())
+        })?;
         drop(progress);
         if census.cancel.is_cancelled() {
             print::note(format!("interrupted after {} rules", text::grouped(totals.rules)));
@@ -251,7 +221,7 @@ impl<'a> Job<'a> {
             self.time_field(totals.soups),
         ]);
         if let Some(best) = kept.first() {
-            let lines: Vec<String> = kept.iter().filter_map(RuleReport::as_line).collect();
+            let lines: Vec<String> = kept.iter().filter_map(Findings::as_line).collect();
             report += &format!(
                 "\n\nThe rules with the most kinds of each; -o and --json list them all:\nspaceships oscillators  rule, and an example\n{}\n\nAny seed opens in the window, like this:\n  {}",
                 lines.join("\n"),
@@ -274,7 +244,7 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, found: &RuleReport) {
+    fn add(&mut self, found: &Findings) {
         self.rules += 1;
         self.explosive += u64::from(found.status == "explosive");
         self.unsettled += u64::from(found.status == "unsettled");

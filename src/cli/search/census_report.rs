@@ -1,11 +1,8 @@
-//! What a census found in one rule, as words, CSV and JSON.
+//! What a census found in one rule, as words and CSV.
 
 use std::fmt::Write;
 
-use serde::Serialize;
-
-use crate::objects::{Census, Tally};
-use crate::rule::Rule;
+use crate::objects::{Census, Findings, LongLived, Sightings};
 use crate::sys::text;
 
 pub const CSV_HEADER: &str = "rule,symmetry,status,soups,apgcode,count,sample_seed\n";
@@ -14,56 +11,11 @@ const MOST_SHOWN: usize = 20;
 /// A longer code would push the other columns aside.
 const CODE_WIDTH: usize = 28;
 
-#[derive(Serialize)]
-pub struct RuleReport {
-    pub rule: String,
-    pub status: &'static str,
-    pub soups: u64,
-    /// From the commonest.
-    pub objects: Vec<ObjectReport>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub longest_lived: Option<Vec<LongLived>>,
-}
-
-#[derive(Serialize)]
-pub struct ObjectReport {
-    apgcode: String,
-    count: u64,
-    sample_seed: String,
-}
-
-#[derive(Serialize)]
-pub struct LongLived {
-    pub seed: String,
-    pub lifespan: u64,
-    pub final_population: u64,
-}
-
-impl RuleReport {
-    pub fn new(rule: Rule, tally: &Tally, census: &Census) -> Self {
-        let status = match tally.is_wild {
-            false => "settles",
-            true if tally.mostly_explodes() => "explosive",
-            true => "unsettled",
-        };
-        let objects = tally.objects().into_iter().map(|(code, found)| ObjectReport {
-            apgcode: code.to_owned(),
-            count: found.count,
-            sample_seed: census.seed(found.sample),
-        });
-        Self {
-            rule: rule.notation(),
-            status,
-            soups: tally.soups,
-            objects: objects.collect(),
-            longest_lived: None,
-        }
-    }
-
+impl Findings {
     /// A rule that leaves nothing still has a row.
-    pub fn csv_rows(&self, census: &Census) -> String {
+    pub(super) fn csv_rows(&self, census: &Census) -> String {
         let start = format!("{},{},{},{}", self.rule, census.symmetry, self.status, self.soups);
-        let row = |found: &ObjectReport| {
+        let row = |found: &Sightings| {
             format!("{start},{},{},{}\n", found.apgcode, found.count, found.sample_seed)
         };
         if self.objects.is_empty() {
@@ -74,14 +26,14 @@ impl RuleReport {
     }
 
     /// `kind` is the letter of an apgcode.
-    pub fn of_kind(&self, kind: char) -> impl Iterator<Item = &ObjectReport> {
+    pub(super) fn of_kind(&self, kind: char) -> impl Iterator<Item = &Sightings> {
         self.objects.iter().filter(move |found| {
             found.apgcode.trim_start_matches("ov_").trim_start_matches('x').starts_with(kind)
         })
     }
 
     /// One line, for a rule that has spaceships or oscillators.
-    pub fn as_line(&self) -> Option<String> {
+    pub(super) fn as_line(&self) -> Option<String> {
         let ships = self.of_kind('q').count();
         let oscillators = self.of_kind('p').count();
         let example = self.of_kind('q').chain(self.of_kind('p')).next()?;
@@ -91,11 +43,11 @@ impl RuleReport {
         ))
     }
 
-    pub fn as_tables(&self) -> String {
+    pub(super) fn as_tables(&self) -> String {
         let total: u64 = self.objects.iter().map(|found| found.count).sum();
         let (common, rare) = self.objects.split_at(self.objects.len().min(MOST_SHOWN));
-        let is_lively = |found: &&ObjectReport| !found.apgcode.starts_with("xs");
-        let mut lively: Vec<&ObjectReport> =
+        let is_lively = |found: &&Sightings| !found.apgcode.starts_with("xs");
+        let mut lively: Vec<&Sightings> =
             rare.iter().rev().filter(is_lively).take(MOST_SHOWN).collect();
         lively.reverse();
         let mut tables =
@@ -137,7 +89,7 @@ impl RuleReport {
     }
 
     /// The command that opens its most interesting soup in the window.
-    pub fn command(&self, census: &Census) -> String {
+    pub(super) fn command(&self, census: &Census) -> String {
         let longest = self.longest_lived.iter().flatten().next().map(|soup| &soup.seed);
         let sample = self
             .of_kind('q')

@@ -19,7 +19,7 @@ use crate::cli::world::resolve_rule_sets;
 use crate::ensemble::{Ensemble, Measure, Member, Outcome};
 use crate::error::{Error, ErrorKind, Located, Result};
 use crate::grid::Soup;
-use crate::rule::{Rule, RuleSet, RuleSets};
+use crate::rule::{Rule, RuleSet};
 use crate::simulation::{Processor, SimulationBuilder};
 use crate::sys::text;
 
@@ -38,7 +38,7 @@ const BYTES_A_ROW: u64 = 64;
 /// Rows are numbered with the seed changing fastest, and the rule slowest.
 struct Sweep<'a> {
     args: &'a SweepArgs,
-    rules: RuleSets,
+    rules: RuleSet,
     densities: Vec<f64>,
     measures: Vec<Measure>,
 }
@@ -209,14 +209,7 @@ impl<'a> Sweep<'a> {
     fn identity(&self, rows: &Range<u64>) -> String {
         let SweepArgs { seeds, size, edges, patch, generations, .. } = self.args;
         let mut hash = Sha256::new();
-        for set in &self.rules.0 {
-            match set {
-                RuleSet::Listed(rules) => rules.iter().for_each(|rule| {
-                    hash.update(rule.words().map(u64::to_le_bytes).as_flattened())
-                }),
-                RuleSet::LifeLike | RuleSet::Random(_) => hash.update(format!("{set:?}")),
-            }
-        }
+        self.rules.fingerprint(|bytes| hash.update(bytes));
         hash.update(format!(
             "{seeds:?} {:?} {size} {edges} {patch:?} {generations} {rows:?} {}",
             self.densities,

@@ -13,17 +13,24 @@ pub struct Workers {
     pub threads: NonZeroUsize,
     /// None if the caller's own thread does everything.
     pool: Option<Arc<rayon::ThreadPool>>,
+    /// The process that has the pool's threads. A forked child would wait for them for ever.
+    owner: u32,
 }
 
 impl Workers {
     pub fn new(threads: NonZeroUsize, tiles: usize, hardware: &Hardware) -> Result<Self> {
         let is_shared = threads.get() > 1 && tiles > 1;
-        Ok(Self { threads, pool: is_shared.then(|| hardware.pool(threads)).transpose()? })
+        let pool = is_shared.then(|| hardware.pool(threads)).transpose()?;
+        Ok(Self { threads, pool, owner: std::process::id() })
+    }
+
+    fn pool(&self) -> Option<&rayon::ThreadPool> {
+        self.pool.as_deref().filter(|_| self.owner == std::process::id())
     }
 
     /// Runs `work` on one of the threads, which makes each [`Self::map`] inside it cheaper.
     pub fn enter(&self, work: impl FnOnce() + Send) {
-        match &self.pool {
+        match self.pool() {
             Some(pool) => pool.install(work),
             None => work(),
         }
@@ -36,7 +43,7 @@ impl Workers {
         own_scratch: &mut Scratch,
         work: impl Fn(&mut Scratch, T) -> R + Sync,
     ) -> Vec<R> {
-        match &self.pool {
+        match self.pool() {
             Some(pool) if items.len() > 1 => pool.install(|| {
                 items.into_par_iter().with_max_len(8).map_init(Scratch::default, &work).collect()
             }),

@@ -161,11 +161,13 @@ impl Form {
         ui.horizontal(|ui| {
             let keep =
                 ui.button("Keep the cells").on_hover_text("Change only the size and the edges");
+            let this_soup = ui.button("This soup");
+            let fresh_seed = ui.button("A fresh seed");
             let command = if keep.clicked() || is_size_entered {
                 self.reshaping()
-            } else if ui.button("This soup").clicked() || is_seed_entered {
+            } else if this_soup.clicked() || is_seed_entered {
                 self.soup(false, controls.rule())
-            } else if ui.button("A fresh seed").clicked() {
+            } else if fresh_seed.clicked() {
                 self.soup(true, controls.rule())
             } else {
                 return;

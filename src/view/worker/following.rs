@@ -1,10 +1,9 @@
 //! Moving the view with a spaceship, or keeping a pattern in sight.
 
-use super::state::find_pattern;
 use crate::editor::areas;
 use crate::error::Result;
 use crate::grid::{Place, Rectangle};
-use crate::objects::{self, Identity, Motion};
+use crate::objects::{self, Motion, Verdict};
 use crate::simulation::{CancelToken, World};
 use crate::view::camera::Camera;
 
@@ -25,14 +24,15 @@ pub enum Follower {
 impl Follower {
     /// Follows the selection or the whole pattern if that is a spaceship.
     pub fn of(world: &mut dyn World, selection: Option<Rectangle>) -> Result<Self> {
-        let area = selection.map_or_else(|| find_pattern(world), |area| Ok(Some(area)))?;
+        let area =
+            selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
         let cells = area.and_then(|area| areas::isolated(world, area).ok());
         let Some(cells) = cells.filter(|cells| cells.tree.population() <= MOST_CELLS.into()) else {
             return Ok(Self::Pattern);
         };
         let identity = objects::identify(&cells, world.rule(), LONGEST_PERIOD, &CancelToken::new());
         Ok(match (identity, cells.tree.bounds()) {
-            (Ok(Identity::Object(object)), Some(area)) if object.motion.moves() => {
+            (Ok(Verdict::Object(object)), Some(area)) if object.motion.moves() => {
                 Self::Spaceship { area, generation: world.generation(), motion: object.motion }
             }
             _ => Self::Pattern,
@@ -60,7 +60,7 @@ impl Follower {
                 camera.centre_on(area.shifted(Place { x, y }), rest);
             }
             Self::Pattern => {
-                if let Some(area) = find_pattern(world)? {
+                if let Some(area) = areas::glance_at_pattern(world)? {
                     camera.keep_in_sight(area);
                 }
             }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::state::{Worker, find_pattern};
+use super::state::Worker;
 use crate::editor::{Clipping, MODEST_CELLS, OwnFile, Shelved, areas};
 use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
@@ -88,7 +88,8 @@ impl Worker {
     pub(super) fn copy(&mut self) -> Result<()> {
         let selection = self.editor.selection();
         let world = self.editor.world();
-        let area = selection.map_or_else(|| find_pattern(world), |area| Ok(Some(area)))?;
+        let area =
+            selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
         let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
         let rle = match area.filter(|_| selection.is_some() || is_across_seam) {
             Some(area) => as_rle(&mut *areas::excerpt(world, area)?)?,

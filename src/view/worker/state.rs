@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::following::Follower;
 use super::shelf_life::ShelfLife;
-use crate::editor::{Editor, MODEST_CELLS, areas};
+use crate::editor::{Editor, areas};
 use crate::error::Result;
 use crate::format::Count;
 use crate::gpu::Gpu;
@@ -68,12 +68,6 @@ pub struct Worker {
     replacements: u64,
 }
 
-/// The live cells' bounds, if there are any and the grid is small enough to search.
-pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
-    let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
-    if is_vast { Ok(None) } else { areas::find_pattern(world) }
-}
-
 impl Worker {
     pub fn new(setup: Setup, mut editor: Editor) -> Result<Self> {
         let now = Instant::now();
@@ -132,7 +126,7 @@ impl Worker {
         let world = self.editor.world();
         let space = world.space();
         let is_on_board = space.grid().is_some() && world.provenance().plane_until.is_none();
-        let pattern = if is_on_board { None } else { find_pattern(world)? };
+        let pattern = if is_on_board { None } else { areas::glance_at_pattern(world)? };
         (self.setup.notify)(Notice::Found(space, pattern));
         for note in world.notes_with_remedies() {
             (self.setup.notify)(Notice::Message(note.clone()));

@@ -1,7 +1,7 @@
 //! The commands that look at the cells.
 
 use super::following::Follower;
-use super::state::{Worker, find_pattern};
+use super::state::Worker;
 use crate::editor::areas;
 use crate::error::{Error, Result};
 use crate::grid::Rectangle;
@@ -57,7 +57,7 @@ impl Worker {
             return Ok(Some(selection));
         }
         let world = self.editor.world();
-        match (find_pattern(world)?, world.space().grid()) {
+        match (areas::glance_at_pattern(world)?, world.space().grid()) {
             (None, Some(grid)) if world.count()?.population != 0 => {
                 Ok(Some(grid.size.whole().into()))
             }

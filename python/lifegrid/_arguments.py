@@ -1,0 +1,93 @@
+"""Checking what users pass, with errors that name the argument and the fault."""
+
+import numbers
+import operator
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+Cells: TypeAlias = NDArray[np.uint8]
+Rows: TypeAlias = NDArray[np.void]
+Shape: TypeAlias = int | tuple[int, int]
+EngineName: TypeAlias = Literal["auto", "cpu", "gpu"]
+
+LAST = 2**64 - 1
+_MOST_THREADS = 4096
+
+
+def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+    """The values as they are, in an array."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values; fill them with 0 or 1")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is not rectangular: its rows differ in length") from error
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{name} must hold the numbers 0 and 1, and its dtype is {array.dtype}")
+    return array
+
+
+def as_bits(values: ArrayLike, name: str) -> Cells:
+    """The values as contiguous bytes, copied only if need be. Each must be 0 or 1."""
+    array = as_array(values, name)
+    if array.dtype.kind == "b":
+        return np.asarray(array, order="C").view(np.uint8)
+    # For integers, two passes that allocate nothing clear the usual case.
+    is_integer = array.dtype.kind in "iu"
+    if not (is_integer and array.min(initial=0) >= 0 and array.max(initial=0) <= 1):
+        is_wrong = np.asarray((array != 0) & (array != 1))
+        if is_wrong.any():
+            place = [int(along) for along in np.unravel_index(is_wrong.argmax(), array.shape)]
+            raise ValueError(f"{name}{place or ''} is {array.item(*place)!r}, but must be 0 or 1")
+    return np.asarray(array, dtype=np.uint8, order="C")
+
+
+def as_grid(values: ArrayLike) -> Cells:
+    """The cells of one grid."""
+    cells = as_bits(values, "cells")
+    if cells.ndim != 2:
+        raise ValueError(f"cells must have the shape (rows, columns), not {cells.shape}")
+    return cells
+
+
+def as_count(value: Any, name: str, least: int = 0, most: int = LAST) -> int:
+    """A whole number, which may be written as 1e6."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        value = int(value)
+    try:
+        count = operator.index(value)
+    except TypeError:
+        kind = ValueError if isinstance(value, numbers.Real) else TypeError
+        raise kind(f"{name} must be a whole number, not {value!r}") from None
+    if not least <= count <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {count}")
+    return count
+
+
+def as_shape(value: Any, name: str) -> tuple[int, int]:
+    """Rows and columns, or one number for both."""
+    sides: Any = (value, value) if isinstance(value, numbers.Real) else value
+    if isinstance(sides, str) or np.shape(sides) != (2,):
+        raise ValueError(f"{name} must be (rows, columns) or one number, not {value!r}")
+    return as_count(sides[0], f"{name}'s rows", 1), as_count(sides[1], f"{name}'s columns", 1)
+
+
+class Engine(NamedTuple):
+    """What steps a world. None leaves the choice to the library."""
+
+    name: str = "auto"
+    threads: int | None = None
+    memory: int | None = None
+
+    def native(self) -> _native.Engine:
+        """The same, checked."""
+        threads, memory = self.threads, self.memory
+        return _native.Engine(
+            self.name,
+            None if threads is None else as_count(threads, "threads", 1, _MOST_THREADS),
+            None if memory is None else as_count(memory, "memory", 1),
+        )

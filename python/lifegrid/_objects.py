@@ -1,0 +1,172 @@
+"""Naming a pattern, and counting what soups leave behind."""
+
+import dataclasses
+import json
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import LAST, Engine, Rows, as_count
+from ._plane import Plane
+from ._rule import RuleLike, RulesLike, as_rule_set, table_of
+from ._simulation import Simulation
+
+_OBJECT = [
+    ("rule", object),
+    ("status", object),
+    ("soups", np.int64),
+    ("apgcode", object),
+    ("count", np.int64),
+    ("sample_seed", object),
+]
+_LONG_LIVED = [("seed", object), ("lifespan", np.int64), ("final_population", np.int64)]
+_NO_OBJECT = {"apgcode": "", "count": 0, "sample_seed": ""}
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Identity:
+    """What `identify` found. A field that does not apply is None.
+
+    A "still life", "oscillator" or "spaceship" has the fields from `period` to
+    `max_life_like_rule`. A pattern that "dies", "settles", "grows" or is "unknown" has the rest.
+    """
+
+    rule: str
+    kind: str
+    period: int | None = None
+    dx: int | None = None
+    """The columns that it moves to the right in a period."""
+    dy: int | None = None
+    """The rows that it moves down in a period."""
+    apgcode: str | None = None
+    """Catagolue's name for it."""
+    speed: str | None = None
+    min_population: int | None = None
+    max_population: int | None = None
+    heat: float | None = None
+    """The mean number of cells that change in a generation."""
+    min_rule: str | None = None
+    """It does just the same in every rule from this one to `max_rule`."""
+    max_rule: str | None = None
+    min_life_like_rule: str | None = None
+    max_life_like_rule: str | None = None
+    generation: int | None = None
+    """When its population began to repeat, or else how far it was run."""
+    population: int | None = None
+    objects: dict[str, int] | None = None
+    """How many it leaves of each apgcode."""
+
+    def __repr__(self) -> str:
+        known = (f"{name}={value!r}" for name, value in vars(self).items() if value is not None)
+        return f"Identity({', '.join(known)})"
+
+
+def identify(
+    pattern: ArrayLike | Plane | Simulation | str | os.PathLike[str],
+    rule: RuleLike | None = None,
+    *,
+    limit: int = 120_000,
+) -> Identity:
+    """Say what a pattern is on the unbounded plane, or what becomes of it.
+
+        >>> glider = identify([[0, 1, 0], [0, 0, 1], [1, 1, 1]])
+        >>> glider.apgcode, glider.speed
+        ('xq4_153', 'c/4 diagonal')
+
+    Args:
+        pattern: Cells, a world, or anything that `Plane.open` takes. A world is left as it is.
+        rule: The default is the world's or the file's, or else Life.
+        limit: Give up after this many generations.
+    """
+    if isinstance(pattern, str | os.PathLike):
+        plane = Plane.open(pattern, rule=rule)
+    elif isinstance(pattern, Plane):
+        plane = pattern.copy()
+    else:
+        plane = Plane(pattern, pattern.rule if isinstance(pattern, Simulation) else "life")
+    if rule is not None:
+        plane.rule = rule
+    found: dict[str, Any] = json.loads(plane._native.identify(as_count(limit, "limit", 1)))
+    if "objects" in found:
+        found["objects"] = {kind["apgcode"]: kind["count"] for kind in found["objects"]}
+    return Identity(**found)
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class Census:
+    """What `census` found. `Plane.open(f"soup:{symmetry}:{seed}", rule=rule)` opens any soup."""
+
+    root: str
+    """Pass this to `census` for the same soups again."""
+    symmetry: str
+    objects: Rows
+    """Rows of rule, status, soups, apgcode, count and sample_seed; a rule's commonest come first.
+
+    A rule that leaves nothing has one row, whose count is 0.
+    """
+    longest_lived: Rows
+    """Rows of seed, lifespan and final_population. A census of many rules has none."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many there were of each apgcode, over all the rules."""
+        counts: dict[str, int] = {}
+        for apgcode, count in self.objects[["apgcode", "count"]].tolist():
+            if count:
+                counts[apgcode] = counts.get(apgcode, 0) + count
+        return counts
+
+    def __repr__(self) -> str:
+        counts = self.counts
+        commonest = sorted(counts, key=counts.__getitem__, reverse=True)[:5]
+        listed = "".join(f", {counts[apgcode]:,} {apgcode}" for apgcode in commonest)
+        return (
+            f"<Census of {self.symmetry} soups from {self.root!r}: {len(counts):,} kinds{listed}>"
+        )
+
+
+def census(
+    soups: int,
+    rule: RuleLike | None = None,
+    *,
+    rules: RulesLike | None = None,
+    root: str | None = None,
+    first: int = 0,
+    symmetry: str = "C1",
+    limit: int = 120_000,
+    threads: int | None = None,
+) -> Census:
+    """Run apgsearch's soups on the plane until they settle, and count the objects that they leave.
+
+    Args:
+        soups: How many, for each rule.
+        rule: The default is Life.
+        rules: In place of `rule`, many, as `sweep` takes them. One whose first few soups do not
+            settle is given up, and its status is "explosive" or "unsettled".
+        root: A soup's seed is this and then its number. The default is a fresh one.
+        first: The first soup's number.
+        symmetry: One of apgsearch's, such as "C1", "C2_4" or "D8_1".
+        limit: Give up on a soup after this many generations.
+        threads: The default is one for each core. The result is the same.
+    """
+    if rule is not None and rules is not None:
+        raise ValueError("give rule or rules, not both")
+    first = as_count(first, "first")
+    end = first + as_count(soups, "soups", 1, LAST - first)
+    stepper = Engine("cpu", threads).native()
+    taker = _native.Census(root, symmetry, as_count(limit, "limit", 1), stepper)
+    if rules is None:
+        root, report = taker.run(table_of("life" if rule is None else rule), first, end)
+    else:
+        root, report = taker.survey(as_rule_set(rules), first, end)
+    findings = json.loads(report)
+    objects = [found | kind for found in findings for kind in found["objects"] or [_NO_OBJECT]]
+    longest_lived = [soup for found in findings for soup in found.get("longest_lived", [])]
+    return Census(root, symmetry, _as_rows(objects, _OBJECT), _as_rows(longest_lived, _LONG_LIVED))
+
+
+def _as_rows(records: list[dict[str, Any]], fields: list[Any]) -> Rows:
+    return np.array([tuple(record[name] for name, _ in fields) for record in records], fields)

@@ -1,0 +1,230 @@
+"""A finite grid that keeps its cells between calls."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arguments import Engine, EngineName, Rows, Shape, as_count, as_grid, as_shape
+from ._recording import Recording
+from ._rule import RuleLike, table_of
+from ._world import Bounds, World, parse_pattern
+
+_MEASURES = ("generation", "population", "births", "deaths", "activity")
+_MEASURED = np.dtype([(name, np.int64) for name in _MEASURES])
+
+
+class Cycle(NamedTuple):
+    """How a grid repeats."""
+
+    stable_at: int
+    """The first generation of the cycle."""
+    period: int
+    """The smallest period. It is 1 for a grid that has stopped changing."""
+    duration: int
+    """The generations from the call of `settle` to `stable_at`."""
+
+
+class Simulation(World[_native.Simulation]):
+    """A grid that evolves under a rule.
+
+    Index it as an array to read or change cells: `world[row, column] ^= 1`, or
+    `world[10:13, 20:23] = glider`. It pickles, and a notebook shows it as a picture.
+
+    Args:
+        cells: 0 and 1, shaped (rows, columns). They are copied.
+        rule: Anything that makes a `Rule`.
+        edges: "torus", "dead", "klein-bottle", "cross-surface" or "sphere".
+        threads: The default is one for each core.
+        engine: "cpu", "gpu", or "auto" to let lifegrid choose. The cells are the same.
+    """
+
+    def __init__(
+        self,
+        cells: ArrayLike,
+        rule: RuleLike = "life",
+        *,
+        edges: str = "torus",
+        threads: int | None = None,
+        engine: EngineName = "auto",
+    ) -> None:
+        self._engine = Engine(engine, threads)
+        self._native = _native.Simulation.from_cells(
+            as_grid(cells), table_of(rule), edges, self._engine.native()
+        )
+
+    @classmethod
+    def soup(
+        cls,
+        shape: Shape,
+        seed: int | None = None,
+        *,
+        density: float = 0.5,
+        rule: RuleLike = "life",
+        edges: str = "torus",
+        threads: int | None = None,
+        engine: EngineName = "auto",
+    ) -> Simulation:
+        """Start from random cells, shaped (rows, columns).
+
+        They are those of `lifegrid run --size COLUMNSxROWS --seed SEED`, on any machine.
+        Without a seed it takes a fresh one, which `seed` then gives.
+        """
+        stepper = Engine(engine, threads)
+        seed = None if seed is None else as_count(seed, "seed")
+        native = _native.Simulation.from_soup(
+            as_shape(shape, "shape"), seed, density, table_of(rule), edges, stepper.native()
+        )
+        return cls._holding(native, stepper)
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        shape: Shape | None = None,
+        *,
+        rule: RuleLike | None = None,
+        edges: str | None = None,
+        format: str | None = None,
+        alive: str | None = None,
+        threads: int | None = None,
+        engine: EngineName = "auto",
+    ) -> Simulation:
+        """Start from a pattern file, a built-in name such as "glider", or an apgcode.
+
+        The shape, rule and edges are the file's unless they are given. A pattern that names no
+        grid gets a margin of 1,024 cells; a `Plane` suits it better. `format` names the file's
+        format, and `alive` the marks that are live cells in a drawing.
+        """
+        pattern = _native.Pattern.resolve(path, format, alive)
+        world = cls._from_pattern(pattern, shape, rule, edges, Engine(engine, threads))
+        world._warn()
+        return world
+
+    @classmethod
+    def parse(
+        cls,
+        text: str | bytes,
+        shape: Shape | None = None,
+        *,
+        rule: RuleLike | None = None,
+        edges: str | None = None,
+        format: str | None = None,
+        alive: str | None = None,
+        threads: int | None = None,
+        engine: EngineName = "auto",
+    ) -> Simulation:
+        """As `open`, from a file's contents, such as pasted RLE."""
+        pattern = parse_pattern(text, format, alive)
+        world = cls._from_pattern(pattern, shape, rule, edges, Engine(engine, threads))
+        world._warn()
+        return world
+
+    @classmethod
+    def _from_pattern(
+        cls,
+        pattern: _native.Pattern,
+        shape: Shape | None,
+        rule: RuleLike | None,
+        edges: str | None,
+        engine: Engine,
+    ) -> Simulation:
+        sides = None if shape is None else as_shape(shape, "shape")
+        table = None if rule is None else table_of(rule)
+        native = _native.Simulation.from_pattern(pattern, sides, table, edges, engine.native())
+        return cls._holding(native, engine)
+
+    @staticmethod
+    def _load(snapshot: _native.Pattern, engine: Engine) -> _native.Simulation:
+        return _native.Simulation.from_pattern(snapshot, None, None, None, engine.native())
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(rows, columns)."""
+        return self._native.shape()
+
+    @property
+    def edges(self) -> str:
+        """What lies beyond the border, such as "torus" or "dead"."""
+        return self._native.edges()
+
+    @property
+    def seed(self) -> int | None:
+        """The seed of the soup that it began as. There is none once a cell has been set."""
+        return self._native.seed()
+
+    @property
+    def digest(self) -> str:
+        """A checksum of the cells, as the command line prints it."""
+        return self._native.digest()
+
+    def settle(self, limit: int = 100_000) -> Cycle | None:
+        """Run until the whole grid repeats, and stop at that first repeat.
+
+        Return None if it has not repeated after `limit` more generations. The answer is exact,
+        and is about this finite grid: on a torus, even a lone glider has a period.
+        """
+        start = self.generation
+        found = self._native.settle(as_count(limit, "limit"))
+        if found is None:
+            return None
+        stable_at, period = found
+        return Cycle(stable_at, period, stable_at - start)
+
+    def record(self, generations: int, every: int = 1, *, region: Any = None) -> Recording:
+        """Run some generations, and return the frames as (time, rows, columns).
+
+        Frame i is the cells after i * every generations, so the first is the present.
+        `region`, such as `np.s_[:100, 50:80]`, keeps only that part of each.
+        """
+        area, within = self._locate(np.s_[:, :] if region is None else region)
+        return self._record(
+            as_count(generations, "generations"), as_count(every, "every", 1), area, within
+        )
+
+    def measure(self, generations: int) -> Rows:
+        """Run some generations, and return a row for the present and for each of them.
+
+        The fields are generation, population, births, deaths and activity, which counts the cells
+        that differ from two generations before. Generations before the call count as its first.
+        """
+        rows = as_count(generations, "generations") + 1
+        counts = np.empty((rows, len(_MEASURES)), np.uint64)
+        self._native.measure(counts)
+        return counts.view(_MEASURED).reshape(rows)
+
+    def _extent(self) -> Bounds:
+        return Bounds(0, 0, *self.shape)
+
+    def _locate(self, index: Any) -> tuple[Bounds, Any]:
+        if isinstance(index, tuple) and len(index) == 2:
+            rows, columns = self.shape
+            down = _span(index[0], rows, "row")
+            across = _span(index[1], columns, "column")
+            if down and across:
+                within = tuple(slice(None) if isinstance(part, slice) else 0 for part in index)
+                return Bounds(down.start, across.start, len(down), len(across)), within
+        return self._extent(), index
+
+    def __repr__(self) -> str:
+        rows, columns = self.shape
+        return (
+            f"<Simulation of {rows} rows and {columns} columns, {self.edges}, {self.rule}, "
+            f"generation {self.generation}, population {self.population}>"
+        )
+
+
+def _span(index: Any, length: int, axis: str) -> range | None:
+    """The consecutive places that an index means. Any other kind of index is left to NumPy."""
+    if isinstance(index, slice):
+        return range(length)[index] if index.step in (None, 1) else None
+    if isinstance(index, bool) or not isinstance(index, int | np.integer):
+        return None
+    if not -length <= index < length:
+        raise IndexError(f"{axis} {index} is outside a grid of {length} {axis}s")
+    place = int(index) % length
+    return range(place, place + 1)

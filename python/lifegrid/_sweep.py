@@ -1,0 +1,129 @@
+"""A row for every combination of rule, density and seed."""
+
+import numbers
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._arguments import LAST, Engine, EngineName, Rows, Shape, as_count, as_shape
+from ._rule import RulesLike, as_rule_set
+
+# The columns that the native module fills. In those that may be missing, LAST stands for that.
+_OUTCOME = (
+    *("initial_population", "generation", "population", "digest", "period", "stable_at"),
+    *("births", "deaths", "activity", "x", "y", "width", "height"),
+)
+_MAY_BE_MISSING = ("period", "stable_at", "x", "y")
+_FIELDS_OF_MEASURE = {
+    "births": ["births"],
+    "deaths": ["deaths"],
+    "activity": ["activity"],
+    "bounds": ["x", "y", "width", "height"],
+}
+# Such a result takes over 20 GB. The command line streams its rows, and has no limit.
+_MOST_ROWS = 10**8
+
+
+def sweep(
+    rules: RulesLike = "life",
+    *,
+    size: Shape,
+    generations: int,
+    seeds: int | Iterable[int] = 0,
+    densities: float | Iterable[float] = 0.5,
+    edges: str = "torus",
+    patch: Shape | None = None,
+    until_stable: bool = False,
+    measure: str | Iterable[str] = (),
+    threads: int | None = None,
+    engine: EngineName = "auto",
+) -> Rows:
+    """Run a soup for every rule, density and seed, and return a structured array of results.
+
+    `pandas.DataFrame(rows)` takes it as it is. The rows and fields are those of `lifegrid sweep`:
+    rule, seed, initial_density, initial_population, generation, population, final_density and
+    digest. The seed changes fastest, and the rule slowest.
+
+    Args:
+        rules: A rule, a list of them, an array of tables, or a set: "life-like", "near:RULE",
+            "random:COUNT" or "@FILE".
+        size: Each grid's (rows, columns), or one number for a square.
+        generations: How long each runs.
+        seeds: One seed or several, such as `range(100)`.
+        densities: One density or several.
+        edges: "torus" or "dead".
+        patch: Start from a soup of this shape, in the middle of an empty grid.
+        until_stable: Stop each grid at its first repeat. This adds period and stable_at,
+            which are NaN if it did not repeat.
+        measure: Any of "births", "deaths", "activity" and "bounds", for the last generation.
+            The bounds are x, the first column; y, the first row; width; and height.
+        threads: The default is one for each core.
+        engine: "gpu", or else the CPU. The result is the same.
+    """
+    rule_set = as_rule_set(rules)
+    density_list = np.atleast_1d(np.asarray(_several(densities), float)).tolist()
+    seed_array = _as_seeds(seeds)
+    measures = list(dict.fromkeys([measure] if isinstance(measure, str) else measure))
+    fields = ["period", "stable_at"] if until_stable else []
+    for name in measures:
+        if name not in _FIELDS_OF_MEASURE:
+            raise ValueError(f"{name!r} is not a measure; use {', '.join(_FIELDS_OF_MEASURE)}")
+        fields += _FIELDS_OF_MEASURE[name]
+    shape = as_shape(size, "size")
+    setting = {
+        "shape": shape,
+        "patch": None if patch is None else as_shape(patch, "patch"),
+        "edges": edges,
+        "generations": as_count(generations, "generations"),
+        "until_stable": bool(until_stable),
+        "measures": measures,
+    }
+    soups = len(density_list) * len(seed_array)
+    _check_rows(rule_set.count() * max(soups, 1))
+    counts = np.empty((rule_set.count() * soups, len(_OUTCOME)), np.uint64)
+    stepper = Engine(engine, threads).native()
+    _native.sweep(rule_set, density_list, seed_array, setting, stepper, counts)
+
+    outcome = dict(zip(_OUTCOME, counts.T, strict=True))
+    columns = {
+        "rule": np.repeat(np.array(rule_set.notations(), object), soups),
+        "seed": np.tile(seed_array, rule_set.count() * len(density_list)),
+        "initial_density": np.tile(np.repeat(density_list, len(seed_array)), rule_set.count()),
+        **{name: _column(name, outcome[name]) for name in _OUTCOME[:3]},
+        "final_density": outcome["population"] / (shape[0] * shape[1]),
+        **{name: _column(name, outcome[name]) for name in ["digest", *fields]},
+    }
+    rows = np.empty(len(counts), [(name, values.dtype) for name, values in columns.items()])
+    for name, values in columns.items():
+        rows[name] = values
+    return rows
+
+
+def _several(values: Any) -> list[Any]:
+    return [values] if isinstance(values, numbers.Real | str) else list(values)
+
+
+def _check_rows(count: int) -> None:
+    if count > _MOST_ROWS:
+        raise ValueError(
+            f"this sweep has {count:,} rows, and the limit is {_MOST_ROWS:,}; "
+            "run it in parts, or with the command `lifegrid sweep`"
+        )
+
+
+def _as_seeds(seeds: int | Iterable[int]) -> NDArray[np.uint64]:
+    if isinstance(seeds, range):
+        _check_rows((seeds.stop - seeds.start) // seeds.step)
+    return np.array([as_count(seed, "a seed") for seed in _several(seeds)], np.uint64)
+
+
+def _column(name: str, values: NDArray[np.uint64]) -> NDArray[Any]:
+    if name == "digest":
+        digits = values.astype(">u8").tobytes().hex().encode()
+        return np.frombuffer(digits, "S16").astype("U16")
+    if name in _MAY_BE_MISSING:
+        return np.where(values == LAST, np.nan, values)
+    return values.astype(np.int64)

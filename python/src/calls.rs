@@ -1,0 +1,109 @@
+//! Calling the library without the GIL, and so that Ctrl-C stops it.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::thread;
+use std::time::Duration;
+
+use lifegrid::{CancelToken, Size};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+
+use crate::failure::Result;
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+/// Cell updates that take some milliseconds at most.
+const BRIEF_WORK: u64 = 1 << 26;
+/// However small a grid is, a generation costs as much as this many cells.
+const LEAST_CELLS: u64 = 1 << 12;
+
+/// How long a call may take.
+#[derive(Clone, Copy)]
+pub enum Length {
+    /// Too short to need stopping, or to repay starting a thread.
+    Brief,
+    Long,
+}
+
+impl Length {
+    pub fn of_stepping(size: Size, generations: u64) -> Self {
+        let work = size.cells().max(LEAST_CELLS).saturating_mul(generations.max(1));
+        if work <= BRIEF_WORK { Self::Brief } else { Self::Long }
+    }
+}
+
+/// Runs `work` without the GIL. If a signal's handler raises, the token is cancelled, and once the
+/// work has stopped, that exception is the result.
+///
+/// Python runs handlers only on its main thread, and only when asked. So long work gets a thread
+/// of its own, while the caller's keeps asking.
+pub fn call<T: Send>(
+    py: Python<'_>,
+    length: Length,
+    work: impl FnOnce(&CancelToken) -> lifegrid::Result<T> + Send,
+) -> Result<T> {
+    let token = CancelToken::new();
+    if let Length::Brief = length {
+        return Ok(py.detach(|| work(&token))?);
+    }
+    let caller = thread::current();
+    let is_done = AtomicBool::new(false);
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().spawn_scoped(scope, || {
+            let result = work(&token);
+            is_done.store(true, Ordering::Release);
+            caller.unpark();
+            result
+        });
+        let worker = worker.map_err(PyErr::from)?;
+        let mut signals: PyResult<()> = Ok(());
+        while signals.is_ok() && !is_done.load(Ordering::Acquire) && !worker.is_finished() {
+            py.detach(|| thread::park_timeout(BETWEEN_LOOKS));
+            signals = py.check_signals();
+        }
+        token.cancel();
+        let result =
+            py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        signals?;
+        Ok(result?)
+    })
+}
+
+/// Takes a world for one call. Waiting for it could hang a signal's handler that interrupted its holder.
+pub fn take<T>(world: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+    world.try_lock().map_err(|error| {
+        let cause = match error {
+            TryLockError::WouldBlock => {
+                "this world is busy in another call; give each thread a copy"
+            }
+            TryLockError::Poisoned(_) => "this world was lost in an earlier failure",
+        };
+        PyRuntimeError::new_err(cause).into()
+    })
+}
+
+/// A buffer that refuses more once a token is cancelled, which stops whatever is writing to it.
+pub struct Stoppable<'a> {
+    pub bytes: Vec<u8>,
+    token: &'a CancelToken,
+}
+
+impl<'a> Stoppable<'a> {
+    pub fn new(token: &'a CancelToken) -> Self {
+        Self { bytes: Vec::new(), token }
+    }
+}
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.token.is_cancelled() {
+            return Err(io::Error::other("writing was cancelled"));
+        }
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

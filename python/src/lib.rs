@@ -1,0 +1,33 @@
+//! `lifegrid._native`: the library's types, as the package in `python/lifegrid` calls them.
+//!
+//! That package checks and names the arguments. Here, cells are contiguous bytes of 0 or 1, shapes
+//! are (rows, columns), and results go into arrays that NumPy has allocated.
+
+#![forbid(unsafe_code)]
+
+mod arrays;
+mod calls;
+mod engine;
+mod failure;
+mod patterns;
+mod plane;
+mod rules;
+mod search;
+mod simulation;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        arrays::animate,
+        engine::Engine,
+        patterns::Pattern,
+        plane::Plane,
+        rules::{RuleSet, resolve_rule, rule_name, rule_notation},
+        search::{Census, step_batch, sweep},
+        simulation::Simulation,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

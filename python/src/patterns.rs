@@ -1,0 +1,50 @@
+//! Patterns to start from, and a world's bytes.
+
+use std::path::PathBuf;
+
+use lifegrid::{Format, ReadOptions, WriteOptions};
+use pyo3::prelude::*;
+
+use crate::arrays::size_of;
+use crate::calls::{Length, call};
+use crate::engine::Optional;
+use crate::failure::Result;
+
+#[pyclass(frozen, module = "lifegrid._native")]
+pub struct Pattern(pub lifegrid::Pattern);
+
+#[pymethods]
+impl Pattern {
+    #[staticmethod]
+    fn resolve(
+        py: Python<'_>,
+        argument: PathBuf,
+        format: Option<&str>,
+        alive: Option<&str>,
+    ) -> Result<Self> {
+        let options = read_options(format, alive)?;
+        call(py, Length::Brief, |_| options.resolve(argument)).map(Self)
+    }
+
+    #[staticmethod]
+    fn parse(
+        py: Python<'_>,
+        contents: &[u8],
+        format: Option<&str>,
+        alive: Option<&str>,
+    ) -> Result<Self> {
+        let options = read_options(format, alive)?;
+        call(py, Length::Brief, |_| options.read(contents)).map(Self)
+    }
+}
+
+fn read_options(format: Option<&str>, alive: Option<&str>) -> Result<ReadOptions> {
+    let format: Option<Format> = format.map(str::parse).transpose()?;
+    Ok(ReadOptions::new().with(format, ReadOptions::format).with(alive, ReadOptions::alive))
+}
+
+/// With a `side`, a picture fits a square of that many pixels.
+pub fn write_options(format: &str, side: Option<usize>) -> Result<WriteOptions> {
+    let pixels = side.map(|side| size_of((side, side))).transpose()?;
+    Ok(WriteOptions::new(format.parse()?).with(pixels, WriteOptions::fitting))
+}

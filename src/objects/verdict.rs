@@ -1,0 +1,143 @@
+//! Saying what one pattern is.
+
+use std::ops::RangeInclusive;
+
+use super::apgcode;
+use super::fate::{Fate, Runner};
+use super::orbit::{Motion, Patience};
+use super::shape::{Cell, Law, Shape};
+use crate::error::{Error, Result};
+use crate::grid::Place;
+use crate::quadtree::PlaneCells;
+use crate::rule::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule, symmetry};
+use crate::simulation::CancelToken;
+
+const MOST_CELLS: u64 = 1 << 24;
+/// With these, no cell can get further than a [`Cell`] holds.
+const LONGEST_SIDE: u128 = 1 << 29;
+const MOST_GENERATIONS: u64 = 1 << 30;
+/// A pattern is given as long to come back as one of this many cells would take over the generations.
+const TYPICAL_CELLS: u64 = 500;
+/// Before the slow search for a long period, a quick one for a short period.
+const SHORT_PERIOD: u64 = 2048;
+
+pub enum Verdict {
+    /// The pattern itself comes back.
+    Object(Box<Object>),
+    /// It turns into something else, or it is not known to come back.
+    Other {
+        fate: Fate,
+        /// For a pattern that has settled, when its population began to repeat. Otherwise, how far it was run.
+        generation: u64,
+        population: u64,
+    },
+}
+
+pub struct Object {
+    pub motion: Motion,
+    pub apgcode: String,
+    pub populations: RangeInclusive<u64>,
+    /// The mean number of cells that change in a generation.
+    pub heat: f64,
+    /// It does just the same in every rule between these, which have the symmetries of its own.
+    pub rules: [Rule; 2],
+    /// The same among Life-like rules, if its own is one.
+    pub life_like_rules: Option<[Rule; 2]>,
+}
+
+pub fn identify(
+    cells: &PlaneCells,
+    rule: Rule,
+    most_generations: u64,
+    cancel: &CancelToken,
+) -> Result<Verdict> {
+    if most_generations > MOST_GENERATIONS {
+        return Err(Error::argument(
+            "a pattern can be given at most 2^30 generations to show what it is",
+        ));
+    }
+    let shape = to_shape(cells)?;
+    let law = Law::new(rule);
+    let as_object = |generations: u64, work: u64| {
+        let motion = Motion::of(&shape, &law, Patience { generations, work })?;
+        Some(Verdict::Object(Box::new(Object::of(&shape, motion, &law))))
+    };
+    let work = most_generations * TYPICAL_CELLS;
+    let quick_work = (SHORT_PERIOD * 2 * shape.cells.len() as u64).min(work);
+    if let Some(object) = as_object(most_generations.min(SHORT_PERIOD), quick_work) {
+        return Ok(object);
+    }
+    let mut runner = Runner::new(rule)?;
+    let ending = runner.run(&shape, most_generations, cancel)?;
+    let generation = runner.lifespan(&shape, &ending);
+    let longest_period = match &ending.fate {
+        Fate::Settled(ash) if generation == 0 => ash.period.min(most_generations),
+        Fate::Unsettled => most_generations,
+        Fate::Settled(_) | Fate::Grows | Fate::Explodes => 0,
+    };
+    let other = Verdict::Other { fate: ending.fate, generation, population: ending.population };
+    Ok(as_object(longest_period, work).unwrap_or(other))
+}
+
+fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> {
+    let mut cells: Vec<Cell> = Vec::new();
+    if let Some(bounds) = tree.bounds() {
+        if tree.population().to_f64() > MOST_CELLS as f64
+            || bounds.width().max(bounds.height()) > LONGEST_SIDE
+        {
+            return Err(Error::pattern(
+                "it is past the limit for identifying, which is 2^24 live cells and 2^29 cells a side",
+            ));
+        }
+        tree.for_each_run(|y, run| {
+            let within = |x: i128| (Place { x, y } - bounds.start).clamped();
+            cells.extend(run.map(within).map(|cell| Cell::at(cell.x, cell.y)));
+            Ok(())
+        })?;
+    }
+    Ok(Shape::new(cells, *live_background))
+}
+
+impl Object {
+    fn of(shape: &Shape, motion: Motion, law: &Law) -> Self {
+        let mut is_used = [false; ENTRIES as usize];
+        let mut populations = shape.cells.len() as u64..=shape.cells.len() as u64;
+        let mut changes: usize = 0;
+        let mut phase = shape.clone();
+        for _ in 0..motion.period {
+            let next = law.step_noting(&phase, |index| is_used[usize::from(index)] = true);
+            changes += next.differences(&phase);
+            let population = next.cells.len() as u64;
+            populations = population.min(*populations.start())..=population.max(*populations.end());
+            phase = next;
+        }
+        let is_needed = |index: u16| {
+            law.symmetries
+                .iter()
+                .any(|&transform| is_used[usize::from(symmetry::image(index, transform))])
+        };
+        let with_spare_entries = |alive: bool| {
+            Rule::from_fn(|index| if is_needed(index) { law.rule.entry(index) } else { alive })
+        };
+        Self {
+            motion,
+            apgcode: apgcode::of(shape, motion, law),
+            populations,
+            heat: changes as f64 / motion.period as f64,
+            rules: [false, true].map(with_spare_entries),
+            life_like_rules: law.rule.counts().map(|counts| life_like_range(counts, &is_used)),
+        }
+    }
+}
+
+fn life_like_range(own: Counts, is_used: &[bool; ENTRIES as usize]) -> [Rule; 2] {
+    let mut spare = Counts { birth: 0x1ff, survival: 0x1ff };
+    for index in (0..ENTRIES).filter(|&index| is_used[usize::from(index)]) {
+        let list = if index & CENTRE == 0 { &mut spare.birth } else { &mut spare.survival };
+        *list &= !(1 << (index & NEIGHBOURS).count_ones());
+    }
+    let least =
+        Counts { birth: own.birth & !spare.birth, survival: own.survival & !spare.survival };
+    let most = Counts { birth: own.birth | spare.birth, survival: own.survival | spare.survival };
+    [least, most].map(Rule::from_counts)
+}
