@@ -136,7 +136,10 @@ pub use ensemble::{Ensemble, EnsembleBuilder, Measure, Member, Outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern, ReadOptions, WriteOptions, write_gif};
 pub use grid::{Digest, Edges, Grid, Population, Rectangle, Region, Size, Soup, Transform};
-pub use objects::{Census, CensusBuilder, Findings, Identity, LongLived, Sightings, SoupSymmetry};
+pub use objects::{
+    Census, CensusBuilder, Findings, Identity, LongLived, PatternKind, RuleStatus, Sightings,
+    SoupSymmetry,
+};
 pub use plane::{Plane, PlaneBuilder};
 pub use rule::{Rule, RuleSet, Symmetry};
 pub use simulation::{

@@ -145,7 +145,8 @@ def census(
         soups: How many, for each rule.
         rule: The default is Life.
         rules: In place of `rule`, many, as `sweep` takes them. One whose first few soups do not
-            settle is given up, and its status is "explosive" or "unsettled".
+            settle is given up, and its status is "explosive" or "unsettled". Otherwise that is
+            "settles", or "mixed" if a tenth of the soups did not.
         root: A soup's seed is this and then its number. The default is a fresh one.
         first: The first soup's number.
         symmetry: One of apgsearch's, such as "C1", "C2_4" or "D8_1".

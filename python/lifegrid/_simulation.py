@@ -16,6 +16,7 @@ from ._world import Bounds, World, parse_pattern
 
 _MEASURES = ("generation", "population", "births", "deaths", "activity")
 _MEASURED = np.dtype([(name, np.int64) for name in _MEASURES])
+_WHOLE = (int, np.integer)
 
 
 class Cycle(NamedTuple):
@@ -197,6 +198,25 @@ class Simulation(World[_native.Simulation]):
         self._native.measure(counts)
         return counts.view(_MEASURED).reshape(rows)
 
+    def __getitem__(self, index: Any) -> Any:
+        if self._is_plain_cell(index):
+            return np.uint8(self._native.cell(*index))
+        return super().__getitem__(index)
+
+    def __setitem__(self, index: Any, value: ArrayLike) -> None:
+        if self._is_plain_cell(index) and isinstance(value, _WHOLE) and value in (0, 1):
+            self._native.set_cell(index[0], index[1], bool(value))
+        else:
+            super().__setitem__(index, value)
+
+    def _is_plain_cell(self, index: Any) -> bool:
+        """Whether it is a row and a column within the grid, for which no array need be made."""
+        if not isinstance(index, tuple) or len(index) != 2:
+            return False
+        rows, columns = self.shape
+        row, column = index
+        return _is_place(row) and _is_place(column) and 0 <= row < rows and 0 <= column < columns
+
     def _extent(self) -> Bounds:
         return Bounds(0, 0, *self.shape)
 
@@ -218,11 +238,15 @@ class Simulation(World[_native.Simulation]):
         )
 
 
+def _is_place(index: Any) -> bool:
+    return isinstance(index, _WHOLE) and not isinstance(index, bool)
+
+
 def _span(index: Any, length: int, axis: str) -> range | None:
     """The consecutive places that an index means. Any other kind of index is left to NumPy."""
     if isinstance(index, slice):
         return range(length)[index] if index.step in (None, 1) else None
-    if isinstance(index, bool) or not isinstance(index, int | np.integer):
+    if not _is_place(index):
         return None
     if not -length <= index < length:
         raise IndexError(f"{axis} {index} is outside a grid of {length} {axis}s")

@@ -28,8 +28,12 @@ pub enum Length {
 
 impl Length {
     pub fn of_stepping(size: Size, generations: u64) -> Self {
-        let work = size.cells().max(LEAST_CELLS).saturating_mul(generations.max(1));
-        if work <= BRIEF_WORK { Self::Brief } else { Self::Long }
+        if generations.max(1) <= Self::brief_generations(size) { Self::Brief } else { Self::Long }
+    }
+
+    /// The most generations that are brief on a grid of this size.
+    pub fn brief_generations(size: Size) -> u64 {
+        BRIEF_WORK / size.cells().max(LEAST_CELLS)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use lifegrid::{Edges, Region, SimulationBuilder, Soup, Turnover};
+use lifegrid::{Cycle, Edges, Region, SimulationBuilder, Soup, Turnover};
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3};
 use pyo3::prelude::*;
 
@@ -16,6 +16,21 @@ use crate::rules::{to_rule, to_table};
 
 /// The columns that `measure` fills.
 const MEASURES: usize = 5;
+/// A grid is seldom found to have settled in fewer generations.
+const SHORTEST_TRIAL: u64 = 256;
+
+/// Leaves the world as it was unless it settles in time.
+fn settle_or_stay(
+    world: &mut lifegrid::Simulation,
+    most_generations: u64,
+) -> lifegrid::Result<Option<Cycle>> {
+    let start = world.try_clone()?;
+    let cycle = world.advance_until_stable(most_generations)?;
+    if cycle.is_none() {
+        *world = start;
+    }
+    Ok(cycle)
+}
 
 #[pyclass(frozen, module = "lifegrid._native")]
 pub struct Simulation(Mutex<lifegrid::Simulation>);
@@ -153,14 +168,30 @@ impl Simulation {
         self.call(cells.py(), 0, |world| world.set_region(left, top, &grid))
     }
 
+    fn cell(&self, row: u32, column: u32) -> Result<u8> {
+        Ok(take(&self.0)?.cell(column, row)?.into())
+    }
+
+    fn set_cell(&self, row: u32, column: u32, alive: bool) -> Result<()> {
+        Ok(take(&self.0)?.set_cell(column, row, alive)?)
+    }
+
     fn advance(&self, py: Python<'_>, generations: u64) -> Result<()> {
         self.call(py, generations, |world| world.advance(generations))
     }
 
     /// `stable_at` and the period.
     fn settle(&self, py: Python<'_>, most_generations: u64) -> Result<Option<(u64, u64)>> {
-        let cycle =
-            self.call(py, most_generations, |world| world.advance_until_stable(most_generations))?;
+        // The limit is seldom reached, and a thread of its own would cost more than most calls do.
+        let brief = Length::brief_generations(take(&self.0)?.size());
+        let mut cycle = None;
+        if (SHORTEST_TRIAL..most_generations).contains(&brief) {
+            cycle = self.call(py, brief, |world| settle_or_stay(world, brief))?;
+        }
+        if cycle.is_none() {
+            cycle = self
+                .call(py, most_generations, |world| world.advance_until_stable(most_generations))?;
+        }
         Ok(cycle.map(|cycle| (cycle.stable_at, cycle.period)))
     }
 

@@ -62,6 +62,9 @@ pub struct SweepArgs {
     /// Print the summary as one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Print no notes, progress or summary, unless --json asks for one; errors still show
+    #[arg(short, long)]
+    pub quiet: bool,
     /// What steps the worlds; auto is the CPU
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)]))]
@@ -75,6 +78,12 @@ pub struct SweepArgs {
     /// The most memory for large worlds, such as 500M or 4G [default: half of what is available]
     #[arg(long, value_name = "SIZE", help_heading = "Engine", allow_hyphen_values = true, value_parser = memory)]
     pub memory: Option<u64>,
+}
+
+impl SweepArgs {
+    pub fn is_on_gpu(&self) -> bool {
+        self.engine == Processor::Gpu || self.adapter.is_some()
+    }
 }
 
 #[derive(Args)]
@@ -135,6 +144,9 @@ pub struct CensusArgs {
     /// Print the report as one JSON object
     #[arg(long)]
     pub json: bool,
+    /// Print no notes, progress or report, unless --json asks for one; errors still show
+    #[arg(short, long)]
+    pub quiet: bool,
     /// Threads [default: all cores]
     #[arg(long, value_name = "N", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,

@@ -3,7 +3,6 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use super::shelf::MODEST_CELLS;
 use crate::error::{Error, Result};
 use crate::grid::{
     Bounds, Grid, Location, Piece, Place, Rectangle, Region, Size, Soup, Space, Topology, bits,
@@ -14,6 +13,8 @@ use crate::rule::Rule;
 use crate::simulation::{Contents, Processor, Scene, Simulation, SimulationBuilder, World};
 use crate::sys::memory::Budget;
 
+/// No larger area is held cell by cell, searched at once or saved as RLE unasked.
+pub const MODEST_CELLS: u64 = 1 << 28;
 /// A torus of up to this many cells is searched for a pattern that lies across its seams.
 const LARGEST_UNWRAPPED: u64 = 1 << 24;
 /// Such a pattern is taken to end where this many lines are empty.
@@ -34,6 +35,12 @@ pub fn glance_at_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
 
 pub fn has_live_background(world: &mut dyn World) -> bool {
     matches!(world.scene(), Scene::Plane(cells) if cells.live_background)
+}
+
+/// Under B0, Golly's files imply a background, which need not be the one that the plane has.
+pub fn suits_golly(world: &mut dyn World) -> bool {
+    let implied = world.rule().golly_inverts(world.generation());
+    world.space().grid().is_some() || has_live_background(world) == implied
 }
 
 /// A builder for small worlds that are used for a moment.
@@ -60,6 +67,22 @@ pub fn modest_size(area: Rectangle) -> Result<Size> {
             area.sides()
         ))
     })
+}
+
+/// Fails unless cells can be put in the whole of an area.
+pub fn check_room(space: Space, area: Rectangle) -> Result<()> {
+    if let Some(grid) = space.grid().map(|grid| grid.size)
+        && (area.width() > u128::from(grid.width()) || area.height() > u128::from(grid.height()))
+    {
+        return Err(Error::pattern(format!(
+            "the pattern is {}, which does not fit the {grid} grid",
+            area.sides()
+        )));
+    }
+    if space.shown_part(area) != Some(area) {
+        return Err(Error::pattern("the pattern would cross the edge of the grid there"));
+    }
+    Ok(())
 }
 
 /// Each part of the grid that an area shows, and where it is within the area.
@@ -127,7 +150,7 @@ pub fn isolated(world: &mut dyn World, area: Rectangle) -> Result<PlaneCells> {
 
 /// A world that has only an area's cells, under the same rule and at the same generation.
 pub fn excerpt(world: &mut dyn World, area: Rectangle) -> Result<Box<dyn World>> {
-    if world.space().grid().is_none() {
+    if world.space().grid().is_none() && suits_golly(world) {
         return Ok(Box::new(plane_of(isolated(world, area)?, world.rule(), world.generation())?));
     }
     let mut copy =

@@ -52,27 +52,10 @@ impl Editor {
     /// Puts cells down, with their top left corner at `corner`. They are never clipped.
     pub fn stamp(&mut self, stamp: &Clipping, corner: Place) -> Result<()> {
         let area = Rectangle::at(corner, stamp.cells.size());
-        self.check_room(area)?;
+        areas::check_room(self.space(), area)?;
         let beneath = areas::read(self.world(), area)?;
         self.begin_edit(|editor| editor.keep_areas(&[area]))?;
         self.lay(&stamp.cells, beneath, corner, stamp.live_background)
-    }
-
-    pub(super) fn check_room(&self, area: Rectangle) -> Result<()> {
-        let space = self.space();
-        if let Some(grid) = space.grid().map(|grid| grid.size)
-            && (area.width() > u128::from(grid.width())
-                || area.height() > u128::from(grid.height()))
-        {
-            return Err(Error::pattern(format!(
-                "the pattern is {}, which does not fit the {grid} grid",
-                area.sides()
-            )));
-        }
-        if space.shown_part(area) != Some(area) {
-            return Err(Error::pattern("the pattern would cross the edge of the grid there"));
-        }
-        Ok(())
     }
 
     /// Adds live cells to those `beneath`. Where empty space may be alive, the dead ones matter as

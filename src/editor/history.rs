@@ -52,11 +52,24 @@ pub struct OwnFile {
 /// What goes with a world's cells.
 #[derive(Clone, Default)]
 pub struct Context {
+    /// Tells this world, however it is edited, from any soup or pattern that replaces it.
+    pub number: u64,
     pub start: Start,
     pub timeline: Timeline,
     pub drawing: Drawing,
+    /// The generation of the latest edit.
+    pub drawn_at: u64,
     pub selection: Option<Rectangle>,
     pub file: Option<OwnFile>,
+}
+
+impl Context {
+    /// Records that the cells at `generation` are in no file.
+    pub fn mark_unsaved(&mut self, generation: u64) {
+        let is_start = matches!(self.start, Start::Here);
+        self.drawing = if is_start { Drawing::InStart } else { Drawing::SinceStart };
+        self.drawn_at = generation;
+    }
 }
 
 /// A way back. Taking it gives another, which leads forward again.
@@ -122,6 +135,13 @@ impl History {
             Direction::Back => &mut self.back,
             Direction::Forward => &mut self.forward,
         }
+    }
+
+    pub fn savepoints(&mut self) -> impl Iterator<Item = &mut Savepoint> {
+        self.back.iter_mut().chain(&mut self.forward).filter_map(|undo| match undo {
+            Undo::World(savepoint) => Some(&mut **savepoint),
+            Undo::Cells { .. } | Undo::Areas { .. } | Undo::Rule(_) => None,
+        })
     }
 
     /// Cells that several steps share count once.

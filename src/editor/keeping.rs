@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::history::{Drawing, OwnFile};
+use super::history::{Drawing, OwnFile, Savepoint};
 use super::shelf::Shelved;
 use super::state::Editor;
 use crate::error::Result;
@@ -21,9 +21,7 @@ impl Editor {
 
     /// The latest rule, if it is in no file and has no name.
     pub fn unsaved_rule(&self) -> Option<Rule> {
-        let later = self.context.timeline.changes_after(self.generation()).next_back();
-        let rule = later.map_or(self.world.rule(), |moment| moment.rule);
-        (!self.kept_rules.contains(&rule) && !rule.is_known()).then_some(rule)
+        self.made_rule.filter(|rule| !self.kept_rules.contains(rule))
     }
 
     /// Records that the world's rule is in a file.
@@ -40,7 +38,7 @@ impl Editor {
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let target = Target::new(path)?;
         target.save(|out, options| self.world.write(out, options))?;
-        if self.context.timeline.changes_after(self.generation()).next().is_none() {
+        if self.context.drawn_at <= self.generation() {
             self.context.drawing = Drawing::Saved;
         }
         if matches!(target.options.format, Format::Rle | Format::Macrocell | Format::Snapshot) {
@@ -53,12 +51,21 @@ impl Editor {
     pub fn save_as(&mut self, path: &Path) -> Result<()> {
         self.save(path)?;
         self.context.file = Some(OwnFile { path: path.to_owned(), may_be_replaced: true });
+        // Undoing an edit keeps the file, and gives cells that are not the ones in it.
+        for Savepoint { context, moment, .. } in self.history.savepoints() {
+            if context.number == self.context.number {
+                context.file.clone_from(&self.context.file);
+                if context.drawing == Drawing::Saved {
+                    context.mark_unsaved(moment.generation);
+                }
+            }
+        }
         Ok(())
     }
 
-    /// Saves a generation that has every edit.
+    /// Goes to the generation of the latest edit, and saves it.
     pub fn save_drawing(&mut self, path: &Path) -> Result<()> {
-        self.go_to_last_change()?;
+        self.go_to_drawing()?;
         self.save(path)
     }
 

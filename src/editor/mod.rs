@@ -15,9 +15,10 @@ mod tests;
 mod time;
 mod timeline;
 
+pub use areas::MODEST_CELLS;
 pub use clipping::Clipping;
 pub use history::OwnFile;
 pub use selection::Edit;
-pub use shelf::{MODEST_CELLS, Shelved};
+pub use shelf::Shelved;
 pub use state::Editor;
 pub use timeline::Reach;

@@ -35,6 +35,7 @@ impl Editor {
         };
         self.replace(Drawing::InStart, |editor| {
             editor.restore(&start)?;
+            editor.context.drawn_at = start.generation;
             editor.start_at(start);
             Ok(())
         })
@@ -60,8 +61,9 @@ impl Editor {
         let start = Moment { space, generation: 0, rule, provenance, cells: Arc::new(cells) };
         self.replace(Drawing::Saved, |editor| {
             editor.restore(&start)?;
-            editor.context = Context::default();
+            editor.context = Context { number: editor.replacements + 1, ..Context::default() };
             editor.start_at(start);
+            editor.note_rule();
             Ok(())
         })
     }
@@ -69,13 +71,10 @@ impl Editor {
     /// Starts again from a pattern, with its own rule and grid.
     pub fn start_pattern(&mut self, pattern: Pattern, path: Option<PathBuf>) -> Result<()> {
         let world = build_any(self.template.clone().pattern(pattern))?;
-        let lost_rule = self.unsaved_rule().filter(|&rule| rule != world.rule());
-        let lost_rule = lost_rule.map(|rule| Shelved::of_rule(&rule)).transpose()?;
         self.replace(Drawing::Saved, |editor| {
-            editor.context = Context::default();
+            editor.context = Context { number: editor.replacements + 1, ..Context::default() };
             editor.kept_rules.insert(world.rule());
             editor.world = world;
-            editor.shelf.extend(lost_rule);
             editor.set_opened_file(path);
             Ok(())
         })
@@ -123,7 +122,9 @@ impl Editor {
             areas::write(&mut *world, target.start, &areas::read(self.world(), area)?)?;
         }
         world.provenance_mut().credits = self.world.provenance().credits.clone();
-        self.replace(Drawing::SinceStart, |editor| {
+        // An edit in any other generation goes with the timeline.
+        let is_just_drawn = self.context.drawn_at == self.generation();
+        self.replace(if is_just_drawn { Drawing::SinceStart } else { Drawing::Saved }, |editor| {
             editor.world = world;
             let Context { start, timeline, drawing, selection, .. } = &mut editor.context;
             *start = Start::Here;
@@ -144,7 +145,7 @@ impl Editor {
         let savepoint = self.savepoint(LARGEST_UNDONE)?;
         let mut shelved: Option<Shelved> = None;
         if self.context.drawing > survives {
-            self.go_to_last_change()?;
+            self.go_to_drawing()?;
             shelved = Some(Shelved::of(self.world())?);
         }
         change(self)?;

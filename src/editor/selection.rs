@@ -78,7 +78,7 @@ impl Editor {
         let corner =
             area.start + shift + Place { x: recentring(Size::width), y: recentring(Size::height) };
         let target = Rectangle::at(corner, turned);
-        self.check_room(target)?;
+        areas::check_room(self.space(), target)?;
 
         let (cells, beneath, is_continued) = match self.gesture.take() {
             Some(Gesture::Lifted { cells, beneath }) => (cells, beneath, true),

@@ -1,16 +1,15 @@
-//! Drawings and rules that were replaced before they were saved.
+//! Drawings that were replaced before they were saved.
 
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
+use super::areas::{self, MODEST_CELLS};
 use crate::error::{Located, Result};
 use crate::format::Format;
 use crate::rule::{Rule, named};
 use crate::simulation::{Scene, World};
 use crate::sys::{AtomicFile, Destination};
 
-/// A larger grid is kept as a snapshot and not as RLE.
-pub const MODEST_CELLS: u64 = 1 << 28;
 /// A pattern on the plane that has cells in more 16x16 squares is kept as macrocell.
 const MODEST_LEAVES: f64 = 65_536.0;
 
@@ -41,10 +40,10 @@ impl Shelved {
 
     /// The most widely read format that keeps all of a world at a modest length.
     pub fn extension_for(world: &mut dyn World) -> &'static str {
-        let gollys_background = world.rule().golly_inverts(world.generation());
+        let suits_golly = areas::suits_golly(world);
         match world.scene() {
             Scene::Grid(simulation) if simulation.size().cells() <= MODEST_CELLS => "rle",
-            Scene::Plane(cells) if cells.live_background == gollys_background => {
+            Scene::Plane(cells) if suits_golly => {
                 let fits_a_grid = cells.tree.bounds().is_none_or(|bounds| bounds.size().is_ok());
                 if fits_a_grid && cells.tree.occupied_leaves() <= MODEST_LEAVES {
                     "rle"

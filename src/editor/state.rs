@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::areas;
 use super::history::{
-    Context, Direction, Drawing, History, LARGEST_COPIED, LARGEST_UNDONE, Savepoint, Start, Undo,
+    Context, Direction, History, LARGEST_COPIED, LARGEST_UNDONE, Savepoint, Start, Undo,
 };
 use super::moment::Moment;
 use super::shelf::Shelved;
@@ -29,6 +29,8 @@ pub struct Editor {
     pub(super) shelf: Vec<Shelved>,
     /// The rules that have been opened or saved.
     pub(super) kept_rules: FxHashSet<Rule>,
+    /// The latest rule to be chosen that has no name and no file. Another may have replaced it.
+    pub(super) made_rule: Option<Rule>,
     pub(super) history: History,
     pub(super) gesture: Option<Gesture>,
     /// How much more stepping makes another keyframe worth its cost.
@@ -55,6 +57,7 @@ impl Editor {
             template,
             replacements: 0,
             shelf: Vec::new(),
+            made_rule: None,
             history: History::default(),
             gesture: None,
             until_keyframe: Duration::ZERO,
@@ -84,10 +87,17 @@ impl Editor {
     }
 
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
-        if rule != self.world.rule() {
-            let undo = self.change_rule(rule)?;
-            self.history.begin(undo);
+        let before = self.world.rule();
+        if rule == before {
+            return Ok(());
         }
+        let last_step = self.history.side(Direction::Back).back();
+        if matches!(last_step, Some(Undo::Rule(earlier)) if *earlier == rule) {
+            self.withdraw_rule(before);
+        }
+        let undo = self.change_rule(rule)?;
+        self.history.begin(undo);
+        self.note_rule();
         Ok(())
     }
 
@@ -104,11 +114,27 @@ impl Editor {
     fn travel(&mut self, direction: Direction, opposite: Direction) -> Result<bool> {
         self.gesture = None;
         let Some(undo) = self.history.side(direction).pop_back() else { return Ok(false) };
+        let rule = self.world.rule();
         match self.apply(undo)? {
             Some(reverse) => self.history.push(opposite, reverse),
             None => self.history.side(opposite).clear(),
         }
+        self.withdraw_rule(rule);
+        self.note_rule();
         Ok(true)
+    }
+
+    /// Remembers the world's rule, if quitting would lose it.
+    pub(super) fn note_rule(&mut self) {
+        let rule = self.world.rule();
+        if !self.kept_rules.contains(&rule) && !rule.is_known() {
+            self.made_rule = Some(rule);
+        }
+    }
+
+    /// A rule that the user has gone back on is no loss.
+    fn withdraw_rule(&mut self, rule: Rule) {
+        self.made_rule.take_if(|made| *made == rule);
     }
 
     /// Returns the way back, if there is memory for it.
@@ -153,6 +179,7 @@ impl Editor {
         self.world.set_rule(rule)?;
         self.gesture = None;
         self.context.timeline.cut(generation);
+        self.context.drawn_at = self.context.drawn_at.min(generation);
         Ok(undo)
     }
 
@@ -191,14 +218,13 @@ impl Editor {
 
     pub(super) fn mark_drawn(&mut self) {
         let generation = self.generation();
-        let Context { start, timeline, drawing, .. } = &mut self.context;
+        let context = &mut self.context;
         // What is drawn before the first generation is part of the start.
-        if matches!(start, Start::Kept(moment) if moment.generation == generation) {
-            *start = Start::Here;
+        if matches!(&context.start, Start::Kept(moment) if moment.generation == generation) {
+            context.start = Start::Here;
         }
-        *drawing =
-            if matches!(start, Start::Here) { Drawing::InStart } else { Drawing::SinceStart };
-        timeline.cut(generation);
+        context.mark_unsaved(generation);
+        context.timeline.cut(generation);
         self.gesture = None;
     }
 

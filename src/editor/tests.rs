@@ -293,9 +293,7 @@ fn a_change_of_size_or_edges_keeps_the_cells_or_is_refused() {
     assert!(editor.reshape(grid(2, Edges::Torus)).unwrap_err().to_string().contains("3x1"));
     editor.reshape(grid(3, Edges::Dead)).unwrap();
     assert_eq!(live(&mut editor), [(0, 1), (1, 1), (2, 1)]);
-    assert!(
-        editor.undo().unwrap() && editor.space() == Space::Plane && editor.has_unsaved_drawing()
-    );
+    assert!(editor.undo().unwrap() && editor.space() == Space::Plane && editor.shelved().is_some());
 }
 
 #[test]
@@ -322,9 +320,57 @@ fn a_rule_without_a_name_is_unsaved_until_it_is_in_a_file() {
     let rule: Rule = "B3/S23-k".parse().unwrap();
     editor.set_rule(rule).unwrap();
     assert_eq!(editor.unsaved_rule(), Some(rule));
+    editor.undo().unwrap();
+    assert_eq!(editor.unsaved_rule(), None);
+    editor.redo().unwrap();
+    editor.set_rule(Rule::life()).unwrap();
     editor.start_pattern(Pattern::named("glider").unwrap(), None).unwrap();
+    editor.start_soup(Soup::EMPTY, editor.soup_topology(), Rule::life()).unwrap();
+    assert_eq!(editor.unsaved_rule(), Some(rule));
+
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rule.txt");
-    editor.save_shelved(&path).unwrap();
-    assert_eq!(Rule::open(path).unwrap(), rule);
+    editor.save_rule(rule, &path).unwrap();
+    assert_eq!((Rule::open(path).unwrap(), editor.unsaved_rule()), (rule, None));
+}
+
+#[test]
+fn undoing_an_edit_keeps_the_file_and_leaves_the_cells_unsaved() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["a.rle", "b.rle"].map(|name| folder.path().join(name));
+    let mut editor = empty(8, Edges::Torus);
+    for (x, path) in (0..).zip(&paths) {
+        draw(&mut editor, &[[x, 0]]);
+        editor.save_as(path).unwrap();
+    }
+    editor.undo().unwrap();
+    assert!(editor.has_unsaved_drawing() && editor.file().unwrap().path == paths[1]);
+    editor.redo().unwrap();
+    assert!(!editor.has_unsaved_drawing());
+
+    editor.clear().unwrap();
+    editor.save_as(&paths[0]).unwrap();
+    editor.undo().unwrap();
+    assert!(!editor.has_unsaved_drawing() && editor.file().unwrap().path == paths[1]);
+}
+
+#[test]
+fn a_drawing_that_has_died_is_kept_as_it_was_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.rle");
+    let replacements: [fn(&mut Editor); 3] =
+        [|_| {}, |editor| editor.clear().unwrap(), |editor| editor.reshape(Space::Plane).unwrap()];
+    for replace in replacements {
+        let mut editor = empty(8, Edges::Torus);
+        draw(&mut editor, &[[1, 1], [2, 1]]);
+        step(&mut editor, 5);
+        editor.set_rule("highlife".parse().unwrap()).unwrap();
+        replace(&mut editor);
+        match editor.shelved() {
+            Some(_) => editor.save_shelved(&path).unwrap(),
+            None => editor.save_drawing(&path).unwrap(),
+        }
+        assert_eq!(Pattern::open(&path).unwrap().cells().unwrap().population(), 2);
+        assert!(!editor.has_unsaved_drawing());
+    }
 }

@@ -76,10 +76,15 @@ impl Editor {
         }
     }
 
-    /// Goes to the latest edit, if it is in the future, so that the cells hold all that was drawn.
-    pub(super) fn go_to_last_change(&mut self) -> Result<()> {
-        let last = self.context.timeline.changes_after(self.generation()).next_back().cloned();
-        last.map_or(Ok(()), |last| self.restore(&last))
+    /// Goes to the latest edit, if that is within reach. What was drawn may since have died.
+    pub(super) fn go_to_drawing(&mut self) -> Result<()> {
+        let drawn_at = self.context.drawn_at;
+        if drawn_at == self.generation() {
+            return Ok(());
+        }
+        self.leave_generation()?;
+        let drawn = self.context.timeline.changes().find(|moment| moment.generation == drawn_at);
+        drawn.cloned().map_or(Ok(()), |drawn| self.restore(&drawn))
     }
 
     /// Records the world, if it has been changed in this generation.

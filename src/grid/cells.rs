@@ -135,6 +135,9 @@ impl Grid {
         region.check_within(source.size())?;
         let size = region.size;
         let mut grid = Self::new(size)?;
+        if size == source.size() {
+            return grid.copy_from(source).map(|()| grid);
+        }
         for_each_row(source, &WordRegion::around(region), |y, row| {
             let start = (y - region.y) as usize * size.row_words();
             let out = &mut grid.words[start..][..size.row_words()];
@@ -143,6 +146,14 @@ impl Grid {
             Ok(())
         })?;
         Ok(grid)
+    }
+
+    /// Takes the cells of a source of the same size.
+    pub(crate) fn copy_from(&mut self, source: &mut dyn ReadRows) -> Result<()> {
+        let whole = WordRegion::whole(self.size);
+        whole
+            .chunks()
+            .try_for_each(|chunk| source.read(&chunk, &mut self.words[whole.span(&chunk.rows)]))
     }
 
     /// Replaces the cells of `target` from `corner` on. The grid must fit there.

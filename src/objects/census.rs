@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::fate::{Ending, Fate, Runner};
+use super::fate::{Care, Ending, Fate, Runner};
 use super::separation::Code;
 use super::soups::SoupSymmetry;
 use crate::engine::cpu::Workers;
@@ -92,8 +92,8 @@ impl Tally {
         objects
     }
 
-    /// How many soups exploded or ran out of time.
-    fn wild_soups(&self) -> u64 {
+    /// How many soups did not settle.
+    pub fn wild_soups(&self) -> u64 {
         [EXPLODES, UNSETTLED, GROWS]
             .iter()
             .filter_map(|&code| self.counts.get(code))
@@ -216,7 +216,9 @@ impl Census {
         for soup in soups {
             let seed = self.seed(soup);
             let start = self.symmetry.shape(&seed);
-            let Ok(mut ending) = runner.run(&start, self.most_generations, &self.cancel) else {
+            let Ok(mut ending) =
+                runner.run(&start, self.most_generations, Care::Brisk, &self.cancel)
+            else {
                 break;
             };
             let mut objects = match &mut ending.fate {

@@ -19,9 +19,13 @@ const LONGEST_LAG: usize = 256;
 const LONGEST_PERIOD: u64 = 1 << 14;
 /// Samples between looks for steady growth.
 const GROWTH_INTERVAL: usize = 64;
-/// A pattern has exploded at this many cells, and this many for each that it began with.
+/// A pattern has outgrown its limit at this many cells, and this many for each that it began with.
 const MOST_CELLS: u64 = 8_000;
 const MOST_GROWTH: u64 = 20;
+/// One that is allowed a long time may have a cell for so many generations instead.
+const GENERATIONS_A_CELL: u64 = 15;
+/// In an explosion, the square that holds the middle half of the cells has at most this area for each.
+const SPARSEST_EXPLOSION: u64 = 200;
 /// For each generation that a pattern is allowed, it may compute this many tiles, and one more for
 /// every few of its first cells. Life's methuselahs use a small part of that.
 const TILES_A_GENERATION: u64 = 32;
@@ -29,13 +33,24 @@ const CELLS_A_TILE: u64 = 8;
 /// A pattern whose greatest population has risen by this factor since a quarter of its time is growing.
 const GROWING: f64 = 1.5;
 const ACCELERATING: f64 = 2.5;
+/// Before this generation, a methuselah rises as much.
+const OUTLIVES_METHUSELAHS: u64 = 1 << 15;
+
+/// How much is spent on a pattern that is hard to judge.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Care {
+    /// It is one of many. Steady growth is taken to last for ever.
+    Brisk,
+    /// Steady growth is followed to the end, since a gun's stream may yet reach an eater.
+    Thorough,
+}
 
 pub enum Fate {
     /// It is ash, perhaps with no objects.
     Settled(Ash),
     /// It grows in proportion to the time, as a gun or a puffer does.
     Grows,
-    /// It has outgrown the limit, ever faster.
+    /// It has outgrown the limit, ever faster, and fills an area.
     Explodes,
     /// Its time ran out.
     Unsettled,
@@ -105,12 +120,14 @@ impl Runner {
         &mut self,
         start: &Shape,
         most_generations: u64,
+        care: Care,
         cancel: &CancelToken,
     ) -> Result<Ending> {
         self.load(start);
         self.samples.clear();
         self.samples.push(start.cells.len() as u64);
-        let most_cells = MOST_CELLS + MOST_GROWTH * start.cells.len() as u64;
+        let most_cells = MOST_CELLS.max(most_generations / GENERATIONS_A_CELL)
+            + MOST_GROWTH * start.cells.len() as u64;
         let most_work =
             most_generations * (TILES_A_GENERATION + start.cells.len() as u64 / CELLS_A_TILE);
         let mut generation: u64 = 0;
@@ -123,7 +140,8 @@ impl Runner {
             generation += STRIDE;
             self.samples.push(population);
             if population > most_cells {
-                break if self.accelerates() { Fate::Explodes } else { Fate::Grows };
+                let explodes = self.accelerates() && self.fills_an_area();
+                break if explodes { Fate::Explodes } else { Fate::Grows };
             }
             let is_last = generation >= most_generations || self.sandbox.work() > most_work;
             let lag = (generation >= next_look).then(|| self.lag_of_repeat()).flatten();
@@ -133,7 +151,14 @@ impl Runner {
                 let wanted = if is_last { generation / 8 } else { last_lag as u64 * STRIDE };
                 longest_period =
                     wanted.max(2 * longest_period).next_power_of_two().min(LONGEST_PERIOD);
-                match self.separator.separate(&self.shape(), longest_period) {
+                let shape = self.shape();
+                let mut ash = self.separator.separate(&shape, longest_period);
+                if care == Care::Thorough && lag.is_some() {
+                    ash = ash.or_else(|unrest| {
+                        self.separator.as_one(&shape, longest_period).ok_or(unrest)
+                    });
+                }
+                match ash {
                     Ok(ash) => break Fate::Settled(ash),
                     Err(Unrest::Aperiodic) => {
                         next_look = generation + longest_period.max(generation / 16)
@@ -144,11 +169,16 @@ impl Runner {
                     }
                 }
             }
-            if self.samples.len().is_multiple_of(GROWTH_INTERVAL) && self.grows_steadily() {
+            if care == Care::Brisk
+                && self.samples.len().is_multiple_of(GROWTH_INTERVAL)
+                && self.grows_steadily()
+            {
                 break Fate::Grows;
             }
             if is_last {
-                break if self.has_grown() { Fate::Grows } else { Fate::Unsettled };
+                let grows = self.grows_steadily()
+                    || (generation >= OUTLIVES_METHUSELAHS && self.has_grown());
+                break if grows { Fate::Grows } else { Fate::Unsettled };
             }
         };
         let changes = (last_lag..self.samples.len())
@@ -204,10 +234,12 @@ impl Runner {
 
     /// Whether the population has gained the same in every period, for the latter half of the run.
     fn grows_steadily(&self) -> bool {
-        (1..=(self.samples.len() / 8).min(LONGEST_LAG)).any(|lag| {
-            let gain = self.changes(lag).next().unwrap_or(0);
-            gain > 0 && self.changes(lag).take(self.samples.len() / 2).all(|change| change == gain)
-        })
+        self.samples.len() >= GROWTH_INTERVAL
+            && (1..=(self.samples.len() / 8).min(LONGEST_LAG)).any(|lag| {
+                let gain = self.changes(lag).next().unwrap_or(0);
+                gain > 0
+                    && self.changes(lag).take(self.samples.len() / 2).all(|change| change == gain)
+            })
     }
 
     /// In the latter half of a run, what grows along a line doubles, and what fills an area quadruples.
@@ -219,11 +251,22 @@ impl Runner {
         gain(late) > ACCELERATING * gain(early)
     }
 
+    /// A replicator's population comes in bursts, and can seem to accelerate, but it lies along a line.
+    fn fills_an_area(&self) -> bool {
+        let cells = self.shape().cells;
+        let spread = |coordinate: fn(&Cell) -> i64| {
+            let mut values: Vec<i64> = cells.iter().map(coordinate).collect();
+            values.sort_unstable();
+            values[values.len() * 3 / 4].abs_diff(values[values.len() / 4])
+        };
+        let side = spread(|cell| cell.x()).max(spread(|cell| cell.y()));
+        side.saturating_mul(side) < cells.len() as u64 * SPARSEST_EXPLOSION
+    }
+
     fn has_grown(&self) -> bool {
         let greatest = |samples: &[u64]| samples.iter().copied().max().unwrap_or(0) as f64;
         let (early, late) = self.samples.split_at(self.samples.len() / 4);
-        early.len() >= GROWTH_INTERVAL
-            && greatest(&late[late.len() / 2..]) > GROWING * greatest(early)
+        greatest(&late[late.len() / 2..]) > GROWING * greatest(early)
     }
 }
 

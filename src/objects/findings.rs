@@ -1,8 +1,9 @@
 //! What a census found in each rule.
 
+use std::fmt::{self, Display};
 use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::census::{Census, Tally};
 use crate::error::Result;
@@ -10,15 +11,18 @@ use crate::rule::{Rule, RuleSet};
 
 /// Rules for each thread between reports.
 const RULES_A_ROUND: usize = 32;
+/// A rule is mixed if one soup in this many does not settle.
+const MIXED: u64 = 10;
 
 /// What the soups of one rule left behind. It serializes as `lifegrid census` prints JSON.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Findings {
-    /// The rule's [notation](Rule::notation).
-    pub rule: String,
-    /// `settles`, or for a rule that a [survey](Census::survey) gave up, `explosive` or `unsettled`.
-    pub status: &'static str,
+    /// It serializes as its [notation](Rule::notation).
+    #[serde(serialize_with = "as_notation")]
+    pub rule: Rule,
+    /// Whether its soups settled.
+    pub status: RuleStatus,
     /// How many soups were run.
     pub soups: u64,
     /// From the commonest.
@@ -26,6 +30,43 @@ pub struct Findings {
     /// From the longest. A survey does not look for these.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub longest_lived: Option<Vec<LongLived>>,
+}
+
+fn as_notation<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&rule.notation())
+}
+
+/// How a rule's soups ended. It is displayed and serialized in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RuleStatus {
+    /// Over nine in ten settled.
+    Settles,
+    /// Over half settled.
+    Mixed,
+    /// Half or more did not settle, and at least half of those exploded.
+    Explosive,
+    /// Half or more did not settle, and most of those grew slowly or ran out of time.
+    Unsettled,
+}
+
+impl RuleStatus {
+    fn of(tally: &Tally) -> Self {
+        match tally.wild_soups() {
+            0 => Self::Settles,
+            wild if wild.saturating_mul(MIXED) < tally.soups => Self::Settles,
+            wild if wild.saturating_mul(2) < tally.soups => Self::Mixed,
+            _ if tally.mostly_explodes() => Self::Explosive,
+            _ => Self::Unsettled,
+        }
+    }
+}
+
+impl Display for RuleStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 /// How often a census saw one object.
@@ -106,19 +147,14 @@ impl Census {
     }
 
     fn findings(&self, rule: Rule, tally: &Tally) -> Findings {
-        let status = match tally.is_wild {
-            false => "settles",
-            true if tally.mostly_explodes() => "explosive",
-            true => "unsettled",
-        };
         let objects = tally.objects().into_iter().map(|(code, found)| Sightings {
             apgcode: code.to_owned(),
             count: found.count,
             sample_seed: self.seed(found.sample),
         });
         Findings {
-            rule: rule.notation(),
-            status,
+            rule,
+            status: RuleStatus::of(tally),
             soups: tally.soups,
             objects: objects.collect(),
             longest_lived: None,

@@ -5,7 +5,7 @@ use std::fmt::{self, Debug};
 use serde::{Serialize, Serializer};
 
 use super::orbit::Motion;
-use super::verdict::{self, Object, Verdict};
+use super::verdict::{self, Object, PatternKind, Verdict};
 use crate::error::Result;
 use crate::plane::Plane;
 use crate::rule::Rule;
@@ -40,9 +40,8 @@ impl Plane {
 }
 
 impl Identity {
-    /// `still life`, `oscillator` or `spaceship` for a pattern that comes back. Otherwise `dies`,
-    /// `settles`, `grows` or `unknown`.
-    pub fn kind(&self) -> &'static str {
+    /// What it is, or what becomes of it.
+    pub fn kind(&self) -> PatternKind {
         self.verdict.kind()
     }
 
@@ -91,7 +90,8 @@ impl Identity {
 
 impl Debug for Identity {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Identity({}, {})", self.apgcode().unwrap_or(self.kind()), self.rule)
+        let name = self.apgcode().map_or_else(|| self.kind().to_string(), str::to_owned);
+        write!(formatter, "Identity({name}, {})", self.rule)
     }
 }
 
@@ -100,7 +100,7 @@ impl Serialize for Identity {
         let motion: Option<Motion> = self.object().map(|object| object.motion);
         let report = Report {
             rule: AsText(self.rule),
-            kind: self.kind(),
+            kind: AsText(self.kind()),
             period: self.period(),
             dx: motion.map(|motion| motion.dx),
             dy: motion.map(|motion| motion.dy),
@@ -115,7 +115,7 @@ impl Serialize for Identity {
 #[derive(Serialize)]
 struct Report<'a> {
     rule: AsText<Rule>,
-    kind: &'static str,
+    kind: AsText<PatternKind>,
     period: Option<u64>,
     dx: Option<i64>,
     dy: Option<i64>,

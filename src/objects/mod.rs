@@ -19,8 +19,8 @@ mod words;
 
 pub use builder::{CensusBuilder, check_root};
 pub use census::Census;
-pub use findings::{Findings, LongLived, Sightings};
+pub use findings::{Findings, LongLived, RuleStatus, Sightings};
 pub use identity::Identity;
 pub use orbit::Motion;
 pub use soups::SoupSymmetry;
-pub use verdict::{Verdict, identify};
+pub use verdict::{PatternKind, Verdict, identify};

@@ -20,6 +20,8 @@ pub const INFLUENCE: i64 = 2;
 const REACHES: [f64; 5] = [3.0, 5.0, 8.0, 12.0, 20.0];
 /// A cluster is given as long as one of this many cells would take to show the longest period.
 const TYPICAL_CELLS: u64 = 128;
+/// The same, for a shape that is taken as a whole.
+const CELLS_AS_ONE: u64 = 2048;
 /// One separation waits in vain for at most this many generations in all.
 const MOST_IN_VAIN: u64 = 1 << 16;
 /// What has been learnt is forgotten when it holds this many cells.
@@ -121,6 +123,18 @@ impl Separator {
             ash.period = ash.period.saturating_mul(motion.period / gcd(ash.period, motion.period));
         }
         Ok(ash)
+    }
+
+    /// The objects of a shape that comes back as a whole. A stream from a gun to an eater does, although
+    /// each of its ships is always about to meet something.
+    pub fn as_one(&self, shape: &Shape, longest_period: u64) -> Option<Ash> {
+        let patience =
+            Patience { generations: longest_period, work: longest_period * CELLS_AS_ONE };
+        let motion = Motion::of(shape, &self.law, patience)?;
+        Some(Ash {
+            objects: Behaviour::of(shape, motion, &self.law).objects,
+            period: motion.period,
+        })
     }
 
     fn merge(&mut self, mut group: Vec<Cluster>, longest_period: u64) -> Result<Cluster, Unrest> {
@@ -266,9 +280,19 @@ fn join_neighbours(clusters: &mut [Cluster], reach: f64) -> Unions {
 
 /// When the first of the close passes between moving clusters and others is over.
 fn first_encounter(clusters: &[Cluster]) -> Option<u64> {
-    let ships = clusters.iter().filter(|ship| ship.velocity != [0.0; 2]);
-    let pairs = ships.flat_map(|ship| clusters.iter().map(move |other| (ship, other)));
-    pairs.filter_map(|(ship, other)| end_of_encounter(ship, other)).min()
+    let mut sorted: Vec<&Cluster> = clusters.iter().collect();
+    sorted.sort_unstable_by_key(|cluster| cluster.velocity.map(f64::to_bits));
+    // Those that move together never meet, and a gun's stream is a great many of them.
+    let mut rest = sorted.as_slice();
+    let encounters =
+        sorted.chunk_by(|one, other| one.velocity == other.velocity).flat_map(|fleet| {
+            rest = &rest[fleet.len()..];
+            let others = rest;
+            fleet
+                .iter()
+                .flat_map(move |one| others.iter().filter_map(|other| end_of_encounter(one, other)))
+        });
+    encounters.min()
 }
 
 fn end_of_encounter(ship: &Cluster, other: &Cluster) -> Option<u64> {

@@ -1,9 +1,10 @@
 //! Saying what one pattern is.
 
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use super::apgcode;
-use super::fate::{Fate, Runner};
+use super::fate::{Care, Fate, Runner};
 use super::orbit::{Motion, Patience};
 use super::shape::{Cell, Law, Shape};
 use crate::error::{Error, Result};
@@ -29,8 +30,61 @@ pub enum Verdict {
         fate: Fate,
         /// For a pattern that has settled, when its population began to repeat. Otherwise, how far it was run.
         generation: u64,
+        /// The cells that differ from the background.
         population: u64,
+        /// Whether the background goes on being alive, always or in every other generation.
+        live_background: bool,
     },
+}
+
+/// What a pattern is, or what becomes of it. It is displayed as `lifegrid identify` names it in JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PatternKind {
+    /// It never changes.
+    StillLife,
+    /// It comes back in the same place.
+    Oscillator,
+    /// It comes back in another place.
+    Spaceship,
+    /// Nothing is left but the background.
+    Dies,
+    /// It turns into objects that never meet.
+    Settles,
+    /// It was still growing when it was last seen. Unlike the others, this is a judgement.
+    Grows,
+    /// Its time ran out.
+    Unknown,
+}
+
+impl Display for PatternKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::StillLife => "still life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Dies => "dies",
+            Self::Settles => "settles",
+            Self::Grows => "grows",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+impl Verdict {
+    pub fn kind(&self) -> PatternKind {
+        match self {
+            Self::Object(object) if object.motion.moves() => PatternKind::Spaceship,
+            Self::Object(object) if object.motion.period == 1 => PatternKind::StillLife,
+            Self::Object(_) => PatternKind::Oscillator,
+            Self::Other { fate: Fate::Settled(ash), .. } if ash.objects.is_empty() => {
+                PatternKind::Dies
+            }
+            Self::Other { fate: Fate::Settled(_), .. } => PatternKind::Settles,
+            Self::Other { fate: Fate::Grows | Fate::Explodes, .. } => PatternKind::Grows,
+            Self::Other { fate: Fate::Unsettled, .. } => PatternKind::Unknown,
+        }
+    }
 }
 
 pub struct Object {
@@ -68,14 +122,20 @@ pub fn identify(
         return Ok(object);
     }
     let mut runner = Runner::new(rule)?;
-    let ending = runner.run(&shape, most_generations, cancel)?;
+    let ending = runner.run(&shape, most_generations, Care::Thorough, cancel)?;
     let generation = runner.lifespan(&shape, &ending);
+    let live_background = rule.entry(0) || (shape.live_background && rule.entry(ENTRIES - 1));
     let longest_period = match &ending.fate {
         Fate::Settled(ash) if generation == 0 => ash.period.min(most_generations),
         Fate::Unsettled => most_generations,
         Fate::Settled(_) | Fate::Grows | Fate::Explodes => 0,
     };
-    let other = Verdict::Other { fate: ending.fate, generation, population: ending.population };
+    let other = Verdict::Other {
+        fate: ending.fate,
+        generation,
+        population: ending.population,
+        live_background,
+    };
     Ok(as_object(longest_period, work).unwrap_or(other))
 }
 

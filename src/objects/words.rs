@@ -1,26 +1,14 @@
-//! What an [`Verdict`] says to a person.
+//! What a [`Verdict`] says to a person.
 
 use super::fate::Fate;
 use super::orbit::Motion;
-use super::verdict::{Object, Verdict};
+use super::verdict::{Object, PatternKind, Verdict};
 use crate::sys::text;
 
 /// Kinds of object that are listed.
 const MOST_LISTED: usize = 40;
 
 impl Verdict {
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Object(object) if object.motion.moves() => "spaceship",
-            Self::Object(object) if object.motion.period == 1 => "still life",
-            Self::Object(_) => "oscillator",
-            Self::Other { fate: Fate::Settled(ash), .. } if ash.objects.is_empty() => "dies",
-            Self::Other { fate: Fate::Settled(_), .. } => "settles",
-            Self::Other { fate: Fate::Grows | Fate::Explodes, .. } => "grows",
-            Self::Other { fate: Fate::Unsettled, .. } => "unknown",
-        }
-    }
-
     /// The apgcodes of what it settles into, and how many there are of each, from the commonest.
     pub fn ash(&self) -> Vec<(&str, usize)> {
         let Self::Other { fate: Fate::Settled(ash), .. } = self else { return Vec::new() };
@@ -36,18 +24,23 @@ impl Verdict {
     pub fn in_words(&self, remedy: &str) -> Vec<(&'static str, String)> {
         let (fate, [generation, population]) = match self {
             Self::Object(object) => return object.in_words(self.kind()),
-            Self::Other { fate, generation, population } => {
+            Self::Other { fate, generation, population, .. } => {
                 (fate, [generation, population].map(text::grouped))
             }
         };
         let ash = self.ash();
         let verdict = match fate {
+            Fate::Settled(_)
+                if ash.is_empty() && matches!(self, Self::Other { live_background: true, .. }) =>
+            {
+                format!("it fades into the rule's live background at generation {generation}")
+            }
             Fate::Settled(_) if ash.is_empty() => format!("it dies out at generation {generation}"),
             Fate::Settled(_) => format!(
                 "it settles into objects; its population repeats from generation {generation}"
             ),
             Fate::Grows | Fate::Explodes => {
-                format!("it grows, to {population} cells by generation {generation}")
+                format!("it grows, to {population} cells by generation {generation}; {remedy}")
             }
             Fate::Unsettled => format!(
                 "unknown: gave up at generation {generation}, with {population} cells; {remedy}"
@@ -65,9 +58,9 @@ impl Verdict {
 }
 
 impl Object {
-    fn in_words(&self, kind: &str) -> Vec<(&'static str, String)> {
+    fn in_words(&self, kind: PatternKind) -> Vec<(&'static str, String)> {
         let Motion { period, dx, dy } = self.motion;
-        let mut fields = vec![("kind", kind.to_owned()), ("period", text::grouped(period))];
+        let mut fields = vec![("kind", kind.to_string()), ("period", text::grouped(period))];
         if let Some(speed) = self.motion.speed() {
             fields.push(("speed", format!("{speed}: it moves by ({dx}, {dy}) in each period")));
         }

@@ -29,6 +29,11 @@ const FILES: &[(&str, &str)] = &rule_files![
     "north-south",
     "wind",
     "pinwheel",
+    "menagerie",
+    "desert",
+    "stroller",
+    "rain",
+    "stampede",
 ];
 
 /// Other names in common use.

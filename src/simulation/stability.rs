@@ -26,10 +26,12 @@ use super::state::Simulation;
 use super::world::Watch;
 use crate::engine::FULL_PASS;
 use crate::error::Result;
-use crate::grid::{Digest, Grid, copy_rows};
+use crate::grid::{Digest, Grid};
 use crate::sys::memory;
 
 const FIRST_BURST: u64 = 1024;
+/// A grid of up to this many cells is also sampled at 2, 4, 8 and so on. A small disturbance is over by then.
+const SMALL: u64 = 1 << 16;
 /// The copies of the grid that are held at once.
 const COPIES: u64 = 4;
 
@@ -91,6 +93,9 @@ impl Watch<Simulation> for GridWatch {
         }
         let regular = (time + 1).checked_next_multiple_of(stride(time)).unwrap_or(u64::MAX);
         self.due = regular.min((time + 1).max(*self.burst.start()));
+        if time < stride(0) && simulation.size().cells() <= SMALL {
+            self.due = (time + 1).next_power_of_two().max(2);
+        }
         match self.gap_since_seen(simulation, time)? {
             Some(gap) => self.explore(simulation, |_, _| Ok(Some(gap))),
             None => Ok(None),
@@ -191,7 +196,7 @@ fn find_onset(
         } else {
             replay = later;
             time += stride;
-            copy_rows(simulation, &mut cycle)?;
+            cycle.copy_from(simulation)?;
         }
     }
     Ok(Onset { time, period, cells: replay })

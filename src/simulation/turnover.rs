@@ -4,7 +4,7 @@ use fearless_simd::dispatch;
 
 use super::state::{Simulation, generation_after};
 use crate::error::Result;
-use crate::grid::{Grid, copy_rows};
+use crate::grid::Grid;
 
 /// How one generation differs from those before it. See [`Simulation::advance_measuring`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Simulation {
             }
             self.advance(1)?;
             latest_first.rotate_right(1);
-            copy_rows(self, &mut latest_first[0])?;
+            latest_first[0].copy_from(self)?;
         }
     }
 }

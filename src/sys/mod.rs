@@ -17,6 +17,6 @@ pub mod threads;
 pub use as_text::AsText;
 pub use atomic::{AtomicFile, rename};
 pub use claim::Claim;
-pub use destination::Destination;
+pub use destination::{Destination, free_name_beside};
 pub use recent::Recent;
 pub use slab::{Slab, prefetch};

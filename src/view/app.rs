@@ -312,7 +312,10 @@ impl App {
 
     fn key(&mut self, event: &KeyEvent, typing: bool) {
         let key = keys::latin(&event.logical_key, event.physical_key);
-        let may_repeat = |action: &Action| action.repeats() && !self.controls.is_busy();
+        let may_repeat = |action: &Action| {
+            let breeds = self.controls.gallery.is_open() && matches!(action, Action::Step);
+            action.repeats() && !breeds && !self.controls.is_busy()
+        };
         let action =
             Action::of(&key, self.modifiers).filter(|action| !event.repeat || may_repeat(action));
         let is_no = |letter: &str| matches!(&key, Key::Character(text) if text.eq_ignore_ascii_case(letter));

@@ -36,13 +36,17 @@ impl Pasted {
     }
 }
 
-/// Whether it is about 512 digits, laid out as tables are and boards seldom are.
+/// Whether it is laid out as tables are and boards seldom are: about 512 digits in a few long rows,
+/// or a few rows of exactly 64.
 fn is_like_a_table(text: &str) -> bool {
     let lines = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '/']));
     let digits = |line: &str| line.bytes().filter(|byte| matches!(byte, b'0' | b'1')).count();
     let rows: Vec<usize> = lines.map(digits).filter(|&count| count >= 32).collect();
     let total: usize = rows.iter().sum();
-    rows.len() <= 9 && total.abs_diff(ENTRIES.into()) <= 64 && !text.contains('!')
+    let has_whole_rows = !rows.is_empty() && rows.iter().all(|&count| count == 64);
+    rows.len() <= 9
+        && (has_whole_rows || total.abs_diff(ENTRIES.into()) <= 64)
+        && !text.contains('!')
 }
 
 #[cfg(test)]
@@ -75,6 +79,7 @@ mod tests {
         let short: Vec<&str> = table.iter().map(|row| &row[..63]).collect();
         assert!(error(&short.join("\n")).contains("one digit short of 64"));
         assert!(error(&table.concat()[1..]).contains("511"));
+        assert!(error(&table[..6].join("\n")).contains("384"));
         assert!(error("x = 1, y = 1, rule = WireWorld\no!").contains("WireWorld"));
     }
 }

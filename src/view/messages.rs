@@ -103,7 +103,7 @@ pub enum Loss {
     Drawing,
     Rule,
     /// Something that a new soup or pattern has replaced.
-    EarlierWork,
+    EarlierDrawing,
 }
 
 /// Labels and values.

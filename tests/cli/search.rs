@@ -78,6 +78,10 @@ fn sets_have_their_rules() {
     folder
         .lifegrid("sweep --size 1 -n 0 --rules @rules.txt -o rules.txt")
         .failed(2, "the rules are read from it");
+    let folder = folder.with("mine.txt", "B36/S23");
+    folder
+        .lifegrid("sweep --size 1 -n 0 --rules near:mine.txt:isotropic -o mine.txt")
+        .failed(2, "the rules are read from it");
     folder
         .lifegrid("sweep --size 1 -n 0 --rules random:5:lambda=2 -o -")
         .failed(2, "lambda is from 0 to 1");
@@ -127,6 +131,13 @@ fn a_sweep_that_is_cut_short_carries_on() {
     assert_eq!(report["resumed_rows"], cut.matches('\n').count() - 1);
     assert_eq!(folder.read("a.csv"), folder.lifegrid(&format!("{command} -")).stdout);
     assert_eq!(folder.names(), ["a.csv"]);
+
+    // A finished file outlasts a repeat that fails, and gives way to one that does not.
+    let whole = folder.read("a.csv");
+    assert_eq!(folder.lifegrid(&format!("{command} a.csv --quiet")).succeeded().stdout, "");
+    assert_eq!(folder.names(), ["a.csv"]);
+    folder.shell(&format!("ulimit -f 64; \"$0\" {command} a.csv"));
+    assert_eq!(folder.read("a.previous.csv"), whole);
 }
 
 #[test]
@@ -212,6 +223,60 @@ fn other_patterns_meet_their_fates() {
     assert!(identify(&folder, "far.rle", &["generation"])[0].as_u64() > Some(11_000));
 }
 
+#[test]
+fn growth_that_ends_is_not_taken_for_growth_without_end() {
+    let gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o";
+    let folder = Folder::new()
+        .with("eaten.rle", format!("{gun}600$622b2o$622bobo$624bo$624b2o!"))
+        .with("lidka.rle", "bo$obo$bo8$8bo$6bobo$5b2obo2$4b3o!");
+    assert_eq!(identify(&folder, "eaten.rle", &["kind"]), json!(["settles"]));
+    assert_eq!(identify(&folder, "lidka.rle -n 10000", &["kind"]), json!(["unknown"]));
+    assert!(
+        folder
+            .lifegrid("identify glider --rule B012345678/S012345678")
+            .stdout
+            .contains("live background")
+    );
+}
+
+#[test]
+fn a_replicator_is_no_explosion() {
+    let command = "census --rule highlife --root k_lifegrid --first 115 --soups 1 --each -";
+    assert_eq!(Folder::new().lifegrid(command).stdout, "k_lifegrid115 zz_LINEAR:1\n");
+}
+
+/// These are the digests of apgsearch's soups.
+#[test]
+fn soups_never_change() {
+    let folder = Folder::new();
+    for (symmetry, digest) in [
+        ("C1", "cee5dedc4dacc803"),
+        ("C2_1", "ec9f600160cc3bb8"),
+        ("C2_2", "4e935777e74a5cee"),
+        ("C2_4", "71a9766ce7cb2656"),
+        ("C4_1", "3c44b0562f3878c9"),
+        ("C4_4", "7e9b309963df9d5c"),
+        ("D2_+1", "bc8f3dcb2cf9ba5f"),
+        ("D2_+2", "ab8df3f8c74ed607"),
+        ("D2_x", "318b1bea820c8345"),
+        ("D4_+1", "62df3baffa648244"),
+        ("D4_+2", "08380f2a51d10e00"),
+        ("D4_+4", "742a8cea11b70ef2"),
+        ("D4_x1", "c219f5f1f9236c5c"),
+        ("D4_x4", "cce34cf1424e2a6c"),
+        ("D8_1", "a75ad0ddba673c53"),
+        ("D8_4", "442f1207f31fb61e"),
+        ("8x32", "8980cc8f4780a62b"),
+        ("4x64", "2946c324587b15f0"),
+        ("2x128", "ef633c8c2e2feb90"),
+        ("1x256", "c17c8d1d0f30c549"),
+        ("iC1", "d3603473150ded8f"),
+    ] {
+        let soup = format!("soup:{symmetry}:k_lifegrid0 -n 0 --edges unbounded");
+        assert_eq!(folder.summary(&soup)["digest"], digest, "{symmetry}");
+    }
+}
+
 /// These are apgsearch's results.
 #[test]
 fn soups_leave_their_objects() {
@@ -283,6 +348,10 @@ fn a_census_of_many_rules_marks_those_that_explode() {
             .stdout
             .contains("xq4_153 in t")
     );
+    let status = |rule: &str| {
+        folder.lifegrid(&format!("census --root t --soups 20 --rule {rule} --json")).json()["status"].clone()
+    };
+    assert_eq!(["seeds", "B37/S23"].map(status), ["explosive", "mixed"]);
     folder.lifegrid("census --soups 1 --root =1+1").failed(2, "ASCII letters");
     folder.lifegrid("census --soups 1 --symmetry C3").failed(2, "D8_4");
 }

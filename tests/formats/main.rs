@@ -37,8 +37,10 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-const EXTENSIONS: [&str; 12] =
-    ["rle", "cells", "lif", "mc", "txt", "csv", "tsv", "pbm", "png", "lgrid", "rle.gz", "png.gz"];
+const EXTENSIONS: [&str; 13] = [
+    "rle", "cells", "lif", "mc", "txt", "csv", "tsv", "pbm", "png", "npy", "lgrid", "rle.gz",
+    "png.gz",
+];
 
 /// Seeded, so that a failure repeats.
 fn property_cases(cases: u32) -> proptest::test_runner::Config {

@@ -15,6 +15,7 @@ pub const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
 const ZENITY: &str = "#!/bin/sh\ncat \"$(dirname \"$0\")/choice\"\n";
 
 pub const PANEL_COLOUR: u32 = 0x14_17_21;
+const STAMP_OUTLINE: u32 = 0xff_c4_40;
 
 pub struct Desktop {
     _manager: Running,
@@ -120,6 +121,12 @@ impl Desktop {
         let before = self.middle();
         self.xdotool(action);
         wait_until(action, || self.middle() != before);
+    }
+
+    /// Pastes with the pointer at a pixel, and waits until there is a stamp.
+    pub fn paste_at(&self, pixel: &str) {
+        self.xdotool(&format!("mousemove {pixel} key ctrl+v"));
+        wait_until("the stamp is drawn", || self.count(STAMP_OUTLINE) > 50);
     }
 
     /// Points at a cell of `EMPTY`, does something, and waits until the cell looks different. The window

@@ -4,12 +4,13 @@ use crate::common::command::{Running, wait_until};
 use crate::common::reference::{self, Board};
 use crate::desktop::{Desktop, EMPTY};
 
-pub const ALL: crate::common::Tests<Desktop, 8> = crate::named![
+pub const ALL: crate::common::Tests<Desktop, 9> = crate::named![
     a_selection_is_dragged_nudged_turned_cut_and_cleared,
     two_gliders_collide_and_are_stepped_back_adjusted_and_saved,
     time_is_scrubbed_and_jumped_through,
     a_pasted_pattern_brings_its_rule_or_asks,
     copy_and_paste_under_b0_keep_the_cells,
+    the_plane_is_selected_and_cut_whatever_its_background,
     a_changed_rule_outlives_the_window,
     files_are_opened_and_saved_by_name,
     a_change_of_size_keeps_the_cells,
@@ -58,7 +59,7 @@ fn a_selection_is_dragged_nudged_turned_cut_and_cleared(desktop: Desktop) {
 fn two_gliders_collide_and_are_stepped_back_adjusted_and_saved(desktop: Desktop) {
     let window = desktop.open(EMPTY);
     let _owner = desktop.set_clipboard(GLIDER);
-    desktop.disturb("mousemove 450 250 key ctrl+v");
+    desktop.paste_at("450 250");
     // Four phases move a glider by one cell each way, and the nudge takes one of them back.
     desktop
         .xdotool("key n n n n n b Left Return mousemove 630 390 key ctrl+v greater greater Return");
@@ -107,7 +108,7 @@ fn a_pasted_pattern_brings_its_rule_or_asks(desktop: Desktop) {
         desktop.folder.summary(&format!("{} -n 0", desktop.save_after(keys)))["rule"].clone()
     };
     let _owner = desktop.set_clipboard(&GLIDER.replace("B3/", "B36/"));
-    desktop.disturb("mousemove 450 250 key ctrl+v");
+    desktop.paste_at("450 250");
     assert_eq!(rule_after("Return"), "B36/S23");
 
     let _owner = desktop.set_clipboard(GLIDER);
@@ -125,6 +126,18 @@ fn copy_and_paste_under_b0_keep_the_cells(desktop: Desktop) {
     desktop.xdotool("mousemove 630 330");
     let both = board(&[(20, 10), (21, 10), (22, 12), (30, 15), (31, 15), (32, 17)]);
     assert_eq!(after(&desktop, "ctrl+v Return"), both);
+}
+
+fn the_plane_is_selected_and_cut_whatever_its_background(desktop: Desktop) {
+    let _window = desktop.open("glider --paused");
+    let _owner = desktop.set_clipboard("B0123478/S01234678");
+    desktop.xdotool("key ctrl+v ctrl+a ctrl+x");
+    wait_until("it is cut", || desktop.clipboard().contains('!'));
+    desktop.xdotool("key Escape");
+    desktop.paste_at("630 330");
+    desktop.xdotool("key Return ctrl+s");
+    desktop.written("lifegrid-001.lgrid");
+    assert_eq!(desktop.folder.summary("lifegrid-001.lgrid -n 0")["population"], 5);
 }
 
 fn a_changed_rule_outlives_the_window(desktop: Desktop) {

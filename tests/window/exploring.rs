@@ -41,7 +41,7 @@ fn identifying_shows_more_for_a_spaceship_than_for_nothing(desktop: Desktop) {
 
 fn the_view_follows_a_spaceship(desktop: Desktop) {
     let _window = desktop.open("glider --paused");
-    desktop.xdotool("key t t t shift+t");
+    desktop.xdotool("mousemove 700 100 key t t t shift+t");
     desktop.open_dialog("j");
     desktop.enter("4e9");
     assert!(desktop.save(1).contains("Gen=4000000000"));

@@ -160,7 +160,7 @@ impl Reel {
         let raster = self.medium.raster(layout, self.framing)?;
         tell_if_tiny(self.medium, &raster);
         let mut animation = self.medium.create(self.file, raster, false)?;
-        let progress = Progress::new(self.frames.len() as u64, "frames drawn");
+        let mut progress = Progress::new(self.frames.len() as u64, "frames drawn");
         self.trees.rewind()?;
         let mut trees = BufReader::new(self.trees);
         let mut start: u64 = 0;

@@ -18,7 +18,7 @@ use crate::cli::status::Status;
 use crate::cli::world::{resolve_rule, resolve_rule_sets};
 use crate::error::{Error, Located, Result};
 use crate::grid::Space;
-use crate::objects::{Census, Findings};
+use crate::objects::{Census, Findings, RuleStatus};
 use crate::rule::{Rule, RuleSet, named};
 use crate::sys::{AtomicFile, Destination, text};
 
@@ -58,6 +58,9 @@ struct Job<'a> {
 }
 
 pub fn census(args: &CensusArgs) -> Result<Status> {
+    if args.quiet {
+        print::be_quiet();
+    }
     let interruption = Interruption::watch()?;
     if args.first.checked_add(args.soups).is_none() {
         return Err(Error::argument("soups are numbered below 2^64 - 1"));
@@ -78,7 +81,9 @@ pub fn census(args: &CensusArgs) -> Result<Status> {
         file.commit().at(label)?;
         destinations.push(destination);
     }
-    outputs::print_beside(&destinations.iter().collect::<Vec<&Destination>>(), &report)?;
+    if args.json || !args.quiet {
+        outputs::print_beside(&destinations.iter().collect::<Vec<&Destination>>(), &report)?;
+    }
     Ok(if interruption.token.is_cancelled() { Status::Interrupted } else { Status::Done })
 }
 
@@ -94,6 +99,7 @@ impl<'a> Job<'a> {
         let open = |path: &PathBuf| -> Result<Output> {
             let label = outputs::label(path);
             let destination = outputs::check(path, &inputs)?;
+            destination.file().into_iter().for_each(AtomicFile::remove_abandoned);
             Ok(Output { file: AtomicFile::create(&destination).at(&label)?, label, destination })
         };
         let mut table = args.output.as_ref().map(open).transpose()?;
@@ -154,7 +160,7 @@ impl<'a> Job<'a> {
     fn of_one_rule(&mut self, rule: Rule) -> Result<String> {
         let part = Shard::of(self.args.shard, self.args.soups);
         let soups = self.args.first + part.start..self.args.first + part.end;
-        let progress = Progress::new(part.end - part.start, "soups");
+        let mut progress = Progress::new(part.end - part.start, "soups");
         let tally = self.census.take(rule, soups.clone(), |tally| {
             progress.show(tally.soups);
             write(&mut self.each, &std::mem::take(&mut tally.lines))
@@ -164,7 +170,7 @@ impl<'a> Job<'a> {
         if done != soups {
             let left = soups.end - done.end;
             print::note(format!(
-                "interrupted; --root {} --first {} --soups {left} does the rest",
+                "interrupted; --root {} --first {} --soups {left} does the rest, with no --shard and with new names for its files",
                 self.census.root(),
                 done.end
             ));
@@ -189,7 +195,7 @@ impl<'a> Job<'a> {
     fn of_many_rules(&mut self, sets: &RuleSet) -> Result<String> {
         let soups = self.args.first..self.args.first + self.args.soups;
         let numbers = Shard::of(self.args.shard, sets.count());
-        let progress = Progress::new(numbers.end - numbers.start, "rules");
+        let mut progress = Progress::new(numbers.end - numbers.start, "rules");
         let census = &self.census;
         let mut totals = Totals::default();
         let mut kept: Vec<Findings> = Vec::new();
@@ -246,8 +252,8 @@ struct Totals {
 impl Totals {
     fn add(&mut self, found: &Findings) {
         self.rules += 1;
-        self.explosive += u64::from(found.status == "explosive");
-        self.unsettled += u64::from(found.status == "unsettled");
+        self.explosive += u64::from(found.status == RuleStatus::Explosive);
+        self.unsettled += u64::from(found.status == RuleStatus::Unsettled);
         self.with_spaceships += u64::from(found.of_kind('q').next().is_some());
         self.with_oscillators += u64::from(found.of_kind('p').next().is_some());
         self.soups += found.soups;

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use crate::sys::{AtomicFile, Claim, Destination};
+use crate::sys::{AtomicFile, Claim, Destination, free_name_beside, rename};
 
 pub struct Ledger {
     file: File,
@@ -14,6 +14,8 @@ pub struct Ledger {
     marker: Option<(PathBuf, Claim)>,
     /// The rows that were there already.
     pub earlier_rows: u64,
+    /// Where the file that had this name is kept, until this one is finished.
+    pub previous: Option<PathBuf>,
 }
 
 impl Ledger {
@@ -22,7 +24,7 @@ impl Ledger {
         let Some(path) = destination.file() else {
             let mut file = destination.append()?;
             file.write_all(header.as_bytes())?;
-            return Ok(Self { file, marker: None, earlier_rows: 0 });
+            return Ok(Self { file, marker: None, earlier_rows: 0, previous: None });
         };
         let claim = Claim::on(path)?;
         let marker = path.with_added_extension("resume");
@@ -36,6 +38,9 @@ impl Ledger {
             Ok(_) if path.exists() => whole_rows(path, header)?,
             _ => Kept::default(),
         };
+        let is_replaced = kept.bytes == 0 && path.metadata().is_ok_and(|found| found.len() > 0);
+        let previous = is_replaced.then(|| free_name_beside(path));
+        previous.iter().try_for_each(|previous| rename(path, previous))?;
         // Windows cannot shorten a file that is open only for appending.
         let cut = File::options().write(true).create(true).truncate(false).open(path)?;
         cut.set_len(kept.bytes)?;
@@ -45,7 +50,7 @@ impl Ledger {
         if kept.bytes == 0 {
             file.write_all(header.as_bytes())?;
         }
-        Ok(Self { file, marker: Some((marker, claim)), earlier_rows: kept.rows })
+        Ok(Self { file, marker: Some((marker, claim)), earlier_rows: kept.rows, previous })
     }
 
     pub fn add(&mut self, rows: &str) -> io::Result<()> {
@@ -55,7 +60,8 @@ impl Ledger {
     pub fn finish(self) -> io::Result<()> {
         let Some((marker, _claim)) = self.marker else { return Ok(()) };
         self.file.sync_all()?;
-        fs::remove_file(marker)
+        fs::remove_file(marker)?;
+        self.previous.map_or(Ok(()), fs::remove_file)
     }
 }
 

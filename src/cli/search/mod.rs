@@ -4,6 +4,7 @@ mod census;
 mod census_report;
 mod identify;
 mod ledger;
+mod length;
 mod outputs;
 mod sweep;
 

@@ -26,8 +26,10 @@ pub fn check(path: &Path, rules: &[String]) -> Result<Destination> {
         .at(label(path)));
     }
     let destination = Destination::of(path).at(label(path))?;
+    let sets = rules.iter().map(|set| set.trim_start_matches('@').trim_start_matches("near:"));
+    // Options may follow a file's name.
     let mut inputs =
-        rules.iter().map(|set| set.trim_start_matches('@').trim_start_matches("near:"));
+        sets.flat_map(|set| set.match_indices([':', ',']).map(|(end, _)| &set[..end]).chain([set]));
     if inputs.any(|input| destination.is_same_file(Path::new(input))) {
         return Err(Error::argument("the rules are read from it, so it cannot take the results")
             .at(label(path)));

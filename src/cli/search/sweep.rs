@@ -2,13 +2,14 @@
 
 use std::fmt::{Display, Write};
 use std::ops::Range;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::ledger::Ledger;
-use super::outputs;
+use super::{length, outputs};
 use crate::cli::interruption::Interruption;
 use crate::cli::print::{self, labelled};
 use crate::cli::progress::Progress;
@@ -25,15 +26,6 @@ use crate::sys::text;
 
 /// Shares for each thread between writes.
 const SHARES_A_ROUND: usize = 16;
-/// No thread or GPU makes more cell updates or worlds a second than these.
-const FASTEST_THREAD: f64 = 2e11;
-const FASTEST_GPU: f64 = 2e13;
-const MOST_WORLDS_A_THREAD: f64 = 2e6;
-/// What a world is taken to need, if it may stop early.
-const GENERATIONS_TO_SETTLE: u64 = 1000;
-const LONG: Duration = Duration::from_secs(600);
-const YEAR: f64 = 365.25 * 86_400.0;
-const BYTES_A_ROW: u64 = 64;
 
 /// Rows are numbered with the seed changing fastest, and the rule slowest.
 struct Sweep<'a> {
@@ -65,11 +57,14 @@ struct Rows {
 }
 
 pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
+    if args.quiet {
+        print::be_quiet();
+    }
     let interruption = Interruption::watch()?;
     let sweep = Sweep::new(args)?;
     let ensemble = sweep.ensemble(base.cancel_token(&interruption.token))?;
     let all = Shard::of(args.shard, sweep.count()?);
-    sweep.judge_length(all.end - all.start, &ensemble)?;
+    length::judge(args, all.end - all.start, ensemble.workers.threads.get())?;
     let destination = outputs::check(&args.output, &args.rules)?;
     let name = outputs::label(&args.output);
     let mut ledger =
@@ -85,7 +80,7 @@ pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
 
     let started = Instant::now();
     let first = all.start + resumed_rows;
-    let progress = Progress::new(all.end - first, "worlds");
+    let mut progress = Progress::new(all.end - first, "worlds");
     let share = ensemble.share(args.generations);
     let mut next = first;
     let mut generations: f64 = 0.0;
@@ -118,20 +113,25 @@ pub fn sweep(args: &SweepArgs, base: SimulationBuilder) -> Result<Status> {
         ledger.finish().at(&name)?;
     } else if destination.file().is_some() {
         print::note(format!("interrupted; the same command carries {name} on"));
+        if let Some(previous) = ledger.previous.as_deref().and_then(Path::file_name) {
+            print::note(format!("what it held before is kept as {}", previous.display()));
+        }
     }
     let seconds = started.elapsed().as_secs_f64();
     let report = Report {
         rows: next - all.start,
         total_rows: all.end - all.start,
         resumed_rows,
-        engine: if sweep.is_on_gpu() { "gpu" } else { "cpu" },
+        engine: if args.is_on_gpu() { "gpu" } else { "cpu" },
         adapter: ensemble.device_name()?,
         seconds,
         cell_updates_per_second: generations * args.size.cells() as f64 / seconds,
         interrupted,
     };
     let summary = if args.json { print::as_json(&report)? } else { sweep.summary(&report) };
-    outputs::print_beside(&[&destination], &summary)?;
+    if args.json || !args.quiet {
+        outputs::print_beside(&[&destination], &summary)?;
+    }
     Ok(if interrupted { Status::Interrupted } else { Status::Done })
 }
 
@@ -143,10 +143,6 @@ impl<'a> Sweep<'a> {
             densities: args.densities.concat(),
             measures: Measure::distinct(&args.measure),
         })
-    }
-
-    fn is_on_gpu(&self) -> bool {
-        self.args.engine == Processor::Gpu || self.args.adapter.is_some()
     }
 
     fn ensemble(&self, base: SimulationBuilder) -> Result<Ensemble> {
@@ -174,35 +170,6 @@ impl<'a> Sweep<'a> {
         count.ok_or_else(|| {
             Error::argument("this sweep is too large to finish: it has over 2^64 worlds")
         })
-    }
-
-    /// Refuses a sweep that could not end within a year, and warns of a long one.
-    fn judge_length(&self, worlds: u64, ensemble: &Ensemble) -> Result<()> {
-        let args = self.args;
-        let threads = ensemble.workers.threads.get() as f64;
-        let generations = if args.until_stable {
-            args.generations.min(GENERATIONS_TO_SETTLE)
-        } else {
-            args.generations
-        };
-        let rate = if self.is_on_gpu() { FASTEST_GPU } else { FASTEST_THREAD * threads };
-        let each = generations as f64 * args.size.words() as f64 * 32.0 / rate
-            + 1.0 / MOST_WORLDS_A_THREAD / threads;
-        let seconds = worlds as f64 * each;
-        let subject = format!("{} worlds of {}", text::grouped(worlds), args.size);
-        if seconds > YEAR {
-            return Err(Error::argument(format!(
-                "this sweep is too large to finish: {subject} would take at least {:.1e} years; make it smaller, or spread it with --shard",
-                seconds / YEAR
-            )));
-        } else if seconds > LONG.as_secs_f64() {
-            print::note(format!(
-                "{subject} will take at least {}, and about {} of rows; --shard spreads them over machines",
-                indicatif::HumanDuration(Duration::from_secs_f64(seconds)),
-                text::bytes(worlds.saturating_mul(BYTES_A_ROW))
-            ));
-        }
-        Ok(())
     }
 
     /// A checksum of everything that the rows depend on.

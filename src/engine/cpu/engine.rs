@@ -64,6 +64,8 @@ pub struct CpuEngine {
     digests: Vec<Option<Digest>>,
     simd: SimdLevel,
     workers: Workers,
+    /// The calling thread's room for a tile. It is kept, since a step of a small grid takes less than making it.
+    own_scratch: Vec<Line>,
 }
 
 impl CpuEngine {
@@ -99,6 +101,7 @@ impl CpuEngine {
             digests: vec![Some(Digest::default()); layout.count()],
             simd,
             workers: Workers::new(threads, layout.count(), hardware)?,
+            own_scratch: Vec::new(),
         })
     }
 
@@ -125,14 +128,23 @@ impl Engine for CpuEngine {
     }
 
     fn step(&mut self, mut generations: u64) -> Result<()> {
-        let Self { layout, current, next, kernel, activity, populations, digests, workers, .. } =
-            self;
+        let Self {
+            layout,
+            current,
+            next,
+            kernel,
+            activity,
+            populations,
+            digests,
+            workers,
+            own_scratch,
+            ..
+        } = self;
         let level = self.simd.level;
         let births_from_nothing = self.births_from_nothing;
         let never_skip = self.never_skip;
         let may_fold = self.three_input_gates;
         workers.enter(|| {
-            let mut own_scratch: Vec<Line> = Vec::new();
             while generations > 0 {
                 let depth = generations.min(DEPTH.into()) as u32;
                 let awake = if never_skip {
@@ -150,7 +162,7 @@ impl Engine for CpuEngine {
                     dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
                 };
                 let tiles = layout.split(next, awake.iter().copied());
-                let changes: Vec<Option<Change>> = workers.map(tiles, &mut own_scratch, run);
+                let changes: Vec<Option<Change>> = workers.map(tiles, own_scratch, run);
                 for (number, change) in awake.into_iter().zip(changes) {
                     if let Some(change) = change {
                         activity.record(number, change);
@@ -221,8 +233,8 @@ impl ReadRows for CpuEngine {
         for number in
             self.layout.covering(region).filter(|&number| self.activity.is_occupied(number))
         {
-            for row in self.layout.tile(number).rows_within(region) {
-                out[row.in_region].copy_from_slice(&self.current[row.in_buffer]);
+            for shared in self.layout.tile(number).words_within(region) {
+                out[shared.in_region].copy_from_slice(&self.current[shared.in_buffer]);
             }
         }
         Ok(())
@@ -235,10 +247,10 @@ impl WriteRows for CpuEngine {
             let tile = self.layout.tile(number);
             // Untouched memory costs nothing, so dead cells are not written into it.
             if self.activity.is_occupied(number)
-                || !tile.rows_within(region).all(|row| bits::is_empty(&words[row.in_region]))
+                || !tile.words_within(region).all(|shared| bits::is_empty(&words[shared.in_region]))
             {
-                for row in tile.rows_within(region) {
-                    self.current[row.in_buffer].copy_from_slice(&words[row.in_region]);
+                for shared in tile.words_within(region) {
+                    self.current[shared.in_buffer].copy_from_slice(&words[shared.in_region]);
                 }
                 self.activity.occupy(number);
                 self.populations[number] = None;

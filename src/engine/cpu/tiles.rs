@@ -97,8 +97,8 @@ impl Layout {
     }
 }
 
-/// The words of one row that a tile and a region have in common.
-pub struct SharedRow {
+/// Consecutive words that a tile and a region have in common.
+pub struct SharedWords {
     /// Where they lie in a generation's buffer.
     pub in_buffer: Range<usize>,
     /// Where they lie in the region's contents.
@@ -106,14 +106,18 @@ pub struct SharedRow {
 }
 
 impl Tile {
-    pub fn rows_within(&self, region: &WordRegion) -> impl Iterator<Item = SharedRow> {
+    /// A row at a time, or all at once if the two are equally wide.
+    pub fn words_within(&self, region: &WordRegion) -> impl Iterator<Item = SharedWords> {
         let words = bands::overlap(&self.words, &region.words).unwrap_or_default();
-        bands::overlap(&self.rows, &region.rows).unwrap_or_default().map(move |y| {
+        let rows = bands::overlap(&self.rows, &region.rows).unwrap_or_default();
+        let rows_at_once = if self.words == region.words { rows.len().max(1) } else { 1 };
+        let length = rows_at_once * words.len();
+        rows.step_by(rows_at_once).map(move |y| {
             let in_buffer = self.position(words.start, y);
             let in_region = region.span(&(y..y + 1)).start + words.start - region.words.start;
-            SharedRow {
-                in_buffer: in_buffer..in_buffer + words.len(),
-                in_region: in_region..in_region + words.len(),
+            SharedWords {
+                in_buffer: in_buffer..in_buffer + length,
+                in_region: in_region..in_region + length,
             }
         })
     }

@@ -1,7 +1,7 @@
 //! What the pointer does to the cells.
 
 use super::state::{Controls, Drag};
-use crate::editor::Edit;
+use crate::editor::{Edit, areas};
 use crate::grid::{Place, Rectangle};
 use crate::view::keys::Panel;
 use crate::view::messages::{Change, View};
@@ -77,11 +77,14 @@ impl Controls {
     }
 
     pub fn place_stamp(&mut self) {
-        if let Some(stamp) = self.stamp.take() {
-            let corner = stamp.area(&self.camera, self.pointer).start;
-            self.toast = None;
-            self.send(Change::Stamp { cells: stamp.clipping, corner });
+        let Some(stamp) = self.stamp.take() else { return };
+        let area = stamp.area(&self.camera, self.pointer);
+        if let Err(error) = areas::check_room(self.camera.space, area) {
+            self.stamp = Some(stamp);
+            return self.complain(&error);
         }
+        self.toast = None;
+        self.send(Change::Stamp { cells: stamp.clipping, corner: area.start });
     }
 
     fn select_between(&mut self, anchor: Place, cell: Place) {

@@ -69,7 +69,7 @@ impl Gallery {
     pub fn open(&mut self, rule: Rule, density: f64, was_running: bool) {
         self.was_running = Some(was_running);
         self.is_paused = false;
-        if !self.rules().contains(&rule) {
+        if !self.litters.iter().any(|litter| litter.rules.contains(&rule)) {
             self.litters.clear();
             self.soup = Soup::new(Soup::fresh_seed(), density).unwrap_or(Soup::EMPTY);
             self.breed(rule);

@@ -24,7 +24,7 @@ pub fn show(context: &Context, controls: &mut Controls) {
                     match loss {
                         Loss::Drawing => "Your drawing is not saved",
                         Loss::Rule => "Your rule is not saved",
-                        Loss::EarlierWork => "An earlier drawing or rule is not saved",
+                        Loss::EarlierDrawing => "An earlier drawing is not saved",
                     },
                 );
                 buttons(ui, "Save and quit", Some("Discard and quit (D)"), "Go back")

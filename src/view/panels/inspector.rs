@@ -9,6 +9,7 @@ use crate::view::controls::Controls;
 use crate::view::messages::Inspection;
 
 const PITCH: f32 = 32.0;
+const VALUE_WIDTH: f32 = 92.0;
 
 pub fn show(ui: &mut Ui, controls: &Controls) {
     ui.set_width(WIDTH);
@@ -32,7 +33,11 @@ pub fn show(ui: &mut Ui, controls: &Controls) {
         egui::Grid::new("inspection").min_row_height(14.0).spacing([6.0, 4.0]).show(ui, |ui| {
             for (label, value) in facts {
                 ui.weak(label);
-                ui.add(egui::Label::new(value).truncate());
+                // Left to itself, a grid's column is only as wide as it was in the frame before.
+                ui.allocate_ui(vec2(VALUE_WIDTH, 14.0), |ui| {
+                    ui.set_min_width(VALUE_WIDTH);
+                    ui.add(egui::Label::new(value).truncate());
+                });
                 ui.end_row();
             }
         });

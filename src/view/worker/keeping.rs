@@ -60,7 +60,7 @@ impl Worker {
         } else if self.editor.unsaved_rule().is_some() {
             Some(Loss::Rule)
         } else {
-            self.editor.shelved().map(|_| Loss::EarlierWork)
+            self.editor.shelved().map(|_| Loss::EarlierDrawing)
         }
     }
 
@@ -91,7 +91,8 @@ impl Worker {
         let area =
             selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
         let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
-        let rle = match area.filter(|_| selection.is_some() || is_across_seam) {
+        let is_cut_out = selection.is_some() || is_across_seam || !areas::suits_golly(world);
+        let rle = match area.filter(|_| is_cut_out) {
             Some(area) => as_rle(&mut *areas::excerpt(world, area)?)?,
             None => as_rle(world)?,
         };

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::state::{Goal, Worker};
 use crate::error::{ErrorKind, Result};
 use crate::simulation::generation_after;
+use crate::sys::text;
 use crate::view::messages::{Notice, Time};
 
 /// A command that comes after a goal waits this long for it, and then acts on whatever has been reached.
@@ -44,7 +45,10 @@ impl Worker {
         while self.goal.is_some() && start.elapsed() < LONGEST_WAIT {
             self.step()?;
         }
-        self.goal = None;
+        if self.goal.take().is_some() {
+            let reached = text::grouped(self.editor.generation());
+            self.remark(format!("Stopped on the way, at generation {reached}"));
+        }
         Ok(())
     }
 
