@@ -1,17 +1,16 @@
-// Steps small whole grids, one to each invocation, up to DEPTH generations at a time.
+// Steps small whole grids, one to each invocation, DEPTH generations at a time.
 //
 // A row of up to four words is one vector. Rows stream through a stage for each generation, so a
 // word is loaded and stored once a pass. Grids are interleaved in groups of WORKGROUP, so that
 // neighbouring invocations read neighbouring words. A grid's last word counts its passes.
 //
 // Declared from Rust: WORKGROUP, DEPTH, ROW_WORDS, HEIGHT, LAST_BIT, WRAPS, RULES and its values,
-// Pass, and the function `stream`, which calls `advance` for each stage.
+// and the function `stream`, which calls `advance` for each stage.
 
-@group(0) @binding(0) var<uniform> this_pass: Pass;
-@group(0) @binding(1) var<storage, read> current: array<u32>;
-@group(0) @binding(2) var<storage, read_write> next: array<u32>;
+@group(0) @binding(0) var<storage, read> current: array<u32>;
+@group(0) @binding(1) var<storage, read_write> next: array<u32>;
 // Sixteen words for each grid: its table, or in the first two, its birth and survival counts.
-@group(0) @binding(3) var<storage, read> rules: array<u32>;
+@group(0) @binding(2) var<storage, read> rules: array<u32>;
 
 const IS_LAST = vec4(0u, 1u, 2u, 3u) == vec4(ROW_WORDS - 1u);
 const IS_WHOLE = vec4(0u, 1u, 2u, 3u) < vec4(ROW_WORDS - 1u);
@@ -64,8 +63,8 @@ fn by_counts(above: Row, own: Row, below: Row) -> vec4<u32> {
     let fours = mux(twos_differ, own.twos, below.twos);
     let alive = own.centre;
     if RULES == LIFE {
-        let is_odd = carry ^ twos;
-        return mux(ones, alive & ~is_odd & (fours ^ carry), is_odd & ~fours);
+        // The nine total 3, or 4 with a live centre.
+        return (ones | alive) & ~(ones ^ carry ^ twos) & (fours ^ (carry | twos));
     }
     let odd = mux(fours, with_pairs(1u, ones, alive), with_pairs(3u, ones, alive));
     let ends = mux(fours, with_pairs(0u, ones, alive), with_pairs(4u, ones, alive));
@@ -95,8 +94,8 @@ fn cells_of(y: u32) -> vec4<u32> {
     return select(last, vec4(ALL), IS_WHOLE) & vec4(select(0u, ALL, WRAPS == 1u || y < HEIGHT));
 }
 
-// Takes a row of generation `number`, and gives row `y`, the one above it, of the next.
-fn advance(stage: ptr<function, Stage>, number: u32, cells: vec4<u32>, y: u32) -> vec4<u32> {
+// Takes a row of one generation, and gives row `y`, the one above it, of the next.
+fn advance(stage: ptr<function, Stage>, cells: vec4<u32>, y: u32) -> vec4<u32> {
     let above = (*stage).above;
     let own = (*stage).own;
     let below = widen(cells);
@@ -107,7 +106,7 @@ fn advance(stage: ptr<function, Stage>, number: u32, cells: vec4<u32>, y: u32) -
     } else {
         stepped = by_counts(above, own, below);
     }
-    return select(own.centre, stepped, number < this_pass.generations) & cells_of(y);
+    return stepped & cells_of(y);
 }
 
 fn address(word: u32) -> u32 {

@@ -153,7 +153,7 @@ pub struct RunArgs {
     pub mpi: bool,
     #[command(flatten)]
     pub world: WorldArgs,
-    /// Write the result: .rle .cells .lif .life .mc .txt .csv .tsv .pbm .png .lgrid, with .gz or not; .gif for an animation; `-` prints 0s and 1s. May be repeated
+    /// Write the result: .rle .cells .lif .life .mc .txt .csv .tsv .npy .pbm .png .lgrid, with .gz or not; .gif for an animation; `-` prints 0s and 1s. May be repeated
     #[arg(short, long = "output", value_name = "FILE", help_heading = "Output")]
     pub outputs: Vec<PathBuf>,
     /// Print the summary as one JSON object

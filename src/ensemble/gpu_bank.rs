@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use super::bank::Bank;
 use crate::error::{Error, Result};
-use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
-use crate::gpu::shader::{constants, uniform_struct, wgsl};
+use crate::gpu::resources::{READ_ONLY, READ_WRITE};
+use crate::gpu::shader::{constants, wgsl};
 use crate::gpu::{Gpu, Transfer};
 use crate::grid::{PlainEdges, Size, Tiling};
 use crate::rule::Rule;
@@ -18,13 +18,10 @@ const WIDEST: u32 = 128;
 const TALLEST: u32 = 1024;
 /// The words of a row, times the generations of a pass, that fit in registers.
 const STAGED_WORDS: usize = 16;
+const DEEPEST: usize = 8;
 const MOST_WORDS: usize = 1 << 22;
 /// Each is a few milliseconds at most, so a submission stays far from any driver's time limit.
 const PASSES_A_SUBMISSION: u64 = 16;
-
-uniform_struct! {
-    Pass { generations, unused_1, unused_2, unused_3 }
-}
 
 /// What the worlds' rules have in common. Nothing is compiled for any one rule but Life.
 #[derive(Clone, Copy)]
@@ -46,10 +43,15 @@ impl Rules {
         }
     }
 
-    fn depth(self, size: Size) -> usize {
+    /// The generations of a pass. A software adapter's loads cost more than its spills, so it goes deeper.
+    fn depth(self, size: Size, is_software: bool) -> usize {
+        let in_registers = (STAGED_WORDS / size.row_words()).min(DEEPEST);
         match self {
-            Self::Life | Self::LifeLike => (STAGED_WORDS / size.row_words()).min(8),
             Self::Tables => 1,
+            Self::Life if is_software && size.height() as usize >= 8 * in_registers => {
+                2 * in_registers
+            }
+            Self::Life | Self::LifeLike => in_registers,
         }
     }
 
@@ -68,8 +70,7 @@ impl Rules {
     }
 }
 
-fn source(Tiling { size, edges }: Tiling, rules: Rules) -> String {
-    let depth = rules.depth(size);
+fn source(Tiling { size, edges }: Tiling, rules: Rules, depth: usize) -> String {
     let mut source = constants(&[
         ("WORKGROUP", WORKGROUP as u32),
         ("DEPTH", depth as u32),
@@ -94,14 +95,13 @@ fn source(Tiling { size, edges }: Tiling, rules: Rules) -> String {
         _ = write!(fields, " stage_{stage}: Stage,");
         _ = writeln!(
             calls,
-            "    {{ var stage = (*stages).stage_{stage}; cells = advance(&stage, {stage}u, cells, y - {stage}u - 1u); (*stages).stage_{stage} = stage; }}"
+            "    {{ var stage = (*stages).stage_{stage}; cells = advance(&stage, cells, y - {stage}u - 1u); (*stages).stage_{stage} = stage; }}"
         );
     }
     _ = write!(
         source,
-        "{}struct Stages {{{fields} }}\n\
+        "struct Stages {{{fields} }}\n\
          fn stream(stages: ptr<function, Stages>, first: vec4<u32>, y: u32) -> vec4<u32> {{\n    var cells = first;\n{calls}    return cells;\n}}\n{}",
-        Pass::WGSL,
         wgsl!("ensemble")
     );
     source
@@ -111,7 +111,9 @@ fn source(Tiling { size, edges }: Tiling, rules: Rules) -> String {
 #[cfg(feature = "test-hooks")]
 pub fn sample_shaders() -> Vec<String> {
     let tiling = Tiling { size: Size::clamped(70, 33), edges: PlainEdges::Torus };
-    [Rules::Life, Rules::LifeLike, Rules::Tables].map(|rules| source(tiling, rules)).into()
+    [Rules::Life, Rules::LifeLike, Rules::Tables]
+        .map(|rules| source(tiling, rules, rules.depth(tiling.size, false)))
+        .into()
 }
 
 pub struct GpuBank {
@@ -119,7 +121,6 @@ pub struct GpuBank {
     tiling: Tiling,
     transfer: Transfer,
     layout: wgpu::BindGroupLayout,
-    uniform: wgpu::Buffer,
     rule_buffer: wgpu::Buffer,
     /// Passes go from one to the other and back.
     buffers: [wgpu::Buffer; 2],
@@ -149,14 +150,13 @@ impl GpuBank {
     pub fn new(gpu: &Gpu, tiling: Tiling, worlds: usize, cancel: &CancelToken) -> Result<Self> {
         let worlds = worlds.next_multiple_of(WORKGROUP) as u64;
         gpu.scoped(|| {
-            let layout = gpu
-                .layout(wgpu::ShaderStages::COMPUTE, &[UNIFORM, READ_ONLY, READ_WRITE, READ_ONLY]);
-            let uniform = gpu.uniform_buffer("pass", size_of::<Pass>());
+            let layout =
+                gpu.layout(wgpu::ShaderStages::COMPUTE, &[READ_ONLY, READ_WRITE, READ_ONLY]);
             let rule_buffer = gpu.storage_buffer("rules", worlds * RULE_WORDS as u64 * 4);
             let buffers = [(); 2]
                 .map(|()| gpu.storage_buffer("worlds", worlds * (tiling.size.words() + 1) * 4));
             let bindings = [0, 1].map(|from| {
-                let bound = [&uniform, &buffers[from], &buffers[1 - from], &rule_buffer];
+                let bound = [&buffers[from], &buffers[1 - from], &rule_buffer];
                 gpu.bind(&layout, bound.map(wgpu::Buffer::as_entire_binding))
             });
             Self {
@@ -164,7 +164,6 @@ impl GpuBank {
                 tiling,
                 transfer: Transfer::new(gpu),
                 layout,
-                uniform,
                 rule_buffer,
                 buffers,
                 bindings,
@@ -187,17 +186,14 @@ impl GpuBank {
         world / WORKGROUP * WORKGROUP * self.words_each() + world % WORKGROUP
     }
 
-    fn submit(
-        &mut self,
-        pipeline: &wgpu::ComputePipeline,
-        passes: u64,
-        generations: u64,
-    ) -> Result<()> {
-        let pass = Pass { generations: generations as u32, ..Pass::default() };
-        self.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&pass));
+    fn submit(&mut self, passes: u64, depth: usize) -> Result<()> {
+        let gpu = &self.gpu;
+        let source = source(self.tiling, self.rules, depth);
+        let compile = || gpu.scoped(|| gpu.compute_pipeline("ensemble", &source, &self.layout));
+        let pipeline = gpu.pipelines.get_or_make(&source, compile)?;
         let mut encoder = self.gpu.encoder();
         let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor::default());
-        compute.set_pipeline(pipeline);
+        compute.set_pipeline(&pipeline);
         for _ in 0..passes {
             compute.set_bind_group(0, &self.bindings[self.passes as usize % 2], &[]);
             compute.dispatch_workgroups(self.groups as u32, 1, 1);
@@ -230,15 +226,12 @@ impl Bank for GpuBank {
     }
 
     fn step(&mut self, mut generations: u64) -> Result<()> {
-        let gpu = self.gpu.clone();
-        let source = source(self.tiling, self.rules);
-        let compile = || gpu.scoped(|| gpu.compute_pipeline("ensemble", &source, &self.layout));
-        let pipeline = gpu.pipelines.get_or_make(&source, compile)?;
         while generations > 0 {
             self.cancel.check()?;
-            let each = generations.min(self.rules.depth(self.tiling.size) as u64);
+            let each = generations
+                .min(self.rules.depth(self.tiling.size, self.gpu.profile.is_software()) as u64);
             let passes = (generations / each).min(PASSES_A_SUBMISSION);
-            self.submit(&pipeline, passes, each)?;
+            self.submit(passes, each as usize)?;
             generations -= passes * each;
         }
         Ok(())

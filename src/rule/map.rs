@@ -65,7 +65,9 @@ fn print(rule: &Rule, cells: &[u16]) -> String {
 }
 
 pub fn print_full(rule: &Rule) -> String {
-    print(rule, LAYOUTS[2].1)
+    // A sweep names millions of rules, and this layout is the table's own.
+    let bytes = rule.words().map(|word| word.reverse_bits().to_be_bytes());
+    format!("MAP{}", BASE64.encode(bytes.as_flattened()))
 }
 
 pub fn print_shortest(rule: &Rule) -> String {

@@ -188,11 +188,15 @@ impl RandomRules {
         let key = [self.seed as u32, (self.seed >> 32) as u32];
         let threshold = (self.lambda.unwrap_or(0.5) * (1_u64 << 32) as f64).round() as u64;
         let mut words = [0_u64; 8];
-        for pair in 0..u32::from(ENTRIES) / 2 {
-            let [even, odd] = threefry(key, [pair, index]);
+        // Drawn in a loop of their own, the numbers are computed several at a time.
+        let mut draws = [[0_u32; ENTRIES as usize / 2]; 2];
+        for pair in 0..ENTRIES as usize / 2 {
+            [draws[0][pair], draws[1][pair]] = threefry(key, [pair as u32, index]);
+        }
+        for (pair, (even, odd)) in draws[0].into_iter().zip(draws[1]).enumerate() {
             let alive =
                 u64::from(u64::from(even) < threshold) | u64::from(u64::from(odd) < threshold) << 1;
-            words[pair as usize / 32] |= alive << (2 * pair % 64);
+            words[pair / 32] |= alive << (2 * pair % 64);
         }
         words[0] &= !u64::from(self.lambda.is_some());
         let drawn = Rule::from_words(words);

@@ -85,7 +85,7 @@ impl Tiles {
     }
 
     fn wake_all(&mut self) {
-        (1..self.count() as u32).for_each(|tile| self.wake_dependants(tile, EVERYWHERE));
+        (1..self.count() as u32).for_each(|tile| self.wake_dependants(&[tile], &[EVERYWHERE]));
         self.restless = self.count();
     }
 
@@ -139,7 +139,7 @@ impl Tiles {
         let tile = self.tile_at(position);
         let row = &mut self.phases[self.now].cells[tile as usize].0[y];
         *row = *row & !(1 << x) | u32::from(differs) << x;
-        self.wake_dependants(tile, EVERYWHERE);
+        self.wake_dependants(&[tile], &[EVERYWHERE]);
         // It no longer follows from the other phase, so it cannot sleep through the pass after next.
         self.wake(1 - self.now, tile, true);
     }

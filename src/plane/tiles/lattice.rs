@@ -127,19 +127,37 @@ impl Tiles {
         tile
     }
 
-    /// After a tile's current cells have changed, wakes the tiles that are computed from them.
+    /// After the current cells of some tiles have changed, wakes the tiles that are computed from them.
     #[inline(always)]
-    pub(super) fn wake_dependants(&mut self, tile: u32, reach: Reach) {
+    pub(super) fn wake_dependants(&mut self, tiles: &[u32], reaches: &[Reach]) {
         let reverse = 1 - self.now;
-        let links = self.phases[reverse].links[tile as usize];
-        self.wake(self.now, tile, reach != 0);
-        // Whether a change reaches a side is unpredictable, so only a missing tile takes a branch.
-        for (link, mut other) in links.into_iter().enumerate() {
-            let is_reached = reach >> link & 1 == 1;
-            if is_reached & (other == NONE) {
-                other = self.tile_at(self.positions[tile as usize] + offset(reverse, link));
+        let [first, second] = &mut self.phases;
+        let (awake, links) = match self.now {
+            0 => (&mut first.awake[..], &second.links[..]),
+            _ => (&mut second.awake[..], &first.links[..]),
+        };
+        // Whether a change reaches a side is unpredictable, so this has no branch. It may wake `NONE`.
+        let mut wake =
+            |tile: u32, wakes: bool| awake[tile as usize / 64] |= u64::from(wakes) << (tile % 64);
+        for (&tile, &reach) in tiles.iter().zip(reaches) {
+            wake(tile, reach != 0);
+            for (link, other) in links[tile as usize].into_iter().enumerate() {
+                wake(other, reach >> link & 1 == 1);
             }
-            self.wake(self.now, other, is_reached);
+        }
+        if awake[0] >> NONE & 1 == 0 {
+            return;
+        }
+        awake[0] &= !(1 << NONE);
+        for (&tile, &reach) in tiles.iter().zip(reaches) {
+            for link in 0..3 {
+                if (reach >> link & 1 == 1)
+                    & (self.phases[reverse].links[tile as usize][link] == NONE)
+                {
+                    let made = self.tile_at(self.positions[tile as usize] + offset(reverse, link));
+                    self.wake(self.now, made, true);
+                }
+            }
         }
     }
 

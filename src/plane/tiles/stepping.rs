@@ -12,6 +12,8 @@ use crate::plane::tools::{Progress, Stop, Tools};
 const SHARE: usize = 256;
 /// A pass over fewer is over before another thread could wake.
 const FEWEST_SHARED: usize = 4 * SHARE;
+/// If one of this many tiles needs a new neighbour, all are looked at again.
+const WOKEN_TOGETHER: usize = 32;
 /// Tiles that are computed between looks at the clock.
 const BETWEEN_LOOKS: usize = 4096;
 /// What gathering and storing a tile costs, in generations.
@@ -136,8 +138,8 @@ impl Tiles {
             None => shares.for_each(|share| run(scratch, share)),
         }
         self.now = 1 - self.now;
-        for (&tile, &reach) in awake.iter().zip(&*reaches) {
-            self.wake_dependants(tile, reach);
+        for (tiles, reaches) in awake.chunks(WOKEN_TOGETHER).zip(reaches.chunks(WOKEN_TOGETHER)) {
+            self.wake_dependants(tiles, reaches);
         }
     }
 

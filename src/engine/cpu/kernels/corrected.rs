@@ -25,7 +25,7 @@ impl CorrectedKernel {
         let base = Rule::from_counts(counts);
         let wrong = (0..512).filter(|&index| rule.entry(index) != base.entry(index));
         let rows = |index: u16| [6, 3, 0].map(|shift| (index >> shift & 7) as u8);
-        let exceptions: Vec<[u8; 3]> = wrong.map(rows).collect();
+        let exceptions: Vec<[u8; 3]> = wrong.map(rows).take(most + 1).collect();
         (exceptions.len() <= most).then(|| Self { base: TwoInputKernel::new(counts), exceptions })
     }
 

@@ -3,6 +3,7 @@
 use std::array;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
 
 use crate::engine::cpu::scratch::Sheet;
 use crate::engine::cpu::simd::Vector;
@@ -11,11 +12,13 @@ use crate::rule::Rule;
 /// The upper two rows choose a byte, and the third a bit of it. In each row's three bits, west is
 /// the lowest.
 pub fn pack(rule: &Rule) -> [u8; 64] {
-    let mirrored = |row: usize| (row as u16 & 7).reverse_bits() >> 13;
-    let entry = |upper: usize, below: usize| {
-        rule.entry(mirrored(upper >> 3) << 6 | mirrored(upper) << 3 | mirrored(below))
-    };
-    array::from_fn(|upper| (0..8).map(|below| u8::from(entry(upper, below)) << below).sum())
+    const MIRRORED: [usize; 8] = [0, 4, 2, 6, 1, 5, 3, 7];
+    let bytes = rule.words().map(u64::to_le_bytes);
+    array::from_fn(|upper| {
+        let byte = bytes[MIRRORED[upper >> 3]][MIRRORED[upper & 7]];
+        // Mirroring the third row exchanges bits 1 and 4, and bits 3 and 6.
+        byte & 0b1010_0101 | (byte & 0b0000_1010) << 3 | (byte & 0b0101_0000) >> 3
+    })
 }
 
 /// Looks up one cell of every byte at a time, eight times over.
@@ -24,9 +27,12 @@ pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut impl Sheet) {
     let zero = Vector::<S>::splat(simd, 0);
     let one = S::u8s::splat(simd, 1);
     let powers_of_two = S::u8s::from_fn(simd, |lane| 1 << (lane % 8));
-    let whole = S::u8s::from_fn(simd, |lane| table[lane]);
-    let quarters: [S::u8s; 4] =
-        array::from_fn(|quarter| S::u8s::from_fn(simd, |lane| table[quarter * 16 + lane % 16]));
+    let whole = S::u8s::from_slice(simd, &table[..S::u8s::LEN]);
+    let quarter = {
+        #[inline(always)]
+        |number: usize| S::u8s::block_splat(u8x16::from_slice(simd, &table[number * 16..][..16]))
+    };
+    let quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
     let look_up = {
         #[inline(always)]
         |index: Vector<S>| -> S::u8s {
