@@ -35,7 +35,9 @@ def as_bits(values: ArrayLike, name: str) -> Cells:
     """The values as contiguous bytes, copied only if need be. Each must be 0 or 1."""
     array = as_array(values, name)
     if array.dtype.kind == "b":
-        return np.asarray(array, order="C").view(np.uint8)
+        stored = np.asarray(array, order="C").view(np.uint8)
+        # Any byte but 0 is true, and Pillow's is 255.
+        return stored if stored.max(initial=0) <= 1 else np.asarray(stored != 0).view(np.uint8)
     # For integers, two passes that allocate nothing clear the usual case.
     is_integer = array.dtype.kind in "iu"
     if not (is_integer and array.min(initial=0) >= 0 and array.max(initial=0) <= 1):
@@ -46,8 +48,15 @@ def as_bits(values: ArrayLike, name: str) -> Cells:
     return np.asarray(array, dtype=np.uint8, order="C")
 
 
+def refuse_world(cells: object) -> None:
+    """A world would pass for an array, and lose its rule and edges unnoticed."""
+    if isinstance(getattr(cells, "_native", None), _native.Simulation | _native.Plane):
+        raise TypeError("cells is a world; use its copy() and advance(), or pass its .cells")
+
+
 def as_grid(values: ArrayLike) -> Cells:
     """The cells of one grid."""
+    refuse_world(values)
     cells = as_bits(values, "cells")
     if cells.ndim != 2:
         raise ValueError(f"cells must have the shape (rows, columns), not {cells.shape}")

@@ -43,6 +43,7 @@ class RuleSet:
 
 @final
 class Pattern:
+    def names_a_grid(self) -> bool: ...
     @staticmethod
     def resolve(argument: _Path, format: str | None, alive: str | None) -> Pattern: ...
     @staticmethod

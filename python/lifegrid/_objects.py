@@ -85,8 +85,10 @@ def identify(
         plane = Plane.open(pattern, rule=rule)
     elif isinstance(pattern, Plane):
         plane = pattern.copy()
+    elif isinstance(pattern, Simulation):
+        plane = Plane(pattern.cells, pattern.rule)
     else:
-        plane = Plane(pattern, pattern.rule if isinstance(pattern, Simulation) else "life")
+        plane = Plane(pattern)
     if rule is not None:
         plane.rule = rule
     found: dict[str, Any] = json.loads(plane._native.identify(as_count(limit, "limit", 1)))

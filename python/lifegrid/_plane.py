@@ -12,7 +12,7 @@ from . import _native
 from ._arguments import Engine, as_count, as_grid
 from ._recording import Recording
 from ._rule import RuleLike, table_of
-from ._world import Bounds, World, parse_pattern
+from ._world import Bounds, World, as_index, parse_pattern
 
 _FARTHEST = 2**120
 _NOTHING = Bounds(0, 0, 0, 0)
@@ -35,6 +35,8 @@ class Plane(World[_native.Plane]):
         threads: The default is one for each core.
         memory: The most bytes that it may take. The default is half of what is available.
     """
+
+    __slots__ = ()
 
     def __init__(
         self,
@@ -119,7 +121,7 @@ class Plane(World[_native.Plane]):
         every = as_count(every, "every", 1)
         if region is None:
             return self._record(generations, every, self._reach(generations, every), ())
-        return self._record(generations, every, *self._locate(region))
+        return self._record(generations, every, *self._locate(as_index(region)))
 
     def _reach(self, generations: int, every: int) -> Bounds:
         scout = self.copy()

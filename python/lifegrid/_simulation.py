@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,11 @@ from . import _native
 from ._arguments import Engine, EngineName, Rows, Shape, as_count, as_grid, as_shape
 from ._recording import Recording
 from ._rule import RuleLike, table_of
-from ._world import Bounds, World, parse_pattern
+from ._world import Bounds, World, as_index, parse_pattern
 
 _MEASURES = ("generation", "population", "births", "deaths", "activity")
-_MEASURED = np.dtype([(name, np.int64) for name in _MEASURES])
+_COUNTED = np.dtype([(name, np.int64) for name in _MEASURES])
+_MEASURED = np.dtype([*_COUNTED.descr[:2], *((name, np.float64) for name in _MEASURES[2:])])
 _WHOLE = (int, np.integer)
 
 
@@ -34,7 +36,8 @@ class Simulation(World[_native.Simulation]):
     """A grid that evolves under a rule.
 
     Index it as an array to read or change cells: `world[row, column] ^= 1`, or
-    `world[10:13, 20:23] = glider`. It pickles, and a notebook shows it as a picture.
+    `world[10:13, 20:23] = glider`. A slice that is read is a copy, and not a view. It pickles,
+    and a notebook shows it as a picture.
 
     Args:
         cells: 0 and 1, shaped (rows, columns). They are copied.
@@ -43,6 +46,8 @@ class Simulation(World[_native.Simulation]):
         threads: The default is one for each core.
         engine: "cpu", "gpu", or "auto" to let lifegrid choose. The cells are the same.
     """
+
+    __slots__ = ()
 
     def __init__(
         self,
@@ -62,8 +67,8 @@ class Simulation(World[_native.Simulation]):
     def soup(
         cls,
         shape: Shape,
-        seed: int | None = None,
         *,
+        seed: int | None = None,
         density: float = 0.5,
         rule: RuleLike = "life",
         edges: str = "torus",
@@ -137,6 +142,9 @@ class Simulation(World[_native.Simulation]):
         sides = None if shape is None else as_shape(shape, "shape")
         table = None if rule is None else table_of(rule)
         native = _native.Simulation.from_pattern(pattern, sides, table, edges, engine.native())
+        if shape is None and not pattern.names_a_grid():
+            advice = "it names no grid, so it gets a wide margin; give a shape, or use a Plane"
+            warnings.warn(advice, stacklevel=3)
         return cls._holding(native, engine)
 
     @staticmethod
@@ -182,7 +190,7 @@ class Simulation(World[_native.Simulation]):
         Frame i is the cells after i * every generations, so the first is the present.
         `region`, such as `np.s_[:100, 50:80]`, keeps only that part of each.
         """
-        area, within = self._locate(np.s_[:, :] if region is None else region)
+        area, within = self._locate(np.s_[:, :] if region is None else as_index(region))
         return self._record(
             as_count(generations, "generations"), as_count(every, "every", 1), area, within
         )
@@ -191,12 +199,16 @@ class Simulation(World[_native.Simulation]):
         """Run some generations, and return a row for the present and for each of them.
 
         The fields are generation, population, births, deaths and activity, which counts the cells
-        that differ from two generations before. Generations before the call count as its first.
+        that differ from two generations before. A figure that needs a generation from before the
+        call is NaN, but those before generation 0 count as generation 0.
         """
         rows = as_count(generations, "generations") + 1
         counts = np.empty((rows, len(_MEASURES)), np.uint64)
         self._native.measure(counts)
-        return counts.view(_MEASURED).reshape(rows)
+        measured = counts.view(_COUNTED).reshape(rows).astype(_MEASURED)
+        if counts[0, 0] > 0:
+            measured["births"][0] = measured["deaths"][0] = measured["activity"][:2] = np.nan
+        return measured
 
     def __getitem__(self, index: Any) -> Any:
         if self._is_plain_cell(index):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Engine, EngineName, as_array, as_bits, as_count
+from ._arguments import Engine, EngineName, as_array, as_bits, as_count, refuse_world
 from ._rule import RulesLike, as_rule_set, table_of
 
 
@@ -25,13 +25,14 @@ def step(
         cells: One grid of 0 and 1, shaped (rows, columns), or a batch, (grids, rows, columns).
         generations: How many to run.
         rule: Anything that makes a `Rule`. For a batch, it may be a rule for each grid.
-        edges: "torus" to wrap around, or "dead".
+        edges: "torus" to wrap around, "dead", or any other that a `Simulation` takes.
         threads: The default is one for each core.
         engine: "cpu", "gpu", or "auto" to let lifegrid choose. The result is the same.
 
     Raises:
         ValueError: A cell is not 0 or 1, or a shape or a rule is wrong.
     """
+    refuse_world(cells)
     given = as_array(cells, "cells")
     if given.ndim not in (2, 3):
         raise ValueError(

@@ -54,7 +54,7 @@ def sweep(
         generations: How long each runs.
         seeds: One seed or several, such as `range(100)`.
         densities: One density or several.
-        edges: "torus" or "dead".
+        edges: "torus", "dead", or any other that a `Simulation` takes.
         patch: Start from a soup of this shape, in the middle of an empty grid.
         until_stable: Stop each grid at its first repeat. This adds period and stable_at,
             which are NaN if it did not repeat.

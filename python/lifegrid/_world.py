@@ -31,9 +31,18 @@ class Bounds(NamedTuple):
     columns: int
 
 
+def as_index(region: Any) -> Any:
+    """A region, which may be `Bounds`, as an index."""
+    if not isinstance(region, Bounds):
+        return region
+    top, left, rows, columns = region
+    return np.s_[top : top + rows, left : left + columns]
+
+
 class World(ABC, Generic[Native]):
     """Cells, a rule and a generation."""
 
+    __slots__ = ("__weakref__", "_engine", "_native")
     _native: Native
     _engine: Engine
 
@@ -113,6 +122,7 @@ class World(ABC, Generic[Native]):
     def _record(self, generations: int, every: int, area: Bounds, within: Any) -> Recording:
         stretches, rest = divmod(generations, every)
         frames = np.empty((stretches + 1, area.rows, area.columns), np.uint8)
+        frames[0][within]  # A bad index is refused before the world runs.
         self._native.record(area.top, area.left, every, frames)
         self._native.advance(rest)
         return frames[(slice(None), *np.index_exp[within])].view(Recording)

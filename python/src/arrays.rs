@@ -1,6 +1,6 @@
 //! Between NumPy's arrays and grids.
 
-use lifegrid::{Grid, Size};
+use lifegrid::{Edges, Grid, Size};
 use numpy::ndarray::Dimension;
 use numpy::{
     Element, PyReadonlyArray, PyReadonlyArray2, PyReadonlyArray3, PyReadwriteArray,
@@ -8,8 +8,9 @@ use numpy::{
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
-use crate::calls::{Length, Stoppable, call};
+use crate::calls::{Length, Stoppable, call, python_bytes};
 use crate::failure::Result;
 
 /// Rows, and then columns.
@@ -22,6 +23,15 @@ pub fn size_of((rows, columns): Shape) -> Result<Size> {
         let cause = if rows.min(columns) == 0 { "has no cells" } else { "is too large" };
         PyValueError::new_err(format!("a grid of shape ({rows}, {columns}) {cause}")).into()
     })
+}
+
+pub fn edges_named(name: &str) -> Result<Edges> {
+    match name.parse()? {
+        Edges::ShiftedTorus => Err(PyValueError::new_err(
+            "a shifted torus comes from a pattern whose rule has the shift, such as B3/S23:T20+3,10",
+        ).into()),
+        edges => Ok(edges),
+    }
 }
 
 /// The size of each grid in an array, which its last two axes give.
@@ -50,16 +60,21 @@ pub fn to_grid(cells: &PyReadonlyArray2<'_, u8>) -> Result<Grid> {
 
 /// A GIF of the frames, which fits a square of `side` pixels.
 #[pyfunction]
-pub fn animate(frames: PyReadonlyArray3<'_, u8>, side: usize, frame_rate: f64) -> Result<Vec<u8>> {
+pub fn animate(
+    frames: PyReadonlyArray3<'_, u8>,
+    side: usize,
+    frame_rate: f64,
+) -> Result<Py<PyBytes>> {
     let size = grid_size(&frames)?;
     let pixels = size_of((side, side))?;
     let bytes = items(&frames)?;
-    call(frames.py(), Length::Long, |token| {
+    let gif = call(frames.py(), Length::Long, |token| {
         let grids =
             bytes.chunks(size.cells() as usize).map(|frame| Grid::from_cell_bytes(size, frame));
         let grids: Vec<Grid> = grids.collect::<lifegrid::Result<_>>()?;
         let mut gif = Stoppable::new(token);
         lifegrid::write_gif(&grids, pixels, frame_rate, &mut gif)?;
         Ok(gif.bytes)
-    })
+    })?;
+    python_bytes(frames.py(), &gif)
 }

@@ -4,15 +4,19 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lifegrid::{CancelToken, Size};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use crate::failure::Result;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+/// For a world that another thread is using.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+const BETWEEN_TRIES: Duration = Duration::from_micros(100);
 /// Cell updates that take some milliseconds at most.
 const BRIEF_WORK: u64 = 1 << 26;
 /// However small a grid is, a generation costs as much as this many cells.
@@ -74,17 +78,30 @@ pub fn call<T: Send>(
     })
 }
 
-/// Takes a world for one call. Waiting for it could hang a signal's handler that interrupted its holder.
+/// Takes a world for one call. Waiting without end could hang a signal's handler that interrupted its holder.
 pub fn take<T>(world: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
-    world.try_lock().map_err(|error| {
-        let cause = match error {
-            TryLockError::WouldBlock => {
-                "this world is busy in another call; give each thread a copy"
-            }
-            TryLockError::Poisoned(_) => "this world was lost in an earlier failure",
-        };
-        PyRuntimeError::new_err(cause).into()
-    })
+    let mut waiting_since: Option<Instant> = None;
+    let cause = loop {
+        match world.try_lock() {
+            Ok(world) => return Ok(world),
+            Err(TryLockError::Poisoned(_)) => break "this world was lost in an earlier failure",
+            Err(TryLockError::WouldBlock) => {}
+        }
+        if waiting_since.get_or_insert_with(Instant::now).elapsed() > LONGEST_WAIT {
+            break "this world is busy in a long call; copy it before that starts";
+        }
+        Python::attach(|py| py.detach(|| thread::sleep(BETWEEN_TRIES)));
+    };
+    Err(PyRuntimeError::new_err(cause).into())
+}
+
+/// Unlike PyO3's own conversion, it raises if there is no memory.
+pub fn python_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Py<PyBytes>> {
+    let fill = |room: &mut [u8]| {
+        room.copy_from_slice(bytes);
+        Ok(())
+    };
+    Ok(PyBytes::new_with(py, bytes.len(), fill)?.unbind())
 }
 
 /// A buffer that refuses more once a token is cancelled, which stops whatever is writing to it.
@@ -104,6 +121,7 @@ impl Write for Stoppable<'_> {
         if self.token.is_cancelled() {
             return Err(io::Error::other("writing was cancelled"));
         }
+        self.bytes.try_reserve(bytes.len())?;
         self.bytes.write(bytes)
     }
 

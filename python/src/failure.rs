@@ -14,7 +14,11 @@ pub struct Failure(PyErr);
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let message = error.to_string();
+        let mut message = error.to_string();
+        let is_size = |text: &[u8]| matches!(text, [b'0'..=b'9', b'x', b'0'..=b'9']);
+        if error.kind() != ErrorKind::Rule && message.as_bytes().windows(3).any(is_size) {
+            message += " (such a size is columns x rows, the reverse of a shape)";
+        }
         let cause = error.source().and_then(|source| source.downcast_ref::<io::Error>());
         Self(match (error.kind(), cause) {
             (ErrorKind::Rule | ErrorKind::Pattern | ErrorKind::Argument, _) => {

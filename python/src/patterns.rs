@@ -15,6 +15,9 @@ pub struct Pattern(pub lifegrid::Pattern);
 
 #[pymethods]
 impl Pattern {
+    fn names_a_grid(&self) -> bool {
+        self.0.grid_size().is_some()
+    }
     #[staticmethod]
     fn resolve(
         py: Python<'_>,

@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use lifegrid::{PlaneBuilder, Rectangle, Size};
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use crate::arrays::{grid_size, items_mut, to_grid};
-use crate::calls::{Length, Stoppable, call, take};
+use crate::calls::{Length, Stoppable, call, python_bytes, take};
 use crate::engine::{Engine, Optional};
 use crate::failure::Result;
 use crate::patterns::{Pattern, write_options};
@@ -133,12 +134,13 @@ impl Plane {
         self.call(py, Length::Brief, |plane| plane.save(path))
     }
 
-    fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Vec<u8>> {
+    fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Py<PyBytes>> {
         let options = write_options(format, side)?;
         let plane = &mut *take(&self.0)?;
-        call(py, Length::Long, |token| {
+        let bytes = call(py, Length::Long, |token| {
             let mut out = Stoppable::new(token);
             plane.write_to(&mut out, options).map(|()| out.bytes)
-        })
+        })?;
+        python_bytes(py, &bytes)
     }
 }

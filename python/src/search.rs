@@ -1,12 +1,12 @@
 //! Many worlds in one call: batches, sweeps and censuses.
 
 use lifegrid::{
-    CensusBuilder, Edges, EnsembleBuilder, Grid, Measure, Member, Outcome, Size, Soup, SoupSymmetry,
+    CensusBuilder, EnsembleBuilder, Grid, Measure, Member, Outcome, Size, Soup, SoupSymmetry,
 };
 use numpy::{PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray2, PyReadwriteArray3};
 use pyo3::prelude::*;
 
-use crate::arrays::{Shape, grid_size, items, items_mut, size_of};
+use crate::arrays::{Shape, edges_named, grid_size, items, items_mut, size_of};
 use crate::calls::{Length, call};
 use crate::engine::{Engine, Optional};
 use crate::failure::Result;
@@ -49,7 +49,7 @@ pub fn step_batch(
     mut out: PyReadwriteArray3<'_, u8>,
 ) -> Result<()> {
     let size = grid_size(&cells)?;
-    let builder = engine.ensemble(size).edges(edges.parse()?).measure(Measure::Cells);
+    let builder = engine.ensemble(size).edges(edges_named(edges)?).measure(Measure::Cells);
     let grids = items(&cells)?.chunks(size.cells() as usize);
     let mut results = items_mut(&mut out)?.chunks_mut(size.cells() as usize);
     let length = Length::of_stepping(size, generations.max(1).saturating_mul(grids.len() as u64));
@@ -92,7 +92,7 @@ pub fn sweep(
     let size = size_of(setting.shape)?;
     let mut builder = engine
         .ensemble(size)
-        .edges(setting.edges.parse::<Edges>()?)
+        .edges(edges_named(&setting.edges)?)
         .until_stable(setting.until_stable)
         .with(setting.patch.map(size_of).transpose()?, EnsembleBuilder::patch);
     for name in &setting.measures {

@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use lifegrid::{Cycle, Edges, Region, SimulationBuilder, Soup, Turnover};
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3};
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
-use crate::arrays::{Shape, grid_size, items_mut, size_of, to_grid};
-use crate::calls::{Length, Stoppable, call, take};
+use crate::arrays::{Shape, edges_named, grid_size, items_mut, size_of, to_grid};
+use crate::calls::{Length, Stoppable, call, python_bytes, take};
 use crate::engine::{Engine, Optional};
 use crate::failure::Result;
 use crate::patterns::{Pattern, write_options};
@@ -42,7 +43,7 @@ impl Simulation {
         table: Option<&[u8]>,
         edges: Option<&str>,
     ) -> Result<Self> {
-        let edges: Option<Edges> = edges.map(str::parse).transpose()?;
+        let edges: Option<Edges> = edges.map(edges_named).transpose()?;
         let builder = builder
             .with(table.map(to_rule), SimulationBuilder::rule)
             .with(edges, SimulationBuilder::edges);
@@ -233,12 +234,13 @@ impl Simulation {
         self.call(py, 0, |world| world.save(path))
     }
 
-    fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Vec<u8>> {
+    fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Py<PyBytes>> {
         let options = write_options(format, side)?;
         let world = &mut *take(&self.0)?;
-        call(py, Length::of_stepping(world.size(), 0), |token| {
+        let bytes = call(py, Length::of_stepping(world.size(), 0), |token| {
             let mut out = Stoppable::new(token);
             world.write_to(&mut out, options).map(|()| out.bytes)
-        })
+        })?;
+        python_bytes(py, &bytes)
     }
 }

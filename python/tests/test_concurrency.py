@@ -1,6 +1,9 @@
 import _thread
 import multiprocessing
+import subprocess
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,7 +14,7 @@ FOR_EVER = 10**15
 
 
 def chaos():
-    return lg.Simulation.soup(256, 1, rule="B34/S34", engine="cpu")
+    return lg.Simulation.soup(256, seed=1, rule="B34/S34", engine="cpu")
 
 
 @pytest.mark.parametrize(
@@ -24,6 +27,7 @@ def chaos():
         lambda: lg.Plane(chaos().cells, "B34/S34").advance(FOR_EVER),
         lambda: lg.sweep(size=32, generations=FOR_EVER),
         lambda: lg.census(FOR_EVER),
+        lambda: lg.identify(lg.Simulation.soup(1000, seed=1), limit=10**9),
         lambda: lg.census(FOR_EVER, rules=["life"]),
     ],
 )
@@ -55,6 +59,27 @@ def test_an_interrupted_world_is_whole_and_says_when_it_is_busy():
     assert again.digest == world.digest
 
 
+def test_threads_can_copy_one_world():
+    world = chaos()
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(lambda _: world.copy().digest, range(200))) == {world.digest}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space as Linux does")
+def test_running_out_of_memory_while_writing_is_an_exception():
+    program = """
+import resource, lifegrid as lg
+world = lg.Simulation.soup(12_000, seed=1, threads=1, engine="cpu")
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 50_000_000, -1))
+try:
+    world.to_rle()
+except MemoryError:
+    print("refused")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "refused\n"
+
+
 def advanced(world):
     world.advance(10)
     return world
@@ -68,7 +93,7 @@ def put_digest(world, results):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
 def test_worlds_go_to_other_processes_after_threads_have_run(method):
-    world = advanced(lg.Simulation.soup(4096, 1, threads=2, engine="cpu"))
+    world = advanced(lg.Simulation.soup(4096, seed=1, threads=2, engine="cpu"))
     expected = advanced(world.copy()).digest
     context = multiprocessing.get_context(method)
     with context.Pool(1) as pool:

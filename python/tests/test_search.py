@@ -35,7 +35,7 @@ def test_a_sweep_matches_the_reference(random):
     rows = lg.sweep(tables, size=(7, 33), generations=6, seeds=[2**64 - 1, 5])
     assert len(rows) == 6
     for row, table in zip(rows, np.repeat(tables, 2, axis=0), strict=True):
-        start = lg.Simulation.soup((7, 33), row["seed"]).cells
+        start = lg.Simulation.soup((7, 33), seed=row["seed"]).cells
         assert row["population"] == reference.step(start, 6, table).sum()
         assert lg.Rule(row["rule"]) == lg.Rule(table)
 

@@ -27,7 +27,7 @@ def test_a_soup_is_the_command_lines_with_its_axes_in_numpys_order(command, tmp_
 
 def test_a_fresh_seed_repeats():
     world = lg.Simulation.soup(16)
-    assert lg.Simulation.soup(16, world.seed).digest == world.digest
+    assert lg.Simulation.soup(16, seed=world.seed).digest == world.digest
 
 
 def test_indexing_is_numpys(random):
@@ -97,8 +97,8 @@ def test_copies_and_pickles_are_whole_and_independent(random, duplicate):
     far = lg.Plane.open("glider")
     far.advance(10**15)
     worlds = [
-        lg.Simulation.soup((9, 40), 3, rule=table, edges="dead"),
-        lg.Simulation.soup((8, 10), 3, edges="klein-bottle"),
+        lg.Simulation.soup((9, 40), seed=3, rule=table, edges="dead"),
+        lg.Simulation.soup((8, 10), seed=3, edges="klein-bottle"),
         lg.Plane(reference.GLIDER, "B0123/S01"),
         lg.Plane(),
         far,
@@ -150,6 +150,42 @@ def test_files_and_pasted_text(tmp_path):
         lg.Plane.open(tmp_path / "missing.rle")
     with pytest.warns(UserWarning, match="inverted"):
         lg.Plane.parse("x = 1, y = 1, rule = B0/S8\no!")
+
+
+def test_measures_that_need_an_unknown_past_are_missing():
+    world = lg.Simulation.soup(32, seed=1)
+    unbroken = world.copy().measure(13)[10:]
+    world.advance(10)
+    rows = world.measure(3)
+    assert_array_equal(rows["births"], [np.nan, *unbroken["births"][1:]])
+    assert_array_equal(rows["activity"], [np.nan, np.nan, *unbroken["activity"][2:]])
+
+
+def test_any_true_byte_is_a_live_cell(tmp_path):
+    cells = np.array([[0, 255, 1]], np.uint8).view(bool)
+    np.save(tmp_path / "cells.npy", cells)
+    for world in [lg.Simulation(cells), lg.Simulation.open(tmp_path / "cells.npy")]:
+        assert world.cells.tolist() == [[0, 1, 1]]
+    assert lg.Rule(np.full(512, 255, np.uint8).view(bool)).table.all()
+
+
+def test_slips_are_not_silent():
+    world = lg.Simulation.soup(8, seed=1, rule="highlife")
+    for takes_cells in [lg.step, lg.Simulation, lg.Plane]:
+        with pytest.raises(TypeError, match="is a world"):
+            takes_cells(world)
+    with pytest.raises(AttributeError):
+        world.rules = "life"
+    with pytest.raises(IndexError):
+        world.record(5, region=(1, 2, 3, 4))
+    assert world.generation == 0
+    assert world.record(1, region=lg.Bounds(1, 2, 3, 4)).shape == (2, 3, 4)
+    with pytest.raises(ValueError, match="columns x rows"):
+        lg.Simulation.open("gosper-gun", (36, 9))
+    with pytest.raises(ValueError, match="has the shift"):
+        lg.Simulation.soup(8, edges="shifted-torus")
+    with pytest.warns(UserWarning, match="names no grid"):
+        lg.Simulation.open("glider")
 
 
 def test_what_cannot_fit_is_an_exception():

@@ -88,7 +88,7 @@ impl SweepArgs {
 
 #[derive(Args)]
 pub struct IdentifyArgs {
-    /// A pattern file, `-` for standard input, a built-in name such as glider, or an apgcode
+    /// A pattern file, `-` for standard input, a built-in name such as glider, an apgcode, or a census's soup:SYMMETRY:SEED
     #[arg(value_hint = ValueHint::FilePath)]
     pub pattern: PathBuf,
     /// A name, a rule string or a rule file [default: the pattern's, else life]

@@ -8,7 +8,7 @@ use super::print;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Format, Pattern, ReadOptions};
 use crate::grid::{Edges, Size, Soup, Space};
-use crate::rule::{RuleSet, RuleSpec};
+use crate::rule::{Rule, RuleSet, RuleSpec};
 use crate::simulation::{Kernel, Processor, SimulationBuilder};
 
 const DEFAULT_DENSITY: f64 = 0.5;
@@ -122,10 +122,20 @@ pub fn resolve_pattern(
         options = options.alive(marks);
     }
     if argument == "-" {
-        options.read_labelled(io::stdin().lock(), "standard input")
-    } else {
-        options.resolve(argument)
+        return options.read_labelled(io::stdin().lock(), "standard input");
     }
+    let pattern = options.resolve(argument)?;
+    if format.is_none()
+        && pattern.is_shaped_like_a_table()
+        && argument.is_file()
+        && Rule::open(argument).is_ok()
+    {
+        print::note(format!(
+            "{} is read as a board; if it is a rule's table, give it to --rule",
+            pattern.label()
+        ));
+    }
+    Ok(pattern)
 }
 
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {

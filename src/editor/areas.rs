@@ -19,6 +19,8 @@ pub const MODEST_CELLS: u64 = 1 << 28;
 const LARGEST_UNWRAPPED: u64 = 1 << 24;
 /// Such a pattern is taken to end where this many lines are empty.
 const GAP: usize = 4;
+/// Cells with fewer empty lines between them have a neighbour in common.
+const INFLUENCE: usize = 2;
 
 pub fn empty(space: Space) -> Contents {
     match space.grid() {
@@ -184,6 +186,7 @@ fn shortest_arc(is_occupied: &[bool]) -> Option<Range<usize>> {
     let plain = *occupied.first()?..occupied.last()? + 1;
     let gaps = occupied.windows(2).filter(|pair| pair[1] - pair[0] > GAP);
     let wrapped = gaps.map(|pair| pair[1]..pair[0] + 1 + is_occupied.len());
-    // Things that are far apart on the board stay as they appear, unless that is much longer.
-    wrapped.min_by_key(Range::len).filter(|arc| 2 * arc.len() < plain.len()).or(Some(plain))
+    // Things that are far apart on the board stay as they appear, unless that is much longer, or cuts one.
+    let cuts = is_occupied.len() - plain.len() < INFLUENCE;
+    wrapped.min_by_key(Range::len).filter(|arc| cuts || 2 * arc.len() < plain.len()).or(Some(plain))
 }

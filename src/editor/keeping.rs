@@ -34,6 +34,10 @@ impl Editor {
         self.shelf.last()
     }
 
+    pub fn shelved_count(&self) -> usize {
+        self.shelf.len()
+    }
+
     /// Saves this generation.
     pub fn save(&mut self, path: &Path) -> Result<()> {
         let target = Target::new(path)?;

@@ -24,6 +24,14 @@ impl Editor {
         self.world.space().grid().unwrap_or(screen)
     }
 
+    /// The same, but never a grid that is smaller than the one that fills the screen.
+    pub fn roomy_topology(&self) -> Topology {
+        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
+        Some(self.soup_topology())
+            .filter(|own| own.size.cells() >= screen.size.cells())
+            .unwrap_or(screen)
+    }
+
     /// Goes back to the start, keeping the rule.
     pub fn reset(&mut self) -> Result<()> {
         let start = match &self.context.start {
@@ -96,7 +104,13 @@ impl Editor {
         let shift = origin(space) - origin(old);
         let fits = |area: &Rectangle| space.clip(*area) == Some(*area);
         let mut pattern = self.world.live_area()?;
-        if pattern.is_some_and(|area| !fits(&area.shifted(shift))) {
+        let may_cross_a_seam = |area: Rectangle| {
+            old.period().is_some_and(|size| {
+                area.width() + 1 >= u128::from(size.width())
+                    || area.height() + 1 >= u128::from(size.height())
+            })
+        };
+        if pattern.is_some_and(|area| may_cross_a_seam(area) || !fits(&area.shifted(shift))) {
             pattern = areas::find_pattern(self.world())?;
         }
         let empty = self.template.clone().space(space).rule(self.world.rule());
@@ -115,7 +129,7 @@ impl Editor {
             let centred = area.shifted(origin(space) - half - area.start);
             let Some(target) = [area.shifted(shift), centred].into_iter().find(fits) else {
                 return Err(Error::argument(format!(
-                    "the cells span {}, which does not fit; select those to keep, and clear outside first",
+                    "the cells span {}, which does not fit; choose a larger size, or select those to keep and clear outside first",
                     area.sides()
                 )));
             };

@@ -196,6 +196,17 @@ fn a_selection_crosses_a_seam_but_not_a_dead_edge() {
 }
 
 #[test]
+fn an_object_on_a_seam_stays_whole_beside_another() {
+    let mut torus = empty(20, Edges::Torus);
+    torus.stamp(&clipping("block"), Place { x: 19, y: 5 }).unwrap();
+    torus.stamp(&clipping("block"), Place { x: 8, y: 5 }).unwrap();
+    assert_eq!(areas::find_pattern(torus.world()).unwrap(), Some(area(19, 5, 11, 2)));
+    torus.reshape(empty(40, Edges::Torus).space()).unwrap();
+    step(&mut torus, 1);
+    assert_eq!(live(&mut torus).len(), 8);
+}
+
+#[test]
 fn random_edits_are_undone_and_redone_exactly() {
     let mut random = rand::rngs::StdRng::seed_from_u64(1);
     for mut editor in every_kind() {

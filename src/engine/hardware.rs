@@ -10,6 +10,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, adapters};
 
+/// Beyond this many sizes of pool, those that nothing uses are ended.
+const MOST_POOLS: usize = 4;
+
 /// Threads and GPUs that many simulations share.
 ///
 /// Starting threads takes a fraction of a millisecond, and opening a GPU much longer. Simulations
@@ -74,6 +77,9 @@ impl Hardware {
         let mut started = self.started();
         if let Some(pool) = started.pools.get(&threads) {
             return Ok(Arc::clone(pool));
+        }
+        if started.pools.len() >= MOST_POOLS {
+            started.pools.retain(|_, pool| Arc::strong_count(pool) > 1);
         }
         let pool =
             ThreadPoolBuilder::new().num_threads(threads.get()).build().map_err(|error| {

@@ -65,6 +65,8 @@ impl Item {
         match (self.kind, self.bytes) {
             (TypeChar::Float, 4) => f32::from_bits(raw as u32).into(),
             (TypeChar::Float, _) => f64::from_bits(raw),
+            // Any byte but 0 is true, and Pillow's is 255.
+            (TypeChar::Bool, _) => u8::from(raw != 0).into(),
             (TypeChar::Int, _) => ((raw << spare_bits) as i64 >> spare_bits) as f64,
             _ => raw as f64,
         }

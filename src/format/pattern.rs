@@ -310,6 +310,12 @@ impl Pattern {
         size.map(drop).map_err(fits_no_grid).at(&self.label)
     }
 
+    /// Whether it is 512 cells in one row or in eight, as a rule's table is written.
+    pub(crate) fn is_shaped_like_a_table(&self) -> bool {
+        let frame = &self.header().frame;
+        matches!((frame.width, frame.height), (512, 1) | (64, 8))
+    }
+
     pub(crate) fn is_snapshot(&self) -> bool {
         self.identity.format == Format::Snapshot
     }

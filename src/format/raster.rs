@@ -172,7 +172,8 @@ impl Framing {
                 Ok(Raster { area, scale, pixels, framing, is_on_grid: layout.is_grid() })
             }
             _ => Err(Error::argument(format!(
-                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {fitting} would do"
+                "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {} would do",
+                if scale == fitting { default_scale(area) } else { fitting }
             ))),
         }
     }

@@ -124,6 +124,7 @@ impl Runner {
         cancel: &CancelToken,
     ) -> Result<Ending> {
         self.load(start);
+        self.separator.law.cancel = cancel.clone();
         self.samples.clear();
         self.samples.push(start.cells.len() as u64);
         let most_cells = MOST_CELLS.max(most_generations / GENERATIONS_A_CELL)
@@ -181,6 +182,7 @@ impl Runner {
                 break if grows { Fate::Grows } else { Fate::Unsettled };
             }
         };
+        cancel.check()?;
         let changes = (last_lag..self.samples.len())
             .rfind(|&at| self.samples[at] != self.samples[at - last_lag]);
         let calm_since = changes.map_or(0, |at| (at + 1 - last_lag) as u64 * STRIDE);
@@ -192,7 +194,8 @@ impl Runner {
         })
     }
 
-    /// The first generation from which the population repeats, for a pattern that has settled.
+    /// The first generation from which the population repeats, for a pattern that has settled. It
+    /// means nothing if the latest run's token is cancelled.
     pub fn lifespan(&mut self, start: &Shape, ending: &Ending) -> u64 {
         let Fate::Settled(ash) = &ending.fate else { return ending.generation };
         let period = ash.period.min(LONGEST_PERIOD) as usize;
@@ -204,6 +207,9 @@ impl Runner {
             self.sandbox.advance(first);
             let mut populations: Vec<u64> = Vec::new();
             for _ in first..ending.generation + period as u64 {
+                if self.separator.law.cancel.is_cancelled() {
+                    return ending.generation;
+                }
                 populations.push(self.sandbox.population());
                 self.sandbox.advance(1);
             }

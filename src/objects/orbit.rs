@@ -27,7 +27,10 @@ impl Motion {
                 return Some(Self { period, dx: shift.x(), dy: shift.y() });
             }
             work += phase.cells.len() as u64;
-            if phase.cells.is_empty() || (work > patience.work && period >= 2) {
+            if phase.cells.is_empty()
+                || (work > patience.work && period >= 2)
+                || law.cancel.is_cancelled()
+            {
                 break;
             }
             phase = law.step(&phase);

@@ -4,6 +4,7 @@ use std::ops::{Add, Sub};
 
 use crate::grid::{Bounds, Point, Transform};
 use crate::rule::{ENTRIES, Rule};
+use crate::simulation::CancelToken;
 
 /// A place as one number, 2^32 y + x, so that places sort in reading order and add as numbers.
 /// Both coordinates are within 2^31 of the origin.
@@ -93,6 +94,8 @@ pub struct Law {
     pub rule: Rule,
     /// The turns and flips that leave the rule as it is.
     pub symmetries: Vec<Transform>,
+    /// Once this is cancelled, nothing is found to come back.
+    pub cancel: CancelToken,
     /// For a dead background, and for a live one.
     against: [Rule; 2],
 }
@@ -103,6 +106,7 @@ impl Law {
         Self {
             rule,
             symmetries: symmetries.collect(),
+            cancel: CancelToken::new(),
             against: [rule.against(false), rule.against(true)],
         }
     }

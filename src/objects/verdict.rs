@@ -111,7 +111,8 @@ pub fn identify(
         ));
     }
     let shape = to_shape(cells)?;
-    let law = Law::new(rule);
+    let mut law = Law::new(rule);
+    law.cancel = cancel.clone();
     let as_object = |generations: u64, work: u64| {
         let motion = Motion::of(&shape, &law, Patience { generations, work })?;
         Some(Verdict::Object(Box::new(Object::of(&shape, motion, &law))))
@@ -136,7 +137,8 @@ pub fn identify(
         population: ending.population,
         live_background,
     };
-    Ok(as_object(longest_period, work).unwrap_or(other))
+    let verdict = as_object(longest_period, work).unwrap_or(other);
+    cancel.check().map(|()| verdict)
 }
 
 fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> {

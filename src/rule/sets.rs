@@ -189,11 +189,12 @@ impl RandomRules {
         let threshold = (self.lambda.unwrap_or(0.5) * (1_u64 << 32) as f64).round() as u64;
         let mut words = [0_u64; 8];
         // Drawn in a loop of their own, the numbers are computed several at a time.
-        let mut draws = [[0_u32; ENTRIES as usize / 2]; 2];
-        for pair in 0..ENTRIES as usize / 2 {
-            [draws[0][pair], draws[1][pair]] = threefry(key, [pair as u32, index]);
+        let mut evens = [0_u32; ENTRIES as usize / 2];
+        let mut odds = evens;
+        for (pair, (even, odd)) in evens.iter_mut().zip(&mut odds).enumerate() {
+            [*even, *odd] = threefry(key, [pair as u32, index]);
         }
-        for (pair, (even, odd)) in draws[0].into_iter().zip(draws[1]).enumerate() {
+        for (pair, (even, odd)) in evens.into_iter().zip(odds).enumerate() {
             let alive =
                 u64::from(u64::from(even) < threshold) | u64::from(u64::from(odd) < threshold) << 1;
             words[pair / 32] |= alive << (2 * pair % 64);

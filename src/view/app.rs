@@ -174,7 +174,7 @@ impl App {
             Notice::Copied(rle, cells) => {
                 self.screen.egui.set_clipboard_text(rle.clone());
                 self.controls.copied = cells.map(|cells| (rle, cells));
-                self.controls.say("Copied as RLE");
+                self.controls.say("It is on the clipboard, as RLE");
             }
             Notice::Found(space, pattern) => self.controls.show(space, pattern),
             Notice::Identified(facts) => self.controls.identity = Some(facts),

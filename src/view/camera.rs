@@ -24,6 +24,8 @@ const PLANE_TEXELS: u32 = 1 << 20;
 const FITTED: f64 = 0.88;
 const IN_SIGHT: f64 = 0.96;
 const REFITTED: f64 = 0.7;
+/// With fewer pixels than this to spare, a grid is taken to be made for the screen.
+const THINNEST_MARGIN: f64 = 24.0;
 const AXES: [Axis; 2] = [Axis::X, Axis::Y];
 
 /// A texel is what gets one colour: a cell when zoomed in, and a square of cells when zoomed out.
@@ -132,7 +134,7 @@ impl Camera {
         let spare = |axis: usize| {
             f64::from(self.viewport[axis]) - f64::from(self.cells()[axis]) * self.zoom()
         };
-        let fills_screen = (0..2).all(|axis| spare(axis) < self.zoom());
+        let fills_screen = (0..2).all(|axis| spare(axis) < self.zoom().min(THINNEST_MARGIN));
         if !fills_screen && self.scale.pixels > 2 {
             self.fit(home, CLOSEST, FITTED);
         }
@@ -381,6 +383,7 @@ mod tests {
         for (width, height, scale) in [
             (640, 360, "3"),
             (100, 100, "9"),
+            (20, 11, "84"),
             (1921, 5, "1/2"),
             (32_768, 32_768, "1/31"),
             (1, 1, "128"),

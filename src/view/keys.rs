@@ -50,6 +50,7 @@ pub enum Action {
     FitPattern,
     FitGrid,
     Follow,
+    HoldCell,
     FullScreen,
     NextTheme,
     Toggle(Panel),
@@ -105,6 +106,7 @@ pub const HELP: [(&str, &[(&str, &str)]); 6] = [
         "Exploring",
         &[
             ("C", "why this cell lives or dies"),
+            ("Shift+C", "stay on this cell"),
             ("I", "identify the selection"),
             ("Shift+I", "comments and engine"),
             ("W", "patterns, rules, soups"),
@@ -211,6 +213,7 @@ impl Action {
                 (false, "b") => Self::StepBack,
                 (false, "i") if shift => Self::Toggle(Panel::About),
                 (false, "i") => Self::Identify,
+                (false, "c") if shift => Self::HoldCell,
                 (false, "c") => Self::Toggle(Panel::Inspector),
                 (false, "t") if shift => Self::Follow,
                 (false, "1") => Self::Scale(1),

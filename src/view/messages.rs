@@ -49,6 +49,8 @@ pub enum Change {
     /// A soup with a fresh seed, at the last density.
     Reseed,
     Soup(Soup, Topology, Rule),
+    /// A soup from the gallery, on a grid that fills the screen at least.
+    FullSize(Soup, Rule),
     /// The screen saver's next soup, perhaps under another rule. It replaces only a spent one.
     NextSoup(Option<(Rule, f64)>),
     Builtin(&'static str),
@@ -99,11 +101,11 @@ pub enum Unsaved {
 
 /// What quitting would lose.
 #[derive(Clone, Copy)]
-pub enum Loss {
-    Drawing,
-    Rule,
-    /// Something that a new soup or pattern has replaced.
-    EarlierDrawing,
+pub struct Loss {
+    pub drawing: bool,
+    /// Those that a new soup, pattern or size has replaced.
+    pub earlier_drawings: usize,
+    pub rule: Option<Rule>,
 }
 
 /// Labels and values.

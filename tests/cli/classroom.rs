@@ -219,3 +219,18 @@ fn a_mistyped_or_reordered_table_is_recognised() {
         resemblance(&|index| life[(index & 0x1e0) | (index & 1) << 4 | (index >> 1) & 15]);
     assert!(centre_last["order"].as_str().unwrap().contains("the centre is 1 "), "{centre_last}");
 }
+
+#[test]
+fn a_table_that_is_given_as_the_pattern_gets_a_note() {
+    let table: String =
+        (0..512).map(|index| if lifegrid::Rule::life().entry(index) { '1' } else { '0' }).collect();
+    let folder = Folder::new().with("table.txt", table).with("board.txt", "010");
+    let has_note = |name: &str| {
+        folder
+            .lifegrid(&format!("run {name} -n 0"))
+            .succeeded()
+            .stderr
+            .contains("give it to --rule")
+    };
+    assert!(has_note("table.txt") && !has_note("board.txt"));
+}

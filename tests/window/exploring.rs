@@ -20,12 +20,16 @@ fn the_inspector_draws_the_block_under_the_pointer(desktop: Desktop) {
     let _window = desktop.open(EMPTY);
     [(20, 10), (22, 11), (21, 12)].into_iter().for_each(|cell| desktop.click(cell));
     desktop.xdotool("mousemove 430 230 key c");
-    wait_until("the block is drawn", || {
+    let shows = |lit: &[usize]| {
         let pixels = desktop.pixels();
         let is_lit =
             |cell: usize| pixels[(448 + cell / 3 * 32) * SCREEN[0] + 31 + cell % 3 * 32] == ACCENT;
-        (0..9).filter(|&cell| is_lit(cell)).eq([0, 5, 7])
-    });
+        (0..9).filter(|&cell| is_lit(cell)).eq(lit.iter().copied())
+    };
+    wait_until("the block is drawn", || shows(&[0, 5, 7]));
+    desktop.xdotool("key shift+c");
+    desktop.click((20, 12));
+    wait_until("it stays on the cell that is held", || shows(&[0, 5, 6, 7]));
 }
 
 fn identifying_shows_more_for_a_spaceship_than_for_nothing(desktop: Desktop) {

@@ -112,9 +112,14 @@ impl Controls {
                 self.open.retain(|&open| open != panel);
             }
             Action::Toggle(panel) => self.open_panel(panel),
+            Action::HoldCell => {
+                self.held = if self.held.is_some() { None } else { self.pointed };
+                self.open_panel(Panel::Inspector);
+            }
             Action::HidePanels => self.panels_hidden ^= true,
             Action::Identify => {
                 self.identity = None;
+                self.is_identity_stale = false;
                 self.open_panel(Panel::Identity);
                 self.send(View::Identify);
             }
@@ -166,18 +171,18 @@ impl Controls {
     }
 
     pub fn take_choice(&mut self, choice: Option<Choice>) {
-        match (choice, &self.status) {
-            (Some(Choice::Save(rule)), _) => _ = self.send(Keep::SaveRule(rule)),
-            (Some(Choice::Open(rule, soup)), Some(status)) => {
-                self.send(Change::Soup(soup, status.soup_topology, rule));
+        match choice {
+            Some(Choice::Save(rule)) => _ = self.send(Keep::SaveRule(rule)),
+            Some(Choice::Open(rule, soup)) => {
+                self.send(Change::FullSize(soup, rule));
                 self.fit(None);
                 self.set_running(true);
                 self.say(format!(
                     "G goes back to the gallery, and {COMMAND}+Z to the world that you had"
                 ));
             }
-            (Some(Choice::Close { was_running }), _) => self.set_running(was_running),
-            _ => {}
+            Some(Choice::Close { was_running }) => self.set_running(was_running),
+            None => {}
         }
     }
 

@@ -33,7 +33,9 @@ impl Controls {
         if is_over_cells {
             self.pointed = self.camera.space.shown_at(self.camera.cell_at(self.pointer));
         }
-        let wanted = self.pointed.filter(|_| self.open.contains(&Panel::Inspector));
+        let is_open = self.open.contains(&Panel::Inspector);
+        self.held.take_if(|_| !is_open);
+        let wanted = self.held.or(self.pointed).filter(|_| is_open);
         if std::mem::replace(&mut self.inspected, wanted) != wanted {
             self.send(View::Inspect(wanted));
         }

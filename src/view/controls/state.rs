@@ -99,12 +99,16 @@ pub struct Controls {
     pub copied: Option<(String, Clipping)>,
     /// None while it is being worked out.
     pub identity: Option<Facts>,
+    /// Whether the cells or the rule have been changed since that was asked for.
+    pub is_identity_stale: bool,
     pub loading: Option<Loading>,
     pub errand: Option<Errand>,
     pub toast: Option<Toast>,
     pub pointer: [f64; 2],
     /// The cell that the pointer is on, or was on before it went over a panel.
     pub pointed: Option<Place>,
+    /// A cell that the inspector stays on, wherever the pointer goes.
+    pub held: Option<Place>,
     pub(super) inspected: Option<Place>,
     pub drag: Option<Drag>,
 }
@@ -137,11 +141,13 @@ impl Controls {
             stamp: None,
             copied: None,
             identity: None,
+            is_identity_stale: false,
             loading: None,
             errand: None,
             toast: None,
             pointer: camera.middle(),
             pointed: None,
+            held: None,
             inspected: None,
             drag: None,
         }
@@ -150,8 +156,14 @@ impl Controls {
     /// Returns the command's number. The simulation's thread reports its own end, so a closed
     /// channel needs no more attention.
     pub fn send(&mut self, command: impl Into<Command>) -> u64 {
+        let command: Command = command.into();
+        if matches!(&command, Command::Change(change) if !matches!(change, Change::EndStroke)) {
+            self.is_identity_stale = true;
+            // It would read as the answer to this attempt.
+            self.toast.take_if(|toast| toast.is_problem);
+        }
         self.commands_sent += 1;
-        _ = self.commands.send(command.into());
+        _ = self.commands.send(command);
         self.commands_sent
     }
 

@@ -4,4 +4,6 @@ mod lineage;
 mod wall;
 
 pub use lineage::{COLUMNS, Choice, Gallery, ROWS};
-pub use wall::{Wall, source as wall_source};
+pub use wall::Wall;
+#[cfg(feature = "test-hooks")]
+pub use wall::source as wall_source;

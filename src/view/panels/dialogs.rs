@@ -19,14 +19,7 @@ pub fn show(context: &Context, controls: &mut Controls) {
         ui.set_width(WIDTH);
         match dialog {
             Dialog::Quit(loss) => {
-                heading(
-                    ui,
-                    match loss {
-                        Loss::Drawing => "Your drawing is not saved",
-                        Loss::Rule => "Your rule is not saved",
-                        Loss::EarlierDrawing => "An earlier drawing is not saved",
-                    },
-                );
+                unsaved(ui, *loss);
                 buttons(ui, "Save and quit", Some("Discard and quit (D)"), "Go back")
             }
             Dialog::PastedRule(own) => {
@@ -45,6 +38,24 @@ pub fn show(context: &Context, controls: &mut Controls) {
         controls.answer(answer);
         context.request_repaint();
     }
+}
+
+fn unsaved(ui: &mut Ui, loss: Loss) {
+    heading(ui, "This is not saved");
+    let earlier = match loss.earlier_drawings {
+        0 => None,
+        1 => Some("a drawing that you have since replaced or resized".to_owned()),
+        count => Some(format!("{count} drawings that you have since replaced or resized")),
+    };
+    let items = [
+        loss.drawing.then(|| "your drawing, as it was at the last edit".to_owned()),
+        earlier,
+        loss.rule.map(|rule| format!("your rule, {rule}")),
+    ];
+    for item in items.into_iter().flatten() {
+        ui.add(egui::Label::new(format!("• {item}")).truncate());
+    }
+    ui.weak("Saving gives each a new file in the current folder, such as lifegrid-001.rle.");
 }
 
 fn typed(

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::style::{section, table};
+use super::style::{MARK, section, table};
 use crate::view::controls::Controls;
 
 const WIDTH: f32 = 400.0;
@@ -11,6 +11,10 @@ const MOST_COMMENTS: usize = 1 << 16;
 
 pub fn identity(ui: &mut Ui, controls: &Controls) {
     ui.set_width(WIDTH);
+    if controls.is_identity_stale {
+        ui.colored_label(MARK, "The world has changed since. Press I to look again.");
+        ui.multiply_opacity(0.5);
+    }
     match &controls.identity {
         Some(facts) => table(ui, "identity", facts.clone(), true),
         None => {

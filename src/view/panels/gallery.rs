@@ -1,8 +1,7 @@
 //! The gallery's tiles, and the bar above them.
 
-use egui::{
-    Align2, Button, Color32, Context, FontId, Id, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2,
-};
+use egui::text::{LayoutJob, TextWrapping};
+use egui::{Button, Color32, Context, FontId, Id, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::style::{ACCENT, MARK, heading, key_button, keys};
 use crate::grid::Size;
@@ -16,7 +15,8 @@ const GAP: f32 = 8.0;
 const LABEL: f32 = 18.0;
 /// A tile is about this many cells wide on any screen, so that the wall costs the same.
 const CELLS_ACROSS: f32 = 110.0;
-const ANCESTORS_SHOWN: usize = 5;
+/// An ancestor's button is at most this wide, with the mark before it.
+const ANCESTOR: f32 = 150.0;
 
 pub fn show(context: &Context, controls: &mut Controls) {
     let screen = context.content_rect();
@@ -67,11 +67,17 @@ fn bar(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
         let count = gallery.litters.len();
         let ancestors: Vec<(usize, Rule)> =
             gallery.litters.iter().map(|litter| litter.rules[0]).enumerate().collect();
-        for (number, rule) in ancestors.into_iter().skip(count.saturating_sub(ANCESTORS_SHOWN)) {
+        // The first, and as many of the latest as there is room for.
+        let latest = ((ui.available_width() / ANCESTOR) as usize).saturating_sub(1).max(1);
+        let is_shown = |number: usize| number == 0 || number + latest >= count;
+        for (number, rule) in ancestors.into_iter().filter(|&(number, _)| is_shown(number)) {
             if number > 0 {
-                ui.weak(">");
+                ui.weak(if is_shown(number - 1) { ">" } else { "…" });
             }
-            let button = ui.add(Button::new(name(rule)).selected(number + 1 == count).truncate());
+            let button = Button::new(name(rule)).selected(number + 1 == count).truncate();
+            let button = ui
+                .allocate_ui(vec2(ANCESTOR - 24.0, ui.available_height()), |ui| ui.add(button))
+                .inner;
             if button.on_hover_text("Go back to this ancestor").clicked() {
                 gallery.go_back_to(number);
             }
@@ -121,12 +127,11 @@ fn tiles(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
             (_, name) => name,
         };
         let colour = if tile == 0 { ACCENT } else { ui.visuals().text_color() };
-        let painter = ui.painter().with_clip_rect(area.with_max_y(area.bottom() + LABEL));
-        painter.text(
+        let mut label = LayoutJob::simple_singleline(label, FontId::proportional(12.0), colour);
+        label.wrap = TextWrapping::truncate_at_width(area.width());
+        ui.painter().galley(
             area.left_bottom() + vec2(1.0, 3.0),
-            Align2::LEFT_TOP,
-            label,
-            FontId::proportional(12.0),
+            ui.painter().layout_job(label),
             colour,
         );
         if response.clicked() {

@@ -24,7 +24,10 @@ pub fn show(ui: &mut Ui, controls: &Controls) {
         block(ui, index);
         ui.add_space(4.0);
         let facts = [
-            ("Cell", format!("{}, {}", cell.x, cell.y)),
+            (
+                if controls.held.is_some() { "Held" } else { "Cell" },
+                format!("{}, {}", cell.x, cell.y),
+            ),
             ("Bits", format!("{:03b} {:03b} {:03b}", index >> 6, index >> 3 & 7, index & 7)),
             ("Index", index.to_string()),
             ("Called", hensel::condition(index)),

@@ -86,7 +86,7 @@ fn facts(controls: &Controls, status: &Status) -> Vec<(&'static str, String)> {
         Some(goal) => format!("going to {}", brief(goal.into(), 13)),
         None if !controls.running => format!("paused ({speed})"),
         None if status.rate == 0.0 || controls.speed.is_met_by(status.rate) => speed,
-        None => format!("{speed}: {}", text::si(status.rate)),
+        None => format!("{speed}, at {}", text::si(status.rate)),
     };
     let zoom = match controls.camera.scale {
         Scale { pixels: 1, cells: 1 } => "1 pixel a cell".to_owned(),

@@ -161,8 +161,8 @@ impl Form {
         ui.horizontal(|ui| {
             let keep =
                 ui.button("Keep the cells").on_hover_text("Change only the size and the edges");
-            let this_soup = ui.button("This soup");
-            let fresh_seed = ui.button("A fresh seed");
+            let this_soup = ui.button("Use this seed");
+            let fresh_seed = ui.button("Use a new one");
             let command = if keep.clicked() || is_size_entered {
                 self.reshaping()
             } else if this_soup.clicked() || is_seed_entered {

@@ -28,6 +28,9 @@ impl Worker {
                 self.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, topology, rule)?
             }
             Change::Soup(soup, topology, rule) => self.start_soup(soup, topology, rule)?,
+            Change::FullSize(soup, rule) => {
+                self.start_soup(soup, self.editor.roomy_topology(), rule)?
+            }
             Change::NextSoup(next) if is_spent => {
                 let (rule, density) = next.unwrap_or((rule, self.density));
                 self.start_soup(Soup::new(Soup::fresh_seed(), density)?, topology, rule)?;
@@ -86,7 +89,8 @@ impl Worker {
                 self.editor.set_rule(rule)?;
                 self.editor.mark_rule_kept();
                 self.notify(Notice::Message(
-                    format!("The rule is now {}", named::label(&rule)).into(),
+                    format!("The rule is now {}. S starts a soup in it.", named::label(&rule))
+                        .into(),
                 ));
                 Ok(())
             }

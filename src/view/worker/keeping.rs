@@ -55,13 +55,12 @@ impl Worker {
     }
 
     fn loss(&self) -> Option<Loss> {
-        if self.editor.has_unsaved_drawing() {
-            Some(Loss::Drawing)
-        } else if self.editor.unsaved_rule().is_some() {
-            Some(Loss::Rule)
-        } else {
-            self.editor.shelved().map(|_| Loss::EarlierDrawing)
-        }
+        let loss = Loss {
+            drawing: self.editor.has_unsaved_drawing(),
+            earlier_drawings: self.editor.shelved_count(),
+            rule: self.editor.unsaved_rule(),
+        };
+        (loss.drawing || loss.earlier_drawings > 0 || loss.rule.is_some()).then_some(loss)
     }
 
     fn save_as(&mut self, mut path: PathBuf) -> Result<()> {
