@@ -25,7 +25,7 @@ const FITTED: f64 = 0.88;
 const IN_SIGHT: f64 = 0.96;
 const REFITTED: f64 = 0.7;
 /// With fewer pixels than this to spare, a grid is taken to be made for the screen.
-const THINNEST_MARGIN: f64 = 24.0;
+pub const THINNEST_MARGIN: f64 = 24.0;
 const AXES: [Axis; 2] = [Axis::X, Axis::Y];
 
 /// A texel is what gets one colour: a cell when zoomed in, and a square of cells when zoomed out.

@@ -15,7 +15,7 @@ pub const EMPTY: &str = "--paused --size 40x30 --density 0 --seed 1";
 const ZENITY: &str = "#!/bin/sh\ncat \"$(dirname \"$0\")/choice\"\n";
 
 pub const PANEL_COLOUR: u32 = 0x14_17_21;
-const STAMP_OUTLINE: u32 = 0xff_c4_40;
+const STAMP_OUTLINE: u32 = 0xf0_a0_14;
 
 pub struct Desktop {
     _manager: Running,

@@ -191,7 +191,7 @@ fn a_change_of_size_keeps_the_cells(desktop: Desktop) {
     let _window = desktop.open(EMPTY);
     desktop.click((25, 15));
     desktop.disturb("key w");
-    desktop.xdotool("sleep 0.5 mousemove 480 390 click 1 sleep 1 key ctrl+a type 20x10");
+    desktop.xdotool("sleep 0.5 mousemove 480 409 click 1 sleep 1 key ctrl+a type 20x10");
     desktop.xdotool("key Return sleep 1");
     assert_eq!(after(&desktop, "w"), Board::from_fn(20, 10, |x, y| (x, y) == (15, 5)));
 }

@@ -10,7 +10,7 @@ use crate::gpu::resources::UNIFORM;
 use crate::gpu::shader::{uniform_struct, wgsl};
 use crate::gpu::{Gpu, Transfer};
 use crate::grid::PlainEdges;
-use crate::view::camera::Camera;
+use crate::view::camera::{Camera, THINNEST_MARGIN};
 use crate::view::theme::packed;
 
 /// Further than any screen reaches, in texels, and small enough to be exact in an `f32`.
@@ -199,14 +199,17 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
     });
     let [[board_start_x, board_end_x, repeats_x], [board_start_y, board_end_y, repeats_y]] =
         array::from_fn(|axis| {
-            let screen = i128::from(camera.viewport[axis].div_ceil(pixels));
+            let screen = f64::from(camera.viewport[axis]);
+            let pixel = |texel: i128| texel as f64 * f64::from(pixels) - camera.phase()[axis];
             let board =
                 camera.board(axis).map(|board| board.start - first[axis]..board.end - first[axis]);
             // A grid that was made to fill the screen may miss by part of a cell.
+            let slack = f64::from(pixels).min(THINNEST_MARGIN);
             let board = board
-                .filter(|board| board.start > 1 || board.end < screen - 1)
+                .filter(|board| pixel(board.start) > slack || pixel(board.end) < screen - slack)
                 .unwrap_or(-FAR..FAR);
-            [board.start, board.end, (board.end - board.start < screen - 1).into()].map(signed)
+            let repeats = pixel(board.end) - pixel(board.start) < screen - slack;
+            [board.start, board.end, repeats.into()].map(signed)
         });
     let [extent_x, extent_y] = footprint.extent;
     let theme = picture.theme;

@@ -47,7 +47,9 @@ impl Plot {
         let mut band = egui::Mesh::default();
         let width = counts.len().div_ceil(MOST_BARS);
         for (at, count) in counts.iter().enumerate() {
-            let near = &counts[at.saturating_sub(width - 1)..counts.len().min(at + width)];
+            // It narrows towards the start, where a soup's population falls steeply.
+            let reach = at.min(width - 1);
+            let near = &counts[at - reach..counts.len().min(at + reach + 1)];
             let values = || near.iter().map(|count| count.population.to_f64());
             means.push(point(count.generation, values().sum::<f64>() / near.len() as f64));
             for extreme in [values().fold(f64::MAX, f64::min), values().fold(0.0, f64::max)] {
