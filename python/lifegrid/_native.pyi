@@ -4,6 +4,22 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "VERSION",
+    "Census",
+    "Engine",
+    "Pattern",
+    "Plane",
+    "RuleSet",
+    "Simulation",
+    "animate",
+    "resolve_rule",
+    "rule_name",
+    "rule_notation",
+    "step_batch",
+    "sweep",
+]
+
 _Cells = NDArray[np.uint8]
 _Counts = NDArray[np.uint64]
 _Path = str | os.PathLike[str]

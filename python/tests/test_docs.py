@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+import reference
 
 import lifegrid as lg
 
@@ -46,8 +47,12 @@ def test_the_avalanche_example(tmp_path, monkeypatch):
 
 def test_the_map_example(tmp_path, monkeypatch):
     activity = run_example("rules.png", tmp_path, monkeypatch)["activity"]
-    assert activity[0, 0] == 0
-    assert 0 < activity[1 << 3, 1 << 2 | 1 << 3] < activity[1 << 2, 0]
+    soup = lg.Simulation.soup(32, seed=0).cells
+    for birth, survival in [([3], [2, 3]), ([2], []), ([3, 4], [3, 4])]:
+        table = reference.life_like(birth, survival)
+        changing = reference.step(soup, 200, table) != reference.step(soup, 198, table)
+        place = tuple(sum(1 << count for count in counts) for counts in [birth, survival])
+        assert activity[place] == changing.mean()
 
 
 @pytest.mark.parametrize("name", ["", *lg.__all__])
