@@ -18,7 +18,7 @@ pub enum Medium {
 /// A file that is being given its frames.
 pub enum Recording {
     Gif(Box<Animation>),
-    Frames(FrameFile),
+    Frames(Box<FrameFile>),
 }
 
 impl Medium {
@@ -60,9 +60,9 @@ impl Medium {
     pub fn create(self, file: AtomicFile, raster: Raster, may_rewind: bool) -> Result<Recording> {
         match self {
             Self::Gif => Animation::create(file, raster).map(Box::new).map(Recording::Gif),
-            Self::Frames(format) => {
-                FrameFile::create(file, format, raster.area, may_rewind).map(Recording::Frames)
-            }
+            Self::Frames(format) => FrameFile::create(file, format, raster.area, may_rewind)
+                .map(Box::new)
+                .map(Recording::Frames),
         }
     }
 }
