@@ -10,7 +10,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::calls::{Length, Stoppable, call, python_bytes};
+use crate::calls::{Length, call, call_for_bytes};
 use crate::failure::Result;
 
 /// Rows, and then columns.
@@ -68,13 +68,10 @@ pub fn animate(
     let size = grid_size(&frames)?;
     let pixels = size_of((side, side))?;
     let bytes = items(&frames)?;
-    let gif = call(frames.py(), Length::Long, |token| {
+    call_for_bytes(frames.py(), Length::Long, |out| {
         let grids =
             bytes.chunks(size.cells() as usize).map(|frame| Grid::from_cell_bytes(size, frame));
         let grids: Vec<Grid> = grids.collect::<lifegrid::Result<_>>()?;
-        let mut gif = Stoppable::new(token);
-        lifegrid::write_gif(&grids, pixels, frame_rate, &mut gif)?;
-        Ok(gif.bytes)
-    })?;
-    python_bytes(frames.py(), &gif)
+        lifegrid::write_gif(&grids, pixels, frame_rate, out)
+    })
 }

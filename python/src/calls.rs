@@ -95,25 +95,28 @@ pub fn take<T>(world: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
     Err(PyRuntimeError::new_err(cause).into())
 }
 
-/// Unlike PyO3's own conversion, it raises if there is no memory.
-pub fn python_bytes(py: Python<'_>, bytes: &[u8]) -> Result<Py<PyBytes>> {
+/// As [`call`], for work that writes a file's contents.
+pub fn call_for_bytes(
+    py: Python<'_>,
+    length: Length,
+    write: impl FnOnce(&mut dyn Write) -> lifegrid::Result<()> + Send,
+) -> Result<Py<PyBytes>> {
+    let bytes = call(py, length, |token| {
+        let mut out = Stoppable { bytes: Vec::new(), token };
+        write(&mut out).map(|()| out.bytes)
+    })?;
+    // Unlike PyO3's own conversion, this raises if there is no memory.
     let fill = |room: &mut [u8]| {
-        room.copy_from_slice(bytes);
+        room.copy_from_slice(&bytes);
         Ok(())
     };
     Ok(PyBytes::new_with(py, bytes.len(), fill)?.unbind())
 }
 
 /// A buffer that refuses more once a token is cancelled, which stops whatever is writing to it.
-pub struct Stoppable<'a> {
-    pub bytes: Vec<u8>,
+struct Stoppable<'a> {
+    bytes: Vec<u8>,
     token: &'a CancelToken,
-}
-
-impl<'a> Stoppable<'a> {
-    pub fn new(token: &'a CancelToken) -> Self {
-        Self { bytes: Vec::new(), token }
-    }
 }
 
 impl Write for Stoppable<'_> {

@@ -18,6 +18,7 @@ impl Pattern {
     fn names_a_grid(&self) -> bool {
         self.0.grid_size().is_some()
     }
+
     #[staticmethod]
     fn resolve(
         py: Python<'_>,

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{grid_size, items_mut, to_grid};
-use crate::calls::{Length, Stoppable, call, python_bytes, take};
+use crate::calls::{Length, call, call_for_bytes, take};
 use crate::engine::{Engine, Optional};
 use crate::failure::Result;
 use crate::patterns::{Pattern, write_options};
@@ -137,10 +137,6 @@ impl Plane {
     fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Py<PyBytes>> {
         let options = write_options(format, side)?;
         let plane = &mut *take(&self.0)?;
-        let bytes = call(py, Length::Long, |token| {
-            let mut out = Stoppable::new(token);
-            plane.write_to(&mut out, options).map(|()| out.bytes)
-        })?;
-        python_bytes(py, &bytes)
+        call_for_bytes(py, Length::Long, |out| plane.write_to(out, options))
     }
 }

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{Shape, edges_named, grid_size, items_mut, size_of, to_grid};
-use crate::calls::{Length, Stoppable, call, python_bytes, take};
+use crate::calls::{Length, call, call_for_bytes, take};
 use crate::engine::{Engine, Optional};
 use crate::failure::Result;
 use crate::patterns::{Pattern, write_options};
@@ -237,10 +237,6 @@ impl Simulation {
     fn to_bytes(&self, py: Python<'_>, format: &str, side: Option<usize>) -> Result<Py<PyBytes>> {
         let options = write_options(format, side)?;
         let world = &mut *take(&self.0)?;
-        let bytes = call(py, Length::of_stepping(world.size(), 0), |token| {
-            let mut out = Stoppable::new(token);
-            world.write_to(&mut out, options).map(|()| out.bytes)
-        })?;
-        python_bytes(py, &bytes)
+        call_for_bytes(py, Length::of_stepping(world.size(), 0), |out| world.write_to(out, options))
     }
 }

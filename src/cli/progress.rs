@@ -15,7 +15,6 @@ const ENOUGH_TO_TELL: Duration = Duration::from_secs(10);
 pub struct Progress {
     bar: ProgressBar,
     started: Instant,
-    total: u64,
     has_forecast: bool,
 }
 
@@ -28,7 +27,7 @@ impl Progress {
             .unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = if print::is_quiet() { ProgressBar::hidden() } else { ProgressBar::new(total) };
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { bar, started: Instant::now(), total, has_forecast: false }
+        Self { bar, started: Instant::now(), has_forecast: false }
     }
 
     /// Takes the bar off the terminal while `print` writes to it.
@@ -40,7 +39,8 @@ impl Progress {
     pub fn show(&mut self, done: u64) {
         if self.bar.is_hidden()
             && !self.has_forecast
-            && let Some(left) = time_left(done, self.total, self.started.elapsed())
+            && let Some(total) = self.bar.length()
+            && let Some(left) = time_left(done, total, self.started.elapsed())
         {
             print::note(format!("at this rate it will take about {} more", HumanDuration(left)));
             self.has_forecast = true;

@@ -20,16 +20,18 @@ use crate::simulation::Contents;
 impl Editor {
     /// The grid for a new soup: this one, or in place of the plane, a torus that fills the screen.
     pub fn soup_topology(&self) -> Topology {
-        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
-        self.world.space().grid().unwrap_or(screen)
+        self.world.space().grid().unwrap_or(self.screen_torus())
     }
 
     /// The same, but never a grid that is smaller than the one that fills the screen.
     pub fn roomy_topology(&self) -> Topology {
-        let screen = Topology::new(self.template.soup_size(), Edges::Torus);
-        Some(self.soup_topology())
-            .filter(|own| own.size.cells() >= screen.size.cells())
-            .unwrap_or(screen)
+        let screen = self.screen_torus();
+        let own = self.soup_topology();
+        if own.size.cells() >= screen.size.cells() { own } else { screen }
+    }
+
+    fn screen_torus(&self) -> Topology {
+        Topology::new(self.template.soup_size(), Edges::Torus)
     }
 
     /// Goes back to the start, keeping the rule.

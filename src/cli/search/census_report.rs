@@ -14,8 +14,7 @@ const CODE_WIDTH: usize = 28;
 impl Findings {
     /// A rule that leaves nothing still has a row.
     pub(super) fn csv_rows(&self, census: &Census) -> String {
-        let start =
-            format!("{},{},{},{}", self.rule.notation(), census.symmetry, self.status, self.soups);
+        let start = format!("{},{},{},{}", self.rule, census.symmetry, self.status, self.soups);
         let row = |found: &Sightings| {
             format!("{start},{},{},{}\n", found.apgcode, found.count, found.sample_seed)
         };
@@ -40,9 +39,7 @@ impl Findings {
         let example = self.of_kind('q').chain(self.of_kind('p')).next()?;
         Some(format!(
             "{ships:>10} {oscillators:>11}  {}  {} in {}",
-            self.rule.notation(),
-            example.apgcode,
-            example.sample_seed
+            self.rule, example.apgcode, example.sample_seed
         ))
     }
 
@@ -101,6 +98,6 @@ impl Findings {
             .next()
             .map(|found| &found.sample_seed);
         let seed = longest.or(sample).cloned().unwrap_or_else(|| census.seed(0));
-        format!("lifegrid soup:{}:{seed} --rule {}", census.symmetry, self.rule.notation())
+        format!("lifegrid soup:{}:{seed} --rule {}", census.symmetry, self.rule)
     }
 }

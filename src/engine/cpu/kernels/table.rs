@@ -12,13 +12,11 @@ use crate::rule::Rule;
 /// The upper two rows choose a byte, and the third a bit of it. In each row's three bits, west is
 /// the lowest.
 pub fn pack(rule: &Rule) -> [u8; 64] {
-    const MIRRORED: [usize; 8] = [0, 4, 2, 6, 1, 5, 3, 7];
-    let bytes = rule.words().map(u64::to_le_bytes);
-    array::from_fn(|upper| {
-        let byte = bytes[MIRRORED[upper >> 3]][MIRRORED[upper & 7]];
-        // Mirroring the third row exchanges bits 1 and 4, and bits 3 and 6.
-        byte & 0b1010_0101 | (byte & 0b0000_1010) << 3 | (byte & 0b0101_0000) >> 3
-    })
+    let mirrored = |row: usize| (row as u16 & 7).reverse_bits() >> 13;
+    let entry = |upper: usize, below: usize| {
+        rule.entry(mirrored(upper >> 3) << 6 | mirrored(upper) << 3 | mirrored(below))
+    };
+    array::from_fn(|upper| (0..8).map(|below| u8::from(entry(upper, below)) << below).sum())
 }
 
 /// Looks up one cell of every byte at a time, eight times over.
