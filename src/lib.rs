@@ -135,7 +135,7 @@ pub use cli::run_command_line;
 pub use ensemble::{Ensemble, EnsembleBuilder, Measure, Member, Outcome};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Pattern, ReadOptions, WriteOptions, write_gif};
-pub use grid::{Digest, Edges, Grid, Population, Rectangle, Region, Size, Soup, Transform};
+pub use grid::{Digest, Edges, Grid, Population, Rect, Rectangle, Region, Size, Soup, Transform};
 pub use objects::{
     Census, CensusBuilder, Findings, Identity, LongLived, PatternKind, RuleStatus, Sightings,
     SoupSymmetry,

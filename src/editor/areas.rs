@@ -4,9 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::grid::{
-    Bounds, Grid, Location, Piece, Place, Rectangle, Region, Size, Soup, Space, Topology, bits,
-};
+use crate::grid::{Grid, Piece, Point, Rect, Rectangle, Region, Size, Soup, Space, Topology, bits};
 use crate::plane::Plane;
 use crate::quadtree::{PlaneCells, Tree};
 use crate::rule::Rule;
@@ -88,13 +86,14 @@ pub fn check_room(space: Space, area: Rectangle) -> Result<()> {
 }
 
 /// Each part of the grid that an area shows, and where it is within the area.
-fn pieces(grid: Topology, area: Rectangle) -> Result<impl Iterator<Item = (Region, Location)>> {
-    let origin = area.start.clamped();
+fn pieces(grid: Topology, area: Rectangle) -> Result<impl Iterator<Item = (Region, Point<u32>)>> {
+    let too_far = || Error::argument("the area is too far from the grid");
+    let bounds: Rect<i64> = area.narrowed().ok_or_else(too_far)?;
     let within = move |Piece { corner, region }: Piece| {
-        let offset = corner - origin;
-        (region, Location { x: offset.x as u32, y: offset.y as u32 })
+        let offset = corner - bounds.start;
+        (region, Point { x: offset.x as u32, y: offset.y as u32 })
     };
-    Ok(grid.as_shown().pieces(Bounds::at(origin, area.size()?)).map(within))
+    Ok(grid.as_shown().pieces(bounds).map(within))
 }
 
 /// Cells beyond a border are dead.
@@ -112,14 +111,14 @@ pub fn read(world: &mut dyn World, area: Rectangle) -> Result<Grid> {
 }
 
 /// Replaces an area that is within the borders.
-pub(super) fn write(world: &mut dyn World, corner: Place, mut cells: &Grid) -> Result<()> {
+pub(super) fn write(world: &mut dyn World, corner: Point, mut cells: &Grid) -> Result<()> {
     let area = Rectangle::at(corner, cells.size());
     match world.scene() {
         Scene::Grid(simulation) => {
             pieces(simulation.topology(), area)?.try_for_each(|(region, offset)| {
                 let part =
-                    Grid::cut_from(&mut cells, Region::new(offset.x, offset.y, region.size))?;
-                simulation.set_region(region.x, region.y, &part)
+                    Grid::cut_from(&mut cells, Region::new(offset.x, offset.y, region.size()))?;
+                simulation.set_region(region.x(), region.y(), &part)
             })
         }
         Scene::Plane(plane) => {
@@ -166,7 +165,7 @@ pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
     let Some(size) = world.space().period().filter(|size| size.cells() <= LARGEST_UNWRAPPED) else {
         return world.live_area();
     };
-    let cells = world.read(size.whole().into())?;
+    let cells = world.read(size.whole())?;
     let mut columns: Vec<u32> = vec![0; size.row_words()];
     let mut rows: Vec<bool> = Vec::new();
     for row in cells.as_packed().chunks_exact(size.row_words()) {
@@ -175,8 +174,8 @@ pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
     }
     let columns: Vec<bool> = (0..size.width()).map(|x| bits::get(&columns, x)).collect();
     Ok(shortest_arc(&columns).zip(shortest_arc(&rows)).map(|(x, y)| Rectangle {
-        start: Place { x: x.start as i128, y: y.start as i128 },
-        end: Place { x: x.end as i128, y: y.end as i128 },
+        start: Point { x: x.start as i128, y: y.start as i128 },
+        end: Point { x: x.end as i128, y: y.end as i128 },
     }))
 }
 

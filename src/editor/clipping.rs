@@ -3,7 +3,7 @@
 use super::areas;
 use crate::error::{Error, Result};
 use crate::format::Pattern;
-use crate::grid::{Grid, Place, Rectangle, Transform};
+use crate::grid::{Grid, Point, Rectangle, Transform};
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
 use crate::simulation::World;
@@ -31,7 +31,7 @@ impl Clipping {
     pub fn of_pattern(pattern: &Pattern) -> Result<Self> {
         let bounds =
             pattern.bounds().ok_or_else(|| Error::pattern("the pattern has no live cells"))?;
-        check_area(bounds.width() as f64 * bounds.height() as f64)?;
+        check_area(bounds.area())?;
         let rule = pattern.rule().ok().flatten().unwrap_or_else(Rule::life);
         Ok(Self { cells: pattern.cells()?, live_background: pattern.is_inverted_under(&rule) })
     }
@@ -49,12 +49,12 @@ impl Clipping {
     }
 
     /// Its next generation alone on the plane, and how far the top left corner has moved.
-    pub fn advanced(&self, rule: Rule) -> Result<(Self, Place)> {
+    pub fn advanced(&self, rule: Rule) -> Result<(Self, Point)> {
         let mut marks = self.cells.clone();
         if self.live_background {
             marks.invert();
         }
-        let marks = PlaneCells::of_grid(&mut marks, Place::default(), &Budget::new(None))?;
+        let marks = PlaneCells::of_grid(&mut marks, Point::default(), &Budget::new(None))?;
         let mut plane = areas::plane_of(
             PlaneCells { live_background: self.live_background, ..marks },
             rule,

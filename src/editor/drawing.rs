@@ -5,7 +5,7 @@ use super::clipping::Clipping;
 use super::history::{Direction, Undo};
 use super::state::{Editor, Gesture};
 use crate::error::{Error, Result};
-use crate::grid::{Grid, Place, Rectangle};
+use crate::grid::{Grid, Point, Rectangle};
 
 /// For one move of the pointer. On the plane, a pixel may be billions of cells across, and each cell
 /// takes microseconds.
@@ -18,7 +18,7 @@ impl Editor {
     }
 
     /// Continues a stroke, or begins one, which erases if it begins on a live cell.
-    pub fn stroke_to(&mut self, place: Place) -> Result<()> {
+    pub fn stroke_to(&mut self, place: Point) -> Result<()> {
         let space = self.space();
         let (last, alive) = match (&self.gesture, space.shown_at(place)) {
             (Some(Gesture::Stroke { last, .. }), _) if *last == place => return Ok(()),
@@ -50,7 +50,7 @@ impl Editor {
     }
 
     /// Puts cells down, with their top left corner at `corner`. They are never clipped.
-    pub fn stamp(&mut self, stamp: &Clipping, corner: Place) -> Result<()> {
+    pub fn stamp(&mut self, stamp: &Clipping, corner: Point) -> Result<()> {
         let area = Rectangle::at(corner, stamp.cells.size());
         areas::check_room(self.space(), area)?;
         let beneath = areas::read(self.world(), area)?;
@@ -64,7 +64,7 @@ impl Editor {
         &mut self,
         cells: &Grid,
         mut beneath: Grid,
-        corner: Place,
+        corner: Point,
         live_background: bool,
     ) -> Result<()> {
         if live_background || self.world.rule().entry(0) || areas::has_live_background(self.world())
@@ -77,11 +77,11 @@ impl Editor {
 }
 
 /// The places from one to another, each touching the last.
-fn line(from: Place, to: Place) -> impl Iterator<Item = Place> {
+fn line(from: Point, to: Point) -> impl Iterator<Item = Point> {
     let whole = to - from;
     let steps = whole.x.abs().max(whole.y.abs()).max(1);
     (0..=steps).map(move |step| {
         let rounded_share = |length: i128| (2 * step * length + steps).div_euclid(2 * steps);
-        from + Place { x: rounded_share(whole.x), y: rounded_share(whole.y) }
+        from + Point { x: rounded_share(whole.x), y: rounded_share(whole.y) }
     })
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::moment::Moment;
 use super::shelf::Shelved;
 use super::timeline::Timeline;
-use crate::grid::{Grid, Place, Rectangle};
+use crate::grid::{Grid, Point, Rectangle};
 use crate::rule::Rule;
 
 const BUDGET_BYTES: u64 = 512 << 20;
@@ -77,12 +77,12 @@ pub enum Undo {
     World(Box<Savepoint>),
     /// Scattered cells of a grid that is too large to copy.
     Cells {
-        changed: Vec<Place>,
+        changed: Vec<Point>,
         were_alive: bool,
     },
     /// Rectangles of such a grid, by their corners.
     Areas {
-        areas: Vec<(Place, Grid)>,
+        areas: Vec<(Point, Grid)>,
         selection: Option<Rectangle>,
     },
     Rule(Rule),

@@ -11,7 +11,7 @@ use super::state::Editor;
 use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::format::{Pattern, Provenance};
-use crate::grid::{Edges, Place, Rectangle, Soup, Space, Topology};
+use crate::grid::{Edges, Point, Rectangle, Soup, Space, Topology};
 use crate::plane::build_any;
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
@@ -102,7 +102,7 @@ impl Editor {
             return Ok(());
         }
         let origin =
-            |space: Space| space.grid().map_or(Place::default(), |grid| grid.size.origin().into());
+            |space: Space| space.grid().map_or(Point::default(), |grid| grid.size.origin());
         let shift = origin(space) - origin(old);
         let fits = |area: &Rectangle| space.clip(*area) == Some(*area);
         let mut pattern = self.world.live_area()?;
@@ -127,7 +127,7 @@ impl Editor {
         };
         world.go_to(&background, self.generation())?;
         if let Some(area) = pattern {
-            let half = Place { x: (area.width() / 2) as i128, y: (area.height() / 2) as i128 };
+            let half = Point { x: (area.width() / 2) as i128, y: (area.height() / 2) as i128 };
             let centred = area.shifted(origin(space) - half - area.start);
             let Some(target) = [area.shifted(shift), centred].into_iter().find(fits) else {
                 return Err(Error::argument(format!(

@@ -4,7 +4,7 @@ use super::areas;
 use super::history::{Direction, History, LARGEST_UNDONE, Undo};
 use super::state::{Editor, Gesture};
 use crate::error::{Error, Result};
-use crate::grid::{Grid, Place, Rectangle, Size, Soup, Transform};
+use crate::grid::{Grid, Point, Rectangle, Size, Soup, Transform};
 use crate::quadtree::Tree;
 use crate::simulation::{Contents, Scene};
 
@@ -13,7 +13,7 @@ pub enum Edit {
     ClearInside,
     ClearOutside,
     Fill(Soup),
-    Move(Place),
+    Move(Point),
     /// About its middle.
     Turn(Transform),
 }
@@ -50,7 +50,7 @@ impl Editor {
                 self.fill(area, &areas::soup_cells(soup, areas::modest_size(area)?)?)
             }
             (Edit::Move(shift), _) => self.rearrange(area, Transform::Identity, shift),
-            (Edit::Turn(transform), _) => self.rearrange(area, transform, Place::default()),
+            (Edit::Turn(transform), _) => self.rearrange(area, transform, Point::default()),
         }
     }
 
@@ -69,14 +69,14 @@ impl Editor {
     }
 
     /// Moves and turns that follow each other are undone together.
-    fn rearrange(&mut self, area: Rectangle, transform: Transform, shift: Place) -> Result<()> {
+    fn rearrange(&mut self, area: Rectangle, transform: Transform, shift: Point) -> Result<()> {
         let size = areas::modest_size(area)?;
         let turned = transform.resized(size);
         // Rounding towards zero lets two quarter turns cancel.
         let recentring =
             |side: fn(Size) -> u32| (i128::from(side(size)) - i128::from(side(turned))) / 2;
         let corner =
-            area.start + shift + Place { x: recentring(Size::width), y: recentring(Size::height) };
+            area.start + shift + Point { x: recentring(Size::width), y: recentring(Size::height) };
         let target = Rectangle::at(corner, turned);
         areas::check_room(self.space(), target)?;
 

@@ -12,7 +12,7 @@ use super::moment::Moment;
 use super::shelf::Shelved;
 use super::timeline::Timeline;
 use crate::error::Result;
-use crate::grid::{Grid, Place, Rectangle, Soup, Space};
+use crate::grid::{Grid, Point, Rectangle, Soup, Space};
 use crate::plane::build_any;
 use crate::rule::Rule;
 use crate::simulation::{Contents, SimulationBuilder, World};
@@ -40,7 +40,7 @@ pub struct Editor {
 /// An edit that may be carried on. Anything else ends it.
 pub enum Gesture {
     /// A line that is being drawn, or with `alive` false, erased.
-    Stroke { last: Place, alive: bool },
+    Stroke { last: Point, alive: bool },
     /// The selection's cells are being moved over others, which they do not disturb.
     Lifted { cells: Grid, beneath: Grid },
 }

@@ -3,7 +3,7 @@ use rand::{RngExt, SeedableRng};
 use super::{Clipping, Edit, Editor, areas};
 use crate::engine::Processor;
 use crate::format::Pattern;
-use crate::grid::{Edges, Place, Rectangle, Size, Soup, Space, Topology, Transform};
+use crate::grid::{Edges, Point, Rectangle, Size, Soup, Space, Topology, Transform};
 use crate::rule::Rule;
 use crate::simulation::Simulation;
 
@@ -24,7 +24,7 @@ fn live(editor: &mut Editor) -> Vec<(u32, u32)> {
 }
 
 fn draw(editor: &mut Editor, places: &[[i128; 2]]) {
-    places.iter().for_each(|&[x, y]| editor.stroke_to(Place { x, y }).unwrap());
+    places.iter().for_each(|&[x, y]| editor.stroke_to(Point { x, y }).unwrap());
     editor.end_stroke();
 }
 
@@ -76,8 +76,8 @@ fn the_start_includes_what_was_drawn_before_running() {
 fn a_stamp_is_never_clipped() {
     let mut editor = empty(8, Edges::Dead);
     let block = clipping("block");
-    assert!(editor.stamp(&block, Place { x: 7, y: 0 }).is_err() && live(&mut editor).is_empty());
-    editor.stamp(&block, Place { x: 6, y: 0 }).unwrap();
+    assert!(editor.stamp(&block, Point { x: 7, y: 0 }).is_err() && live(&mut editor).is_empty());
+    editor.stamp(&block, Point { x: 6, y: 0 }).unwrap();
     assert_eq!(live(&mut editor), [(6, 0), (7, 0), (6, 1), (7, 1)]);
 }
 
@@ -124,8 +124,8 @@ fn the_plane_is_edited_anywhere_and_comes_back_after_a_soup() {
 
     editor.clear().unwrap();
     assert_eq!((editor.space(), editor.world.live_area().unwrap()), (Space::Plane, None));
-    editor.stroke_to(Place { x: 0, y: 0 }).unwrap();
-    assert!(editor.stroke_to(Place { x: far, y: 0 }).is_err() && !editor.is_drawing());
+    editor.stroke_to(Point { x: 0, y: 0 }).unwrap();
+    assert!(editor.stroke_to(Point { x: far, y: 0 }).is_err() && !editor.is_drawing());
 }
 
 fn step(editor: &mut Editor, generations: u64) {
@@ -162,7 +162,7 @@ fn a_selection_moves_over_other_cells_turns_and_is_cleared() {
         draw(&mut editor, &[[10, 10], [12, 10]]);
         draw(&mut editor, &[[14, 10]]);
         editor.select(Some(area(10, 10, 3, 1)));
-        (0..6).for_each(|_| editor.edit_selection(Edit::Move(Place { x: 1, y: 0 })).unwrap());
+        (0..6).for_each(|_| editor.edit_selection(Edit::Move(Point { x: 1, y: 0 })).unwrap());
         assert_eq!(corner(&mut editor), [(14, 10), (16, 10), (17, 10), (18, 10)]);
         editor.edit_selection(Edit::Turn(Transform::TurnClockwise)).unwrap();
         assert_eq!(corner(&mut editor), [(17, 9), (14, 10), (17, 10), (17, 11)]);
@@ -182,24 +182,24 @@ fn a_selection_moves_over_other_cells_turns_and_is_cleared() {
 #[test]
 fn a_selection_crosses_a_seam_but_not_a_dead_edge() {
     let mut torus = empty(20, Edges::Torus);
-    torus.stamp(&clipping("block"), Place { x: 18, y: 18 }).unwrap();
+    torus.stamp(&clipping("block"), Point { x: 18, y: 18 }).unwrap();
     torus.select(Some(area(18, 18, 2, 2)));
-    torus.edit_selection(Edit::Move(Place { x: 1, y: 1 })).unwrap();
+    torus.edit_selection(Edit::Move(Point { x: 1, y: 1 })).unwrap();
     assert_eq!(live(&mut torus), [(0, 0), (19, 0), (0, 19), (19, 19)]);
     assert_eq!(areas::find_pattern(torus.world()).unwrap(), Some(area(19, 19, 2, 2)));
 
     let mut bounded = empty(20, Edges::Dead);
     draw(&mut bounded, &[[19, 19]]);
     bounded.select(Some(area(18, 18, 9, 9)));
-    assert!(bounded.edit_selection(Edit::Move(Place { x: 1, y: 0 })).is_err());
+    assert!(bounded.edit_selection(Edit::Move(Point { x: 1, y: 0 })).is_err());
     assert_eq!(live(&mut bounded), [(19, 19)]);
 }
 
 #[test]
 fn an_object_on_a_seam_stays_whole_beside_another() {
     let mut torus = empty(20, Edges::Torus);
-    torus.stamp(&clipping("block"), Place { x: 19, y: 5 }).unwrap();
-    torus.stamp(&clipping("block"), Place { x: 8, y: 5 }).unwrap();
+    torus.stamp(&clipping("block"), Point { x: 19, y: 5 }).unwrap();
+    torus.stamp(&clipping("block"), Point { x: 8, y: 5 }).unwrap();
     assert_eq!(areas::find_pattern(torus.world()).unwrap(), Some(area(19, 5, 11, 2)));
     torus.reshape(empty(40, Edges::Torus).space()).unwrap();
     step(&mut torus, 1);
@@ -213,11 +213,11 @@ fn random_edits_are_undone_and_redone_exactly() {
         let state = |editor: &mut Editor| (corner(editor), editor.world.rule());
         let mut states = vec![state(&mut editor)];
         for seed in 0..14 {
-            let place = Place { x: random.random_range(5..25), y: random.random_range(5..25) };
+            let place = Point { x: random.random_range(5..25), y: random.random_range(5..25) };
             editor.select(Some(area(place.x, place.y, 7, 4)));
             match seed % 7 {
                 0 => editor.edit_selection(Edit::Fill(Soup::new(seed, 0.5).unwrap())),
-                1 => editor.edit_selection(Edit::Move(Place { x: 2, y: -1 })),
+                1 => editor.edit_selection(Edit::Move(Point { x: 2, y: -1 })),
                 2 => editor.stamp(&clipping("glider"), place),
                 3 => editor.set_rule(format!("B3/S{}", seed % 9).parse().unwrap()),
                 4 => editor.edit_selection(Edit::Turn(Transform::TurnAnticlockwise)),
@@ -242,7 +242,7 @@ fn random_edits_are_undone_and_redone_exactly() {
 #[test]
 fn any_earlier_generation_comes_back_across_edits_and_rules() {
     for mut editor in every_kind() {
-        editor.stamp(&clipping("r-pentomino"), Place { x: 20, y: 20 }).unwrap();
+        editor.stamp(&clipping("r-pentomino"), Point { x: 20, y: 20 }).unwrap();
         let mut seen = Vec::new();
         for generation in 0..30 {
             match generation {
@@ -309,16 +309,16 @@ fn a_change_of_size_or_edges_keeps_the_cells_or_is_refused() {
 
 #[test]
 fn a_stamp_advances_in_place_and_a_live_background_is_not_pasted_as_a_negative() {
-    let (mut glider, mut moved) = (clipping("glider"), Place::default());
+    let (mut glider, mut moved) = (clipping("glider"), Point::default());
     for _ in 0..4 {
         let (next, shift) = glider.advanced(Rule::life()).unwrap();
         (glider, moved) = (next, moved + shift);
     }
-    assert_eq!((glider.cells, moved), (clipping("glider").cells, Place { x: 1, y: 1 }));
+    assert_eq!((glider.cells, moved), (clipping("glider").cells, Point { x: 1, y: 1 }));
 
     let pattern = Pattern::from_bytes("x = 3, y = 1, rule = B0/S8\nobo!").unwrap();
     for mut editor in every_kind() {
-        editor.stamp(&Clipping::of_pattern(&pattern).unwrap(), Place { x: 4, y: 4 }).unwrap();
+        editor.stamp(&Clipping::of_pattern(&pattern).unwrap(), Point { x: 4, y: 4 }).unwrap();
         assert_eq!(corner(&mut editor), [(5, 4)]);
     }
 }

@@ -11,8 +11,7 @@ use super::info::EngineInfo;
 use super::interface::{Domain, Engine};
 use crate::error::Result;
 use crate::grid::{
-    Digest, Location, PlainEdges, Point, ReadRows, Size, Soup, Tiling, Topology, WordRegion,
-    WriteRows, bits,
+    Digest, PlainEdges, Point, ReadRows, Size, Soup, Tiling, Topology, WordRegion, WriteRows, bits,
 };
 use crate::note::Notes;
 use crate::rule::Rule;
@@ -65,7 +64,7 @@ impl Bordered {
         let bottom = i64::from(height);
         let rows = (-1..=right).flat_map(|x| [-1, bottom].map(|y| Point { x, y }));
         let columns = (0..bottom).flat_map(|y| [-1, right].map(|x| Point { x, y }));
-        let link = |place: Point| {
+        let link = |place: Point<i64>| {
             let border = bit_among(&regions, outer.resolve(place)?)?;
             Some(Link { border, source: bit_among(&regions, topology.resolve(place)?)? })
         };
@@ -131,7 +130,7 @@ impl Bordered {
 }
 
 /// Where a cell first occurs in the regions' joined contents.
-fn bit_among(regions: &[WordRegion], Location { x, y }: Location) -> Option<usize> {
+fn bit_among(regions: &[WordRegion], Point { x, y }: Point<u32>) -> Option<usize> {
     let word = x as usize / 32;
     let holds = |region: &WordRegion| region.rows.contains(&y) && region.words.contains(&word);
     let number = regions.iter().position(holds)?;

@@ -198,10 +198,10 @@ impl Ensemble {
                 (Start::Soup(soup), Some(patch)) => {
                     let mut small: Vec<u32> = vec![0; patch.words() as usize];
                     Words { size: patch, ..self.words }.fill(*soup, &mut small);
-                    let corner = size.origin() - patch.origin();
+                    let corner = size.origin::<u32>() - patch.origin();
                     let rows = cells.chunks_exact_mut(size.row_words()).skip(corner.y as usize);
                     for (row, small) in rows.zip(small.chunks_exact(patch.row_words())) {
-                        bits::merge(row, corner.x as u32, small);
+                        bits::merge(row, corner.x, small);
                     }
                 }
             }

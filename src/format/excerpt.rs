@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::document::Document;
 use super::sink::Measure;
 use crate::error::{Error, Result};
-use crate::grid::{Place, Rectangle, Region, Size, WordRegion, bits, for_each_row};
+use crate::grid::{Point, Rectangle, Region, WordRegion, bits, for_each_row};
 use crate::quadtree::{Sketch, Tree};
 use crate::sys::memory::Budget;
 use crate::sys::text;
@@ -16,7 +16,7 @@ pub struct Excerpt {
     pub width: u128,
     pub height: u128,
     /// The top left corner in Golly's coordinates.
-    pub position: Place,
+    pub position: Point,
     origin: Origin,
 }
 
@@ -63,7 +63,7 @@ impl Excerpt {
     }
 
     fn of_tree(tree: Arc<Tree>) -> Self {
-        let nothing = Rectangle::square(Place::default(), 0);
+        let nothing = Rectangle::square(Point::default(), 0);
         let bounds = tree.bounds().unwrap_or(nothing);
         let origin = Origin::Tree(tree);
         Self { width: bounds.width(), height: bounds.height(), position: bounds.start, origin }
@@ -79,13 +79,12 @@ impl Excerpt {
             Ok(())
         })?;
         let Some(bounds) = measure.bounds() else { return Ok(Self::of_tree(Arc::default())) };
-        let size = Size::checked(bounds.width(), bounds.height())?;
-        let region = Region::new(bounds.x.start as u32, bounds.y.start as u32, size);
+
         Ok(Self {
-            width: size.width().into(),
-            height: size.height().into(),
-            position: (bounds.corner() - grid.origin()).into(),
-            origin: Origin::Grid { region, inverted },
+            width: bounds.width(),
+            height: bounds.height(),
+            position: bounds.start - grid.origin(),
+            origin: Origin::Grid { region: bounds.on_grid(grid)?, inverted },
         })
     }
 
@@ -120,7 +119,7 @@ impl Excerpt {
 
     /// Fails unless the cells are within 2^`bits` of the origin, where the format's reader takes them.
     pub fn check_distance(&self, bits: u32) -> Result<()> {
-        let far_corner = self.position + Place { x: self.width as i128, y: self.height as i128 };
+        let far_corner = self.position + Point { x: self.width as i128, y: self.height as i128 };
         let coordinates = [self.position.x, self.position.y, far_corner.x, far_corner.y];
         if coordinates.iter().all(|at| at.unsigned_abs() <= 1 << bits) {
             return Ok(());
@@ -144,9 +143,9 @@ impl Excerpt {
             }),
             &Origin::Grid { region, inverted } => {
                 for_each_stored_row(document, region, inverted, |y, row| {
-                    let column = |x: u32| u64::from(x - region.x % 32);
+                    let column = |x: u32| u64::from(x - region.x() % 32);
                     bits::runs(row).try_for_each(|run| {
-                        visit((y - region.y).into(), column(run.start)..column(run.end))
+                        visit((y - region.y()).into(), column(run.start)..column(run.end))
                     })
                 })
             }
@@ -159,10 +158,10 @@ impl Excerpt {
             Origin::Grid { region, inverted } => (region, inverted),
         };
         let budget = Budget::default();
-        let left = Place { x: (region.x % 32).into(), y: 0 };
+        let left = Point { x: (region.x() % 32).into(), y: 0 };
         let mut sketch = Sketch::new(self.position - left, &budget);
         for_each_stored_row(document, region, inverted, |y, row| {
-            sketch.row((y - region.y).into(), row)
+            sketch.row((y - region.y()).into(), row)
         })?;
         Ok(Arc::new(sketch.finish()))
     }

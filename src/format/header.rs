@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::credits::Credits;
 use super::scanner::Scanner;
 use crate::error::{Located, Result};
-use crate::grid::{Place, Point, Population, Rectangle, Size, Soup};
+use crate::grid::{Point, Population, Rectangle, Size, Soup};
 use crate::rule::{self, RuleSpec};
 use crate::sys::{as_number, text};
 
@@ -74,7 +74,7 @@ pub struct Header {
     pub marked_states: Option<u32>,
     pub generation: u64,
     /// Golly's coordinates for the decoder's cell (0, 0), if the file has coordinates.
-    pub position: Option<Place>,
+    pub position: Option<Point>,
     /// Whether its coordinates count from the top left of a grid that is given, if they fit one.
     pub counts_from_corner: bool,
     pub frame: Frame,
@@ -193,7 +193,7 @@ pub fn holds_pairs(line: &str, numbers: usize) -> bool {
         || numbers.is_multiple_of(2) && line.matches([')', ']', '}']).count() * 2 >= numbers
 }
 
-pub fn parse_point(text: &str) -> Option<Point> {
+pub fn parse_point(text: &str) -> Option<Point<i64>> {
     match parse_numbers(text)?[..] {
         [x, y] => Some(Point { x, y }),
         _ => None,

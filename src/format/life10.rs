@@ -10,7 +10,7 @@ use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Place, Point, Space};
+use crate::grid::{Point, Space};
 use crate::rule::Rule;
 use crate::sys::text;
 
@@ -33,7 +33,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
 
 fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
-    header.position = Some(Place::default());
+    header.position = Some(Point::default());
     let mut pen = Point::default();
     hints.read_preamble(scanner, header, |scanner, header, line| {
         read_directive(scanner, header, line, &mut pen)
@@ -79,7 +79,7 @@ struct BlockRow {
 }
 
 /// Reads up to the end of the line.
-fn read_row(scanner: &mut Scanner, start: Point, sink: &mut Sink<'_>) -> Result<BlockRow> {
+fn read_row(scanner: &mut Scanner, start: Point<i64>, sink: &mut Sink<'_>) -> Result<BlockRow> {
     let is_live = |byte: u8| matches!(byte, b'O' | b'o' | b'*' | b'X' | b'x');
     let mut row = BlockRow::default();
     let mut x = start.x;
@@ -106,7 +106,7 @@ fn read_row(scanner: &mut Scanner, start: Point, sink: &mut Sink<'_>) -> Result<
     Ok(row)
 }
 
-fn point(scanner: &Scanner, text: &str) -> Result<Point> {
+fn point(scanner: &Scanner, text: &str) -> Result<Point<i64>> {
     parse_point(text).ok_or_else(|| {
         scanner.error(format!(
             "{} is not two whole coordinates within 2^60 of the origin",
@@ -119,7 +119,7 @@ fn read_directive(
     scanner: &Scanner,
     header: &mut Header,
     line: &str,
-    pen: &mut Point,
+    pen: &mut Point<i64>,
 ) -> Result<()> {
     let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
     refuse_xlife(scanner, line)?;
@@ -147,7 +147,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::against_background(document)?;
     excerpt.check_limit(Measured::Cells, 1 << 28)?;
     excerpt.check_distance(FARTHEST.ilog2())?;
-    let Place { x: west, y: north } = excerpt.position;
+    let Point { x: west, y: north } = excerpt.position;
     excerpt.for_each_run(document, |y, mut run| {
         let y = north + i128::from(y);
         Ok(run.try_for_each(|x| writeln!(out, "{} {y}", west + i128::from(x)))?)

@@ -13,7 +13,7 @@ use super::scanner::Scanner;
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::Place;
+use crate::grid::Point;
 use crate::quadtree::{
     EMPTY, HIGHEST_LEVEL, Id, LEAF_LEVEL, LOWEST_BRANCH, Leaf, Nodes, Sketch, Tree, TreeBuilder,
     root_square,
@@ -169,7 +169,7 @@ impl Definitions {
         };
         // The root's south-east quarter starts at (0, 1).
         let half = (1 << level) / 2;
-        let mut sketch = Sketch::new(Place { x: -half, y: 1 - half }, &Budget::default());
+        let mut sketch = Sketch::new(Point { x: -half, y: 1 - half }, &Budget::default());
         sketch.column(0, 0, &leaf.0.map(u32::from));
         sketch.finish()
     }

@@ -6,7 +6,7 @@ use super::scanner::Scanner;
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Place, Point, Size};
+use crate::grid::{Point, Size};
 use crate::sys::text;
 
 /// `SIZED` says that the first pair is the grid's size, in the same order as the others.
@@ -29,7 +29,7 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
         header.add_tagged_comment(scanner, &line[1..])
     };
     hints.read_preamble(scanner, header, comment)?;
-    header.position = (!SIZED).then(Place::default);
+    header.position = (!SIZED).then(Point::default);
     header.counts_from_corner = true;
     // A number that has not been paired yet. Only a size may have its two on separate lines.
     let mut waiting: Option<i64> = None;
@@ -68,7 +68,7 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
 }
 
 fn add<const SIZED: bool>(
-    Point { x, y }: Point,
+    Point { x, y }: Point<i64>,
     header: &mut Header,
     sink: &mut Sink<'_>,
 ) -> Result<()> {

@@ -15,7 +15,7 @@ use super::source::Source;
 use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};
-use crate::grid::{Bounds, Edges, Grid, Place, Point, Size, Soup, Topology, WriteRows};
+use crate::grid::{Edges, Grid, Point, Rectangle, Size, Soup, Topology, WriteRows};
 use crate::quadtree::{Sketch, Tree};
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::memory::Budget;
@@ -34,8 +34,8 @@ pub struct Pattern {
     /// What to call it in messages.
     label: String,
     header: Header,
-    /// The live cells, or for a whole grid, all of it. A tree's sides are cut short at 2^61.
-    bounds: Option<Bounds>,
+    /// The live cells, or for a whole grid, all of it.
+    bounds: Option<Rectangle>,
     /// The cells in Golly's coordinates, if the file holds them as a tree.
     tree: Option<Arc<Tree>>,
     /// Whether the cells come from the top down, so that one pass can load them all.
@@ -181,7 +181,7 @@ impl Pattern {
 
     /// Cells that are meant for the plane.
     pub(crate) fn from_true_cells(name: &str, cells: &Grid) -> Result<Self> {
-        let Point { x, y } = Point::default() - cells.size().origin();
+        let Point { x, y } = Point::<i64>::default() - cells.size().origin();
         let mut contents =
             format!("#CXRLE Pos={x},{y}\n#N {}\nx = 0, y = 0\n", text::printable(name));
         for y in 0..cells.size().height() {
@@ -242,7 +242,7 @@ impl Pattern {
     /// than any grid's is given as the longest that there is.
     pub fn size(&self) -> Size {
         let bounds = self.bounds_or_one_cell();
-        let side = |side: u64| side.try_into().unwrap_or(u32::MAX);
+        let side = |side: u128| side.try_into().unwrap_or(u32::MAX);
         Size::clamped(side(bounds.width()), side(bounds.height()))
     }
 
@@ -274,12 +274,11 @@ impl Pattern {
             if header.is_grid {
                 let size =
                     Size::checked(header.frame.width, header.frame.height).map_err(fits_no_grid)?;
-                bounds = Some(Bounds::at(Point::default(), size));
+                bounds = Some(size.whole());
             } else if let Some(tree) = &measure.tree {
                 let live = tree.bounds();
-                header.position = Some(live.map_or(Place::default(), |live| live.start));
-                let sides = live.map(|live| (live.end - live.start).clamped());
-                bounds = sides.map(|Point { x, y }| Bounds { x: 0..x, y: 0..y });
+                header.position = Some(live.map_or(Point::default(), |live| live.start));
+                bounds = live.map(|live| Rectangle { start: Point::default(), end: live.extent() });
             }
             Ok(Self {
                 source,
@@ -302,11 +301,7 @@ impl Pattern {
 
     /// Fails if no grid could hold the cells.
     pub(crate) fn check_fits_a_grid(&self) -> Result<()> {
-        let bounds = self.bounds_or_one_cell();
-        let size = match self.tree.as_ref().and_then(|tree| tree.bounds()) {
-            Some(live) => live.size(),
-            None => Size::checked(bounds.width(), bounds.height()),
-        };
+        let size = self.bounds_or_one_cell().size();
         size.map(drop).map_err(fits_no_grid).at(&self.label)
     }
 
@@ -328,12 +323,12 @@ impl Pattern {
         &self.header
     }
 
-    pub(crate) fn bounds(&self) -> Option<&Bounds> {
-        self.bounds.as_ref()
+    pub(crate) fn bounds(&self) -> Option<Rectangle> {
+        self.bounds
     }
 
-    pub(crate) fn bounds_or_one_cell(&self) -> Bounds {
-        self.bounds.clone().unwrap_or(Bounds { x: 0..1, y: 0..1 })
+    pub(crate) fn bounds_or_one_cell(&self) -> Rectangle {
+        self.bounds.unwrap_or(Rectangle::square(Point::default(), 1))
     }
 
     /// Whether the file holds the complement of the cells that it means under `rule`.
@@ -355,19 +350,20 @@ impl Pattern {
         inverted: bool,
     ) -> Result<()> {
         let Some(bounds) = &self.bounds else { return Ok(()) };
-        let rows = bounds.shifted(offset).y;
+        let rows = bounds.shifted(offset).on_grid(target.size())?.rows();
+        let offset = offset.narrowed().ok_or_else(too_far)?;
         // Cells in no order take a pass for each window of rows. One window holds a billion cells.
         let window_rows = Loader::window_rows(target.size(), self.in_order);
         let step = if self.in_order { usize::MAX } else { window_rows as usize };
         for top in rows.step_by(step) {
-            let loader = Loader::new(target, offset, inverted, self.in_order, top as u32);
+            let loader = Loader::new(target, offset, inverted, self.in_order, top);
             self.pour(Sink::Load(loader))?;
         }
         Ok(())
     }
 
     /// The stored cells, with the decoder's cell (0, 0) at `position`.
-    pub(crate) fn to_tree(&self, position: Place, budget: &Budget) -> Result<Arc<Tree>> {
+    pub(crate) fn to_tree(&self, position: Point, budget: &Budget) -> Result<Arc<Tree>> {
         match &self.tree {
             Some(tree) if self.header.position == Some(position) => return Ok(Arc::clone(tree)),
             Some(_) => self.check_fits_a_grid()?,
@@ -388,7 +384,8 @@ impl Pattern {
         };
         let position = self.header.position.unwrap_or_default();
         let poured = tree.for_each_run(|y, run| {
-            let Point { x, y } = (Place { x: run.start, y } - position).clamped();
+            let Point { x, y } =
+                (Point { x: run.start, y } - position).narrowed().ok_or_else(too_far)?;
             sink.run(x, y, (run.end - run.start) as u64)
         });
         poured.and_then(|()| sink.finish()).at(&self.label)
@@ -398,9 +395,13 @@ impl Pattern {
     pub(crate) fn stored_cells(&self) -> Result<Grid> {
         self.check_fits_a_grid()?;
         let mut grid = Grid::new(self.size()).at(&self.label)?;
-        self.load(&mut grid, Point::default() - self.bounds_or_one_cell().corner(), false)?;
+        self.load(&mut grid, Point::default() - self.bounds_or_one_cell().start, false)?;
         Ok(grid)
     }
+}
+
+fn too_far() -> Error {
+    Error::pattern("its cells are too far apart for any grid")
 }
 
 fn fits_no_grid(error: Error) -> Error {

@@ -11,7 +11,7 @@ use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Layout, Place, WordRegion, for_each_row};
+use crate::grid::{Layout, Point, WordRegion, for_each_row};
 
 const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 
@@ -143,9 +143,9 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let mut writer = encoder.write_header().map_err(failed)?;
     let mut stream = writer.stream_writer_with_size(1 << 16).map_err(failed)?;
     let region =
-        area.shifted(Place::default() - document.layout.area.start).on_grid(document.cells.size());
+        area.shifted(Point::default() - document.layout.area.start).on_grid(document.cells.size());
     if let Some(region) =
-        region.ok().filter(|region| scale == Scale::ONE && region.x.is_multiple_of(32))
+        region.ok().filter(|region| scale == Scale::ONE && region.x().is_multiple_of(32))
     {
         for_each_row(document.cells, &WordRegion::around(region), |_, row| {
             let white_for_dead: Vec<u8> =

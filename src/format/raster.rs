@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::grid::{Layout, Place, ReadRows, Rectangle, Region, Size, shade};
+use crate::grid::{Layout, Point, ReadRows, Rectangle, Region, Size, shade};
 use crate::quadtree::{PlaneCells, Shading};
 use crate::sys::text;
 
@@ -222,7 +222,7 @@ impl Raster {
 
     fn shade_grid(&self, region: Region, cells: &mut dyn ReadRows, emit: Emit<'_>) -> Result<()> {
         let block = self.scale.cells.try_into().unwrap_or(u32::MAX);
-        let width = region.size.width();
+        let width = region.size().width();
         shade::count_blocks(cells, region, block, |counts, rows| {
             let darkness = |(left, &count): (u32, &u64)| {
                 let area = u64::from(block.min(width - left)) * u64::from(rows);
@@ -246,7 +246,7 @@ impl Raster {
             block.saturating_mul((PIXELS_AT_ONCE / width).max(1) as u128).min(self.area.height());
         let mut rest = self.area;
         while rest.start.y < rest.end.y {
-            let end = Place { y: rest.end.y.min(rest.start.y + band as i128), ..rest.end };
+            let end = Point { y: rest.end.y.min(rest.start.y + band as i128), ..rest.end };
             for row in shading.count(Rectangle { end, ..rest }, block).chunks_exact(width) {
                 emit(&mut row.iter().map(darkness))?;
             }

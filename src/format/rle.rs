@@ -11,7 +11,7 @@ use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::Place;
+use crate::grid::{COORDINATE_BITS, Point};
 use crate::sys::text;
 
 const LINE_LENGTH: usize = 70;
@@ -138,7 +138,9 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
                 .map(|generation| header.set_generation(scanner, generation))
                 .transpose()?;
         }
-        ("p" | "r", Some(position)) => header.position = header.position.or(Some(position.into())),
+        ("p" | "r", Some(position)) => {
+            header.position = header.position.or(Some(position.widened()))
+        }
         ("r", None) if !rest.is_empty() && (tag == "r" || !rest.contains(' ')) => {
             header.set_rule(scanner, rest)?
         }
@@ -147,12 +149,12 @@ fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()
     Ok(())
 }
 
-fn parse_place(text: &str) -> Option<Place> {
+fn parse_place(text: &str) -> Option<Point> {
     let far = || {
         let (x, y) = text.split_once(',')?;
-        Place::checked(x.parse().ok()?, y.parse().ok()?).ok()
+        Point::checked(x.parse().ok()?, y.parse().ok()?).ok()
     };
-    parse_point(text).map(Place::from).or_else(far)
+    parse_point(text).map(Point::widened).or_else(far)
 }
 
 /// `x = 3, y = 3, rule = B3/S23:T64,48`. The rule runs to the end, since it may hold a comma.
@@ -321,8 +323,8 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let excerpt = Excerpt::as_golly_stores(document)?;
     excerpt.check_limit(Measured::Leaves, 1 << 27)?;
     excerpt.check_limit(Measured::Side, LONGEST)?;
-    excerpt.check_distance(Place::FARTHEST_BITS)?;
-    let Excerpt { width, height, position: Place { x, y }, .. } = excerpt;
+    excerpt.check_distance(COORDINATE_BITS)?;
+    let Excerpt { width, height, position: Point { x, y }, .. } = excerpt;
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;

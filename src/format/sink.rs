@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{Error, Result};
-use crate::grid::{Bounds, Point, Size, WordRegion, WriteRows, bands, bits};
+use crate::grid::{Point, Rect, Rectangle, Size, WordRegion, WriteRows, bands, bits};
 use crate::quadtree::{Sketch, Tree};
 
 /// One of the passes over a file. It is an enum so that a decoder's inner loop inlines it.
@@ -59,7 +59,7 @@ impl Sink<'_> {
 /// Finds the bounds of the live cells, and whether they come from the top down.
 pub struct Measure {
     /// Inside out until there is a cell.
-    bounds: Bounds,
+    bounds: Rect<i64>,
     pub in_order: bool,
     pub tree: Option<Tree>,
 }
@@ -67,17 +67,17 @@ pub struct Measure {
 impl Measure {
     pub fn new() -> Self {
         let nothing = Range { start: i64::MAX, end: i64::MIN };
-        Self { bounds: Bounds { x: nothing.clone(), y: nothing }, in_order: true, tree: None }
+        Self { bounds: Rect::spanning(nothing.clone(), nothing), in_order: true, tree: None }
     }
 
-    pub fn bounds(&self) -> Option<Bounds> {
-        (!self.bounds.x.is_empty()).then(|| self.bounds.clone())
+    pub fn bounds(&self) -> Option<Rectangle> {
+        (!self.bounds.columns().is_empty()).then(|| self.bounds.widened())
     }
 
     #[inline]
     fn run(&mut self, x: i64, y: i64, length: u64) {
-        self.in_order &= y + 1 >= self.bounds.y.end;
-        self.bounds = self.bounds.union(&Bounds { x: x..x + length as i64, y: y..y + 1 });
+        self.in_order &= y + 1 >= self.bounds.end.y;
+        self.bounds = self.bounds.union(Rect::spanning(x..x + length as i64, y..y + 1));
     }
 
     pub fn row(&mut self, y: i64, words: &[u32]) {
@@ -92,7 +92,7 @@ pub struct Loader<'a> {
     target: &'a mut dyn WriteRows,
     size: Size,
     /// Added to the decoder's coordinates.
-    offset: Point,
+    offset: Point<i64>,
     inverted: bool,
     /// Whether the window follows the cells down. If not, cells outside it wait for another pass.
     sliding: bool,
@@ -114,7 +114,7 @@ impl<'a> Loader<'a> {
     /// background already.
     pub fn new(
         target: &'a mut dyn WriteRows,
-        offset: Point,
+        offset: Point<i64>,
         inverted: bool,
         sliding: bool,
         top: u32,
@@ -152,11 +152,11 @@ impl<'a> Loader<'a> {
     /// The window's row for `cells` of the decoder's row `y`, and the cells' place in it.
     #[inline]
     fn locate(&mut self, cells: Range<i64>, y: i64) -> Result<Option<(&mut [u32], Range<u32>)>> {
-        let place = Bounds { x: cells, y: y..y + 1 }.shifted(self.offset);
-        if !place.lies_within(self.size) {
+        let place = Rect::spanning(cells, y..y + 1).shifted(self.offset);
+        if !self.size.whole().contains(place) {
             return Err(Error::pattern("the file changed while it was being read"));
         }
-        let y = place.y.start as u32;
+        let y = place.start.y as u32;
         if !self.window.contains(&y) {
             if !self.sliding {
                 return Ok(None);
@@ -169,7 +169,7 @@ impl<'a> Loader<'a> {
         );
         let row =
             &mut self.words[bands::span(&(y..y + 1), self.window.start, self.size.row_words())];
-        Ok(Some((row, place.x.start as u32..place.x.end as u32)))
+        Ok(Some((row, place.start.x as u32..place.end.x as u32)))
     }
 
     #[inline]

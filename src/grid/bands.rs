@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::bounds::Point;
-use super::geometry::Size;
+use super::rectangle::Point;
+use super::size::Size;
 use super::tiling::{PlainEdges, Tiling};
 
 /// Cuts `rows` into `count` consecutive bands whose heights differ by at most one.

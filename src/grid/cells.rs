@@ -4,8 +4,9 @@ use std::fmt::{self, Debug};
 use std::ops::Range;
 
 use super::bits;
-use super::geometry::{Location, Region, Size};
+use super::rectangle::{Point, Rectangle, Region};
 use super::rows::{ReadRows, WordRegion, WriteRows, for_each_row};
+use super::size::Size;
 use crate::error::{Error, Result};
 use crate::sys::memory;
 
@@ -132,16 +133,16 @@ impl Grid {
 
     /// A copy of a region of `source`. Fails if the region reaches outside it.
     pub(crate) fn cut_from(source: &mut dyn ReadRows, region: Region) -> Result<Self> {
-        region.check_within(source.size())?;
-        let size = region.size;
+        Rectangle::from(region).on_grid(source.size())?;
+        let size = region.size();
         let mut grid = Self::new(size)?;
         if size == source.size() {
             return grid.copy_from(source).map(|()| grid);
         }
         for_each_row(source, &WordRegion::around(region), |y, row| {
-            let start = (y - region.y) as usize * size.row_words();
+            let start = (y - region.y()) as usize * size.row_words();
             let out = &mut grid.words[start..][..size.row_words()];
-            bits::extract(row, region.x % 32, out);
+            bits::extract(row, region.x() % 32, out);
             out[out.len() - 1] &= size.last_word_mask();
             Ok(())
         })?;
@@ -157,7 +158,7 @@ impl Grid {
     }
 
     /// Replaces the cells of `target` from `corner` on. The grid must fit there.
-    pub(crate) fn paste_into(&self, target: &mut dyn WriteRows, corner: Location) -> Result<()> {
+    pub(crate) fn paste_into(&self, target: &mut dyn WriteRows, corner: Point<u32>) -> Result<()> {
         let left = corner.x % 32;
         for chunk in WordRegion::around(Region::new(corner.x, corner.y, self.size)).chunks() {
             let mut words = target.read_vec(&chunk)?;

@@ -5,14 +5,13 @@
 
 pub mod bands;
 pub mod bits;
-mod bounds;
 mod cells;
 mod digest;
-mod geometry;
 mod population;
 mod rectangle;
 mod rows;
 pub mod shade;
+mod size;
 mod soup;
 mod space;
 pub mod threefry;
@@ -20,13 +19,12 @@ mod tiling;
 mod topology;
 mod transform;
 
-pub use bounds::{Bounds, Point};
 pub use cells::Grid;
 pub use digest::Digest;
-pub use geometry::{Location, Region, Size};
 pub use population::Population;
-pub use rectangle::{Axis, Place, Rectangle};
+pub use rectangle::{Axis, COORDINATE_BITS, Point, Rect, Rectangle, Region};
 pub use rows::{ReadRows, WordRegion, WriteRows, copy_rows, for_each_row};
+pub use size::Size;
 pub use soup::Soup;
 pub use space::{Layout, Space, Strip};
 pub use tiling::{Piece, PlainEdges, Tiling};

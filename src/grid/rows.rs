@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::bands;
-use super::geometry::{Region, Size};
+use super::rectangle::Region;
+use super::size::Size;
 use crate::error::Result;
 
 /// The most words that move at once, unless a single row is longer.
@@ -31,7 +32,7 @@ impl WordRegion {
 
     /// The words that hold a region's cells.
     pub fn around(region: Region) -> Self {
-        let words = (region.x / 32) as usize..region.columns().end.div_ceil(32) as usize;
+        let words = (region.x() / 32) as usize..region.columns().end.div_ceil(32) as usize;
         Self { rows: region.rows(), words }
     }
 

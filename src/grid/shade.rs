@@ -1,7 +1,7 @@
 //! Counting live cells in square blocks, for pictures of less than a pixel a cell.
 
 use super::bits;
-use super::geometry::Region;
+use super::rectangle::Region;
 use super::rows::{ReadRows, WordRegion, for_each_row};
 use crate::error::Result;
 
@@ -13,8 +13,8 @@ pub fn count_blocks(
     block: u32,
     mut visit: impl FnMut(&[u64], u32) -> Result<()>,
 ) -> Result<()> {
-    let left = region.x % 32;
-    let width = region.size.width();
+    let left = region.x() % 32;
+    let width = region.size().width();
     let mut counts: Vec<u64> = vec![0; width.div_ceil(block) as usize];
     let mut rows_counted: u32 = 0;
     for_each_row(source, &WordRegion::around(region), |y, row| {

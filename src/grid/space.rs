@@ -3,8 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use super::geometry::Size;
-use super::rectangle::{Axis, Place, Rectangle};
+use super::rectangle::{Axis, Point, Rectangle};
+use super::size::Size;
 use super::tiling::{PlainEdges, Tiling};
 use super::topology::{Edges, Topology};
 
@@ -74,12 +74,12 @@ impl Space {
                 start: area.start.with(strip.across, strip.span().start),
                 end: area.end.with(strip.across, strip.span().end),
             }),
-            Self::Grid(topology) => area.overlap(topology.size.whole().into()),
+            Self::Grid(topology) => area.overlap(topology.size.whole()),
         }
     }
 
     /// The cell that is at a place, or that a border joins to it.
-    pub fn resolve(self, place: Place) -> Option<Place> {
+    pub fn resolve(self, place: Point) -> Option<Point> {
         match self {
             Self::Plane => Some(place),
             Self::Strip(strip) => {
@@ -88,7 +88,7 @@ impl Space {
                 let wrapped = first + (position - first).rem_euclid(strip.breadth.into());
                 (strip.is_tube || wrapped == position).then(|| place.with(strip.across, wrapped))
             }
-            Self::Grid(topology) => topology.resolve(place.clamped()).map(Place::from),
+            Self::Grid(topology) => topology.resolve(place.narrowed()?).map(Point::widened),
         }
     }
 
@@ -110,16 +110,18 @@ impl Space {
     }
 
     /// Whether the cell that a screen shows at a place is one of those that it shows in `area`.
-    pub fn is_among(self, place: Place, area: Rectangle) -> bool {
+    pub fn is_among(self, place: Point, area: Rectangle) -> bool {
         let offset = place - area.start;
         let offset = self.period().and_then(|_| self.shown_at(offset)).unwrap_or(offset);
         area.contains(Rectangle::square(area.start + offset, 1))
     }
 
     /// The cell that a screen shows at a place. Only a plain torus is shown more than once.
-    pub fn shown_at(self, place: Place) -> Option<Place> {
+    pub fn shown_at(self, place: Point) -> Option<Point> {
         match self {
-            Self::Grid(topology) => topology.as_shown().resolve(place.clamped()).map(Place::from),
+            Self::Grid(topology) => {
+                topology.as_shown().resolve(place.narrowed()?).map(Point::widened)
+            }
             Self::Plane | Self::Strip(_) => self.clip(Rectangle::square(place, 1)).map(|_| place),
         }
     }
@@ -163,7 +165,7 @@ impl Layout {
             return Self { area, space, live_background };
         }
         Self {
-            area: bounds.unwrap_or(Rectangle::square(Place::default(), 1)),
+            area: bounds.unwrap_or(Rectangle::square(Point::default(), 1)),
             space,
             live_background,
         }
@@ -185,7 +187,7 @@ impl Layout {
 
 impl From<Topology> for Layout {
     fn from(topology: Topology) -> Self {
-        let area = topology.size.whole().into();
+        let area = topology.size.whole();
         Self { area, space: Space::Grid(topology), live_background: false }
     }
 }

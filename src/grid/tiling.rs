@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::bounds::{Bounds, Point};
-use super::geometry::{Location, Region, Size};
+use super::rectangle::{Point, Rect, Region};
+use super::size::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PlainEdges {
@@ -26,19 +26,19 @@ pub struct Tiling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     /// Where the region's top left cell appears.
-    pub corner: Point,
+    pub corner: Point<i64>,
     pub region: Region,
 }
 
 impl Tiling {
     /// The cell that appears at a place, if any does.
     #[inline]
-    pub fn resolve(self, Point { x, y }: Point) -> Option<Location> {
+    pub fn resolve(self, Point { x, y }: Point<i64>) -> Option<Point<u32>> {
         let width = self.size.width();
         let height = self.size.height();
         match self.edges {
-            PlainEdges::Torus => Some(Location { x: wrapped(x, width), y: wrapped(y, height) }),
-            PlainEdges::Dead => Some(Location { x: inside(x, width)?, y: inside(y, height)? }),
+            PlainEdges::Torus => Some(Point { x: wrapped(x, width), y: wrapped(y, height) }),
+            PlainEdges::Dead => Some(Point { x: inside(x, width)?, y: inside(y, height)? }),
         }
     }
 
@@ -46,13 +46,13 @@ impl Tiling {
     ///
     /// On a torus 10 wide, columns -2 to 12 are three pieces: the grid's 8 and 9, all of it, and
     /// its 0 to 2. With dead edges they are the middle one alone.
-    pub fn pieces(self, bounds: Bounds) -> impl Iterator<Item = Piece> {
-        cuts(bounds.y, self.size.height()).flat_map(move |rows| {
-            cuts(bounds.x.clone(), self.size.width()).filter_map(move |columns| {
-                let part = Bounds { x: columns, y: rows.clone() };
-                let Location { x, y } = self.resolve(part.corner())?;
-                let size = Size::clamped(part.width() as u32, part.height() as u32);
-                Some(Piece { corner: part.corner(), region: Region { x, y, size } })
+    pub fn pieces(self, bounds: Rect<i64>) -> impl Iterator<Item = Piece> {
+        cuts(bounds.rows(), self.size.height()).flat_map(move |rows| {
+            cuts(bounds.columns(), self.size.width()).filter_map(move |columns| {
+                let part = Rect::spanning(columns, rows.clone());
+                let start = self.resolve(part.start)?;
+                let region = Region { start, end: start + part.extent().narrowed()? };
+                Some(Piece { corner: part.start, region })
             })
         })
     }
@@ -85,16 +85,16 @@ mod tests {
     fn pieces_show_exactly_the_cells_that_places_resolve_to() {
         for edges in [PlainEdges::Torus, PlainEdges::Dead] {
             let tiling = Tiling { size: Size::clamped(3, 2), edges };
-            let bounds = Bounds { x: -4..8, y: -1..5 };
-            let mut shown: Vec<(i64, i64, Location)> = Vec::new();
-            for Piece { corner, region } in tiling.pieces(bounds.clone()) {
+            let bounds = Rect::spanning(-4..8, -1..5);
+            let mut shown: Vec<(i64, i64, Point<u32>)> = Vec::new();
+            for Piece { corner, region } in tiling.pieces(bounds) {
                 for (place_y, y) in (corner.y..).zip(region.rows()) {
                     let cells = (corner.x..).zip(region.columns());
-                    shown.extend(cells.map(|(place_x, x)| (place_y, place_x, Location { x, y })));
+                    shown.extend(cells.map(|(place_x, x)| (place_y, place_x, Point { x, y })));
                 }
             }
             shown.sort();
-            let places = bounds.y.flat_map(|y| bounds.x.clone().map(move |x| Point { x, y }));
+            let places = bounds.rows().flat_map(|y| bounds.columns().map(move |x| Point { x, y }));
             let resolved =
                 places.filter_map(|place| Some((place.y, place.x, tiling.resolve(place)?)));
             assert_eq!(shown, resolved.collect::<Vec<_>>(), "{edges:?}");
@@ -105,8 +105,8 @@ mod tests {
     fn a_corner_is_resolved_in_both_axes() {
         let resolve =
             |edges, x, y| Tiling { size: Size::clamped(3, 2), edges }.resolve(Point { x, y });
-        assert_eq!(resolve(PlainEdges::Torus, -1, 2), Some(Location { x: 2, y: 0 }));
-        assert_eq!(resolve(PlainEdges::Dead, 2, 1), Some(Location { x: 2, y: 1 }));
+        assert_eq!(resolve(PlainEdges::Torus, -1, 2), Some(Point { x: 2, y: 0 }));
+        assert_eq!(resolve(PlainEdges::Dead, 2, 1), Some(Point { x: 2, y: 1 }));
         assert_eq!([resolve(PlainEdges::Dead, -1, 1), resolve(PlainEdges::Dead, 0, 2)], [None; 2]);
     }
 }

@@ -3,9 +3,8 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
-use super::bounds::Point;
-use super::geometry::{Location, Size};
-use super::rectangle::Axis;
+use super::rectangle::{Axis, Point};
+use super::size::Size;
 use super::tiling::{PlainEdges, Tiling};
 use crate::error::{Error, Result};
 use crate::sys::text;
@@ -147,7 +146,7 @@ impl Topology {
     /// l I J K L i    l I J K L i    d I J K L a    c G H I i
     /// a b c d a b    a d c b a d    i d c b a l    g c f i i
     /// ```
-    pub fn resolve(self, place: Point) -> Option<Location> {
+    pub fn resolve(self, place: Point<i64>) -> Option<Point<u32>> {
         let Point { x, y } = place;
         let width = i64::from(self.size.width());
         let height = i64::from(self.size.height());

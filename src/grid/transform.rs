@@ -1,7 +1,8 @@
 //! Turning and flipping.
 
 use super::cells::Grid;
-use super::geometry::{Location, Size};
+use super::rectangle::Point;
+use super::size::Size;
 use crate::error::Result;
 
 /// One of the eight ways to turn or flip a rectangle. See [`Grid::transformed`].
@@ -41,18 +42,18 @@ impl Transform {
     ];
 
     /// Where a cell of a rectangle of `size` goes.
-    pub(crate) fn moved(self, Location { x, y }: Location, size: Size) -> Location {
+    pub(crate) fn moved(self, Point { x, y }: Point<u32>, size: Size) -> Point<u32> {
         let from_right = size.width() - 1 - x;
         let from_bottom = size.height() - 1 - y;
         match self {
-            Self::Identity => Location { x, y },
-            Self::TurnClockwise => Location { x: from_bottom, y: x },
-            Self::TurnHalf => Location { x: from_right, y: from_bottom },
-            Self::TurnAnticlockwise => Location { x: y, y: from_right },
-            Self::FlipLeftRight => Location { x: from_right, y },
-            Self::FlipTopBottom => Location { x, y: from_bottom },
-            Self::FlipDiagonal => Location { x: y, y: x },
-            Self::FlipAntidiagonal => Location { x: from_bottom, y: from_right },
+            Self::Identity => Point { x, y },
+            Self::TurnClockwise => Point { x: from_bottom, y: x },
+            Self::TurnHalf => Point { x: from_right, y: from_bottom },
+            Self::TurnAnticlockwise => Point { x: y, y: from_right },
+            Self::FlipLeftRight => Point { x: from_right, y },
+            Self::FlipTopBottom => Point { x, y: from_bottom },
+            Self::FlipDiagonal => Point { x: y, y: x },
+            Self::FlipAntidiagonal => Point { x: from_bottom, y: from_right },
         }
     }
 
@@ -72,7 +73,7 @@ impl Grid {
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
         let mut copy = Self::new(transform.resized(self.size()))?;
         for (x, y) in self.live_cells() {
-            let Location { x, y } = transform.moved(Location { x, y }, self.size());
+            let Point { x, y } = transform.moved(Point { x, y }, self.size());
             copy.set(x, y, true);
         }
         Ok(copy)

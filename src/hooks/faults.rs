@@ -3,7 +3,7 @@
 use crate::engine::{Engine, EngineInfo};
 use crate::error::{Error, Result};
 use crate::gpu::DeviceCells;
-use crate::grid::{Digest, Grid, Location, ReadRows, Region, Size, Soup, WordRegion, WriteRows};
+use crate::grid::{Digest, Grid, Point, ReadRows, Region, Size, Soup, WordRegion, WriteRows};
 use crate::note::Notes;
 use crate::rule::Rule;
 use crate::simulation::CancelToken;
@@ -38,7 +38,7 @@ impl FaultyEngine {
                 let mut cell =
                     Grid::cut_from(&mut *self.inner, Region::new(x, y, Size::clamped(1, 1)))?;
                 cell.invert();
-                cell.paste_into(&mut *self.inner, Location { x, y })?;
+                cell.paste_into(&mut *self.inner, Point { x, y })?;
             }
             Fault::LoseDevice => {
                 self.inner.device_cells().iter().for_each(|cells| cells.gpu.device.destroy())

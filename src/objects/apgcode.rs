@@ -2,11 +2,11 @@
 
 use super::orbit::Motion;
 use super::shape::{Law, Shape};
-use crate::grid::{Location, Size, Transform};
+use crate::grid::{Point, Size, Transform};
 
 const STRIP_ROWS: u32 = 5;
 /// An object with no phase that fits a square of this side is named only by its kind, after `ov_`.
-const LARGEST_SIDE: u64 = 256;
+const LARGEST_SIDE: u32 = 256;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// Only the rule's own symmetries are tried, so objects that behave differently never share a code.
@@ -31,17 +31,16 @@ pub fn of(shape: &Shape, motion: Motion, law: &Law) -> String {
 
 fn encode(shape: &Shape, transform: Transform) -> Option<String> {
     let bounds = shape.bounds();
-    if bounds.width().max(bounds.height()) > LARGEST_SIDE {
+    let sides: Point<u32> = bounds.extent().narrowed()?;
+    if sides.x.max(sides.y) > LARGEST_SIDE {
         return None;
     }
-    let size = Size::clamped(bounds.width() as u32, bounds.height() as u32);
+    let size = Size::clamped(sides.x, sides.y);
     let turned = transform.resized(size);
     let width = turned.width() as usize;
     let mut columns: Vec<u8> = vec![0; width * turned.height().div_ceil(STRIP_ROWS) as usize];
     for cell in &shape.cells {
-        let within = cell.point() - bounds.corner();
-        let Location { x, y } =
-            transform.moved(Location { x: within.x as u32, y: within.y as u32 }, size);
+        let Point { x, y } = transform.moved((cell.point() - bounds.start).narrowed()?, size);
         columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
     }
     let mut text = String::new();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::separation::{INFLUENCE, clusters_of};
 use super::shape::{Cell, Law, Shape};
-use crate::grid::{Bounds, Point};
+use crate::grid::{Point, Rect};
 use crate::plane::{Occupied, Sandbox};
 
 /// Generations between moves. The commonest periods divide it.
@@ -26,15 +26,15 @@ const MOST_REMEMBERED: usize = 4096;
 /// What a ship does in a stride.
 #[derive(Clone)]
 struct Flight {
-    shift: Point,
+    shift: Point<i64>,
     /// It holds every phase on the way.
-    path: Bounds,
+    path: Rect<i64>,
 }
 
 struct Ship {
     /// From its first cell.
     cells: Vec<Cell>,
-    position: Point,
+    position: Point<i64>,
     /// From its first cell.
     flight: Flight,
 }
@@ -48,11 +48,11 @@ pub struct Escapes {
 }
 
 impl Ship {
-    fn path(&self) -> Bounds {
+    fn path(&self) -> Rect<i64> {
         self.flight.path.shifted(self.position)
     }
 
-    fn cells(&self) -> impl Iterator<Item = Point> {
+    fn cells(&self) -> impl Iterator<Item = Point<i64>> {
         self.cells.iter().map(|cell| cell.point() + self.position)
     }
 
@@ -61,12 +61,12 @@ impl Ship {
         let gain = self.flight.shift - other.flight.shift;
         let own = self.path();
         let other = other.path();
-        [(own.x, other.x, gain.x), (own.y, other.y, gain.y)].into_iter().any(
-            |(own, other, gain)| {
+        [(own.columns(), other.columns(), gain.x), (own.rows(), other.rows(), gain.y)]
+            .into_iter()
+            .any(|(own, other, gain)| {
                 (gain >= 0 && own.start >= other.end + INFLUENCE)
                     || (gain <= 0 && other.start >= own.end + INFLUENCE)
-            },
-        )
+            })
     }
 }
 
@@ -79,7 +79,7 @@ impl Escapes {
         self.ships.iter().map(|ship| ship.cells.len() as u64).sum()
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = Point> {
+    pub fn cells(&self) -> impl Iterator<Item = Point<i64>> {
         self.ships.iter().flat_map(Ship::cells)
     }
 
@@ -88,9 +88,9 @@ impl Escapes {
     pub fn advance(&mut self, sandbox: &mut Sandbox, tiles: &mut Vec<Occupied>) {
         while !self.ships.is_empty()
             && let Some(rest) =
-                tiles.iter().map(Occupied::bounds).reduce(|all, tile| all.union(&tile))
+                tiles.iter().map(Occupied::bounds).reduce(|all, tile| all.union(tile))
             && let Some(near) =
-                self.ships.iter().position(|ship| is_within_reach(&ship.path(), &rest))
+                self.ships.iter().position(|ship| is_within_reach(ship.path(), rest))
         {
             self.ships.swap_remove(near).cells().for_each(|cell| sandbox.set(cell, true));
             sandbox.survey(tiles);
@@ -102,23 +102,22 @@ impl Escapes {
 
     /// Takes out the ships that are clear of the rest.
     pub fn collect(&mut self, sandbox: &mut Sandbox, tiles: &mut Vec<Occupied>, law: &Law) {
-        let Some(all) = tiles.iter().map(Occupied::bounds).reduce(|all, tile| all.union(&tile))
+        let Some(all) = tiles.iter().map(Occupied::bounds).reduce(|all, tile| all.union(tile))
         else {
             return;
         };
-        let core = Bounds {
-            x: self
-                .core_of(all.x.clone(), tiles.iter().map(|tile| (tile.corner.x, tile.population))),
-            y: self
-                .core_of(all.y.clone(), tiles.iter().map(|tile| (tile.corner.y, tile.population))),
-        };
+        let columns = tiles.iter().map(|tile| (tile.corner.x, tile.population));
+        let rows = tiles.iter().map(|tile| (tile.corner.y, tile.population));
+        let core =
+            Rect::spanning(self.core_of(all.columns(), columns), self.core_of(all.rows(), rows));
         if core == all {
             return;
         }
         let mut outlying: Vec<Cell> = Vec::new();
-        sandbox.for_each_cell(|Point { x, y }| {
-            outlying
-                .extend((!core.x.contains(&x) || !core.y.contains(&y)).then_some(Cell::at(x, y)))
+        sandbox.for_each_cell(|cell| {
+            if !core.contains(Rect::square(cell, 1)) {
+                outlying.push(Cell::at(cell.x, cell.y));
+            }
         });
         outlying.sort_unstable();
         for cells in clusters_of(&outlying) {
@@ -175,15 +174,13 @@ impl Flight {
         let phases: Vec<Shape> = law.history(shape).take(STRIDE as usize + 1).collect();
         let shift =
             phases[STRIDE as usize].shift_from(shape).filter(|&shift| shift != Cell::default())?;
-        let path = phases.iter().map(Shape::bounds).reduce(|path, phase| path.union(&phase))?;
+        let path = phases.iter().map(Shape::bounds).reduce(|path, phase| path.union(phase))?;
         Some(Self { shift: shift.point(), path })
     }
 }
 
-fn is_within_reach(path: &Bounds, cells: &Bounds) -> bool {
-    [(&path.x, &cells.x), (&path.y, &cells.y)].into_iter().all(|(path, cells)| {
-        path.start < cells.end + CLEARANCE && cells.start < path.end + CLEARANCE
-    })
+fn is_within_reach(path: Rect<i64>, cells: Rect<i64>) -> bool {
+    path.grown(CLEARANCE).overlap(cells).is_some()
 }
 
 /// How many of the first lines hold only a few cells, and end in a gap.

@@ -225,7 +225,7 @@ fn extent_of(shape: &Shape, origin: [f64; 2]) -> Extent {
     let ends = |range: std::ops::Range<i64>, origin: f64| {
         [range.start, range.end - 1].map(|end| end as f64 - origin)
     };
-    [ends(bounds.x, origin[0]), ends(bounds.y, origin[1])]
+    [ends(bounds.columns(), origin[0]), ends(bounds.rows(), origin[1])]
 }
 
 /// Sorted cells, in sorted sets that have no neighbour in common.

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Sub};
 
-use crate::grid::{Bounds, Point, Transform};
+use crate::grid::{Point, Rect, Transform};
 use crate::rule::{ENTRIES, Rule};
 use crate::simulation::CancelToken;
 
@@ -24,7 +24,7 @@ impl Cell {
         (self.0 - self.x()) >> 32
     }
 
-    pub fn point(self) -> Point {
+    pub fn point(self) -> Point<i64> {
         Point { x: self.x(), y: self.y() }
     }
 }
@@ -65,12 +65,12 @@ impl Shape {
     }
 
     /// It must have cells.
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Rect<i64> {
         let columns = self.cells.iter().map(|cell| cell.x());
         let left = columns.clone().min().unwrap_or(0);
         let right = columns.max().unwrap_or(0);
         let last = self.cells[self.cells.len() - 1];
-        Bounds { x: left..right + 1, y: self.cells[0].y()..last.y() + 1 }
+        Rect::spanning(left..right + 1, self.cells[0].y()..last.y() + 1)
     }
 
     /// How far this is from `earlier`, if it is the same in all else and has cells.

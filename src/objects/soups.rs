@@ -11,7 +11,7 @@ use crate::grid::Transform::{
     FlipAntidiagonal, FlipDiagonal, FlipLeftRight, FlipTopBottom, Identity, TurnAnticlockwise,
     TurnClockwise, TurnHalf,
 };
-use crate::grid::{Grid, Location, Size, Transform};
+use crate::grid::{Grid, Point, Size, Transform};
 use crate::sys::text;
 
 const SIDE: u32 = 16;
@@ -102,7 +102,7 @@ impl SoupSymmetry {
         let mut cells: Vec<Cell> = Vec::with_capacity(160 * copies.len());
         let mut place = |x: u32, y: u32| {
             for copy in copies {
-                let Location { x, y } = copy.moved(Location { x, y }, size);
+                let Point { x, y } = copy.moved(Point { x, y }, size);
                 let within = |at: i64| {
                     Cell::at(i64::from(x) * scale + at % scale, i64::from(y) * scale + at / scale)
                 };

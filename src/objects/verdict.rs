@@ -8,7 +8,7 @@ use super::fate::{Care, Fate, Runner};
 use super::orbit::{Motion, Patience};
 use super::shape::{Cell, Law, Shape};
 use crate::error::{Error, Result};
-use crate::grid::Place;
+use crate::grid::Point;
 use crate::quadtree::PlaneCells;
 use crate::rule::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule, symmetry};
 use crate::simulation::CancelToken;
@@ -152,8 +152,8 @@ fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> 
             ));
         }
         tree.for_each_run(|y, run| {
-            let within = |x: i128| (Place { x, y } - bounds.start).clamped();
-            cells.extend(run.map(within).map(|cell| Cell::at(cell.x, cell.y)));
+            let within = |x: i128| (Point { x, y } - bounds.start).narrowed();
+            cells.extend(run.filter_map(within).map(|cell| Cell::at(cell.x, cell.y)));
             Ok(())
         })?;
     }

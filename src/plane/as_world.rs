@@ -8,7 +8,7 @@ use super::stability::PlaneWatch;
 use super::state::Plane;
 use crate::error::{Error, Result};
 use crate::format::{Count, Provenance, WriteOptions};
-use crate::grid::{Digest, Grid, Layout, Place, Population, Rectangle, Space};
+use crate::grid::{Digest, Grid, Layout, Point, Population, Rectangle, Space};
 use crate::note::Note;
 use crate::quadtree::LEAF_SIDE;
 use crate::rule::Rule;
@@ -111,7 +111,7 @@ impl World for Plane {
         self.cells_in(area)
     }
 
-    fn is_alive(&mut self, cell: Place) -> Result<bool> {
+    fn is_alive(&mut self, cell: Point) -> Result<bool> {
         Ok(self.stepper.get(cell))
     }
 
@@ -123,8 +123,8 @@ impl World for Plane {
         self.write_to(out, options)
     }
 
-    fn paint(&mut self, cells: Vec<Place>, alive: bool) -> Result<Vec<Place>> {
-        let mut changed: Vec<Place> = Vec::new();
+    fn paint(&mut self, cells: Vec<Point>, alive: bool) -> Result<Vec<Point>> {
+        let mut changed: Vec<Point> = Vec::new();
         for cell in cells {
             changed.extend(self.put(cell, alive)?.then_some(cell));
         }
@@ -165,7 +165,7 @@ impl World for Plane {
         self.advance_briefly(generations)
     }
 
-    fn places_to_check(&mut self, _: usize) -> Vec<Place> {
+    fn places_to_check(&mut self, _: usize) -> Vec<Point> {
         let tree = self.stepper.tree();
         let pick = |_| tree.pick_leaf(|count| rand::random_range(0..count)).unwrap_or_default();
         (0..PLACES_EACH_TIME).map(pick).collect()

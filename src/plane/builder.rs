@@ -6,7 +6,7 @@ use super::state::Plane;
 use super::stepper::{Patience, Stepper};
 use crate::error::{Error, Result};
 use crate::format::{Pattern, Provenance};
-use crate::grid::{Axis, Grid, Place, ReadRows, Size, Soup, Space, Strip};
+use crate::grid::{Axis, Grid, Point, ReadRows, Size, Soup, Space, Strip};
 use crate::note::Notes;
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
@@ -165,7 +165,7 @@ impl PlaneBuilder {
 }
 
 fn centred(cells: &mut dyn ReadRows, budget: &Budget) -> Result<PlaneCells> {
-    let corner = Place::default() - cells.size().origin().into();
+    let corner = Point::default() - cells.size().origin();
     PlaneCells::of_grid(cells, corner, budget)
 }
 

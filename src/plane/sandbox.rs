@@ -30,7 +30,7 @@ impl Sandbox {
         })
     }
 
-    pub fn load(&mut self, cells: impl Iterator<Item = Point>, live_background: bool) {
+    pub fn load(&mut self, cells: impl Iterator<Item = Point<i64>>, live_background: bool) {
         self.tiles.load(cells);
         self.work = 0;
         self.live_background = live_background;
@@ -59,12 +59,12 @@ impl Sandbox {
         dispatch!(self.kernel.simd.level, _simd => self.tiles.survey(occupied))
     }
 
-    pub fn set(&mut self, cell: Point, differs: bool) {
+    pub fn set(&mut self, cell: Point<i64>, differs: bool) {
         self.tiles.set(cell, differs);
     }
 
     /// In no order.
-    pub fn for_each_cell(&self, visit: impl FnMut(Point)) {
+    pub fn for_each_cell(&self, visit: impl FnMut(Point<i64>)) {
         self.tiles.for_each_cell(visit);
     }
 }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::stepper::Stepper;
 use crate::error::{Error, Result};
 use crate::format::{Document, PlaneView, Provenance, Target, WriteOptions};
-use crate::grid::{Grid, Layout, Location, Place, Population, Rectangle, Space};
+use crate::grid::{Grid, Layout, Point, Population, Rectangle, Space};
 use crate::note::Notes;
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
@@ -103,7 +103,7 @@ impl Plane {
 
     /// Whether a cell is alive.
     pub fn cell(&self, x: i128, y: i128) -> bool {
-        Place::checked(x, y).map_or(self.has_live_background(), |cell| self.stepper.get(cell))
+        Point::checked(x, y).map_or(self.has_live_background(), |cell| self.stepper.get(cell))
     }
 
     /// Copies a rectangle's cells into memory. Fails if they do not fit.
@@ -114,7 +114,7 @@ impl Plane {
     /// Makes a cell alive or dead. Fails, and changes nothing, if it is more than 2^120 cells from
     /// the origin, or outside a tube or a strip.
     pub fn set_cell(&mut self, x: i128, y: i128, alive: bool) -> Result<()> {
-        let cell = Place::checked(x, y)?;
+        let cell = Point::checked(x, y)?;
         self.check_within(Rectangle::square(cell, 1))?;
         self.put(cell, alive).map(drop)
     }
@@ -122,12 +122,12 @@ impl Plane {
     /// Replaces the rectangle whose top left cell is (x, y) with `cells`, the dead ones included.
     /// It fails where [`set_cell`](Self::set_cell) would. Running out of memory leaves it partly done.
     pub fn set_region(&mut self, x: i128, y: i128, cells: &Grid) -> Result<()> {
-        let area = Rectangle::at(Place::checked(x, y)?, cells.size());
+        let area = Rectangle::at(Point::checked(x, y)?, cells.size());
         self.check_within(area)?;
         let before = self.cells_in(area)?;
         let changes = before.as_packed().iter().zip(cells.as_packed()).map(|(old, new)| old ^ new);
         for (x, y) in Grid::from_packed(cells.size(), changes.collect())?.live_cells() {
-            self.put(area.start + Location { x, y }.into(), cells.get(x, y))?;
+            self.put(area.start + Point { x, y }.widened(), cells.get(x, y))?;
         }
         Ok(())
     }
@@ -202,7 +202,7 @@ impl Plane {
     }
 
     /// Sets a cell, and says whether that changed it.
-    pub(super) fn put(&mut self, cell: Place, alive: bool) -> Result<bool> {
+    pub(super) fn put(&mut self, cell: Point, alive: bool) -> Result<bool> {
         let changes = self.stepper.get(cell) != alive;
         if changes {
             self.stepper.flip(cell)?;

@@ -13,7 +13,7 @@ use super::tools::{Progress, Stop, Tools};
 use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::engine::{EngineInfo, EngineOptions};
 use crate::error::{Error, Result};
-use crate::grid::{Place, Population, Rectangle, Strip};
+use crate::grid::{Point, Population, Rectangle, Strip};
 use crate::quadtree::{PlaneCells, Tree};
 use crate::rule::Rule;
 use crate::sys::memory::Budget;
@@ -187,32 +187,30 @@ impl Stepper {
         }
     }
 
-    pub fn get(&self, cell: Place) -> bool {
+    pub fn get(&self, cell: Point) -> bool {
         let differs = match &self.form {
             Form::Tree(tree) => tree.get(cell),
-            Form::Tiles(tiles) => {
-                Tiles::can_hold(Rectangle::square(cell, 1)) && tiles.get(cell.clamped())
-            }
+            Form::Tiles(tiles) => Tiles::within_range(cell).is_some_and(|cell| tiles.get(cell)),
             Form::HashLife(hashlife) => hashlife.get(cell),
         };
         differs != self.live_background
     }
 
     /// Makes a live cell dead, or a dead one alive.
-    pub fn flip(&mut self, cell: Place) -> Result<()> {
+    pub fn flip(&mut self, cell: Point) -> Result<()> {
         let differs = self.get(cell) == self.live_background;
         self.take_up()?;
-        if matches!(self.form, Form::Tiles(_)) && !Tiles::can_hold(Rectangle::square(cell, 1)) {
+        if matches!(self.form, Form::Tiles(_)) && Tiles::within_range(cell).is_none() {
             self.move_to(Method::HashLife)?;
         }
-        match &mut self.form {
-            Form::Tiles(tiles) if self.budget.allows(tiles.bytes()) => {
-                tiles.set(cell.clamped(), differs)
+        match (&mut self.form, Tiles::within_range(cell)) {
+            (Form::Tiles(tiles), Some(cell)) if self.budget.allows(tiles.bytes()) => {
+                tiles.set(cell, differs)
             }
-            Form::HashLife(hashlife) => {
+            (Form::HashLife(hashlife), _) => {
                 hashlife.set(cell, differs, &self.budget).map_err(|_| shortage(&self.budget))?
             }
-            Form::Tiles(_) | Form::Tree(_) => return Err(shortage(&self.budget)),
+            _ => return Err(shortage(&self.budget)),
         }
         self.tree = None;
         self.forget_speed();

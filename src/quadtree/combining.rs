@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::builder::TreeBuilder;
 use super::leaf::{LEAF_LEVEL, Leaf};
 use super::tree::{EMPTY, Id, LOWEST_BRANCH, Nodes, Quarters, ROOT, Tree, root_square};
-use crate::grid::{Place, Rectangle};
+use crate::grid::{Point, Rectangle};
 
 /// Makes a row of cells from the same row of two trees. It must give 0 for two 0s.
 pub type Operation = fn(u16, u16) -> u16;
@@ -36,7 +36,7 @@ impl Tree {
             level += 1;
         }
         let mut filling = Filling { builder: TreeBuilder::new(), known: FxHashMap::default() };
-        let root = filling.node(level, area.shifted(Place::default() - root_square(level).start));
+        let root = filling.node(level, area.shifted(Point::default() - root_square(level).start));
         filling.builder.finish(level, root)
     }
 
@@ -89,7 +89,7 @@ struct Filling {
 impl Filling {
     /// `area` counts from the node's top left cell.
     fn node(&mut self, level: u32, area: Rectangle) -> Id {
-        let Some(area) = area.overlap(Rectangle::square(Place::default(), 1 << level)) else {
+        let Some(area) = area.overlap(Rectangle::square(Point::default(), 1 << level)) else {
             return EMPTY;
         };
         if let Some(&id) = self.known.get(&(level, area)) {
@@ -103,7 +103,7 @@ impl Filling {
         } else {
             let half: i128 = 1 << (level - 1);
             let quarters = [0, 1, 2, 3].map(|quarter: i128| {
-                let shift = Place { x: -half * (quarter % 2), y: -half * (quarter / 2) };
+                let shift = Point { x: -half * (quarter % 2), y: -half * (quarter / 2) };
                 self.node(level - 1, area.shifted(shift))
             });
             self.builder.add_branch(level, quarters)

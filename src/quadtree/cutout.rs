@@ -6,7 +6,7 @@ use super::combining::Operation;
 use super::sketch::Sketch;
 use super::tree::Tree;
 use crate::error::Result;
-use crate::grid::{Grid, Place, ReadRows, Rectangle, Size, WordRegion, bits};
+use crate::grid::{Grid, Point, ReadRows, Rectangle, Size, WordRegion, bits};
 use crate::sys::memory::Budget;
 
 /// Every cell of the plane. It is cheap to clone.
@@ -19,7 +19,7 @@ pub struct PlaneCells {
 
 impl PlaneCells {
     /// A grid's live cells on a dead plane, with its top left cell at `corner`.
-    pub fn of_grid(cells: &mut dyn ReadRows, corner: Place, budget: &Budget) -> Result<Self> {
+    pub fn of_grid(cells: &mut dyn ReadRows, corner: Point, budget: &Budget) -> Result<Self> {
         let mut sketch = Sketch::new(corner, budget);
         sketch.grid(cells)?;
         Ok(Self { tree: Arc::new(sketch.finish()), live_background: false })
@@ -51,7 +51,7 @@ pub struct Cutout<'a> {
     tree: &'a Tree,
     live_background: bool,
     /// Where the grid's top left cell is.
-    corner: Place,
+    corner: Point,
     size: Size,
 }
 
@@ -62,7 +62,7 @@ impl ReadRows for Cutout<'_> {
 
     fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
         let row_words = region.words.len();
-        let place = |word: usize, y: u32| self.corner + Place { x: word as i128 * 32, y: y.into() };
+        let place = |word: usize, y: u32| self.corner + Point { x: word as i128 * 32, y: y.into() };
         let area = Rectangle {
             start: place(region.words.start, region.rows.start),
             end: place(region.words.end, region.rows.end),

@@ -2,7 +2,7 @@
 
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE};
 use super::tree::{CENTRE, EMPTY, Id, Nodes, ROOT, Tree, root_square};
-use crate::grid::{Axis, Place, Rectangle, bits};
+use crate::grid::{Axis, Point, Rectangle, bits};
 
 /// A node this many times narrower than a pixel is shared by area among the pixels that it touches.
 /// Following it down to its cells could take for ever.
@@ -25,7 +25,7 @@ struct Canvas {
 
 impl<'a> Shading<'a> {
     /// A corner of the tree's own squares, of every size.
-    pub const ORIGIN: Place = CENTRE;
+    pub const ORIGIN: Point = CENTRE;
 
     pub fn new(tree: &'a Tree) -> Self {
         let leaves = tree.leaves.iter().map(|leaf| f64::from(leaf.population()));
@@ -40,8 +40,8 @@ impl<'a> Shading<'a> {
     /// `area`, widened to the tree's own squares of `block` cells a side, which is a power of two.
     pub fn aligned(area: Rectangle, block: u128) -> Rectangle {
         let down =
-            |place: Place| Place { x: place.x & -(block as i128), y: place.y & -(block as i128) };
-        let area = area.shifted(Place::default() - CENTRE);
+            |place: Point| Point { x: place.x & -(block as i128), y: place.y & -(block as i128) };
+        let area = area.shifted(Point::default() - CENTRE);
         Rectangle { start: down(area.start), end: down(area.grown(block as i128 - 1).end) }
             .shifted(CENTRE)
     }
@@ -59,13 +59,13 @@ impl<'a> Shading<'a> {
         canvas.cells
     }
 
-    fn add(&self, canvas: &mut Canvas, level: u32, id: Id, corner: Place) {
+    fn add(&self, canvas: &mut Canvas, level: u32, id: Id, corner: Point) {
         let side: i128 = 1 << level;
         let square = Rectangle::square(corner, side);
         let Some(seen) = square.overlap(canvas.area) else { return };
         if side <= canvas.block {
             let first = canvas.pixel_at(seen.start);
-            let last = canvas.pixel_at(seen.end - Place { x: 1, y: 1 });
+            let last = canvas.pixel_at(seen.end - Point { x: 1, y: 1 });
             let population = self.populations[(level - LEAF_LEVEL) as usize][id as usize];
             if first == last && seen == square {
                 return canvas.add(first, population);
@@ -78,13 +78,13 @@ impl<'a> Shading<'a> {
         }
         for (quarter, id) in (0..).zip(self.tree.quarters(level, id)) {
             if id != EMPTY {
-                let offset = Place { x: quarter % 2 * side / 2, y: quarter / 2 * side / 2 };
+                let offset = Point { x: quarter % 2 * side / 2, y: quarter / 2 * side / 2 };
                 self.add(canvas, level - 1, id, corner + offset);
             }
         }
     }
 
-    fn add_leaf(&self, canvas: &mut Canvas, id: Id, corner: Place, seen: Rectangle) {
+    fn add_leaf(&self, canvas: &mut Canvas, id: Id, corner: Point, seen: Rectangle) {
         let pixels = |axis: Axis| -> [Option<usize>; LEAF_SIDE] {
             std::array::from_fn(|cell| {
                 let position = corner.along(axis) + cell as i128;
@@ -111,7 +111,7 @@ impl Canvas {
             as usize
     }
 
-    fn pixel_at(&self, place: Place) -> [usize; 2] {
+    fn pixel_at(&self, place: Point) -> [usize; 2] {
         [self.pixel(Axis::X, place.x), self.pixel(Axis::Y, place.y)]
     }
 
@@ -123,7 +123,7 @@ impl Canvas {
     fn spread(&mut self, part: Rectangle, density: f64) {
         let [left, top] = self.pixel_at(part.start);
         for [x, y] in [[left, top], [left + 1, top], [left, top + 1], [left + 1, top + 1]] {
-            let offset = Place { x: x as i128 * self.block, y: y as i128 * self.block };
+            let offset = Point { x: x as i128 * self.block, y: y as i128 * self.block };
             let pixel = Rectangle::square(self.area.start + offset, self.block);
             if let Some(shared) = pixel.overlap(part) {
                 self.add([x, y], density * shared.area());

@@ -6,7 +6,7 @@ use super::builder::TreeBuilder;
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 use super::tree::{CENTRE, EMPTY, Id, LOWEST_BRANCH, Quarters, Tree};
 use crate::error::Result;
-use crate::grid::{Place, Point, ReadRows, WordRegion, for_each_row};
+use crate::grid::{Point, ReadRows, WordRegion, for_each_row};
 use crate::sys::memory::Budget;
 
 const SIDE: i64 = LEAF_SIDE as i64;
@@ -14,11 +14,11 @@ const SIDE: i64 = LEAF_SIDE as i64;
 /// Cells that are being collected. Their coordinates count from an origin, which may be far out.
 pub struct Sketch {
     /// The origin, from the centre of every root.
-    origin: Place,
+    origin: Point,
     /// By their position, in leaves from the one that holds the origin.
-    leaves: FxHashMap<Point, Leaf>,
+    leaves: FxHashMap<Point<i64>, Leaf>,
     /// Cells of runs that are not in `leaves` yet, and where the word starts. Most runs are short.
-    pending: (Point, u32),
+    pending: (Point<i64>, u32),
     budget: Budget,
 }
 
@@ -26,7 +26,7 @@ impl Sketch {
     /// The most that a leaf takes while it is made part of a tree.
     pub const BYTES_A_LEAF: u64 = 160;
 
-    pub fn new(origin: Place, budget: &Budget) -> Self {
+    pub fn new(origin: Point, budget: &Budget) -> Self {
         Self {
             origin: origin - CENTRE,
             leaves: FxHashMap::default(),
@@ -53,7 +53,7 @@ impl Sketch {
     }
 
     /// Adds the pending word, and holds another in its place.
-    fn hold(&mut self, start: Point, word: u32) {
+    fn hold(&mut self, start: Point<i64>, word: u32) {
         let (Point { x, y }, word) = std::mem::replace(&mut self.pending, (start, word));
         self.word(x, y, word);
     }
@@ -119,17 +119,17 @@ impl Sketch {
         self.hold(Point::default(), 0);
         let mut builder = TreeBuilder::new();
         let leaves = self.leaves.into_iter();
-        let mut nodes: Vec<(Point, Id)> =
+        let mut nodes: Vec<(Point<i64>, Id)> =
             leaves.map(|(position, leaf)| (position, builder.add_leaf(leaf))).collect();
         // What positions count from, in nodes of their level from the centre of every root.
-        let mut base = Place { x: self.origin.x >> LEAF_LEVEL, y: self.origin.y >> LEAF_LEVEL };
+        let mut base = Point { x: self.origin.x >> LEAF_LEVEL, y: self.origin.y >> LEAF_LEVEL };
         let mut level = LOWEST_BRANCH;
         loop {
             if let Some(root) = as_root(&nodes, base) {
                 let root = builder.add_branch(level, root);
                 return builder.finish(level, root);
             }
-            let mut parents: FxHashMap<Point, Quarters> = FxHashMap::default();
+            let mut parents: FxHashMap<Point<i64>, Quarters> = FxHashMap::default();
             for (position, id) in nodes {
                 let Point { x, y } =
                     position + Point { x: base.x as i64 & 1, y: base.y as i64 & 1 };
@@ -138,17 +138,17 @@ impl Sketch {
             }
             let add = |(position, quarters)| (position, builder.add_branch(level, quarters));
             nodes = parents.into_iter().map(add).collect();
-            base = Place { x: base.x >> 1, y: base.y >> 1 };
+            base = Point { x: base.x >> 1, y: base.y >> 1 };
             level += 1;
         }
     }
 }
 
 /// The nodes as a root's quarters, if they all touch its centre.
-fn as_root(nodes: &[(Point, Id)], base: Place) -> Option<Quarters> {
+fn as_root(nodes: &[(Point<i64>, Id)], base: Point) -> Option<Quarters> {
     let mut root = [EMPTY; 4];
     for &(position, id) in nodes {
-        let Place { x: x @ -1..=0, y: y @ -1..=0 } = base + position.into() else { return None };
+        let Point { x: x @ -1..=0, y: y @ -1..=0 } = base + position.widened() else { return None };
         root[((y + 1) * 2 + x + 1) as usize] = id;
     }
     Some(root)

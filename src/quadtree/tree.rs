@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
-use crate::grid::{Axis, Place, Population, Rectangle};
+use crate::grid::{Axis, Point, Population, Rectangle};
 
 /// A node's number among those of its level.
 pub type Id = u32;
@@ -21,13 +21,13 @@ pub const LOWEST_BRANCH: u32 = LEAF_LEVEL + 1;
 /// A file's root is no higher, which leaves room to grow within an `i128`.
 pub const HIGHEST_LEVEL: u32 = 122;
 /// Where a root's south-east quarter starts. It is as in macrocell files, which then need no shift.
-pub(super) const CENTRE: Place = Place { x: 0, y: 1 };
+pub(super) const CENTRE: Point = Point { x: 0, y: 1 };
 pub(super) const ROOT: Id = 1;
 
 /// The cells that a root of this level covers.
 pub fn root_square(level: u32) -> Rectangle {
     let half: i128 = 1 << (level - 1);
-    Rectangle::square(CENTRE - Place { x: half, y: half }, 2 * half)
+    Rectangle::square(CENTRE - Point { x: half, y: half }, 2 * half)
 }
 
 /// The quarters of the square in the middle of four branches.
@@ -37,7 +37,7 @@ pub fn centre_of(branches: [Quarters; 4]) -> Quarters {
 }
 
 /// Which quarter of a branch holds the cell that is `offset` from the root's corner.
-pub fn quarter_of(offset: Place, level: u32) -> usize {
+pub fn quarter_of(offset: Point, level: u32) -> usize {
     ((offset.y >> (level - 1) & 1) * 2 + (offset.x >> (level - 1) & 1)) as usize
 }
 
@@ -47,7 +47,7 @@ pub trait Nodes {
     fn quarters(&self, level: u32, id: Id) -> Quarters;
 
     /// Whether a root has this cell.
-    fn cell(&self, level: u32, root: Id, cell: Place) -> bool {
+    fn cell(&self, level: u32, root: Id, cell: Point) -> bool {
         let square = root_square(level);
         let offset = cell - square.start;
         let descend = |id: Id, level: u32| self.quarters(level, id)[quarter_of(offset, level)];
@@ -146,12 +146,12 @@ impl Tree {
         self.bounds
     }
 
-    pub fn get(&self, cell: Place) -> bool {
+    pub fn get(&self, cell: Point) -> bool {
         self.cell(self.level(), ROOT, cell)
     }
 
     /// The top left corner of one of the leaves that have cells. `choose(n)` gives a number below `n`.
-    pub fn pick_leaf(&self, mut choose: impl FnMut(usize) -> usize) -> Option<Place> {
+    pub fn pick_leaf(&self, mut choose: impl FnMut(usize) -> usize) -> Option<Point> {
         self.bounds?;
         let mut corner = root_square(self.level()).start;
         let mut id = ROOT;
@@ -159,7 +159,7 @@ impl Tree {
             let quarters = (0..).zip(self.quarters(level, id)).filter(|&(_, id)| id != EMPTY);
             let (quarter, chosen): (i128, Id) = quarters.clone().nth(choose(quarters.count()))?;
             corner =
-                corner + Place { x: (quarter % 2) << (level - 1), y: (quarter / 2) << (level - 1) };
+                corner + Point { x: (quarter % 2) << (level - 1), y: (quarter / 2) << (level - 1) };
             id = chosen;
         }
         Some(corner)
@@ -200,7 +200,7 @@ impl Tree {
     fn find_bounds(&self) -> Option<Rectangle> {
         let root = root_square(self.level());
         let gaps = |is_far: bool| {
-            Some(Place { x: self.gap(Axis::X, is_far)?, y: self.gap(Axis::Y, is_far)? })
+            Some(Point { x: self.gap(Axis::X, is_far)?, y: self.gap(Axis::Y, is_far)? })
         };
         Some(Rectangle { start: root.start + gaps(false)?, end: root.end - gaps(true)? })
     }

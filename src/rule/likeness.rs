@@ -5,7 +5,7 @@ use std::array;
 use super::named;
 use super::other_names::OTHER_NAMES;
 use super::table::{ENTRIES, Rule};
-use crate::grid::{Location, Size, Transform};
+use crate::grid::{Point, Size, Transform};
 
 /// A table with more wrong entries than this is a rule of its own.
 const MOST_SLIPS: usize = 16;
@@ -82,8 +82,8 @@ impl Order {
     fn all() -> impl Iterator<Item = Self> {
         let turned = Transform::ALL.map(|transform| {
             array::from_fn(|cell| {
-                let place = Location { x: cell as u32 % 3, y: cell as u32 / 3 };
-                let Location { x, y } = transform.moved(place, Size::clamped(3, 3));
+                let place = Point { x: cell as u32 % 3, y: cell as u32 / 3 };
+                let Point { x, y } = transform.moved(place, Size::clamped(3, 3));
                 (3 * y + x) as usize
             })
         });

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::table::{ENTRIES, Rule};
-use crate::grid::{Location, Size, Transform};
+use crate::grid::{Point, Size, Transform};
 
 /// The rotations and reflections that leave a rule unchanged. It displays as a short phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,8 +96,8 @@ impl Rule {
 
 /// A neighbourhood, turned or flipped.
 pub fn image(index: u16, transform: Transform) -> u16 {
-    let weight = |cell: Location| 256_u16 >> (3 * cell.y + cell.x);
-    let cells = (0..9).map(|number| Location { x: number % 3, y: number / 3 });
+    let weight = |cell: Point<u32>| 256_u16 >> (3 * cell.y + cell.x);
+    let cells = (0..9).map(|number| Point { x: number % 3, y: number / 3 });
     let alive = cells.filter(|&cell| index & weight(cell) != 0);
     alive.map(|cell| weight(transform.moved(cell, Size::clamped(3, 3)))).sum()
 }

@@ -11,7 +11,7 @@ use super::world::{Contents, Scene, Watch, World};
 use crate::engine::{EngineInfo, Outlook};
 use crate::error::{Error, Result};
 use crate::format::{Count, Provenance, WriteOptions};
-use crate::grid::{Digest, Grid, Layout, Location, Place, Rectangle, Space};
+use crate::grid::{Digest, Grid, Layout, Point, Rectangle, Space};
 use crate::note::Note;
 use crate::rule::Rule;
 
@@ -104,9 +104,9 @@ impl World for Simulation {
         self.write_to(out, options)
     }
 
-    fn paint(&mut self, cells: Vec<Place>, alive: bool) -> Result<Vec<Place>> {
-        let cells = cells.into_iter().map(|Place { x, y }| Location { x: x as u32, y: y as u32 });
-        Ok(self.paint(cells.collect(), alive)?.into_iter().map(Place::from).collect())
+    fn paint(&mut self, cells: Vec<Point>, alive: bool) -> Result<Vec<Point>> {
+        let cells = cells.into_iter().map(|Point { x, y }| Point { x: x as u32, y: y as u32 });
+        Ok(self.paint(cells.collect(), alive)?.into_iter().map(Point::widened).collect())
     }
 
     fn contents(&mut self) -> Result<Contents> {
@@ -148,19 +148,19 @@ impl World for Simulation {
     }
 
     /// Two opposite corners, the next few seams between bands, and some random places.
-    fn places_to_check(&mut self, turn: usize) -> Vec<Place> {
+    fn places_to_check(&mut self, turn: usize) -> Vec<Point> {
         let size = self.size();
-        let mut centres: Vec<Location> = vec![Location { x: 0, y: 0 }];
+        let mut centres: Vec<Point<u32>> = vec![Point { x: 0, y: 0 }];
         if size.width().max(size.height()) > verify::SIDE {
-            centres.push(Location { x: size.width() - 1, y: size.height() - 1 });
+            centres.push(Point { x: size.width() - 1, y: size.height() - 1 });
             let seams = self.seams();
             let turns = (turn * SEAMS_EACH_TIME..).take(seams.len().min(SEAMS_EACH_TIME));
             let at_seams = turns.map(|turn| seams[turn % seams.len()]);
             let anywhere = (0..RANDOM_EACH_TIME).map(|_| rand::random_range(0..size.height()));
-            let in_row = |y: u32| Location { x: rand::random_range(0..size.width()), y };
+            let in_row = |y: u32| Point { x: rand::random_range(0..size.width()), y };
             centres.extend(at_seams.chain(anywhere).map(in_row));
         }
-        centres.into_iter().map(Place::from).collect()
+        centres.into_iter().map(Point::widened).collect()
     }
 
     fn watch(&mut self) -> Result<Box<dyn Watch<Self>>> {

@@ -4,7 +4,7 @@ use super::state::Simulation;
 use crate::error::{Error, Result};
 use crate::gpu::DeviceCells;
 use crate::grid::{
-    Digest, Grid, Location, ReadRows, Region, Size, Soup, WordRegion, bits, copy_rows,
+    Digest, Grid, Point, ReadRows, Rectangle, Region, Size, Soup, WordRegion, bits, copy_rows,
 };
 
 /// Scattered cells in this many rows are read and written together.
@@ -44,16 +44,16 @@ impl Simulation {
     /// give its grid unless they are [`for_plane`](crate::WriteOptions::for_plane).
     pub fn set_cell(&mut self, x: u32, y: u32, alive: bool) -> Result<()> {
         self.one_cell(x, y)?;
-        self.paint(vec![Location { x, y }], alive).map(drop)
+        self.paint(vec![Point { x, y }], alive).map(drop)
     }
 
     /// Replaces the rectangle whose top left cell is (x, y) with `cells`, the dead ones included.
     /// Fails, and changes nothing, if it reaches outside the grid. It is an edit, as
     /// [`set_cell`](Self::set_cell) is.
     pub fn set_region(&mut self, x: u32, y: u32, cells: &Grid) -> Result<()> {
-        Region::new(x, y, cells.size()).check_within(self.size())?;
+        Rectangle::at(Point { x, y }.widened(), cells.size()).on_grid(self.size())?;
         self.mark_edited();
-        cells.paste_into(&mut *self.engine, Location { x, y })
+        cells.paste_into(&mut *self.engine, Point { x, y })
     }
 
     /// The cells where they lie on a device, if they are on one.
@@ -86,10 +86,14 @@ impl Simulation {
     }
 
     /// Gives scattered cells of the grid one state, and returns those that changed.
-    pub(super) fn paint(&mut self, mut cells: Vec<Location>, alive: bool) -> Result<Vec<Location>> {
+    pub(super) fn paint(
+        &mut self,
+        mut cells: Vec<Point<u32>>,
+        alive: bool,
+    ) -> Result<Vec<Point<u32>>> {
         self.mark_edited();
         cells.sort_unstable();
-        let mut changed: Vec<Location> = Vec::new();
+        let mut changed: Vec<Point<u32>> = Vec::new();
         for group in cells.chunk_by(|a, b| a.y / ROWS_AT_ONCE == b.y / ROWS_AT_ONCE) {
             let words = || group.iter().map(|cell| cell.x as usize / 32);
             let region = WordRegion {

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use crate::error::{Error, Result};
 use crate::format::{Frame, Pattern};
-use crate::grid::{Axis, Bounds, Place, Point, Rectangle, Size, Strip};
+use crate::grid::{Point, Rect, Rectangle, Size, Strip};
 use crate::note::{Note, Notes, Remedy};
 
 const WIDEST_MARGIN: u64 = 4096;
 /// A pattern further than this from the origin is not worth the empty grid that would reach it.
-const FAR: i64 = 8192;
+const FAR: i128 = 8192;
 /// 64 GiB, as a grid.
 const MOST_NOMINAL_CELLS: u64 = 1 << 38;
 
@@ -22,21 +22,21 @@ pub struct Placed {
 }
 
 /// The offset that puts the middle of `bounds` on the origin.
-fn centring(bounds: &Bounds, size: Size) -> Point {
-    let half = Point { x: (bounds.width() / 2) as i64, y: (bounds.height() / 2) as i64 };
-    size.origin() - half - bounds.corner()
+fn centring(bounds: Rectangle, size: Size) -> Point {
+    let half = Point { x: (bounds.width() / 2) as i128, y: (bounds.height() / 2) as i128 };
+    size.origin() - half - bounds.start
 }
 
 /// A side that a file declares, cut short enough that sums of it cannot overflow.
-fn declared(side: u64) -> i64 {
-    side.min(1 << 40) as i64
+fn declared(side: u64) -> i128 {
+    side.min(1 << 40) as i128
 }
 
 /// Places a pattern on a grid of a given size.
 pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Notes) -> Result<Placed> {
     let placed = |offset: Point| Ok(Placed { size, offset, margin: None });
     let Some(live) = pattern.bounds() else { return placed(Point::default()) };
-    if live.width() > size.width().into() || live.height() > size.height().into() {
+    if live.width() > u128::from(size.width()) || live.height() > u128::from(size.height()) {
         let cause = format!(
             "the pattern is {}x{}, which does not fit a {size} grid",
             live.width(),
@@ -45,15 +45,17 @@ pub fn on_grid(pattern: &Pattern, size: Size, notes: &mut Notes) -> Result<Place
         return Err(Error::pattern(cause).at(pattern.label()));
     }
     let header = pattern.header();
-    if header.counts_from_corner && live.lies_within(size) {
+    if header.counts_from_corner && size.whole().contains(live) {
         return placed(Point::default());
     }
     let half =
-        |side: u64, cells: &Range<i64>| if side == 0 { cells.end / 2 } else { declared(side) / 2 };
-    let centred =
-        Point { x: -half(header.frame.width, &live.x), y: -half(header.frame.height, &live.y) };
-    let offset = size.origin() + header.position.map_or(centred, Place::clamped);
-    if live.shifted(offset).lies_within(size) {
+        |side: u64, cells: &Range<i128>| if side == 0 { cells.end / 2 } else { declared(side) / 2 };
+    let centred = Point {
+        x: -half(header.frame.width, &live.columns()),
+        y: -half(header.frame.height, &live.rows()),
+    };
+    let offset = size.origin() + header.position.unwrap_or(centred);
+    if size.whole().contains(live.shifted(offset)) {
         return placed(offset);
     }
     notes.push(format!(
@@ -82,11 +84,11 @@ pub fn with_margin(
         notes.push(Note { fact, remedy: Some(Remedy::LargerGrid) });
     }
     let live = pattern.bounds_or_one_cell();
-    let is_near = |cells: &Range<i64>| cells.start <= FAR && cells.end >= -FAR;
-    let position = header.position.map(Place::clamped);
+    let is_near = |cells: &Range<i128>| cells.start <= FAR && cells.end >= -FAR;
+    let position = header.position;
     let kept_position = position.filter(|&position| {
         let cells = live.shifted(position);
-        is_near(&cells.x) && is_near(&cells.y)
+        is_near(&cells.columns()) && is_near(&cells.rows())
     });
     if kept_position != position {
         notes.push(format!("{} lies very far from the origin, so it is centred", pattern.label()));
@@ -95,36 +97,33 @@ pub fn with_margin(
     // What the margin goes around, in the pattern's own coordinates.
     let core = match kept_position {
         Some(position) => {
-            around_origin(&live.shifted(position)).shifted(Point::default() - position)
+            around_origin(live.shifted(position)).shifted(Point::default() - position)
         }
         None if header.position.is_some() => live,
         None => with_frame(live, header.frame),
     };
     let least = at_least.unwrap_or(Size::clamped(1, 1));
-    let width = (core.width() + 2 * margin).max(least.width().into());
-    let height = (core.height() + 2 * margin).max(least.height().into());
+    let width = (core.width() + 2 * u128::from(margin)).max(least.width().into());
+    let height = (core.height() + 2 * u128::from(margin)).max(least.height().into());
     let size = Size::checked(width, height)
         .map_err(|error| Error::pattern(error.to_string()).at(pattern.label()))?;
-    Ok(Placed { size, offset: centring(&core, size), margin: Some(margin) })
+    Ok(Placed { size, offset: centring(core, size), margin: Some(margin) })
 }
 
 /// Golly's coordinates for the pattern's own cell (0, 0), when it is on the plane.
-pub fn on_plane(pattern: &Pattern) -> Place {
+pub fn on_plane(pattern: &Pattern) -> Point {
     let header = pattern.header();
     let saved = header.plane.and_then(|plane| plane.nominal).map(|nominal| nominal.start);
     let core = with_frame(pattern.bounds_or_one_cell(), header.frame);
-    header.position.or(saved).unwrap_or(centring(&core, Size::clamped(1, 1)).into())
+    header.position.or(saved).unwrap_or(centring(core, Size::clamped(1, 1)))
 }
 
 /// The same for a strip, across which it is centred if it would not be within the sides.
-pub fn on_strip(pattern: &Pattern, strip: Strip, notes: &mut Notes) -> Result<Place> {
+pub fn on_strip(pattern: &Pattern, strip: Strip, notes: &mut Notes) -> Result<Point> {
     let position = on_plane(pattern);
     let Some(live) = pattern.bounds() else { return Ok(position) };
-    let cells = match strip.across {
-        Axis::X => &live.x,
-        Axis::Y => &live.y,
-    };
-    let breadth = i128::from(cells.end - cells.start);
+    let cells = live.along(strip.across);
+    let breadth = cells.end - cells.start;
     if breadth > i128::from(strip.breadth) {
         let cause = format!(
             "the pattern is {}x{}, which does not fit a {strip}",
@@ -133,7 +132,7 @@ pub fn on_strip(pattern: &Pattern, strip: Strip, notes: &mut Notes) -> Result<Pl
         );
         return Err(Error::pattern(cause).at(pattern.label()));
     }
-    let first = position.along(strip.across) + i128::from(cells.start);
+    let first = position.along(strip.across) + cells.start;
     if strip.span().contains(&first) && strip.span().contains(&(first + breadth - 1)) {
         return Ok(position);
     }
@@ -142,30 +141,30 @@ pub fn on_strip(pattern: &Pattern, strip: Strip, notes: &mut Notes) -> Result<Pl
         pattern.label(),
         strip.name()
     ));
-    Ok(position.with(strip.across, -i128::from(cells.start) - breadth / 2))
+    Ok(position.with(strip.across, -cells.start - breadth / 2))
 }
 
 /// The grid that [`with_margin`] makes, as a part of the plane, and its margin. There is none if no
 /// machine would hold it.
 pub fn nominal_grid(pattern: &Pattern, generations: u64) -> Option<(Rectangle, u64)> {
     let placed = with_margin(pattern, generations, None, &mut Notes::default()).ok()?;
-    let grid = Rectangle::at(on_plane(pattern) - placed.offset.into(), placed.size);
+    let grid = Rectangle::at(on_plane(pattern) - placed.offset, placed.size);
     (placed.size.cells() <= MOST_NOMINAL_CELLS).then_some((grid, placed.margin?))
 }
 
 /// The smallest rectangle that is centred on the origin and holds `cells`.
-fn around_origin(cells: &Bounds) -> Bounds {
-    let both_ways = |cells: &Range<i64>| {
+fn around_origin(cells: Rectangle) -> Rectangle {
+    let both_ways = |cells: &Range<i128>| {
         let reach = cells.end.max(-cells.start);
         -reach..reach
     };
-    Bounds { x: both_ways(&cells.x), y: both_ways(&cells.y) }
+    Rect::spanning(both_ways(&cells.columns()), both_ways(&cells.rows()))
 }
 
 /// The live cells with the dead ones that the file lays out, unless it claims absurdly many.
-fn with_frame(live: Bounds, frame: Frame) -> Bounds {
-    let whole = live.union(&Bounds { x: 0..declared(frame.width), y: 0..declared(frame.height) });
-    let is_modest = whole.width() - live.width() <= WIDEST_MARGIN
-        && whole.height() - live.height() <= WIDEST_MARGIN;
+fn with_frame(live: Rectangle, frame: Frame) -> Rectangle {
+    let whole = live.union(Rect::spanning(0..declared(frame.width), 0..declared(frame.height)));
+    let is_modest = whole.width() - live.width() <= u128::from(WIDEST_MARGIN)
+        && whole.height() - live.height() <= u128::from(WIDEST_MARGIN);
     if is_modest { whole } else { live }
 }

@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 use super::world::World;
 use crate::engine::FULL_PASS;
 use crate::error::{Error, Result};
-use crate::grid::{
-    Bounds, Grid, Place, PlainEdges, Rectangle, Region, Size, Space, Tiling, Topology,
-};
+use crate::grid::{Grid, PlainEdges, Point, Rectangle, Region, Size, Space, Tiling, Topology};
 
 /// The side of a checked square. A grid no larger is checked whole.
 pub const SIDE: u32 = 128;
@@ -23,7 +21,7 @@ pub struct Verifier {
 
 /// A rectangle of cells, a byte each. It may reach past the borders.
 struct Patch {
-    corner: Place,
+    corner: Point,
     rows: Vec<Vec<u8>>,
 }
 
@@ -56,7 +54,7 @@ impl Verifier {
         for (checked, mut expected) in patches {
             (0..generations).for_each(|_| expected.step(world));
             let wrong = expected.first_difference(&Patch::read(world, checked)?);
-            if let Some(Place { x, y }) = wrong.and_then(|place| space.resolve(place)) {
+            if let Some(Point { x, y }) = wrong.and_then(|place| space.resolve(place)) {
                 return Err(Error::device(format!(
                     "VERIFICATION FAILED: cell ({x}, {y}) is wrong at generation {target} on this engine ({}); do not trust this run",
                     world.engine()
@@ -76,15 +74,15 @@ fn tiling_of(space: Space) -> Option<Tiling> {
 }
 
 /// A rectangle around `centre`, all of which shows cells.
-fn area_around(centre: Place, space: Space) -> Option<Rectangle> {
+fn area_around(centre: Point, space: Space) -> Option<Rectangle> {
     let Some(grid) = space.grid() else {
         return space.clip(Rectangle::square(centre, 0).grown((SIDE / 2).into()));
     };
     let size = Size::clamped(SIDE.min(grid.size.width()), SIDE.min(grid.size.height()));
-    let corner = centre - size.origin().into();
+    let corner = centre - size.origin();
     let corner = match grid.as_shown().edges {
         PlainEdges::Torus => corner,
-        PlainEdges::Dead => Place {
+        PlainEdges::Dead => Point {
             x: corner.x.clamp(0, (grid.size.width() - size.width()).into()),
             y: corner.y.clamp(0, (grid.size.height() - size.height()).into()),
         },
@@ -101,19 +99,19 @@ impl Patch {
         if let Some(tiling) = tiling_of(space) {
             // A tiny torus shows the same region many times over.
             let mut known: HashMap<Region, Grid> = HashMap::new();
-            for piece in tiling.pieces(Bounds::at(area.start.clamped(), size)) {
+            for piece in area.narrowed().into_iter().flat_map(|area| tiling.pieces(area)) {
                 let cells = match known.entry(piece.region) {
                     Entry::Occupied(entry) => entry.into_mut(),
                     Entry::Vacant(entry) => entry.insert(world.read(piece.region.into())?),
                 };
-                patch.add(piece.corner.into(), cells);
+                patch.add(piece.corner.widened(), cells);
             }
         } else if let Some(inside) = space.clip(area) {
             patch.add(inside.start, &world.read(inside)?);
             let background = world.layout().live_background;
             for (y, row) in (area.start.y..).zip(&mut patch.rows) {
                 for (x, cell) in (area.start.x..).zip(row) {
-                    let place = Place { x, y };
+                    let place = Point { x, y };
                     if !inside.contains(Rectangle::square(place, 1)) {
                         let joined = space.resolve(place).map(|joined| world.is_alive(joined));
                         *cell = joined.unwrap_or(Ok(background))?.into();
@@ -124,7 +122,7 @@ impl Patch {
         Ok(patch)
     }
 
-    fn add(&mut self, corner: Place, cells: &Grid) {
+    fn add(&mut self, corner: Point, cells: &Grid) {
         let offset = corner - self.corner;
         for (x, y) in cells.live_cells() {
             self.rows[offset.y as usize + y as usize][offset.x as usize + x as usize] = 1;
@@ -134,25 +132,25 @@ impl Patch {
     /// One generation, which loses a cell on every side.
     fn step(&mut self, world: &dyn World) {
         let rule = world.rule();
-        let tiling = tiling_of(world.space());
-        let is_cell =
-            |place: Place| tiling.is_none_or(|tiling| tiling.resolve(place.clamped()).is_some());
-        self.corner = self.corner + Place { x: 1, y: 1 };
+        let space = world.space();
+        let tiling = tiling_of(space);
+        let is_cell = |place: Point| tiling.is_none() || space.resolve(place).is_some();
+        self.corner = self.corner + Point { x: 1, y: 1 };
         let next_row = |(y, rows): (i128, &[Vec<u8>])| {
             let cell = |(x, left): (i128, usize)| {
                 let block = rows.iter().flat_map(|row| &row[left..left + 3]);
                 let index = block.fold(0, |index, &cell| index << 1 | u16::from(cell));
-                u8::from(rule.entry(index) && is_cell(Place { x, y }))
+                u8::from(rule.entry(index) && is_cell(Point { x, y }))
             };
             (self.corner.x..).zip(0..rows[0].len() - 2).map(cell).collect()
         };
         self.rows = (self.corner.y..).zip(self.rows.windows(3)).map(next_row).collect();
     }
 
-    fn first_difference(&self, other: &Self) -> Option<Place> {
+    fn first_difference(&self, other: &Self) -> Option<Point> {
         let y = self.rows.iter().zip(&other.rows).position(|(ours, theirs)| ours != theirs)?;
         let x =
             self.rows[y].iter().zip(&other.rows[y]).position(|(ours, theirs)| ours != theirs)?;
-        Some(self.corner + Place { x: x as i128, y: y as i128 })
+        Some(self.corner + Point { x: x as i128, y: y as i128 })
     }
 }

@@ -7,7 +7,7 @@ use super::state::{Effort, Simulation};
 use crate::engine::EngineInfo;
 use crate::error::Result;
 use crate::format::{Count, Provenance, WriteOptions};
-use crate::grid::{Digest, Grid, Layout, Place, Rectangle, Soup, Space};
+use crate::grid::{Digest, Grid, Layout, Point, Rectangle, Soup, Space};
 use crate::note::Note;
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
@@ -57,7 +57,7 @@ pub trait World: Send {
     fn write(&mut self, out: &mut dyn Write, options: WriteOptions) -> Result<()>;
 
     /// Gives cells within the borders one state, and returns those that changed.
-    fn paint(&mut self, cells: Vec<Place>, alive: bool) -> Result<Vec<Place>>;
+    fn paint(&mut self, cells: Vec<Point>, alive: bool) -> Result<Vec<Point>>;
     fn contents(&mut self) -> Result<Contents>;
     /// Replaces the cells with others of the same space, and the generation.
     fn go_to(&mut self, contents: &Contents, generation: u64) -> Result<()>;
@@ -74,7 +74,7 @@ pub trait World: Send {
     /// Advances by at most `generations`, and perhaps by none, in a fraction of a second.
     fn advance_briefly(&mut self, generations: u64) -> Result<()>;
     /// Where stepping is most likely to go wrong, and some random places. `turn` counts the calls.
-    fn places_to_check(&mut self, turn: usize) -> Vec<Place>;
+    fn places_to_check(&mut self, turn: usize) -> Vec<Point>;
 
     /// Starts looking for a repeat, from the current generation.
     fn watch(&mut self) -> Result<Box<dyn Watch<Self>>>
@@ -91,7 +91,7 @@ pub trait World: Send {
         self.provenance().credits.name.as_deref()
     }
 
-    fn is_alive(&mut self, cell: Place) -> Result<bool> {
+    fn is_alive(&mut self, cell: Point) -> Result<bool> {
         Ok(self.read(Rectangle::square(cell, 1))?.get(0, 0))
     }
 }

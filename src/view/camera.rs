@@ -4,7 +4,7 @@ use std::array;
 use std::ops::Range;
 
 use crate::format::Scale;
-use crate::grid::{Axis, Place, PlainEdges, Rectangle, Size, Space, Tiling};
+use crate::grid::{Axis, PlainEdges, Point, Rectangle, Size, Space, Tiling};
 use crate::quadtree::Shading;
 
 /// Pixels a cell when zoomed in, and a grid's cells a pixel when zoomed out.
@@ -66,13 +66,13 @@ impl Camera {
 
     /// What to show when there is no pattern to show.
     pub fn home(&self) -> Rectangle {
-        let around_origin = Rectangle::square(Place::default(), 0).grown(32);
-        self.space.grid().map_or(around_origin, |grid| grid.size.whole().into())
+        let around_origin = Rectangle::square(Point::default(), 0).grown(32);
+        self.space.grid().map_or(around_origin, |grid| grid.size.whole())
     }
 
     /// The top left cell of texel (0, 0). On the plane, texels are the tree's own squares.
-    fn first_cell(&self) -> Place {
-        if self.space.grid().is_some() { Place::default() } else { Shading::ORIGIN }
+    fn first_cell(&self) -> Point {
+        if self.space.grid().is_some() { Point::default() } else { Shading::ORIGIN }
     }
 
     /// The texels, as the shaders see them.
@@ -320,9 +320,9 @@ impl Camera {
     }
 
     /// The cell under a pixel, which may be off the grid.
-    pub fn cell_at(&self, pixel: [f64; 2]) -> Place {
+    pub fn cell_at(&self, pixel: [f64; 2]) -> Point {
         let [x, y] = self.position_at(pixel).map(|Position { whole, more }| whole + more as i128);
-        self.first_cell() + Place { x, y }
+        self.first_cell() + Point { x, y }
     }
 
     /// The texel at the screen's top left corner, which may be off the grid.
@@ -357,7 +357,7 @@ impl Camera {
 
     /// The cells of the plane that the footprint covers.
     pub fn area_of_plane(&self) -> Rectangle {
-        let cell = |[x, y]: [i128; 2]| Place {
+        let cell = |[x, y]: [i128; 2]| Point {
             x: x * self.scale.cells as i128,
             y: y * self.scale.cells as i128,
         };
@@ -427,7 +427,7 @@ mod tests {
 
     #[test]
     fn the_plane_zooms_from_a_far_cell_to_the_whole_and_back() {
-        let far = Place { x: (1 << 64) + 12_345, y: -(1 << 63) - 1 };
+        let far = Point { x: (1 << 64) + 12_345, y: -(1 << 63) - 1 };
         let mut camera = Camera::new(Space::Plane, [1920, 1080]);
         camera.fit_pattern(Rectangle::square(far, 1), 8);
         assert_eq!(camera.cell_at(camera.middle()), far);
@@ -440,7 +440,7 @@ mod tests {
                 shift.x.unsigned_abs().max(shift.y.unsigned_abs()) <= slack + camera.scale.cells
             );
         }
-        let whole = Rectangle::square(far, 1).union(Rectangle::square(Place::default(), 1));
+        let whole = Rectangle::square(far, 1).union(Rectangle::square(Point::default(), 1));
         camera.fit_pattern(whole, 8);
         assert!(camera.area_of_plane().contains(whole) && camera.scale.cells == 1 << 54);
     }

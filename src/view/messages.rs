@@ -8,7 +8,7 @@ use super::theme::Theme;
 use crate::editor::{Clipping, Edit, OwnFile, Reach};
 use crate::error::{Error, Result};
 use crate::format::{Count, Credits, Meter};
-use crate::grid::{Place, Rectangle, Soup, Space, Topology};
+use crate::grid::{Point, Rectangle, Soup, Space, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
 use crate::simulation::EngineInfo;
@@ -27,7 +27,7 @@ pub enum View {
     /// The window has shown the last picture.
     Shown,
     /// The cell whose neighbourhood is wanted.
-    Inspect(Option<Place>),
+    Inspect(Option<Point>),
     Follow(bool),
     FindPattern,
     Select(Option<Rectangle>),
@@ -57,11 +57,11 @@ pub enum Change {
     Open(PathBuf, Meter),
     Reshape(Space),
     Rule(Rule),
-    StrokeTo(Place),
+    StrokeTo(Point),
     EndStroke,
     Stamp {
         cells: Clipping,
-        corner: Place,
+        corner: Point,
     },
     Selection(Edit),
     Cut,
@@ -152,7 +152,7 @@ pub enum Picked {
 /// A cell, and the index of its neighbourhood.
 #[derive(Clone, Copy)]
 pub struct Inspection {
-    pub cell: Place,
+    pub cell: Point,
     pub index: u16,
 }
 

@@ -3,7 +3,7 @@
 use super::camera::Camera;
 use crate::editor::Clipping;
 use crate::error::Result;
-use crate::grid::{Place, Rectangle, Transform};
+use crate::grid::{Point, Rectangle, Transform};
 use crate::rule::Rule;
 
 /// A stamp with more marks is previewed as an outline.
@@ -16,8 +16,8 @@ pub struct Stamp {
     pub phase: u64,
     pub clipping: Clipping,
     /// How far advancing has moved its top left corner.
-    drift: Place,
-    nudged: Place,
+    drift: Point,
+    nudged: Point,
     /// The cells that differ from its background.
     pub preview: Vec<(u32, u32)>,
 }
@@ -27,8 +27,8 @@ impl Stamp {
         Self {
             first: clipping.clone(),
             phase: 0,
-            drift: Place::default(),
-            nudged: Place::default(),
+            drift: Point::default(),
+            nudged: Point::default(),
             preview: marks(&clipping),
             clipping,
         }
@@ -36,12 +36,12 @@ impl Stamp {
 
     /// Where it would go, with the pointer at this pixel.
     pub fn area(&self, camera: &Camera, pointer: [f64; 2]) -> Rectangle {
-        let handle: Place = self.first.cells.size().origin().into();
+        let handle: Point = self.first.cells.size().origin();
         let corner = camera.cell_at(pointer) - handle + self.drift + self.nudged;
         Rectangle::at(corner, self.clipping.cells.size())
     }
 
-    pub fn nudge(&mut self, shift: Place) {
+    pub fn nudge(&mut self, shift: Point) {
         self.nudged = self.nudged + shift;
     }
 

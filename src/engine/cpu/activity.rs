@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::tiles::{Layout, TILE_WIDTH, Tile};
-use crate::grid::{Bounds, Piece};
+use crate::grid::{Piece, Rect};
 
 /// Which borders of a changed tile had a change within a pass's reach of them.
 #[derive(Clone, Copy)]
@@ -98,12 +98,12 @@ impl Activity {
         let reach =
             |changed: bool, side: u32| -> i64 { if changed { REACH.min(side).into() } else { 0 } };
         let right = i64::from(size.width()).min(words.end as i64 * 32);
-        let reached = Bounds {
-            x: words.start as i64 * 32 - reach(change.west, size.width())
+        let reached = Rect::spanning(
+            words.start as i64 * 32 - reach(change.west, size.width())
                 ..right + reach(change.east, size.width()),
-            y: i64::from(rows.start) - reach(change.north, size.height())
+            i64::from(rows.start) - reach(change.north, size.height())
                 ..i64::from(rows.end) + reach(change.south, size.height()),
-        };
+        );
         domain.tiling().pieces(reached).for_each(|Piece { region, .. }| {
             for band in tiles_of(region.rows(), tile_rows) {
                 self.settled[band * across..][tiles_of(region.columns(), TILE_WIDTH)].fill(0);

@@ -188,7 +188,7 @@ impl Pass<'_> {
 
     /// Adds the cells on either side of `rows`, whose own `words` start at `start`.
     #[inline(always)]
-    fn gather_halos(&self, start: Point, words: usize, rows: &mut [Row]) {
+    fn gather_halos(&self, start: Point<i64>, words: usize, rows: &mut [Row]) {
         let topology = self.layout.domain.tiling();
         let width = topology.size.width();
         let right = i64::from(width).min(start.x + words as i64 * 32);

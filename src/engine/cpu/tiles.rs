@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::interface::Domain;
-use crate::grid::{Location, WordRegion, bands};
+use crate::grid::{Point, WordRegion, bands};
 
 /// Words across a tile. With a halo word on each side, a row is one 512-bit vector.
 pub const TILE_WORDS: usize = 14;
@@ -48,7 +48,7 @@ impl Layout {
     }
 
     /// The tile that holds a cell.
-    pub fn tile_at(&self, Location { x, y }: Location) -> Tile {
+    pub fn tile_at(&self, Point { x, y }: Point<u32>) -> Tile {
         self.tile((y / self.tile_rows) as usize * self.across + (x / TILE_WIDTH) as usize)
     }
 

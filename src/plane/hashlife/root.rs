@@ -3,7 +3,7 @@
 use super::evolution::Evolution;
 use super::store::HashLife;
 use crate::engine::cpu::blocks::Span;
-use crate::grid::{Place, Rectangle};
+use crate::grid::{Point, Rectangle};
 use crate::plane::tools::{Stop, Tools};
 use crate::quadtree::{
     EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, LOWEST_BRANCH, Nodes, Quarters, Tree, centre_of, quarter_of,
@@ -123,11 +123,11 @@ impl HashLife {
         ids[0]
     }
 
-    pub fn get(&self, cell: Place) -> bool {
+    pub fn get(&self, cell: Point) -> bool {
         self.cell(self.root_level, self.root, cell)
     }
 
-    pub fn set(&mut self, cell: Place, differs: bool, budget: &Budget) -> Result<(), Stop> {
+    pub fn set(&mut self, cell: Point, differs: bool, budget: &Budget) -> Result<(), Stop> {
         while !root_square(self.root_level).contains(Rectangle::square(cell, 1)) {
             self.resize_root(self.root_level + 1, budget)?;
         }

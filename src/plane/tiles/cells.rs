@@ -4,7 +4,7 @@ use super::lattice::{Cells, DEPTH, ITSELF, SIDE, Tiles};
 use super::stepping::Room;
 use crate::engine::cpu::blocks::Span;
 use crate::error::Result;
-use crate::grid::{Axis, Bounds, Place, Point, Rectangle, Strip, bits};
+use crate::grid::{Axis, Point, Rect, Rectangle, Strip, bits};
 use crate::plane::tools::{Progress, Stop, Tools};
 use crate::quadtree::{Sketch, Tree};
 use crate::sys::memory::Budget;
@@ -16,21 +16,21 @@ const FARTHEST: i128 = 1 << 61;
 
 /// A tile that has cells.
 pub struct Occupied {
-    pub corner: Point,
+    pub corner: Point<i64>,
     pub population: u32,
 }
 
 impl Occupied {
     pub const SIDE: i64 = SIDE as i64;
 
-    pub fn bounds(&self) -> Bounds {
-        Bounds { x: 0..Self::SIDE, y: 0..Self::SIDE }.shifted(self.corner)
+    pub fn bounds(&self) -> Rect<i64> {
+        Rect::spanning(0..Self::SIDE, 0..Self::SIDE).shifted(self.corner)
     }
 }
 
 impl Tiles {
     pub fn can_hold(area: Rectangle) -> bool {
-        Rectangle::square(Place::default(), 0).grown(FARTHEST).contains(area)
+        Rectangle::square(Point::default(), 0).grown(FARTHEST).contains(area)
     }
 
     /// Fails if the tiles would take more than `budget`, less `taken`. They must be able to hold it.
@@ -51,7 +51,7 @@ impl Tiles {
         Ok(tiles)
     }
 
-    fn add_column(&mut self, mut corner: Point, mut rows: &[u16]) {
+    fn add_column(&mut self, mut corner: Point<i64>, mut rows: &[u16]) {
         while !rows.is_empty() {
             let (position, [left, top]) = self.locate(corner);
             let (part, rest) = rows.split_at(rows.len().min(SIDE - top));
@@ -70,10 +70,10 @@ impl Tiles {
     }
 
     /// Replaces the cells, and keeps the memory.
-    pub fn load(&mut self, cells: impl Iterator<Item = Point>) {
+    pub fn load(&mut self, cells: impl Iterator<Item = Point<i64>>) {
         self.clear();
         // Neighbouring cells mostly share a tile.
-        let mut last: Option<(Point, u32)> = None;
+        let mut last: Option<(Point<i64>, u32)> = None;
         for cell in cells {
             let (position, [x, y]) = self.locate(cell);
             let known = last.filter(|&(known, _)| known == position);
@@ -91,7 +91,7 @@ impl Tiles {
 
     /// Visits the cells that differ from the background, in no order.
     #[inline]
-    pub fn for_each_cell(&self, mut visit: impl FnMut(Point)) {
+    pub fn for_each_cell(&self, mut visit: impl FnMut(Point<i64>)) {
         for (corner, Cells(rows)) in self.all().filter(|(_, cells)| **cells != Cells::default()) {
             for (y, &(mut row)) in (0..).zip(rows) {
                 while row != 0 {
@@ -103,15 +103,15 @@ impl Tiles {
     }
 
     pub fn to_tree(&self, budget: &Budget) -> Tree {
-        let mut sketch = Sketch::new(Place::default(), budget);
+        let mut sketch = Sketch::new(Point::default(), budget);
         self.all().for_each(|(corner, cells)| sketch.column(corner.x, corner.y, &cells.0));
         sketch.finish()
     }
 
     /// Each tile's top left cell, and its current cells.
-    fn all(&self) -> impl Iterator<Item = (Point, &Cells)> {
+    fn all(&self) -> impl Iterator<Item = (Point<i64>, &Cells)> {
         let shift = (self.now * DEPTH) as i64;
-        let corner = move |position: &Point| Point {
+        let corner = move |position: &Point<i64>| Point {
             x: position.x * SIDE as i64 + shift,
             y: position.y * SIDE as i64 + shift,
         };
@@ -119,7 +119,7 @@ impl Tiles {
     }
 
     /// The position of the tile that holds a cell now, and the cell's column and row in it.
-    fn locate(&self, cell: Point) -> (Point, [usize; 2]) {
+    fn locate(&self, cell: Point<i64>) -> (Point<i64>, [usize; 2]) {
         let shift = (self.now * DEPTH) as i64;
         let x = cell.x - shift;
         let y = cell.y - shift;
@@ -128,13 +128,18 @@ impl Tiles {
         (position, [x.rem_euclid(side) as usize, y.rem_euclid(side) as usize])
     }
 
-    pub fn get(&self, cell: Point) -> bool {
+    /// The cell in the tiles' own coordinates, if they reach so far.
+    pub fn within_range(cell: Point) -> Option<Point<i64>> {
+        cell.narrowed().filter(|_| Self::can_hold(Rectangle::square(cell, 1)))
+    }
+
+    pub fn get(&self, cell: Point<i64>) -> bool {
         let (position, [x, y]) = self.locate(cell);
         let cells = &self.phases[self.now].cells;
         self.numbers.get(&position).is_some_and(|&tile| cells[tile as usize].0[y] >> x & 1 == 1)
     }
 
-    pub fn set(&mut self, cell: Point, differs: bool) {
+    pub fn set(&mut self, cell: Point<i64>, differs: bool) {
         let (position, [x, y]) = self.locate(cell);
         let tile = self.tile_at(position);
         let row = &mut self.phases[self.now].cells[tile as usize].0[y];
@@ -169,14 +174,14 @@ impl Tiles {
     pub fn bounds(&self) -> Option<Rectangle> {
         let mut bounds: Option<Rectangle> = None;
         for (corner, Cells(rows)) in self.all() {
-            let tile = Rectangle::square(corner.into(), SIDE as i128);
+            let tile = Rectangle::square(corner.widened(), SIDE as i128);
             if !bounds.is_some_and(|bounds| bounds.contains(tile))
                 && let Some(columns) = bits::extent(&[rows.iter().fold(0, |any, row| any | row)])
                 && let Some(top) = rows.iter().position(|&row| row != 0)
                 && let Some(bottom) = rows.iter().rposition(|&row| row != 0)
             {
-                let start = Place { x: columns.start.into(), y: top as i128 };
-                let end = Place { x: columns.end.into(), y: bottom as i128 + 1 };
+                let start = Point { x: columns.start.into(), y: top as i128 };
+                let end = Point { x: columns.end.into(), y: bottom as i128 + 1 };
                 let own = Rectangle { start, end }.shifted(tile.start);
                 bounds = Some(bounds.map_or(own, |bounds| bounds.union(own)));
             }
@@ -198,7 +203,7 @@ impl Tiles {
             let joins = [(first, last + 1), (last, first - 1)];
             for (line, beyond) in joins.into_iter().filter(|_| strip.is_tube) {
                 for cell in self.cells_between(strip.across, line, line) {
-                    self.set(Place::from(cell).with(strip.across, beyond.into()).clamped(), true);
+                    self.set(cell.with(strip.across, beyond), true);
                 }
             }
             let live_background = tools.kernel.rule.background_after(span.live_background, done);
@@ -218,10 +223,10 @@ impl Tiles {
     }
 
     /// The cells whose position along `axis` is from `first` to `last`.
-    fn cells_between(&self, axis: Axis, first: i64, last: i64) -> Vec<Point> {
-        let mut found: Vec<Point> = Vec::new();
+    fn cells_between(&self, axis: Axis, first: i64, last: i64) -> Vec<Point<i64>> {
+        let mut found: Vec<Point<i64>> = Vec::new();
         for (corner, Cells(rows)) in self.all() {
-            let start = Place::from(corner).along(axis) as i64;
+            let start = corner.widened::<i128>().along(axis) as i64;
             let within = |line: i64| (line - start).clamp(0, SIDE as i64) as usize;
             let lines = within(first)..within(last + 1);
             let (wanted_rows, wanted_columns) = match axis {

@@ -50,8 +50,8 @@ pub struct Tiles {
     /// The phase that holds the current generation.
     pub(super) now: usize,
     /// In tiles from the origin.
-    pub(super) positions: Vec<Point>,
-    pub(super) numbers: FxHashMap<Point, u32>,
+    pub(super) positions: Vec<Point<i64>>,
+    pub(super) numbers: FxHashMap<Point<i64>, u32>,
     /// How many tiles the last pass would have had to compute, had it been like the one before.
     pub(super) restless: usize,
     /// How many were left by the last pruning.
@@ -104,7 +104,7 @@ impl Tiles {
     }
 
     /// The tile at a position, which is made if need be.
-    pub(super) fn tile_at(&mut self, position: Point) -> u32 {
+    pub(super) fn tile_at(&mut self, position: Point<i64>) -> u32 {
         let tile = self.count() as u32;
         let found = *self.numbers.entry(position).or_insert(tile);
         if found != tile {
@@ -203,7 +203,7 @@ impl Tiles {
 }
 
 /// From a tile to one of its links.
-fn offset(phase: usize, link: usize) -> Point {
+fn offset(phase: usize, link: usize) -> Point<i64> {
     let (x, y) = [(1, 0), (0, 1), (1, 1)][link];
     Point { x: x * READS_TOWARDS[phase], y: y * READS_TOWARDS[phase] }
 }

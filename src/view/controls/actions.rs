@@ -4,7 +4,7 @@ use super::dialog::{Dialog, Request};
 use super::state::{Controls, Errand};
 use crate::editor::{Clipping, Edit};
 use crate::error::Result;
-use crate::grid::{Place, Soup};
+use crate::grid::{Point, Soup};
 use crate::rule::named;
 use crate::view::clipboard::Pasted;
 use crate::view::gallery::Choice;
@@ -222,7 +222,7 @@ impl Controls {
     }
 }
 
-fn nudge([x, y]: [i64; 2], is_long: bool) -> Place {
+fn nudge([x, y]: [i64; 2], is_long: bool) -> Point {
     let cells = if is_long { LONG_NUDGE } else { 1 };
-    Place { x: i128::from(x) * cells, y: i128::from(y) * cells }
+    Point { x: i128::from(x) * cells, y: i128::from(y) * cells }
 }

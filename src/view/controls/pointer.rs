@@ -2,7 +2,7 @@
 
 use super::state::{Controls, Drag};
 use crate::editor::{Edit, areas};
-use crate::grid::{Place, Rectangle};
+use crate::grid::{Point, Rectangle};
 use crate::view::keys::Panel;
 use crate::view::messages::{Change, View};
 
@@ -89,7 +89,7 @@ impl Controls {
         self.send(Change::Stamp { cells: stamp.clipping, corner: area.start });
     }
 
-    fn select_between(&mut self, anchor: Place, cell: Place) {
+    fn select_between(&mut self, anchor: Point, cell: Point) {
         // On a torus, a selection stops when it has been all the way round from its anchor.
         let reach = self
             .camera
@@ -98,11 +98,11 @@ impl Controls {
             .map(|size| [size.width(), size.height()].map(|side| i128::from(side) - 1));
         let [x, y] = reach.unwrap_or([i128::MAX; 2]);
         let offset = cell - anchor;
-        let corner = anchor + Place { x: offset.x.clamp(-x, x), y: offset.y.clamp(-y, y) };
+        let corner = anchor + Point { x: offset.x.clamp(-x, x), y: offset.y.clamp(-y, y) };
         self.select(Some(Rectangle::square(anchor, 1).union(Rectangle::square(corner, 1))));
     }
 
-    fn drag_selection(&mut self, last: Place, cell: Place) {
+    fn drag_selection(&mut self, last: Point, cell: Point) {
         if cell != last {
             self.drag = Some(Drag::Move { last: cell, has_moved: true });
             self.pause_for(Change::Selection(Edit::Move(cell - last)));

@@ -8,7 +8,7 @@ use super::dialog::Dialog;
 use crate::editor::Clipping;
 use crate::error::{Error, Result};
 use crate::format::Meter;
-use crate::grid::{Place, Rectangle, Space};
+use crate::grid::{Point, Rectangle, Space};
 use crate::rule::Rule;
 use crate::sys::text;
 use crate::view::camera::Camera;
@@ -33,10 +33,10 @@ pub enum Drag {
     Draw,
     Pan,
     /// From this cell.
-    Select(Place),
+    Select(Point),
     /// The selection, which is held by the cell that the pointer was last on.
     Move {
-        last: Place,
+        last: Point,
         has_moved: bool,
     },
 }
@@ -106,10 +106,10 @@ pub struct Controls {
     pub toast: Option<Toast>,
     pub pointer: [f64; 2],
     /// The cell that the pointer is on, or was on before it went over a panel.
-    pub pointed: Option<Place>,
+    pub pointed: Option<Point>,
     /// A cell that the inspector stays on, wherever the pointer goes.
-    pub held: Option<Place>,
-    pub(super) inspected: Option<Place>,
+    pub held: Option<Point>,
+    pub(super) inspected: Option<Point>,
     pub drag: Option<Drag>,
 }
 

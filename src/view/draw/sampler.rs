@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::shader::{uniform_struct, wgsl};
-use crate::grid::{Bounds, Location, Point, Region, Size, bands, shade};
+use crate::grid::{Point, Rect, Region, Size, bands, shade};
 use crate::quadtree::{PlaneCells, Shading};
 use crate::simulation::{Scene, Simulation, World};
 use crate::view::camera::{Camera, Footprint};
@@ -316,15 +316,15 @@ fn dispatch(
 fn count_on_host(simulation: &mut Simulation, camera: &Camera) -> Result<Vec<u32>> {
     let Footprint { origin, extent } = camera.footprint();
     let block = camera.block();
-    let corner = Point::from(Location { x: origin[0], y: origin[1] });
+    let corner = Point { x: origin[0], y: origin[1] }.widened();
     let row_length = extent[0] as usize;
     let mut counts: Vec<u32> = vec![0; row_length * extent[1] as usize];
-    for piece in camera.tiling().pieces(Bounds::at(corner, Size::new(extent[0], extent[1])?)) {
-        let x = piece.region.x * block;
-        let y = piece.region.y * block;
+    for piece in camera.tiling().pieces(Rect::at(corner, Size::new(extent[0], extent[1])?)) {
+        let x = piece.region.x() * block;
+        let y = piece.region.y() * block;
         // The last texel along each axis may be short.
-        let width = (piece.region.size.width() * block).min(simulation.size().width() - x);
-        let height = (piece.region.size.height() * block).min(simulation.size().height() - y);
+        let width = (piece.region.size().width() * block).min(simulation.size().width() - x);
+        let height = (piece.region.size().height() * block).min(simulation.size().height() - y);
         let place = piece.corner - corner;
         let mut start = place.y as usize * row_length + place.x as usize;
         shade::count_blocks(

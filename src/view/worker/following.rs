@@ -2,7 +2,7 @@
 
 use crate::editor::areas;
 use crate::error::Result;
-use crate::grid::{Place, Rectangle};
+use crate::grid::{Point, Rectangle};
 use crate::objects::{self, Motion, Verdict};
 use crate::simulation::{CancelToken, World};
 use crate::view::camera::Camera;
@@ -57,7 +57,7 @@ impl Follower {
                 let travel = [dx, dy].map(|distance| elapsed * i128::from(distance));
                 let [x, y] = travel.map(|travel| travel.div_euclid(period));
                 let rest = travel.map(|travel| travel.rem_euclid(period) as f64 / period as f64);
-                camera.centre_on(area.shifted(Place { x, y }), rest);
+                camera.centre_on(area.shifted(Point { x, y }), rest);
             }
             Self::Pattern => {
                 if let Some(area) = areas::glance_at_pattern(world)? {

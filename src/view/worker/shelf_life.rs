@@ -59,7 +59,7 @@ fn has_settled(world: &mut dyn World) -> Result<bool> {
     let Some(grid) = world.space().grid().filter(|grid| grid.size.cells() <= MOST_CELLS) else {
         return Ok(false);
     };
-    let now = world.read(grid.size.whole().into())?;
+    let now = world.read(grid.size.whole())?;
     let ensemble = Ensemble::builder(grid.size)
         .edges(grid.edges)
         .threads(NonZeroUsize::MIN)

@@ -9,7 +9,7 @@ use crate::editor::{Editor, areas};
 use crate::error::Result;
 use crate::format::Count;
 use crate::gpu::Gpu;
-use crate::grid::{Place, Rectangle, Soup};
+use crate::grid::{Point, Rectangle, Soup};
 use crate::rule::RuleSpec;
 use crate::simulation::{CancelToken, World};
 use crate::view::camera::Camera;
@@ -46,7 +46,7 @@ pub struct Worker {
     pub running: bool,
     pub goal: Option<Goal>,
     pub follower: Option<Follower>,
-    pub inspected: Option<Place>,
+    pub inspected: Option<Point>,
     /// Stops the latest identification.
     pub identifying: CancelToken,
     pub shelf_life: ShelfLife,
@@ -217,7 +217,7 @@ impl Worker {
     }
 }
 
-fn inspect(world: &mut dyn World, place: Place) -> Result<Option<Inspection>> {
+fn inspect(world: &mut dyn World, place: Point) -> Result<Option<Inspection>> {
     let space = world.space();
     let Some(cell) = space.shown_at(place) else { return Ok(None) };
     let block = Rectangle::square(cell, 1).grown(1);
@@ -226,7 +226,7 @@ fn inspect(world: &mut dyn World, place: Place) -> Result<Option<Inspection>> {
     let mut index: u16 = 0;
     for (x, y) in (0..9).map(|number: u32| (number % 3, number / 3)) {
         let is_alive =
-            match (&cells, space.resolve(block.start + Place { x: x.into(), y: y.into() })) {
+            match (&cells, space.resolve(block.start + Point { x: x.into(), y: y.into() })) {
                 (Some(cells), _) => cells.get(x, y),
                 (None, Some(neighbour)) => world.is_alive(neighbour)?,
                 (None, None) => areas::has_live_background(world),

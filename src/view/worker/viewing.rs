@@ -58,9 +58,7 @@ impl Worker {
         }
         let world = self.editor.world();
         match (areas::glance_at_pattern(world)?, world.space().grid()) {
-            (None, Some(grid)) if world.count()?.population != 0 => {
-                Ok(Some(grid.size.whole().into()))
-            }
+            (None, Some(grid)) if world.count()?.population != 0 => Ok(Some(grid.size.whole())),
             (pattern, _) => Ok(pattern),
         }
     }

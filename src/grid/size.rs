@@ -1,7 +1,6 @@
-//! Sizes of grids, and cells and rectangles on them.
+//! The size of a grid.
 
 use std::fmt::{self, Display};
-use std::ops::Range;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
@@ -70,11 +69,6 @@ impl Size {
     pub(crate) fn last_word_mask(self) -> u32 {
         u32::MAX >> (self.width.wrapping_neg() % 32)
     }
-
-    /// The region that covers the grid.
-    pub(crate) fn whole(self) -> Region {
-        Region { x: 0, y: 0, size: self }
-    }
 }
 
 impl Display for Size {
@@ -95,83 +89,5 @@ impl FromStr for Size {
                 text::quoted(size)
             ))),
         }
-    }
-}
-
-/// A cell of a grid. Locations sort in reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Location {
-    pub y: u32,
-    pub x: u32,
-}
-
-/// A rectangle of cells, counted from a grid's top left corner. Parses from `X,Y,WxH`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Region {
-    pub(crate) x: u32,
-    pub(crate) y: u32,
-    pub(crate) size: Size,
-}
-
-impl Region {
-    /// The rectangle of `size` whose top left cell is (x, y).
-    pub fn new(x: u32, y: u32, size: Size) -> Self {
-        Self { x, y, size }
-    }
-
-    /// The leftmost column.
-    pub fn x(self) -> u32 {
-        self.x
-    }
-
-    /// The top row.
-    pub fn y(self) -> u32 {
-        self.y
-    }
-
-    /// The width and height.
-    pub fn size(self) -> Size {
-        self.size
-    }
-
-    /// Fails unless all of it is on the grid. Until then its far edges may not fit a `u32`.
-    pub(crate) fn check_within(self, grid: Size) -> Result<()> {
-        if self.x.saturating_add(self.size.width) <= grid.width
-            && self.y.saturating_add(self.size.height) <= grid.height
-        {
-            Ok(())
-        } else {
-            Err(Error::argument(format!("the region {self} reaches outside the {grid} grid")))
-        }
-    }
-
-    pub(crate) fn columns(self) -> Range<u32> {
-        self.x..self.x + self.size.width
-    }
-
-    pub(crate) fn rows(self) -> Range<u32> {
-        self.y..self.y + self.size.height
-    }
-}
-
-impl Display for Region {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{},{},{}", self.x, self.y, self.size)
-    }
-}
-
-impl FromStr for Region {
-    type Err = Error;
-
-    fn from_str(region: &str) -> Result<Self> {
-        if let [x, y, size] = region.split(',').collect::<Vec<&str>>()[..]
-            && let (Ok(x), Ok(y)) = (x.trim().parse(), y.trim().parse())
-        {
-            return Ok(Self { x, y, size: size.parse()? });
-        }
-        let region = text::quoted(region);
-        Err(Error::argument(format!(
-            "{region} is not a region; write X,Y,WxH, such as 0,0,640x480"
-        )))
     }
 }
