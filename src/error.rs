@@ -51,8 +51,9 @@ impl Error {
         self.kind
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: Note::from(message), source: None }
+    /// An error of a program's own, to report alongside the library's.
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into().into(), source: None }
     }
 
     pub(crate) fn rule(message: impl Into<String>) -> Self {
@@ -76,8 +77,15 @@ impl Error {
     }
 
     /// Puts a place, such as a file or a line, in front of the message.
-    pub(crate) fn at(mut self, place: impl Display) -> Self {
+    #[must_use]
+    pub fn at(mut self, place: impl Display) -> Self {
         self.message.fact = format!("{place}: {}", self.message.fact);
+        self
+    }
+
+    /// Puts another failure's message in front of this one's.
+    pub(crate) fn after(mut self, earlier: &Self) -> Self {
+        self.message.fact = format!("{earlier}; {}", self.message.fact);
         self
     }
 
@@ -97,12 +105,13 @@ impl Error {
         Self { source: Some(Arc::new(source)), ..self }
     }
 
-    pub(crate) fn message(&self) -> &Note {
+    /// The message, with its remedy apart, for a front end that words that itself.
+    pub fn message(&self) -> &Note {
         &self.message
     }
 
     /// Whether the reader of our output went away, which is no failure of ours.
-    pub(crate) fn is_closed_pipe(&self) -> bool {
+    pub fn is_closed_pipe(&self) -> bool {
         let source = self.source.as_ref().and_then(|source| source.downcast_ref::<io::Error>());
         source.is_some_and(|source| source.kind() == io::ErrorKind::BrokenPipe)
     }
@@ -110,7 +119,7 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message.worded(Remedy::in_plain_words))
+        self.message.fmt(formatter)
     }
 }
 

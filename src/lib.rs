@@ -109,7 +109,6 @@
 #![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
 mod circuit;
-mod cli;
 mod editor;
 mod engine;
 mod ensemble;
@@ -120,29 +119,64 @@ mod grid;
 #[cfg(feature = "test-hooks")]
 #[doc(hidden)]
 pub mod hooks;
+mod job;
+mod measure;
 mod note;
 mod objects;
 mod plane;
 mod quadtree;
 mod rule;
 mod simulation;
+mod start;
+mod state;
 mod sys;
 #[cfg(feature = "window")]
 mod view;
+mod world;
 
-#[doc(hidden)]
-pub use cli::run_command_line;
-pub use ensemble::{Ensemble, EnsembleBuilder, Measure, Member, Outcome};
+#[cfg(feature = "mpi")]
+pub use engine::cluster::Cluster;
+pub use engine::{
+    CircuitCost, CpuInfo, EngineInfo, EngineOptions, GpuInfo, Hardware, Kernel, Processor,
+};
+pub use ensemble::{Ensemble, EnsembleBuilder, Member, Outcome};
 pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Pattern, ReadOptions, WriteOptions, write_gif};
-pub use grid::{Digest, Edges, Grid, Population, Rect, Rectangle, Region, Size, Soup, Transform};
+pub use format::{Format, Framing, Pattern, ReadOptions, Scale, WriteOptions, write_gif};
+pub use grid::{
+    Digest, Edges, Grid, Population, Rect, Rectangle, Region, Size, Soup, Space, Strip, Topology,
+    Transform,
+};
+pub use job::{
+    Census, CensusBuilder, CensusReport, CensusRules, Event, Run, RunEnding, RunLength, RunReport,
+    Seeds, Shard, Sweep, SweepReport,
+};
+pub use measure::{Measure, MeasuredValue, Turnover};
+pub use note::{Note, Remedy};
 pub use objects::{
-    Census, CensusBuilder, Findings, Identity, LongLived, PatternKind, RuleStatus, Sightings,
-    SoupSymmetry,
+    Findings, Identity, LongLived, PatternKind, RuleStatus, Sightings, SoupSymmetry,
 };
 pub use plane::{Plane, PlaneBuilder};
-pub use rule::{Rule, RuleSet, Symmetry};
-pub use simulation::{
-    CancelToken, Cycle, EngineInfo, Hardware, Kernel, Processor, Simulation, SimulationBuilder,
-    Turnover,
-};
+pub use rule::{Likeness, NamedRule, NeighbourCounts, Rule, RuleSet, RuleSpec, Symmetry};
+pub use simulation::{Simulation, SimulationBuilder};
+pub use start::{Source, Start};
+pub use state::{Cycle, Effort};
+pub use sys::CancelToken;
+pub use world::World;
+
+/// What belongs to a whole process, and so is for a program to call. The library never does.
+pub mod process {
+    pub use crate::sys::panics::silence_caught_panics;
+    pub use crate::sys::signals::{QuitRequest, on_request_to_quit};
+    pub use crate::sys::{exit_at_once, is_standard_output};
+}
+
+/// Numbers and users' text, as lifegrid's own messages write and read them.
+pub mod text {
+    pub use crate::sys::text::{bytes, grouped, printable, si, whole_number};
+}
+
+/// The animated window.
+#[cfg(feature = "window")]
+pub mod window {
+    pub use crate::view::{ScreenSaver, WindowOptions, show};
+}

@@ -1,5 +1,7 @@
 //! The `lifegrid` command.
 
+mod cli;
+
 fn main() -> std::process::ExitCode {
     // Mesa's device-selection layer looks for Wayland whenever adapters are listed. Without a runtime
     // folder, as in containers and batch jobs, each run would print two to four false `error:` lines.
@@ -10,5 +12,5 @@ fn main() -> std::process::ExitCode {
         // SAFETY: no other thread has been started, so nothing else reads the environment.
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
-    lifegrid::run_command_line()
+    cli::main(lifegrid::EngineOptions::default())
 }

@@ -23,6 +23,13 @@ pub fn compile_for(rule: &Rule, logic: Logic) -> Result<Circuit> {
     })
 }
 
+impl Rule {
+    /// The gates of three inputs in the circuit that the GPU starts from.
+    pub fn circuit_gates(&self) -> Result<usize> {
+        Ok(compile(self)?.gates())
+    }
+}
+
 /// Checks a circuit on all 512 inputs.
 fn proved(circuit: Circuit, rule: &Rule) -> Result<Circuit> {
     match (0..ENTRIES).find(|&index| circuit.evaluate(index) != rule.entry(index)) {
@@ -39,7 +46,7 @@ mod tests {
     use super::*;
     use crate::circuit::{Gate, Node};
     use crate::grid::threefry::threefry;
-    use crate::rule::Counts;
+    use crate::rule::NeighbourCounts;
 
     fn gates(rule: &str) -> usize {
         compile(&rule.parse().unwrap()).unwrap().gates()
@@ -93,7 +100,7 @@ mod tests {
         for case in 0..60 {
             let [birth, survival] =
                 threefry::<u32>([1, 0], [case, 0]).map(|bits| (bits % 512) as u16);
-            let rule = Rule::from_counts(Counts { birth, survival });
+            let rule = Rule::from_counts(NeighbourCounts { birth, survival });
             assert!(gates(&rule.map_string()) <= 13, "{rule}");
         }
     }

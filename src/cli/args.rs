@@ -1,20 +1,19 @@
 //! The command line, declared. Checks that need more than one argument live with their commands.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueHint};
 
-use super::search_args::{CensusArgs, IdentifyArgs, SweepArgs};
-use super::values::{
-    ScaleChoice, count, density, duration, frame_rate, measure, memory, one_of, positive_count,
-    scale, threads,
+use lifegrid::{
+    Edges, Format, Kernel, Measure, Processor, Rectangle, Seeds, Shard, Size, SoupSymmetry,
 };
-use crate::ensemble::Measure;
-use crate::format::Format;
-use crate::grid::{Edges, Rectangle, Size};
-use crate::simulation::{Kernel, Processor};
+
+use super::values::{
+    ScaleChoice, count, densities, density, duration, measure, memory, one_of, positive_count,
+    scale, seeds, threads,
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -83,17 +82,23 @@ pub struct WorldArgs {
     /// Width x height, or one number for a square [default: the pattern's, or the unbounded plane; for a soup, 1024 or the screen]
     #[arg(long, value_name = "WxH", help_heading = "World", allow_hyphen_values = true)]
     pub size: Option<Size>,
-    /// Wrap around, have dead cells outside, or have no edges [default: the rule's suffix; else none for a pattern, and a torus for a soup or a --size]
+    /// A grid wraps around or has dead cells outside; the plane has no edges [default: the rule's suffix; else none for a pattern, and a torus for a soup or a --size]
     #[arg(long, help_heading = "World", ignore_case = true)]
-    #[arg(value_parser = one_of([("torus", Border::Finite(Edges::Torus)), ("dead", Border::Finite(Edges::Dead)), ("unbounded", Border::Unbounded)]))]
-    pub edges: Option<Border>,
+    #[arg(value_parser = one_of([("torus", EdgesChoice::Finite(Edges::Torus)), ("dead", EdgesChoice::Finite(Edges::Dead)), ("unbounded", EdgesChoice::Unbounded)]))]
+    pub edges: Option<EdgesChoice>,
     /// The soup's seed [default: a fresh one, which is printed]
     #[arg(long, value_name = "S", help_heading = "World", allow_negative_numbers = true, value_parser = count)]
     pub seed: Option<u64>,
     /// The share of the soup's cells that are alive, from 0 to 1 or as a percentage [default: 0.5]
     #[arg(long, value_name = "P", help_heading = "World", allow_negative_numbers = true, value_parser = density)]
     pub density: Option<f64>,
-    /// What steps the grid; auto takes whichever of the CPU and a hardware GPU will finish first
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Args, Clone)]
+pub struct EngineArgs {
+    /// What steps the cells; auto takes whichever of the CPU and a hardware GPU will finish first
     #[arg(long, default_value = "auto", help_heading = "Engine", ignore_case = true)]
     #[arg(value_parser = one_of([("auto", Processor::Auto), ("gpu", Processor::Gpu), ("cpu", Processor::Cpu)]))]
     pub engine: Processor,
@@ -107,13 +112,13 @@ pub struct WorldArgs {
     /// The CPU engine's threads [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Engine", value_parser = threads)]
     pub threads: Option<NonZeroUsize>,
-    /// The most memory to use, such as 500M or 4G [default: on the plane, half of what is available]
+    /// The most memory to use, such as 500M or 4G [default: for the plane or a sweep, half of what is available]
     #[arg(long, value_name = "SIZE", help_heading = "Engine", allow_hyphen_values = true, value_parser = memory)]
     pub memory: Option<u64>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Border {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EdgesChoice {
     Finite(Edges),
     Unbounded,
 }
@@ -176,15 +181,15 @@ pub struct RunArgs {
     pub plot: Option<PathBuf>,
     /// Generations between samples for --stats, --plot, --frames and a .gif [default: 1]
     #[arg(long, value_name = "K", help_heading = "Output", value_parser = positive_count)]
-    pub every: Option<u64>,
-    /// Pixels a cell in a .png or .gif, such as 4; 1/8 shades by density, and `slide` fits 1280x720 [default: slide with --fps or --grid-lines, else 1 if that is reasonable]
+    pub every: Option<NonZeroU64>,
+    /// Pixels a cell in a .png or .gif, such as 4; 1/8 shades by density, and `slide` fits 1280x720 [default: slide for a small .gif or with --grid-lines, else 1 if that is reasonable]
     #[arg(long, help_heading = "Output", value_parser = scale)]
     pub scale: Option<ScaleChoice>,
     /// Draw lines between the cells of a .png or .gif, if each has 3 pixels or more
     #[arg(long, help_heading = "Output")]
     pub grid_lines: bool,
     /// A .gif's frames a second [default: 20]
-    #[arg(long, value_name = "RATE", help_heading = "Output", allow_negative_numbers = true, value_parser = frame_rate)]
+    #[arg(long, value_name = "RATE", help_heading = "Output", allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// The part in a .png, a .gif or --frames, counted from the top left of the grid, or on the plane, of the bounding box [default: all of it]
     #[arg(long, value_name = "X,Y,WxH", help_heading = "Output", allow_hyphen_values = true)]
@@ -195,6 +200,128 @@ pub struct RunArgs {
     /// Time between checkpoints, such as 30s or 1h30m [default: 10m]
     #[arg(long, value_name = "TIME", help_heading = "Output", requires = "checkpoint", value_parser = duration)]
     pub checkpoint_every: Option<Duration>,
+}
+
+const SETS: &str = "\
+A SET is one of:
+  RULE                                         a name, a rule string or a rule file
+  @FILE                                        a rule a line
+  life-like                                    all 262,144 outer-totalistic rules
+  random:COUNT[:isotropic][:lambda=P][:seed=S] random tables, the same every time
+  near:RULE[:isotropic][:changes=2]            its mutants in one or two entries, or classes of them";
+
+#[derive(Args)]
+#[command(after_help = SETS)]
+pub struct SweepArgs {
+    /// The rules; may be repeated
+    #[arg(long, alias = "rule", value_name = "SET", num_args = 1.., default_value = "life")]
+    pub rules: Vec<String>,
+    /// The soups' seeds, from A up to but not including B
+    #[arg(long, value_name = "A..B", default_value = "0..1", allow_hyphen_values = true, value_parser = seeds)]
+    pub seeds: Seeds,
+    /// The soups' densities, such as 0.2,0.5 or FROM:TO:STEP
+    #[arg(long, value_name = "LIST", default_value = "0.5", value_delimiter = ',', allow_hyphen_values = true, value_parser = densities)]
+    pub densities: Vec<Vec<f64>>,
+    /// Each world's width x height, or one number for a square
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
+    pub size: Size,
+    /// Wrap around, or have dead cells outside
+    #[arg(long, default_value = "torus", ignore_case = true)]
+    #[arg(value_parser = one_of([("torus", Edges::Torus), ("dead", Edges::Dead)]))]
+    pub edges: Edges,
+    /// Start from a soup of this size in the middle of an empty grid [default: the whole grid]
+    #[arg(long, value_name = "WxH", allow_hyphen_values = true)]
+    pub patch: Option<Size>,
+    /// Generations to run each world
+    #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true, value_parser = count)]
+    pub generations: u64,
+    /// Stop each world when it repeats, and add its period and stable_at
+    #[arg(long)]
+    pub until_stable: bool,
+    /// Further columns, for the last generation
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = measure())]
+    pub measure: Vec<Measure>,
+    /// Run only part I of N, counted from 0; the parts in order are the whole
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    /// Write the rows here, or with `-`, print them; the same command carries on an interrupted file
+    #[arg(short, long, value_name = "FILE.csv")]
+    pub output: PathBuf,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print no notes, progress or summary, unless --json asks for one; errors still show
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+#[derive(Args)]
+pub struct IdentifyArgs {
+    /// A pattern file, `-` for standard input, a built-in name such as glider, an apgcode, or a census's soup:SYMMETRY:SEED
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub pattern: PathBuf,
+    /// A name, a rule string or a rule file [default: the pattern's, else life]
+    #[arg(long, value_name = "R", value_hint = ValueHint::FilePath)]
+    pub rule: Option<String>,
+    /// The pattern's format [default: recognised by its content]
+    #[arg(long, value_name = "F")]
+    pub format: Option<Format>,
+    /// The marks that are live cells in a drawing, such as X
+    #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
+    pub alive: Option<String>,
+    /// Give up after this many generations
+    #[arg(short = 'n', long, value_name = "N", default_value = "120000", allow_negative_numbers = true, value_parser = positive_count)]
+    pub generations: NonZeroU64,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+#[command(after_help = SETS)]
+pub struct CensusArgs {
+    /// A name, a rule string or a rule file [default: life]
+    #[arg(long, value_name = "R", conflicts_with = "rules", value_hint = ValueHint::FilePath)]
+    pub rule: Option<String>,
+    /// Take a census of each of these rules, but give up on one whose soups do not settle; may be repeated
+    #[arg(long, value_name = "SET", num_args = 1..)]
+    pub rules: Vec<String>,
+    /// The soups for each rule
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = positive_count)]
+    pub soups: NonZeroU64,
+    /// A soup's seed is this and then its number [default: a fresh one, which is printed]
+    #[arg(long, value_name = "TEXT")]
+    pub root: Option<String>,
+    /// The first soup's number
+    #[arg(long, value_name = "I", default_value = "0", allow_negative_numbers = true, value_parser = count)]
+    pub first: u64,
+    /// One of apgsearch's symmetries, such as C1, C2_4, D2_+1, D8_1 or 8x32
+    #[arg(long, value_name = "S", default_value = "C1")]
+    pub symmetry: SoupSymmetry,
+    /// Give up on a soup after this many generations
+    #[arg(short = 'n', long, value_name = "N", default_value = "120000", allow_negative_numbers = true, value_parser = positive_count)]
+    pub generations: NonZeroU64,
+    /// Run only part I of N of the soups, or with --rules, of the rules
+    #[arg(long, value_name = "I/N", requires = "root")]
+    pub shard: Option<Shard>,
+    /// Write a row for each kind of object, or with `-`, print them; the same command carries on an interrupted file
+    #[arg(short, long, value_name = "FILE.csv")]
+    pub output: Option<PathBuf>,
+    /// Write a line for each soup: its seed, then apgcode:count for what it leaves; `-` prints them
+    #[arg(long, value_name = "FILE", conflicts_with = "rules")]
+    pub each: Option<PathBuf>,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print no notes, progress or report, unless --json asks for one; errors still show
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = threads)]
+    pub threads: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]

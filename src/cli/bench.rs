@@ -1,25 +1,36 @@
 //! `lifegrid bench`: every path on every class of rule, with a check that they agree.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::num::NonZeroUsize;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use lifegrid::{
+    CircuitCost, CpuInfo, EngineOptions, Error, ErrorKind, Format, GpuInfo, Kernel, Processor,
+    Result, Simulation, Size, Soup, WriteOptions, text,
+};
 use serde::Serialize;
 
 use super::args::BenchArgs;
-use super::print::{self, labelled};
-use super::{devices, golly};
-use crate::error::{Error, Result};
-use crate::format::{Format, WriteOptions};
-use crate::gpu::{Gpu, adapters};
-use crate::grid::threefry::threefry;
-use crate::grid::{Digest, Size, Soup};
-use crate::rule::{Rule, symmetry};
-use crate::simulation::{
-    CircuitCost, FULL_PASS, Kernel, Processor, Simulation, SimulationBuilder, World, preferred_simd,
-};
-use crate::sys::{AsText, text, threads};
+use super::terminal::{self, labelled};
 
+/// One rule of each class. The random ones are fixed, so that figures can be compared.
+const CLASSES: [(&str, &str); 4] = [
+    ("life", "life"),
+    ("life-like", "B35678/S5678"),
+    (
+        "isotropic",
+        "MAPE1NJGRtbQ2gH/addXIa78xZUWy8OMnXMrfIoz8OsdkkVTrXz75RPu3tsSHNsWjsg5ZlgPrrk3Unewuj8mIHuWg",
+    ),
+    (
+        "random",
+        "MAPG1NBGaJR6GhHZffpVAaz8y0Qfc138AeE/X4J7AlwlIl6YsPHBkFVvqEQSONxSN1wbeMPSz75VK5bxIn/43mNDg",
+    ),
+];
+/// Every path is compared after this many generations, which are a whole pass on each.
+const FULL_PASS: u64 = 32;
 /// A soup from 50% is still active everywhere after this many.
 const GENERATIONS: u64 = 256;
 /// Sampling a path stops after this long, once there are enough samples.
@@ -31,7 +42,7 @@ const GOLLY_SIDE: u32 = 2048;
 
 /// What `--json` prints.
 #[derive(Serialize)]
-struct Report {
+struct BenchJson {
     cpu: String,
     adapter: Option<String>,
     software_adapter: Option<bool>,
@@ -49,7 +60,7 @@ struct Measurement {
     #[serde(flatten)]
     rates: Rates,
     /// After one full pass from the same soup. bgolly has none.
-    digest: Option<AsText<Digest>>,
+    digest: Option<String>,
     /// Only the circuit kernel has these two.
     shape: Option<String>,
     instructions_per_word: Option<f64>,
@@ -70,7 +81,7 @@ impl Measurement {
         let Self { class, path, width, height, rates, .. } = self;
         let median = text::si(rates.median);
         let range = format!("{} to {}", text::si(rates.slowest), text::si(rates.fastest));
-        let detail = match (&self.shape, self.instructions_per_word, self.digest) {
+        let detail = match (&self.shape, self.instructions_per_word, &self.digest) {
             (Some(shape), Some(instructions), _) => {
                 format!("{instructions:.1} three-input instructions a word; {shape}")
             }
@@ -81,63 +92,50 @@ impl Measurement {
     }
 
     fn contradicts(&self, other: &Self) -> bool {
-        self.class == other.class && self.digest.zip(other.digest).is_some_and(|(a, b)| a != b)
+        self.class == other.class
+            && self.digest.as_ref().zip(other.digest.as_ref()).is_some_and(|(a, b)| a != b)
     }
 }
 
-/// One way to step a grid.
-struct Path {
-    name: String,
-    builder: SimulationBuilder,
-}
-
-/// One rule of each class. The random ones are fixed, so that figures can be compared.
-fn classes() -> Result<[(&'static str, Rule); 4]> {
-    let coin = |index: u16| threefry([1, 0], [u32::from(index), 0])[0] & 1 == 1;
-    Ok([
-        ("life", Rule::life()),
-        ("life-like", "B35678/S5678".parse()?),
-        (
-            "isotropic",
-            Rule::from_fn(|index| coin(symmetry::images(index).into_iter().fold(index, u16::min))),
-        ),
-        ("random", Rule::from_fn(coin)),
-    ])
-}
-
-fn paths(base: &SimulationBuilder, gpu: Option<&Gpu>) -> Vec<Path> {
-    let mut paths: Vec<Path> = Vec::new();
-    let mut add =
-        |name: &str, builder: SimulationBuilder| paths.push(Path { name: name.into(), builder });
-    if let Some(gpu) = gpu {
+/// Each way to step a grid, and its name.
+fn paths(
+    base: &EngineOptions,
+    gpu: Option<&GpuInfo>,
+    cpu: &CpuInfo,
+) -> Vec<(String, EngineOptions)> {
+    let mut paths: Vec<(String, EngineOptions)> = Vec::new();
+    for (name, kernel) in [("gpu table", Kernel::Table), ("gpu circuit", Kernel::Circuit)] {
+        let Some(gpu) = gpu else { break };
+        let mut engine = base.clone();
+        engine.kernel = kernel;
         // On hardware the shapes compile and run quickly, and a long run would be tuned too.
-        let on_gpu = base.clone().device(gpu).always_tuned(!gpu.profile.is_software());
-        add("gpu table", on_gpu.clone().kernel(Kernel::Table));
-        add("gpu circuit", on_gpu.kernel(Kernel::Circuit));
+        engine.always_tune = !gpu.is_software;
+        paths.push((name.into(), engine));
     }
-    let on_cpu = base.clone().processor(Processor::Cpu);
-    add("cpu, 1 thread", on_cpu.clone().threads(NonZeroUsize::MIN));
-    if threads::cores().get() > 1 {
-        add(&format!("cpu, {} threads", threads::cores()), on_cpu);
+    for threads in BTreeSet::from([NonZeroUsize::MIN, cpu.threads]) {
+        let mut engine = base.clone();
+        (engine.processor, engine.adapter, engine.threads) = (Processor::Cpu, None, Some(threads));
+        let plural = if threads.get() == 1 { "" } else { "s" };
+        paths.push((format!("cpu, {threads} thread{plural}"), engine));
     }
     paths
 }
 
-pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
-    let gpu = match adapters::choose(args.adapter.as_deref(), 0)
-        .and_then(|adapter| Gpu::open(&adapter))
-    {
+pub fn run(args: &BenchArgs, base: &EngineOptions) -> Result<()> {
+    let gpu = match base.hardware.open_gpu(args.adapter.as_deref()) {
         Err(error) if args.adapter.is_none() => {
-            print::note(format!("only the CPU is measured: {error}"));
+            terminal::note(format!("only the CPU is measured: {error}"));
             None
         }
         gpu => Some(gpu?),
     };
-    let adapter = gpu.as_ref().map(|gpu| {
-        format!("{}, {}, {}", gpu.label(), gpu.profile.class, adapters::driver(&gpu.info))
-    });
-    let cpu = format!("{}, {}", devices::cpu_name(), preferred_simd()?.name);
-    let show = |line: String| if args.json { Ok(()) } else { print::line(line) };
+    let mut base = base.clone();
+    base.adapter = args.adapter.clone();
+    let processor = CpuInfo::detect()?;
+    let paths = paths(&base, gpu.as_ref(), &processor);
+    let adapter = gpu.as_ref().map(|gpu| format!("{}, {}, {}", gpu.label, gpu.kind, gpu.driver));
+    let cpu = format!("{}, {}", processor.name, processor.simd);
+    let show = |line: String| if args.json { Ok(()) } else { terminal::line(line) };
     let work = format!("a 50% soup on a {} torus; rates are cell updates a second", args.size);
     show(labelled(&[
         ("cpu", cpu.clone()),
@@ -148,10 +146,15 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
 
     let soup = Soup::new(1, 0.5)?;
     let mut all: Vec<Measurement> = Vec::new();
-    for (class, rule) in classes()? {
-        for Path { name, builder } in paths(base, gpu.as_ref()) {
-            let simulation = builder.rule(rule).size(args.size).soup(soup).build()?;
-            all.push(measure(class, name, simulation, soup)?);
+    for (class, rule) in CLASSES {
+        for (name, engine) in &paths {
+            let simulation = Simulation::builder()
+                .engine(engine)
+                .rule(rule.parse()?)
+                .size(args.size)
+                .soup(soup)
+                .build()?;
+            all.push(measure(class, name.clone(), simulation, soup)?);
             show(all[all.len() - 1].as_line())?;
         }
     }
@@ -169,16 +172,16 @@ pub fn run(args: &BenchArgs, base: &SimulationBuilder) -> Result<()> {
     });
     let mut printed = Ok(());
     if args.json {
-        printed = print::line(print::as_json(&Report {
+        printed = terminal::line(terminal::as_json(&BenchJson {
             cpu,
             adapter,
-            software_adapter: gpu.map(|gpu| gpu.profile.is_software()),
+            software_adapter: gpu.map(|gpu| gpu.is_software),
             results: all,
             digests_agree: disagreement.is_none(),
         })?);
     }
     match disagreement {
-        Some(disagreement) => Err(Error::device(disagreement)),
+        Some(disagreement) => Err(Error::new(ErrorKind::Device, disagreement)),
         None => printed.and(show("\nThe digests agree on every path.".into())),
     }
 }
@@ -217,7 +220,7 @@ fn measure(
         GENERATIONS
     };
     let rates = sample(|| {
-        simulation.refill(soup, 0)?;
+        simulation.set_soup(soup)?;
         let before = simulation.effort().time;
         simulation.advance(generations)?;
         let seconds = (simulation.effort().time - before).as_secs_f64().max(1e-9);
@@ -231,7 +234,7 @@ fn measure(
         height: size.height(),
         generations,
         rates,
-        digest: Some(AsText(digest)),
+        digest: Some(digest.to_string()),
         instructions_per_word: circuit.as_ref().map(|circuit| circuit.instructions_per_word),
         shape: circuit.map(|circuit| circuit.shape),
     })
@@ -247,15 +250,18 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
     let plane = folder.path().join("plane.rle");
     simulation.save(&torus)?;
     simulation.write_to(File::create(&plane)?, WriteOptions::new(Format::Rle).for_plane(true))?;
-    let Some(theirs) = golly::population(&torus, FULL_PASS) else { return Ok(Vec::new()) };
+    let Some(theirs) = golly_population(&torus, FULL_PASS) else { return Ok(Vec::new()) };
     simulation.advance(FULL_PASS)?;
     if theirs != simulation.population()? {
-        return Err(Error::device("bgolly reaches a different population from the same soup"));
+        return Err(Error::new(
+            ErrorKind::Device,
+            "bgolly reaches a different population from the same soup",
+        ));
     }
-    let measure = |(path, file): (&str, &std::path::Path)| {
+    let measure = |(path, file): (&str, &Path)| {
         let seconds = || {
-            golly::seconds(file, GENERATIONS)
-                .ok_or_else(|| Error::device("bgolly stopped answering"))
+            golly_seconds(file, GENERATIONS)
+                .ok_or_else(|| Error::new(ErrorKind::Device, "bgolly stopped answering"))
         };
         let rates = sample(|| Ok(size.cells() as f64 * GENERATIONS as f64 / seconds()?))?;
         Ok(Measurement {
@@ -271,4 +277,46 @@ fn measure_golly(size: Size, soup: Soup) -> Result<Vec<Measurement>> {
         })
     };
     [("bgolly, torus", &*torus), ("bgolly, unbounded", &*plane)].into_iter().map(measure).collect()
+}
+
+/// The population of a file's pattern after `generations`, if there is a bgolly that answers.
+fn golly_population(pattern: &Path, generations: u64) -> Option<u64> {
+    last_population(&run_golly(pattern, generations, &[])?)
+}
+
+/// The seconds that `generations` take by bgolly's own clock, without loading or counting cells.
+fn golly_seconds(pattern: &Path, generations: u64) -> Option<f64> {
+    stepping_time(&run_golly(pattern, generations, &["-b", "-q"])?)
+}
+
+fn run_golly(pattern: &Path, generations: u64, flags: &[&str]) -> Option<String> {
+    let count = generations.to_string();
+    let mut command = Command::new("bgolly");
+    command.args(flags).args(["-m", &count, "-i", &count]).arg(pattern).stdin(Stdio::null());
+    String::from_utf8(command.output().ok()?.stdout).ok()
+}
+
+/// Each step prints `GENERATION: POPULATION`.
+fn last_population(output: &str) -> Option<u64> {
+    output.lines().last()?.split_once(": ")?.1.trim().replace(',', "").parse().ok()
+}
+
+/// With `-b -q`, each step prints `SECONDS GENERATION`.
+fn stepping_time(output: &str) -> Option<f64> {
+    let mut times = output.lines().filter_map(|line| line.split_once(' ')?.0.parse::<f64>().ok());
+    let start = times.next()?;
+    Some((times.next_back()? - start).max(1e-6))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bgolly_is_understood() {
+        let banner = "This is bgolly 3.3\n- bgolly -m 2 a.rle\nWarning: Step size must be 1\n";
+        assert_eq!(last_population(&format!("{banner}0: 2,029\n1: 1,144\n")), Some(1144));
+        assert_eq!(stepping_time(&format!("{banner}0.25 0\n0.5 1\n1.75 2\n")), Some(1.5));
+        assert_eq!((last_population(banner), stepping_time(banner)), (None, None));
+    }
 }

@@ -1,17 +1,14 @@
 //! `lifegrid rule`: explains a rule, or lists the named ones.
 
+use lifegrid::{Likeness, NamedRule, Result, Rule, RuleSpec, Space};
 use serde::Serialize;
 
 use super::args::RuleArgs;
-use super::print::{self, labelled};
+use super::terminal::{self, labelled};
 use super::world;
-use crate::circuit;
-use crate::error::Result;
-use crate::grid::Space;
-use crate::rule::other_names::OTHER_NAMES;
-use crate::rule::{CENTRE, ENTRIES, Likeness, Rule, RuleSpec, Symmetry, hensel, named};
-use crate::sys::AsText;
 
+/// The centre cell's bit in an entry's index.
+const CENTRE: u16 = 16;
 /// Neighbourhoods that are drawn side by side, and the columns that each takes.
 const ACROSS: usize = 7;
 const PITCH: usize = 12;
@@ -22,27 +19,27 @@ pub fn run(args: &RuleArgs) -> Result<()> {
     let resolve = |rule: &Option<String>| rule.as_deref().map(world::resolve_rule).transpose();
     let spec = resolve(&args.rule)?;
     if let (Some(spec), Some(other)) = (spec, resolve(&args.diff)?) {
-        return print::line(compare(&spec.rule, &other.rule, args.json)?);
+        return terminal::line(compare(&spec.rule, &other.rule, args.json)?);
     }
     match (spec, args.json) {
-        (Some(spec), true) => print::line(print::as_json(&Report::of(&spec.rule)?)?),
-        (Some(spec), false) => print::line(explain(spec)?),
+        (Some(spec), true) => terminal::line(terminal::as_json(&RuleJson::of(&spec.rule)?)?),
+        (Some(spec), false) => terminal::line(explain(spec)?),
         (None, true) => {
-            let reports = named::all().iter().map(|named| Report::of(&named.rule));
-            print::line(print::as_json(&reports.collect::<Result<Vec<Report>>>()?)?)
+            let reports = NamedRule::all().iter().map(|named| RuleJson::of(&named.rule));
+            terminal::line(terminal::as_json(&reports.collect::<Result<Vec<RuleJson>>>()?)?)
         }
-        (None, false) => print::line(list()),
+        (None, false) => terminal::line(list()),
     }
 }
 
 /// What `--json` prints for a rule.
 #[derive(Serialize)]
-struct Report {
+struct RuleJson {
     name: Option<&'static str>,
     rule: String,
     map: String,
     table: String,
-    symmetry: AsText<Symmetry>,
+    symmetry: String,
     gates: usize,
     description: Option<&'static str>,
     resembles: Option<Resemblance>,
@@ -59,21 +56,21 @@ struct Resemblance {
 #[derive(Serialize)]
 struct Comparison {
     #[serde(flatten)]
-    report: Report,
+    report: RuleJson,
     other: String,
     differences: Vec<u16>,
 }
 
-impl Report {
+impl RuleJson {
     fn of(rule: &Rule) -> Result<Self> {
         Ok(Self {
             name: rule.name(),
             rule: rule.notation(),
             map: rule.map_string(),
             table: rule.digits(),
-            symmetry: AsText(rule.symmetry()),
-            gates: circuit::compile(rule)?.gates(),
-            description: named::identify(rule).map(|named| named.about.as_str()),
+            symmetry: rule.symmetry().to_string(),
+            gates: rule.circuit_gates()?,
+            description: rule.named().map(|named| named.about.as_str()),
             resembles: Likeness::of(rule).map(|Likeness { name, order, slips, .. }| Resemblance {
                 name,
                 order,
@@ -84,15 +81,15 @@ impl Report {
 }
 
 fn list() -> String {
-    let line = |named: &named::NamedRule| {
+    let line = |named: &NamedRule| {
         let notation = named.rule.to_string();
         let notation = if notation.len() > 20 { "(a table)" } else { &notation };
         format!("{:20}{notation:15}{}\n", named.name, named.summary())
     };
-    let others: Vec<&str> = OTHER_NAMES.iter().map(|&(name, _)| name).collect();
+    let others: Vec<&str> = Rule::OTHER_NAMES.iter().map(|&(name, _)| name).collect();
     format!(
         "{}\n{}\n\n`lifegrid rule NAME` says more, and `lifegrid --rule NAME` shows it.",
-        named::all().iter().map(line).collect::<String>(),
+        NamedRule::all().iter().map(line).collect::<String>(),
         labelled(&[("also", others.join(", "))])
     )
 }
@@ -103,7 +100,7 @@ fn explain(spec: RuleSpec) -> Result<String> {
     if spec.space != Space::Plane {
         fields.push(("grid", spec.space.to_string()));
     }
-    if let Some(named) = named::identify(rule) {
+    if let Some(named) = rule.named() {
         fields.push(("name", format!("{} ({})", named.name, named.title)));
         fields.push(("about", named.about.clone()));
         fields.push((
@@ -115,12 +112,12 @@ fn explain(spec: RuleSpec) -> Result<String> {
         ));
     }
     let own_notation = rule.notation();
-    let other_names = OTHER_NAMES.iter().filter(|(_, notation)| *notation == own_notation);
+    let other_names = Rule::OTHER_NAMES.iter().filter(|(_, notation)| *notation == own_notation);
     fields.extend(other_names.map(|&(name, _)| ("name", name.to_owned())));
     fields.extend(Likeness::of(rule).map(|likeness| ("resembles", resemblance(rule, likeness))));
     fields.push(("meaning", meaning(rule)));
     fields.push(("symmetry", rule.symmetry().explained()));
-    fields.push(("circuit", format!("{} three-input gates", circuit::compile(rule)?.gates())));
+    fields.push(("circuit", format!("{} three-input gates", rule.circuit_gates()?)));
     fields.push(("map", rule.map_string()));
     fields.push(("table", rule.digit_rows().join("\n")));
     fields.push(("index", "256 128  64\n 32  16   8\n  4   2   1".into()));
@@ -130,19 +127,18 @@ fn explain(spec: RuleSpec) -> Result<String> {
 fn compare(rule: &Rule, other: &Rule, as_json: bool) -> Result<String> {
     let differences = rule.differences(other);
     if as_json {
-        let report = Report::of(rule)?;
-        return print::as_json(&Comparison { report, other: other.notation(), differences });
+        let report = RuleJson::of(rule)?;
+        return terminal::as_json(&Comparison { report, other: other.notation(), differences });
     }
     let verdict = match differences.len() {
         0 => "none: they are the same rule".to_owned(),
         count => format!("{count} of 512 entries{}", draw(rule, &differences)),
     };
-    let fields =
-        [("rule", named::label(rule)), ("other", named::label(other)), ("differences", verdict)];
+    let fields = [("rule", rule.label()), ("other", other.label()), ("differences", verdict)];
     Ok(labelled(&fields))
 }
 
-fn resemblance(rule: &Rule, Likeness { name, known, order, slips }: Likeness) -> String {
+fn resemblance(rule: &Rule, Likeness { name, known, order, slips, .. }: Likeness) -> String {
     let but_for = match slips.len() {
         0 => String::new(),
         1 => ", but for 1 entry".to_owned(),
@@ -166,7 +162,7 @@ fn draw(rule: &Rule, entries: &[u16]) -> String {
         };
         let next = u8::from(rule.entry(index));
         [
-            format!("{index} ({})", hensel::condition(index)),
+            format!("{index} ({})", Rule::condition(index)),
             row(0),
             row(1),
             row(2),
@@ -190,7 +186,7 @@ fn meaning(rule: &Rule) -> String {
     let background = if rule.entry(0) { " Empty space comes alive (B0)." } else { "" };
     let Some(counts) = rule.counts() else {
         let [births, survivals] = [0, CENTRE].map(|centre| {
-            (0..ENTRIES).filter(|&index| index & CENTRE == centre && rule.entry(index)).count()
+            (0..512).filter(|&index| index & CENTRE == centre && rule.entry(index)).count()
         });
         return format!(
             "Where the neighbours are matters. Of their 256 arrangements, {births} give birth and {survivals} let a cell survive.{background}"

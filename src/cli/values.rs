@@ -1,15 +1,15 @@
 //! Parsers for the values of options.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::ensemble::Measure;
-use crate::error::Error;
-use crate::format::Scale;
-use crate::grid::Soup;
-use crate::sys::text;
+use lifegrid::{Error, Measure, Scale, Seeds, Soup, text};
+
+const MAX_DENSITIES: f64 = 1e6;
+/// Steps are rounded to this many parts, so that 0.1:0.3:0.1 ends with the 0.3 that a user would type.
+const FINEST: f64 = 1e12;
 
 /// Parses one of a few words, so that the library's types need know nothing of clap.
 pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
@@ -28,10 +28,10 @@ pub fn count(text: &str) -> Result<u64, String> {
     })
 }
 
-pub fn positive_count(text: &str) -> Result<u64, String> {
+pub fn positive_count(text: &str) -> Result<NonZeroU64, String> {
     count(text)
         .ok()
-        .filter(|&count| count > 0)
+        .and_then(NonZeroU64::new)
         .ok_or_else(|| "expected a whole number, 1 or more".into())
 }
 
@@ -66,8 +66,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn measure() -> impl TypedValueParser<Value = Measure> {
-    let measures = [Measure::Births, Measure::Deaths, Measure::Activity, Measure::Bounds];
-    one_of(measures.map(|measure| (measure.name(), measure)))
+    one_of(Measure::IN_TABLES.map(|measure| (measure.name(), measure)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,8 +83,30 @@ pub fn scale(text: &str) -> Result<ScaleChoice, Error> {
     }
 }
 
-/// Viewers slow a GIF down if it asks for more than 50.
-pub fn frame_rate(text: &str) -> Result<f64, String> {
-    let rate = text.parse().ok().filter(|rate| crate::format::FRAME_RATES.contains(rate));
-    rate.ok_or_else(|| "expected frames a second, from 0.01 to 50".into())
+/// `A..B`, or one seed.
+pub fn seeds(text: &str) -> Result<Seeds, String> {
+    let Some((first, end)) = text.split_once("..") else {
+        return count(text).map(|seed| Seeds::from_iter([seed]));
+    };
+    match (count(first), count(end)) {
+        (Ok(first), Ok(end)) if first < end => Ok((first..end).into()),
+        _ => Err("expected A..B, from A up to but not including B, such as 0..100".into()),
+    }
+}
+
+/// `FROM:TO:STEP`, with both ends, or one density.
+pub fn densities(text: &str) -> Result<Vec<f64>, String> {
+    let parts = text.split(':').map(|part| density(part.trim()));
+    match parts.collect::<Result<Vec<f64>, String>>()?[..] {
+        [only] => Ok(vec![only]),
+        [from, to, step] if from <= to && step * MAX_DENSITIES >= to - from && step > 0.0 => {
+            let steps = ((to - from) / step + 1e-9) as u64;
+            let at = |number: u64| ((from + number as f64 * step) * FINEST).round() / FINEST;
+            Ok((0..=steps).map(|number| at(number).min(1.0)).collect())
+        }
+        _ => {
+            Err("expected FROM:TO:STEP, rising in at most a million steps, such as 0.1:0.9:0.1"
+                .into())
+        }
+    }
 }

@@ -1,92 +1,72 @@
 //! Turning the options that commands share into patterns, rules and descriptions of worlds.
 
-use std::io;
 use std::path::Path;
 
-use super::args::{Border, WorldArgs};
-use super::print;
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Format, Pattern, ReadOptions};
-use crate::grid::{Edges, Size, Soup, Space};
-use crate::rule::{Rule, RuleSet, RuleSpec};
-use crate::simulation::{Kernel, Processor, SimulationBuilder};
+use lifegrid::{
+    Edges, EngineOptions, Error, ErrorKind, Format, Pattern, ReadOptions, Result, Rule, RuleSet,
+    RuleSpec, Size, Soup, Space, Start,
+};
+
+use super::args::{EdgesChoice, EngineArgs, WorldArgs};
+use super::terminal::{self, usage};
 
 const DEFAULT_DENSITY: f64 = 0.5;
 
-/// A world that is ready to be built.
-pub struct Setting {
-    pub builder: SimulationBuilder,
-    /// What it starts from, unless that is a soup.
-    pub pattern: Option<Pattern>,
+impl EngineArgs {
+    pub fn apply(&self, mut engine: EngineOptions) -> Result<EngineOptions> {
+        engine.processor = self.engine;
+        engine.kernel = self.kernel;
+        engine.adapter = self.adapter.clone();
+        engine.threads = self.threads;
+        engine.memory = self.memory;
+        engine.check().map(|()| engine)
+    }
 }
 
 impl WorldArgs {
-    /// Applies the engine's options alone. A cluster's other ranks need no more than this.
-    pub fn with_engine(&self, base: SimulationBuilder) -> Result<SimulationBuilder> {
-        if self.engine == Processor::Cpu && (self.kernel != Kernel::Auto || self.adapter.is_some())
+    /// What the options say to start from. It reads the files that they name.
+    pub fn start(&self, options: ReadOptions) -> Result<Start> {
+        let spec = self.rule.as_deref().map(resolve_rule).transpose()?;
+        if self.edges == Some(EdgesChoice::Unbounded)
+            && self.size.is_some()
+            && self.pattern.is_some()
         {
-            return Err(Error::argument(
-                "--kernel and --adapter choose within the GPU engine, so they conflict with --engine cpu",
+            return Err(usage(
+                "--size makes a finite grid for a pattern, so it conflicts with --edges unbounded",
             ));
         }
-        let mut builder = base.processor(self.engine).kernel(self.kernel);
-        if let Some(name) = &self.adapter {
-            builder = builder.adapter(name);
-        }
-        if let Some(threads) = self.threads {
-            builder = builder.threads(threads);
-        }
-        if let Some(bytes) = self.memory {
-            builder = builder.memory(bytes);
-        }
-        Ok(builder)
-    }
-
-    /// Applies the rule, the size and the edges. A flag outranks the rule's suffix.
-    fn with_grid(&self, mut builder: SimulationBuilder) -> Result<SimulationBuilder> {
-        if let Some(RuleSpec { rule, space }) =
-            self.rule.as_deref().map(resolve_rule).transpose()?
-        {
-            builder = builder.rule(rule);
-            if space != Space::Plane {
-                builder = builder.space(space);
+        let mut start = match &self.pattern {
+            Some(path) => Start::pattern(self.read_pattern(path, options)?),
+            None => {
+                let seed = self.seed.unwrap_or_else(Soup::fresh_seed);
+                Start::soup(Soup::new(seed, self.density.unwrap_or(DEFAULT_DENSITY))?)
             }
-        }
-        if let Some(size) = self.size {
-            builder = builder.size(size);
-        }
-        match self.edges {
-            None => Ok(builder),
-            Some(Border::Finite(edges)) => Ok(builder.edges(edges)),
-            Some(Border::Unbounded) if self.size.is_some() && self.pattern.is_some() => {
-                Err(Error::argument(
-                    "--size makes a finite grid for a pattern, so it conflicts with --edges unbounded",
-                ))
-            }
-            Some(Border::Unbounded) => Ok(builder.space(Space::Plane)),
-        }
-    }
-
-    /// Applies every option, and reads the files that they name.
-    pub fn resolve(&self, base: SimulationBuilder, options: ReadOptions) -> Result<Setting> {
-        let builder = self.with_grid(self.with_engine(base)?)?;
-        let Some(path) = &self.pattern else {
-            let seed = self.seed.unwrap_or_else(Soup::fresh_seed);
-            let soup = Soup::new(seed, self.density.unwrap_or(DEFAULT_DENSITY))?;
-            return Ok(Setting { builder: builder.soup(soup), pattern: None });
         };
+        start.rule = spec.map(|spec| spec.rule);
+        // A rule without a suffix leaves the pattern on its own grid.
+        start.space = spec.map(|spec| spec.space).filter(|&space| space != Space::Plane);
+        start.size = self.size;
+        match self.edges {
+            Some(EdgesChoice::Finite(edges)) => start.edges = Some(edges),
+            Some(EdgesChoice::Unbounded) => start.space = Some(Space::Plane),
+            None => {}
+        }
+        Ok(start)
+    }
+
+    fn read_pattern(&self, path: &Path, options: ReadOptions) -> Result<Pattern> {
         let pattern = resolve_pattern(path, options, self.format, self.alive.as_deref())?;
         // A restarted job may repeat the options that made its snapshot.
         let soup = pattern.soup();
         let differs = self.seed.is_some_and(|seed| Some(seed) != soup.map(Soup::seed))
             || self.density.is_some_and(|density| Some(density) != soup.map(Soup::density));
         if differs {
-            return Err(Error::argument(format!(
+            return Err(usage(format!(
                 "--seed and --density make a soup, so they cannot be used with {}",
                 pattern.label()
             )));
         }
-        Ok(Setting { builder: builder.pattern(pattern.clone()), pattern: Some(pattern) })
+        Ok(pattern)
     }
 }
 
@@ -101,11 +81,11 @@ pub fn tell_how_to_repeat(soup: Soup, size: Size, spec: RuleSpec) {
         Space::Grid(grid) if matches!(grid.edges, Edges::Dead) => {
             format!("--size {} --edges dead --rule {rule}", grid.size)
         }
-        Space::Grid(_) | Space::Strip(_) => format!("--rule \"{spec}\""),
+        _ => format!("--rule \"{spec}\""),
     };
     let density = Some(soup.density()).filter(|&density| density != DEFAULT_DENSITY);
     let density = density.map(|density| format!(" --density {density}")).unwrap_or_default();
-    print::note(format!("{world}{density} --seed {} repeats this soup", soup.seed()));
+    terminal::note(format!("{world}{density} --seed {} repeats this soup", soup.seed()));
 }
 
 /// What PATTERN means: a file, `-` for standard input, or a name.
@@ -122,15 +102,18 @@ pub fn resolve_pattern(
         options = options.alive(marks);
     }
     if argument == "-" {
-        return options.read_labelled(io::stdin().lock(), "standard input");
+        return options.read_standard_input();
     }
     let pattern = options.resolve(argument)?;
+    // A table is written as 512 digits in one row, or in eight.
     if format.is_none()
-        && pattern.is_shaped_like_a_table()
+        && pattern
+            .grid_size()
+            .is_some_and(|size| matches!((size.width(), size.height()), (512, 1) | (64, 8)))
         && argument.is_file()
         && Rule::open(argument).is_ok()
     {
-        print::note(format!(
+        terminal::note(format!(
             "{} is read as a board; if it is a rule's table, give it to --rule",
             pattern.label()
         ));
@@ -153,7 +136,7 @@ pub fn resolve_rule_sets(arguments: &[String]) -> Result<RuleSet> {
 /// A bad rule string is wrong usage. A bad file is a failure.
 fn as_usage(error: Error, argument: &str) -> Error {
     match error.kind() {
-        ErrorKind::Rule if !Path::new(argument).exists() => Error::argument(error.to_string()),
+        ErrorKind::Rule if !Path::new(argument).exists() => usage(error.to_string()),
         _ => error,
     }
 }

@@ -1,15 +1,18 @@
 //! Rectangles of any world, as a screen shows them: on a torus they may cross the seams.
 
-use std::num::NonZeroUsize;
 use std::ops::Range;
 
+use crate::engine::EngineOptions;
 use crate::error::{Error, Result};
-use crate::grid::{Grid, Piece, Point, Rect, Rectangle, Region, Size, Soup, Space, Topology, bits};
-use crate::plane::Plane;
+use crate::grid::{
+    Edges, Grid, Piece, Point, Rectangle, Region, Size, Soup, Space, Topology, bits,
+};
 use crate::quadtree::{PlaneCells, Tree};
 use crate::rule::Rule;
-use crate::simulation::{Contents, Processor, Scene, Simulation, SimulationBuilder, World};
+use crate::start::Start;
+use crate::state::Contents;
 use crate::sys::memory::Budget;
+use crate::world::World;
 
 /// No larger area is held cell by cell, searched at once or saved as RLE unasked.
 pub const MODEST_CELLS: u64 = 1 << 28;
@@ -20,43 +23,44 @@ const GAP: usize = 4;
 /// Cells with fewer empty lines between them have a neighbour in common.
 const INFLUENCE: usize = 2;
 
-pub fn empty(space: Space) -> Contents {
-    match space.grid() {
-        Some(_) => Contents::Soup(Soup::EMPTY),
-        None => Contents::Plane(PlaneCells::default()),
-    }
-}
-
 /// As [`find_pattern`], but a grid that is too large to search at once has none.
-pub fn glance_at_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
+pub fn glance_at_pattern(world: &mut World) -> Result<Option<Rectangle>> {
     let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
     if is_vast { Ok(None) } else { find_pattern(world) }
 }
 
-pub fn has_live_background(world: &mut dyn World) -> bool {
-    matches!(world.scene(), Scene::Plane(cells) if cells.live_background)
-}
-
 /// Under B0, Golly's files imply a background, which need not be the one that the plane has.
-pub fn suits_golly(world: &mut dyn World) -> bool {
+pub fn suits_golly(world: &mut World) -> bool {
     let implied = world.rule().golly_inverts(world.generation());
-    world.space().grid().is_some() || has_live_background(world) == implied
+    world.space().grid().is_some() || world.has_live_background() == implied
 }
 
-/// A builder for small worlds that are used for a moment.
-fn scratch() -> SimulationBuilder {
-    Simulation::builder().processor(Processor::Cpu).threads(NonZeroUsize::MIN)
+/// A small world that is used for a moment.
+fn scratch(space: Space, rule: Rule, cells: &Contents, generation: u64) -> Result<World> {
+    let mut world = World::new(&Start::empty(space, rule), &EngineOptions::single_thread())?;
+    world.restore(cells, generation)?;
+    Ok(world)
+}
+
+fn torus(size: Size) -> Space {
+    Space::Grid(Topology::new(size, Edges::Torus))
 }
 
 pub fn soup_cells(soup: Soup, size: Size) -> Result<Grid> {
-    scratch().soup(soup).size(size).build()?.cells()
+    scratch(torus(size), Rule::life(), &Contents::Soup(soup), 0)?.cells_in(size.whole())
 }
 
 /// A plane of its own for some cells.
-pub fn plane_of(cells: PlaneCells, rule: Rule, generation: u64) -> Result<Plane> {
-    let mut plane = Plane::builder().rule(rule).threads(NonZeroUsize::MIN).build()?;
-    plane.go_to(&Contents::Plane(cells), generation)?;
-    Ok(plane)
+pub fn plane_of(cells: PlaneCells, rule: Rule, generation: u64) -> Result<World> {
+    scratch(Space::Plane, rule, &Contents::Plane(cells), generation)
+}
+
+/// Cells that are all alive, or all dead.
+pub fn uniform(space: Space, alive: bool) -> Contents {
+    match space.grid() {
+        Some(_) => Contents::Soup(if alive { Soup::FULL } else { Soup::EMPTY }),
+        None => Contents::Plane(PlaneCells { live_background: alive, ..PlaneCells::default() }),
+    }
 }
 
 /// The size of an area that is to be held cell by cell.
@@ -85,87 +89,65 @@ pub fn check_room(space: Space, area: Rectangle) -> Result<()> {
     Ok(())
 }
 
-/// Each part of the grid that an area shows, and where it is within the area.
-fn pieces(grid: Topology, area: Rectangle) -> Result<impl Iterator<Item = (Region, Point<u32>)>> {
-    let too_far = || Error::argument("the area is too far from the grid");
-    let bounds: Rect<i64> = area.narrowed().ok_or_else(too_far)?;
-    let within = move |Piece { corner, region }: Piece| {
-        let offset = corner - bounds.start;
-        (region, Point { x: offset.x as u32, y: offset.y as u32 })
-    };
-    Ok(grid.as_shown().pieces(bounds).map(within))
+/// Each part of the world that an area shows, and where it is within the area.
+fn pieces(space: Space, area: Rectangle) -> Result<Vec<(Rectangle, Point<u32>)>> {
+    let Some(grid) = space.grid() else { return Ok(vec![(area, Point::default())]) };
+    let bounds =
+        area.narrowed().ok_or_else(|| Error::argument("the area is too far from the grid"))?;
+    let within =
+        |Piece { corner, region }| Some((region.into(), (corner - bounds.start).narrowed()?));
+    Ok(grid.as_shown().pieces(bounds).filter_map(within).collect())
 }
 
-/// Cells beyond a border are dead.
-pub fn read(world: &mut dyn World, area: Rectangle) -> Result<Grid> {
-    match world.scene() {
-        Scene::Plane(cells) => cells.read(area),
-        Scene::Grid(simulation) => {
-            let mut cells = Grid::new(area.size()?)?;
-            for (region, offset) in pieces(simulation.topology(), area)? {
-                simulation.cells_in(region)?.paste_into(&mut cells, offset)?;
-            }
-            Ok(cells)
-        }
+/// Cells beyond a grid's border are dead.
+pub fn read(world: &mut World, area: Rectangle) -> Result<Grid> {
+    let mut cells = Grid::new(area.size()?)?;
+    for (part, offset) in pieces(world.space(), area)? {
+        world.cells_in(part)?.paste_into(&mut cells, offset)?;
     }
+    Ok(cells)
 }
 
 /// Replaces an area that is within the borders.
-pub(super) fn write(world: &mut dyn World, corner: Point, mut cells: &Grid) -> Result<()> {
-    let area = Rectangle::at(corner, cells.size());
-    match world.scene() {
-        Scene::Grid(simulation) => {
-            pieces(simulation.topology(), area)?.try_for_each(|(region, offset)| {
-                let part =
-                    Grid::cut_from(&mut cells, Region::new(offset.x, offset.y, region.size()))?;
-                simulation.set_region(region.x(), region.y(), &part)
-            })
-        }
-        Scene::Plane(plane) => {
-            let mut marks = cells.clone();
-            if plane.live_background {
-                marks.invert();
-            }
-            let marks = PlaneCells::of_grid(&mut marks, corner, &Budget::new(None))?;
-            let cleared = plane.combined(&Tree::filling(area), |cells, area| cells & !area);
-            put(world, &Contents::Plane(cleared.combined(&marks.tree, |old, new| old | new)))
-        }
+pub(super) fn write(world: &mut World, corner: Point, mut cells: &Grid) -> Result<()> {
+    for (part, offset) in pieces(world.space(), Rectangle::at(corner, cells.size()))? {
+        let own = Grid::cut_from(&mut cells, Region::at(offset, part.size()?))?;
+        world.set_region(part.x(), part.y(), &own)?;
     }
+    Ok(())
 }
 
 /// Replaces all the cells, as an edit.
-pub(super) fn put(world: &mut dyn World, cells: &Contents) -> Result<()> {
-    world.go_to(cells, world.generation())?;
-    world.provenance_mut().mark_edited();
+pub(super) fn put(world: &mut World, cells: &Contents) -> Result<()> {
+    world.restore(cells, world.generation())?;
+    world.state_mut().provenance.mark_edited();
     Ok(())
 }
 
 /// An area's cells alone on the plane, where they are.
-pub fn isolated(world: &mut dyn World, area: Rectangle) -> Result<PlaneCells> {
-    if let Scene::Plane(plane) = world.scene() {
-        return Ok(plane.combined(&Tree::filling(area), |cells, area| cells & area));
+pub fn isolated(world: &mut World, area: Rectangle) -> Result<PlaneCells> {
+    if let World::Plane(plane) = world {
+        return Ok(plane.all_cells().combined(&Tree::filling(area), |cells, area| cells & area));
     }
     modest_size(area)?;
-    PlaneCells::of_grid(&mut read(world, area)?, area.start, &Budget::new(None))
+    PlaneCells::of_grid(&mut read(world, area)?, area.start, false, &Budget::new(None))
 }
 
 /// A world that has only an area's cells, under the same rule and at the same generation.
-pub fn excerpt(world: &mut dyn World, area: Rectangle) -> Result<Box<dyn World>> {
+pub fn excerpt(world: &mut World, area: Rectangle) -> Result<World> {
     if world.space().grid().is_none() && suits_golly(world) {
-        return Ok(Box::new(plane_of(isolated(world, area)?, world.rule(), world.generation())?));
+        return plane_of(isolated(world, area)?, world.rule(), world.generation());
     }
-    let mut copy =
-        scratch().soup(Soup::EMPTY).size(modest_size(area)?).rule(world.rule()).build()?;
-    copy.restore(&read(world, area)?, world.generation())?;
-    Ok(Box::new(copy))
+    let space = torus(modest_size(area)?);
+    scratch(space, world.rule(), &Contents::Grid(read(world, area)?), world.generation())
 }
 
 /// The smallest area that holds the pattern, if there is one.
-pub fn find_pattern(world: &mut dyn World) -> Result<Option<Rectangle>> {
+pub fn find_pattern(world: &mut World) -> Result<Option<Rectangle>> {
     let Some(size) = world.space().period().filter(|size| size.cells() <= LARGEST_UNWRAPPED) else {
-        return world.live_area();
+        return world.bounds();
     };
-    let cells = world.read(size.whole())?;
+    let cells = world.cells_in(size.whole())?;
     let mut columns: Vec<u32> = vec![0; size.row_words()];
     let mut rows: Vec<bool> = Vec::new();
     for row in cells.as_packed().chunks_exact(size.row_words()) {

@@ -6,8 +6,8 @@ use crate::format::Pattern;
 use crate::grid::{Grid, Point, Rectangle, Transform};
 use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
-use crate::simulation::World;
 use crate::sys::memory::Budget;
+use crate::world::World;
 
 /// Anything larger is for opening, not pasting.
 const MOST_CELLS: u64 = 1 << 26;
@@ -36,12 +36,9 @@ impl Clipping {
         Ok(Self { cells: pattern.cells()?, live_background: pattern.is_inverted_under(&rule) })
     }
 
-    pub fn of_area(world: &mut dyn World, area: Rectangle) -> Result<Self> {
+    pub fn of_area(world: &mut World, area: Rectangle) -> Result<Self> {
         check_area(area.area())?;
-        Ok(Self {
-            cells: areas::read(world, area)?,
-            live_background: areas::has_live_background(world),
-        })
+        Ok(Self { cells: areas::read(world, area)?, live_background: world.has_live_background() })
     }
 
     pub fn transformed(&self, transform: Transform) -> Result<Self> {
@@ -50,19 +47,16 @@ impl Clipping {
 
     /// Its next generation alone on the plane, and how far the top left corner has moved.
     pub fn advanced(&self, rule: Rule) -> Result<(Self, Point)> {
-        let mut marks = self.cells.clone();
-        if self.live_background {
-            marks.invert();
-        }
-        let marks = PlaneCells::of_grid(&mut marks, Point::default(), &Budget::new(None))?;
-        let mut plane = areas::plane_of(
-            PlaneCells { live_background: self.live_background, ..marks },
-            rule,
-            0,
+        let cells = PlaneCells::of_grid(
+            &mut &self.cells,
+            Point::default(),
+            self.live_background,
+            &Budget::default(),
         )?;
+        let mut plane = areas::plane_of(cells, rule, 0)?;
         plane.advance(1)?;
         let area = plane
-            .bounds()
+            .bounds()?
             .ok_or_else(|| Error::pattern("the pattern dies in the next generation"))?;
         Ok((Self::of_area(&mut plane, area)?, area.start))
     }

@@ -25,7 +25,7 @@ impl Editor {
             (Some(Gesture::Stroke { last, alive }), _) => (*last, *alive),
             (_, None) => return Ok(()),
             (_, Some(cell)) => {
-                let alive = !self.world.is_alive(cell)?;
+                let alive = !self.world.cell(cell.x, cell.y)?;
                 self.begin_edit(|_| Ok(Undo::Cells { changed: Vec::new(), were_alive: !alive }))?;
                 (place, alive)
             }
@@ -67,8 +67,7 @@ impl Editor {
         corner: Point,
         live_background: bool,
     ) -> Result<()> {
-        if live_background || self.world.rule().entry(0) || areas::has_live_background(self.world())
-        {
+        if live_background || self.world.rule().entry(0) || self.world.has_live_background() {
             return areas::write(self.world(), corner, cells);
         }
         beneath.overlay(cells);

@@ -32,7 +32,7 @@ pub enum Drawing {
 
 /// What going back to the start goes to.
 #[derive(Clone, Default)]
-pub enum Start {
+pub enum ResetPoint {
     /// The world as it is, since it has not been stepped.
     #[default]
     Here,
@@ -54,7 +54,7 @@ pub struct OwnFile {
 pub struct Context {
     /// Tells this world, however it is edited, from any soup or pattern that replaces it.
     pub number: u64,
-    pub start: Start,
+    pub start: ResetPoint,
     pub timeline: Timeline,
     pub drawing: Drawing,
     /// The generation of the latest edit.
@@ -66,7 +66,7 @@ pub struct Context {
 impl Context {
     /// Records that the cells at `generation` are in no file.
     pub fn mark_unsaved(&mut self, generation: u64) {
-        let is_start = matches!(self.start, Start::Here);
+        let is_start = matches!(self.start, ResetPoint::Here);
         self.drawing = if is_start { Drawing::InStart } else { Drawing::SinceStart };
         self.drawn_at = generation;
     }
@@ -150,8 +150,8 @@ impl History {
         let bytes = |undo: &Undo| match undo {
             Undo::World(savepoint) => {
                 let start = match &savepoint.context.start {
-                    Start::Kept(start) => Some(&**start),
-                    Start::Here | Start::Lost => None,
+                    ResetPoint::Kept(start) => Some(&**start),
+                    ResetPoint::Here | ResetPoint::Lost => None,
                 };
                 let moments =
                     savepoint.context.timeline.changes().chain([&savepoint.moment]).chain(start);

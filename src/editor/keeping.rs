@@ -6,7 +6,7 @@ use super::history::{Drawing, OwnFile, Savepoint};
 use super::shelf::Shelved;
 use super::state::Editor;
 use crate::error::Result;
-use crate::format::{Format, Target};
+use crate::format::{Format, WriteOptions};
 use crate::rule::Rule;
 
 impl Editor {
@@ -40,12 +40,14 @@ impl Editor {
 
     /// Saves this generation.
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        let target = Target::new(path)?;
-        target.save(|out, options| self.world.write(out, options))?;
+        self.world.save(path)?;
         if self.context.drawn_at <= self.generation() {
             self.context.drawing = Drawing::Saved;
         }
-        if matches!(target.options.format, Format::Rle | Format::Macrocell | Format::Snapshot) {
+        if matches!(
+            WriteOptions::for_path(path)?.format,
+            Format::Rle | Format::Macrocell | Format::Snapshot
+        ) {
             self.mark_rule_kept();
         }
         Ok(())

@@ -6,7 +6,8 @@ use crate::error::{ErrorKind, Result};
 use crate::format::Provenance;
 use crate::grid::Space;
 use crate::rule::Rule;
-use crate::simulation::{Contents, World};
+use crate::state::Contents;
+use crate::world::World;
 
 /// It is cheap to clone.
 #[derive(Clone)]
@@ -20,18 +21,18 @@ pub struct Moment {
 
 impl Moment {
     /// The world as it is now, given what its cells are.
-    pub fn of(world: &dyn World, cells: Contents) -> Self {
+    pub fn of(world: &World, cells: Contents) -> Self {
         Self {
             space: world.space(),
             generation: world.generation(),
             rule: world.rule(),
-            provenance: world.provenance().clone(),
+            provenance: world.state().provenance.clone(),
             cells: Arc::new(cells),
         }
     }
 
     /// None for a grid of more than `most_cells`, or if there is no memory for a copy.
-    pub fn copy(world: &mut dyn World, most_cells: u64) -> Result<Option<Self>> {
+    pub fn copy(world: &mut World, most_cells: u64) -> Result<Option<Self>> {
         if world.space().grid().is_some_and(|grid| grid.size.cells() > most_cells) {
             return Ok(None);
         }

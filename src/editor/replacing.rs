@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::areas;
-use super::history::{Context, Drawing, History, LARGEST_UNDONE, OwnFile, Start, Undo};
+use super::history::{Context, Drawing, History, LARGEST_UNDONE, OwnFile, ResetPoint, Undo};
 use super::moment::Moment;
 use super::shelf::Shelved;
 use super::state::Editor;
@@ -12,10 +12,10 @@ use super::timeline::Timeline;
 use crate::error::{Error, Result};
 use crate::format::{Pattern, Provenance};
 use crate::grid::{Edges, Point, Rectangle, Soup, Space, Topology};
-use crate::plane::build_any;
-use crate::quadtree::PlaneCells;
 use crate::rule::Rule;
-use crate::simulation::Contents;
+use crate::start::Start;
+use crate::state::Contents;
+use crate::world::World;
 
 impl Editor {
     /// The grid for a new soup: this one, or in place of the plane, a torus that fills the screen.
@@ -31,15 +31,15 @@ impl Editor {
     }
 
     fn screen_torus(&self) -> Topology {
-        Topology::new(self.template.soup_size(), Edges::Torus)
+        Topology::new(self.screen, Edges::Torus)
     }
 
     /// Goes back to the start, keeping the rule.
     pub fn reset(&mut self) -> Result<()> {
         let start = match &self.context.start {
-            Start::Here => return Ok(()),
-            Start::Kept(start) => Moment { rule: self.world.rule(), ..Moment::clone(start) },
-            Start::Lost => {
+            ResetPoint::Here => return Ok(()),
+            ResetPoint::Kept(start) => Moment { rule: self.world.rule(), ..Moment::clone(start) },
+            ResetPoint::Lost => {
                 return Err(Error::memory("there was no room to keep the start; open it again"));
             }
         };
@@ -59,7 +59,7 @@ impl Editor {
     /// Starts again from nothing.
     pub fn clear(&mut self) -> Result<()> {
         let space = self.world.space();
-        self.start_from(space, areas::empty(space), self.world.rule())
+        self.start_from(space, areas::uniform(space, false), self.world.rule())
     }
 
     fn start_from(&mut self, space: Space, cells: Contents, rule: Rule) -> Result<()> {
@@ -80,7 +80,7 @@ impl Editor {
 
     /// Starts again from a pattern, with its own rule and grid.
     pub fn start_pattern(&mut self, pattern: Pattern, path: Option<PathBuf>) -> Result<()> {
-        let world = build_any(self.template.clone().pattern(pattern))?;
+        let world = World::new(&Start::pattern(pattern), self.world.options())?;
         self.replace(Drawing::Saved, |editor| {
             editor.context = Context { number: editor.replacements + 1, ..Context::default() };
             editor.kept_rules.insert(world.rule());
@@ -105,7 +105,7 @@ impl Editor {
             |space: Space| space.grid().map_or(Point::default(), |grid| grid.size.origin());
         let shift = origin(space) - origin(old);
         let fits = |area: &Rectangle| space.clip(*area) == Some(*area);
-        let mut pattern = self.world.live_area()?;
+        let mut pattern = self.world.bounds()?;
         let may_cross_a_seam = |area: Rectangle| {
             old.period().is_some_and(|size| {
                 area.width() + 1 >= u128::from(size.width())
@@ -115,17 +115,9 @@ impl Editor {
         if pattern.is_some_and(|area| may_cross_a_seam(area) || !fits(&area.shifted(shift))) {
             pattern = areas::find_pattern(self.world())?;
         }
-        let empty = self.template.clone().space(space).rule(self.world.rule());
-        let mut world =
-            build_any(if space.grid().is_some() { empty.soup(Soup::EMPTY) } else { empty })?;
-        let background = match (areas::has_live_background(self.world()), space.grid()) {
-            (true, Some(_)) => Contents::Soup(Soup::FULL),
-            (true, None) => {
-                Contents::Plane(PlaneCells { live_background: true, ..PlaneCells::default() })
-            }
-            (false, _) => areas::empty(space),
-        };
-        world.go_to(&background, self.generation())?;
+        let mut world = World::new(&Start::empty(space, self.world.rule()), self.world.options())?;
+        world
+            .restore(&areas::uniform(space, self.world.has_live_background()), self.generation())?;
         if let Some(area) = pattern {
             let half = Point { x: (area.width() / 2) as i128, y: (area.height() / 2) as i128 };
             let centred = area.shifted(origin(space) - half - area.start);
@@ -135,15 +127,15 @@ impl Editor {
                     area.sides()
                 )));
             };
-            areas::write(&mut *world, target.start, &areas::read(self.world(), area)?)?;
+            areas::write(&mut world, target.start, &areas::read(self.world(), area)?)?;
         }
-        world.provenance_mut().credits = self.world.provenance().credits.clone();
+        world.state_mut().provenance.credits = self.world.state().provenance.credits.clone();
         // An edit in any other generation goes with the timeline.
         let is_just_drawn = self.context.drawn_at == self.generation();
         self.replace(if is_just_drawn { Drawing::SinceStart } else { Drawing::Saved }, |editor| {
             editor.world = world;
             let Context { start, timeline, drawing, selection, .. } = &mut editor.context;
-            *start = Start::Here;
+            *start = ResetPoint::Here;
             *timeline = Timeline::default();
             *drawing = Drawing::InStart.min(*drawing);
             *selection = None;

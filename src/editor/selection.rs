@@ -6,7 +6,8 @@ use super::state::{Editor, Gesture};
 use crate::error::{Error, Result};
 use crate::grid::{Grid, Point, Rectangle, Size, Soup, Transform};
 use crate::quadtree::Tree;
-use crate::simulation::{Contents, Scene};
+use crate::state::Contents;
+use crate::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Edit {
@@ -31,17 +32,18 @@ impl Editor {
 
     pub fn edit_selection(&mut self, edit: Edit) -> Result<()> {
         let area = self.selection().ok_or_else(|| Error::argument("nothing is selected"))?;
-        match (edit, self.world.scene()) {
-            (Edit::ClearInside, Scene::Plane(plane)) => {
-                let rest = plane.combined(&Tree::filling(area), |cells, area| cells & !area);
+        match (edit, &mut self.world) {
+            (Edit::ClearInside, World::Plane(plane)) => {
+                let rest =
+                    plane.all_cells().combined(&Tree::filling(area), |cells, area| cells & !area);
                 self.edit_everything(&Contents::Plane(rest))
             }
-            (Edit::ClearInside, Scene::Grid(_)) => self.fill(area, &Grid::new(area.size()?)?),
-            (Edit::ClearOutside, Scene::Plane(_)) => {
+            (Edit::ClearInside, World::Simulation(_)) => self.fill(area, &Grid::new(area.size()?)?),
+            (Edit::ClearOutside, World::Plane(_)) => {
                 let kept = areas::isolated(self.world(), area)?;
                 self.edit_everything(&Contents::Plane(kept))
             }
-            (Edit::ClearOutside, Scene::Grid(_)) => {
+            (Edit::ClearOutside, World::Simulation(_)) => {
                 let kept = areas::read(self.world(), area)?;
                 self.edit_everything(&Contents::Soup(Soup::EMPTY))?;
                 areas::write(self.world(), area.start, &kept)
@@ -84,7 +86,7 @@ impl Editor {
             Some(Gesture::Lifted { cells, beneath }) => (cells, beneath, true),
             _ => {
                 let mut background = Grid::new(size)?;
-                if areas::has_live_background(self.world()) {
+                if self.world.has_live_background() {
                     background.invert();
                 }
                 (areas::read(self.world(), area)?, background, false)

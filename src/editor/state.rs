@@ -6,23 +6,25 @@ use rustc_hash::FxHashSet;
 
 use super::areas;
 use super::history::{
-    Context, Direction, History, LARGEST_COPIED, LARGEST_UNDONE, Savepoint, Start, Undo,
+    Context, Direction, History, LARGEST_COPIED, LARGEST_UNDONE, ResetPoint, Savepoint, Undo,
 };
 use super::moment::Moment;
 use super::shelf::Shelved;
 use super::timeline::Timeline;
+use crate::engine::EngineOptions;
 use crate::error::Result;
-use crate::grid::{Grid, Point, Rectangle, Soup, Space};
-use crate::plane::build_any;
+use crate::grid::{Grid, Point, Rectangle, Size, Space};
 use crate::rule::Rule;
-use crate::simulation::{Contents, SimulationBuilder, World};
+use crate::start::Start;
+use crate::state::Contents;
+use crate::world::World;
 
 /// Every change that goes through the editor can be undone, within a budget of memory.
 pub struct Editor {
-    pub(super) world: Box<dyn World>,
+    pub(super) world: World,
     pub(super) context: Context,
-    /// Builds the next pattern as the first one was built.
-    pub(super) template: SimulationBuilder,
+    /// The size of a soup that takes the place of the plane.
+    pub(super) screen: Size,
     /// Counts the times that all the cells have been replaced.
     pub(super) replacements: u64,
     /// Unsaved work that has been replaced, oldest first. Undoing takes it back.
@@ -46,15 +48,14 @@ pub enum Gesture {
 }
 
 impl Editor {
-    pub fn new(builder: SimulationBuilder) -> Result<Self> {
-        let template = builder.without_world();
-        let soup = builder.given_soup();
-        let world = build_any(builder)?;
+    pub fn new(start: &Start, engine: &EngineOptions) -> Result<Self> {
+        let world = World::new(start, engine)?;
+        let soup = world.soup().filter(|_| start.as_pattern().is_none());
         let mut editor = Self {
             kept_rules: FxHashSet::from_iter([world.rule()]),
             world,
             context: Context::default(),
-            template,
+            screen: Start { size: None, source: None, ..*start }.soup_size(),
             replacements: 0,
             shelf: Vec::new(),
             made_rule: None,
@@ -63,14 +64,14 @@ impl Editor {
             until_keyframe: Duration::ZERO,
         };
         if let Some(soup) = soup.filter(|_| editor.space().grid().is_some()) {
-            editor.start_at(Moment::of(&*editor.world, Contents::Soup(soup)));
+            editor.start_at(Moment::of(&editor.world, Contents::Soup(soup)));
         }
         Ok(editor)
     }
 
     /// The world, for reading. A change that is made through it cannot be undone or gone back over.
-    pub fn world(&mut self) -> &mut dyn World {
-        &mut *self.world
+    pub fn world(&mut self) -> &mut World {
+        &mut self.world
     }
 
     pub fn space(&self) -> Space {
@@ -211,7 +212,7 @@ impl Editor {
     }
 
     pub(super) fn keep_areas(&mut self, places: &[Rectangle]) -> Result<Undo> {
-        let read = |area: &Rectangle| Ok((area.start, areas::read(&mut *self.world, *area)?));
+        let read = |area: &Rectangle| Ok((area.start, areas::read(&mut self.world, *area)?));
         let areas = places.iter().map(read).collect::<Result<_>>()?;
         Ok(Undo::Areas { areas, selection: self.context.selection })
     }
@@ -220,8 +221,8 @@ impl Editor {
         let generation = self.generation();
         let context = &mut self.context;
         // What is drawn before the first generation is part of the start.
-        if matches!(&context.start, Start::Kept(moment) if moment.generation == generation) {
-            context.start = Start::Here;
+        if matches!(&context.start, ResetPoint::Kept(moment) if moment.generation == generation) {
+            context.start = ResetPoint::Here;
         }
         context.mark_unsaved(generation);
         context.timeline.cut(generation);
@@ -230,19 +231,18 @@ impl Editor {
 
     pub(super) fn start_at(&mut self, moment: Moment) {
         self.context.timeline = Timeline::starting(moment.clone());
-        self.context.start = Start::Kept(Box::new(moment));
+        self.context.start = ResetPoint::Kept(Box::new(moment));
     }
 
     pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
         if moment.space != self.world.space() {
-            let empty = self.template.clone().space(moment.space).rule(moment.rule);
-            let is_grid = moment.space.grid().is_some();
-            self.world = build_any(if is_grid { empty.soup(Soup::EMPTY) } else { empty })?;
+            self.world =
+                World::new(&Start::empty(moment.space, moment.rule), self.world.options())?;
         } else if moment.rule != self.world.rule() {
             self.world.set_rule(moment.rule)?;
         }
-        self.world.go_to(&moment.cells, moment.generation)?;
-        *self.world.provenance_mut() = moment.provenance.clone();
+        self.world.restore(&moment.cells, moment.generation)?;
+        self.world.state_mut().provenance = moment.provenance.clone();
         self.replacements += 1;
         self.gesture = None;
         Ok(())

@@ -1,26 +1,20 @@
 use rand::{RngExt, SeedableRng};
 
 use super::{Clipping, Edit, Editor, areas};
-use crate::engine::Processor;
+use crate::engine::EngineOptions;
 use crate::format::Pattern;
 use crate::grid::{Edges, Point, Rectangle, Size, Soup, Space, Topology, Transform};
 use crate::rule::Rule;
-use crate::simulation::Simulation;
+use crate::start::Start;
 
 fn empty(side: u32, edges: Edges) -> Editor {
-    Editor::new(
-        Simulation::builder()
-            .processor(Processor::Cpu)
-            .soup(Soup::EMPTY)
-            .size(Size::new(side, side).unwrap())
-            .edges(edges),
-    )
-    .unwrap()
+    let space = Space::Grid(Topology::new(Size::new(side, side).unwrap(), edges));
+    Editor::new(&Start::empty(space, Rule::life()), &EngineOptions::single_thread()).unwrap()
 }
 
 fn live(editor: &mut Editor) -> Vec<(u32, u32)> {
     let whole = editor.world.layout().area;
-    editor.world.read(whole).unwrap().live_cells().collect()
+    editor.world.cells_in(whole).unwrap().live_cells().collect()
 }
 
 fn draw(editor: &mut Editor, places: &[[i128; 2]]) {
@@ -108,12 +102,13 @@ fn a_replaced_drawing_is_shelved_until_it_is_saved_or_brought_back() {
 #[test]
 fn the_plane_is_edited_anywhere_and_comes_back_after_a_soup() {
     let mut editor =
-        Editor::new(Simulation::builder().pattern(Pattern::named("block").unwrap())).unwrap();
+        Editor::new(&Start::pattern(Pattern::named("block").unwrap()), &EngineOptions::default())
+            .unwrap();
     let far = 1 << 80;
     draw(&mut editor, &[[far, -far], [far + 2, -far]]);
     step(&mut editor, 1_000_000_001);
     let blinker = Rectangle::new(far + 1, -far - 1, 1, 3).unwrap();
-    assert_eq!(editor.world.read(blinker).unwrap().population(), 3);
+    assert_eq!(editor.world.cells_in(blinker).unwrap().population(), 3);
 
     editor.start_soup(Soup::new(1, 0.5).unwrap(), editor.soup_topology(), Rule::life()).unwrap();
     assert!(editor.space().grid().is_some());
@@ -123,7 +118,7 @@ fn the_plane_is_edited_anywhere_and_comes_back_after_a_soup() {
     assert_eq!(editor.world.count().unwrap().population, 7);
 
     editor.clear().unwrap();
-    assert_eq!((editor.space(), editor.world.live_area().unwrap()), (Space::Plane, None));
+    assert_eq!((editor.space(), editor.world.bounds().unwrap()), (Space::Plane, None));
     editor.stroke_to(Point { x: 0, y: 0 }).unwrap();
     assert!(editor.stroke_to(Point { x: far, y: 0 }).is_err() && !editor.is_drawing());
 }
@@ -148,7 +143,8 @@ fn area(x: i128, y: i128, width: u128, height: u128) -> Rectangle {
 
 /// A small torus, a grid that is too large to copy for each edit, and the plane.
 fn every_kind() -> [Editor; 3] {
-    let plane = Editor::new(Simulation::builder().space(Space::Plane)).unwrap();
+    let plane =
+        Editor::new(&Start::empty(Space::Plane, Rule::life()), &EngineOptions::default()).unwrap();
     [empty(40, Edges::Torus), empty(6000, Edges::Dead), plane]
 }
 
@@ -300,7 +296,7 @@ fn a_change_of_size_or_edges_keeps_the_cells_or_is_refused() {
     editor.reshape(grid(20, Edges::Dead)).unwrap();
     assert_eq!((editor.generation(), live(&mut editor)), (2, vec![(5, 5), (6, 5), (7, 5)]));
     editor.reshape(Space::Plane).unwrap();
-    assert_eq!(editor.world.live_area().unwrap(), Some(area(-5, -5, 3, 1)));
+    assert_eq!(editor.world.bounds().unwrap(), Some(area(-5, -5, 3, 1)));
     assert!(editor.reshape(grid(2, Edges::Torus)).unwrap_err().to_string().contains("3x1"));
     editor.reshape(grid(3, Edges::Dead)).unwrap();
     assert_eq!(live(&mut editor), [(0, 1), (1, 1), (2, 1)]);

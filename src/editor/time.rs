@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::history::Start;
+use super::history::ResetPoint;
 use super::moment::Moment;
 use super::state::Editor;
 use super::timeline::{LARGEST_RECORDED, Reach};
 use crate::error::{Error, Result};
-use crate::simulation::World;
 use crate::sys::text;
+use crate::world::World;
 
 /// A step back runs for about this long,
 const REPLAY: Duration = Duration::from_millis(30);
@@ -25,7 +25,7 @@ impl Editor {
     pub fn advance(
         &mut self,
         generations: u64,
-        step: impl FnOnce(&mut dyn World, u64) -> Result<()>,
+        step: impl FnOnce(&mut World, u64) -> Result<()>,
     ) -> Result<()> {
         self.leave_generation()?;
         let now = self.generation();
@@ -55,9 +55,9 @@ impl Editor {
         let first = self.reach().first;
         if generation < first {
             let is_start = match &self.context.start {
-                Start::Here => true,
-                Start::Kept(start) => start.generation == first,
-                Start::Lost => false,
+                ResetPoint::Here => true,
+                ResetPoint::Kept(start) => start.generation == first,
+                ResetPoint::Lost => false,
             };
             let first = text::grouped(first);
             return Err(Error::argument(if is_start {
@@ -93,11 +93,12 @@ impl Editor {
         if self.context.timeline.is_current() {
             return Ok(());
         }
-        let is_start = matches!(self.context.start, Start::Here);
+        let is_start = matches!(self.context.start, ResetPoint::Here);
         let moment =
             Moment::copy(self.world(), if is_start { u64::MAX } else { LARGEST_RECORDED })?;
         if is_start {
-            self.context.start = moment.clone().map(Box::new).map_or(Start::Lost, Start::Kept);
+            self.context.start =
+                moment.clone().map(Box::new).map_or(ResetPoint::Lost, ResetPoint::Kept);
         }
         self.context.timeline.record_change(moment);
         Ok(())

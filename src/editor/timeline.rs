@@ -143,7 +143,7 @@ mod tests {
     use super::*;
     use crate::grid::{Grid, Size, Space};
     use crate::rule::Rule;
-    use crate::simulation::Contents;
+    use crate::state::Contents;
 
     #[test]
     fn a_long_run_keeps_its_start_and_its_edits_within_the_budget() {

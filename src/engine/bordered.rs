@@ -70,7 +70,7 @@ impl Bordered {
         };
         let links = rows.chain(columns).filter_map(link).collect();
         Ok(Self {
-            inner: create(Domain::whole(outer))?,
+            inner: create(Domain::from(outer))?,
             size,
             regions,
             links,

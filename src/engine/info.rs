@@ -7,8 +7,8 @@ use std::num::NonZeroUsize;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Processor {
-    /// Whichever will finish first. The grid starts on the CPU, and moves to a hardware GPU if
-    /// there is one and the work ahead repays opening it.
+    /// Whichever will finish first. The work starts on the CPU, and moves to a hardware GPU if
+    /// there is one and what lies ahead repays opening it.
     #[default]
     Auto,
     /// A GPU, which may be a software adapter.
@@ -46,13 +46,14 @@ pub struct EngineInfo {
     pub(super) kernel: KernelInUse,
     pub(super) device_name: String,
     pub(super) is_software_adapter: bool,
+    pub(crate) method: Option<&'static str>,
 }
 
 impl EngineInfo {
     pub(crate) fn on_cpu(kernel: KernelInUse, simd: &str, threads: NonZeroUsize) -> Self {
         let plural = if threads.get() == 1 { "" } else { "s" };
         let device_name = format!("{simd}, {threads} thread{plural}");
-        Self { kernel, device_name, is_software_adapter: false }
+        Self { kernel, device_name, is_software_adapter: false, method: None }
     }
 
     /// [`Processor::Gpu`] or [`Processor::Cpu`].
@@ -84,7 +85,13 @@ impl EngineInfo {
         self.is_software_adapter
     }
 
-    pub(crate) fn processor_name(&self) -> &'static str {
+    /// Once the plane has been stepped, the method that ran last: `tiles`, `hashlife` or `grid`.
+    pub fn method(&self) -> Option<&'static str> {
+        self.method
+    }
+
+    /// `cpu` or `gpu`.
+    pub fn processor_name(&self) -> &'static str {
         match self.processor() {
             Processor::Auto => "auto",
             Processor::Gpu => "gpu",
@@ -92,7 +99,8 @@ impl EngineInfo {
         }
     }
 
-    pub(crate) fn kernel_name(&self) -> &'static str {
+    /// `table` or `circuit` on a GPU, and `life`, `totalistic` or `general` on the CPU.
+    pub fn kernel_name(&self) -> &'static str {
         match self.kernel {
             KernelInUse::GpuTable => "table",
             KernelInUse::GpuCircuit => "circuit",
@@ -112,12 +120,16 @@ impl Display for EngineInfo {
             "{processor}, {} kernel, {}{caveat}",
             self.kernel_name(),
             self.device_name
-        )
+        )?;
+        self.method.map_or(Ok(()), |method| write!(formatter, "; {method} on the plane"))
     }
 }
 
 /// What the circuit kernel was compiled to, for benchmarks.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct CircuitCost {
+    /// How an invocation walks the grid, in words.
     pub shape: String,
     /// For 32 kept cell updates in that shape. It is counted in three-input gates whatever the
     /// device has, so that shapes can be compared.

@@ -1,5 +1,7 @@
 //! What every engine does.
 
+use std::time::Duration;
+
 use super::info::{CircuitCost, EngineInfo};
 use crate::error::Result;
 use crate::gpu::DeviceCells;
@@ -10,6 +12,16 @@ use crate::rule::Rule;
 /// Steps are most efficient in multiples of this, which every engine's pass depth divides.
 pub const FULL_PASS: u64 = 32;
 
+/// The length of the next step, so that each takes a noticeable moment and no longer. The last was
+/// allowed `stride` generations, and stepped `generations`.
+pub fn next_stride(stride: u64, generations: u64, took: Duration) -> u64 {
+    match took.as_millis() {
+        0..50 if generations == stride => stride.checked_mul(2).unwrap_or(stride),
+        250.. => stride.div_ceil(2),
+        _ => stride,
+    }
+}
+
 /// The cells that one engine holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Domain {
@@ -19,11 +31,13 @@ pub struct Domain {
     pub first_row: u32,
 }
 
-impl Domain {
-    pub fn whole(Tiling { size, edges }: Tiling) -> Self {
+impl From<Tiling> for Domain {
+    fn from(Tiling { size, edges }: Tiling) -> Self {
         Self { size, edges, first_row: 0 }
     }
+}
 
+impl Domain {
     #[inline]
     pub fn tiling(self) -> Tiling {
         Tiling { size: self.size, edges: self.edges }

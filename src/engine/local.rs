@@ -1,7 +1,7 @@
 //! Choosing between this machine's GPU and its CPU.
 
 use super::cpu::CpuEngine;
-use super::gpu::GpuEngine;
+use super::gpu::{GpuEngine, GpuOptions};
 use super::hardware::AdapterRequest;
 use super::info::Processor;
 use super::interface::{Domain, Engine};
@@ -14,8 +14,8 @@ use crate::rule::Rule;
 /// A window's table kernel takes a software adapter about two milliseconds for this many cells.
 const MODEST_FOR_TABLE: u64 = 1 << 20;
 
-/// An empty engine in this process. Here `Auto` is a hardware GPU if there is one, and `notes` gains
-/// the reason if there is not.
+/// An empty engine in this process. `Auto` gets here only for a grid that cannot be moved later, and so
+/// cannot be timed. A hardware GPU is then predicted to finish first, and `notes` says if there is none.
 pub fn create(
     domain: Domain,
     rule: &Rule,
@@ -23,22 +23,22 @@ pub fn create(
     notes: &mut Notes,
 ) -> Result<Box<dyn Engine>> {
     let on_gpu = |gpu: Gpu| -> Result<Box<dyn Engine>> {
-        Ok(Box::new(GpuEngine::new(&gpu, domain, rule, options.kernel, &options.gpu)?))
+        let tuned = GpuOptions { always_tune: options.always_tune, ..options.gpu.clone() };
+        Ok(Box::new(GpuEngine::new(&gpu, domain, rule, options.kernel, &tuned)?))
     };
     let on_cpu = || -> Result<Box<dyn Engine>> {
-        Ok(Box::new(CpuEngine::new(domain, rule, &options.cpu, &options.hardware)?))
+        let threads = options.thread_count();
+        Ok(Box::new(CpuEngine::new(domain, rule, &options.cpu, threads, &options.hardware)?))
     };
-    let engine = match (options.processor, options.implies_gpu()) {
-        (Processor::Cpu, true) => Err(Error::argument(
-            "a kernel or an adapter can be chosen only for the GPU engine, not the CPU",
-        )),
-        (Processor::Cpu, false) => on_cpu(),
-        (Processor::Gpu, _) | (Processor::Auto, true) => on_gpu(device(options)?),
-        (Processor::Auto, false) if is_too_slow_to_watch(domain, options) => on_cpu(),
-        (Processor::Auto, false) => worthwhile_device(options).and_then(on_gpu).or_else(|reason| {
+    let engine = if options.needs_gpu() {
+        on_gpu(device(options)?)
+    } else if options.processor == Processor::Cpu || is_too_slow_to_watch(domain, options) {
+        on_cpu()
+    } else {
+        worthwhile_device(options).and_then(on_gpu).or_else(|reason| {
             notes.push(stays_on_cpu(&reason));
             on_cpu()
-        }),
+        })
     };
     #[cfg(feature = "test-hooks")]
     if let Some(wrap) = &options.wrap {

@@ -1,22 +1,25 @@
 //! What steps a grid: a small trait, with the GPU, the CPU and a cluster of either behind it.
 
 mod bordered;
+mod chooser;
 #[cfg(feature = "mpi")]
 pub mod cluster;
-mod contest;
 pub mod cpu;
+mod create;
 pub mod gpu;
-mod hardware;
-mod info;
+pub mod hardware;
+pub mod info;
 mod interface;
 mod local;
-mod options;
-mod select;
+mod machine;
+pub mod options;
 
-pub use contest::{Contest, Entry, Outlook};
+pub use chooser::{ProcessorChooser, WorkAhead, Workload};
+pub use create::create;
 pub use hardware::Hardware;
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
-pub use interface::{Domain, Engine, FULL_PASS};
-pub use local::device;
+pub use interface::{Domain, Engine, FULL_PASS, next_stride};
+pub use local::{create as create_local, device};
+pub use machine::{CpuInfo, GpuInfo};
 pub use options::EngineOptions;
-pub use select::create;
+pub(crate) use options::engine_setters;

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::rule::Rule;
-use crate::simulation::Cycle;
+use crate::state::Cycle;
 
 /// Worlds are numbered as they were loaded. Cells are packed as in a [`Grid`](crate::Grid).
 pub trait Bank {

@@ -3,10 +3,11 @@
 use rand::{Rng, RngExt};
 use rustc_hash::FxHashSet;
 
-use super::member::{Measure, Member, Outcome};
+use super::member::{Member, Outcome};
 use super::state::Ensemble;
 use crate::error::Result;
 use crate::grid::{Digest, Size, Soup};
+use crate::measure::Measure;
 use crate::rule::{Grain, Rule};
 
 const CANDIDATES: usize = 600;
@@ -98,7 +99,8 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
-    use crate::simulation::{Processor, Simulation};
+    use crate::engine::Processor;
+    use crate::simulation::Simulation;
 
     #[test]
     fn a_litter_of_life_neither_dies_nor_boils_and_any_rule_has_one() {

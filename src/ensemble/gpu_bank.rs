@@ -9,7 +9,8 @@ use crate::gpu::shader::{constants, wgsl};
 use crate::gpu::{Gpu, Transfer};
 use crate::grid::{PlainEdges, Size, Tiling};
 use crate::rule::Rule;
-use crate::simulation::{CancelToken, Cycle};
+use crate::state::Cycle;
+use crate::sys::CancelToken;
 
 const WORKGROUP: usize = 64;
 const RULE_WORDS: usize = 16;

@@ -4,7 +4,8 @@ use super::bank::Bank;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::rule::Rule;
-use crate::simulation::{Cycle, Simulation};
+use crate::simulation::Simulation;
+use crate::state::Cycle;
 
 pub struct LoneBank(pub Simulation);
 

@@ -2,7 +2,6 @@
 
 mod bank;
 mod breeding;
-mod builder;
 mod gpu_bank;
 mod lone_bank;
 mod member;
@@ -11,8 +10,7 @@ mod state;
 mod words;
 
 pub use breeding::litter;
-pub use builder::EnsembleBuilder;
 #[cfg(feature = "test-hooks")]
 pub use gpu_bank::sample_shaders;
-pub use member::{Measure, Member, Outcome};
-pub use state::Ensemble;
+pub use member::{Member, Outcome};
+pub use state::{Ensemble, EnsembleBuilder};

@@ -5,8 +5,9 @@ use crate::engine::cpu::CpuOptions;
 use crate::engine::cpu::pack::{LANES, Pack, PackKernel};
 use crate::error::Result;
 use crate::grid::Tiling;
-use crate::rule::{Counts, Rule};
-use crate::simulation::{CancelToken, Cycle};
+use crate::rule::{NeighbourCounts, Rule};
+use crate::state::Cycle;
+use crate::sys::CancelToken;
 
 /// Fewer worlds than this are quicker one at a time, folded.
 const FEWEST_SIDE_BY_SIDE: usize = 10;
@@ -118,7 +119,7 @@ impl Bank for PackBank {
         self.kernel = if rules.iter().all(|&rule| rule == rules[0]) {
             PackKernel::shared(&rules[0], &self.options)?
         } else {
-            let counts: Vec<Counts> = rules.iter().map(Rule::nearest_counts).collect();
+            let counts: Vec<NeighbourCounts> = rules.iter().map(Rule::nearest_counts).collect();
             PackKernel::life_like(&counts, &self.options)?
         };
         let pack = &mut self.packs[usize::from(self.worlds == 1)];

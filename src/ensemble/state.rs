@@ -2,23 +2,29 @@
 
 use std::fmt::{self, Debug};
 use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::time::Instant;
 
 use super::bank::Bank;
-use super::builder::EnsembleBuilder;
 use super::gpu_bank::GpuBank;
 use super::lone_bank::LoneBank;
-use super::member::{Measure, Member, Outcome, Start};
+use super::member::{Member, MemberCells, Outcome};
 use super::pack_bank::PackBank;
 use super::words::Words;
 use crate::engine::cpu::Workers;
 use crate::engine::cpu::pack::LANES;
-use crate::engine::{self, Processor};
+use crate::engine::{
+    self, EngineOptions, Processor, ProcessorChooser, WorkAhead, Workload, engine_setters,
+};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::grid::{Grid, Size, Soup, Tiling, Topology, bits};
+use crate::grid::{Edges, Grid, Size, Soup, Tiling, Topology, bits};
+use crate::measure::Measure;
+use crate::note::Notes;
 use crate::rule::Rule;
-use crate::simulation::{CancelToken, Cycle};
-use crate::sys::memory::Budget;
+use crate::simulation::Simulation;
+use crate::state::Cycle;
+use crate::sys::{CancelToken, Rounds};
 
 /// Sixteen larger grids would not stay in the cache.
 const MOST_PACKED_WORDS: u64 = 1 << 13;
@@ -27,6 +33,8 @@ const SHARE_OF_WORK: u64 = 1 << 25;
 const LARGEST_SHARE: u64 = 4096;
 /// The copies of a world that are held at once.
 const COPIES: u64 = 12;
+/// To choose a processor, this many worlds are reckoned as one grid.
+const WORLDS_A_GRID: u64 = 256;
 
 /// Many small grids of one size, each with its own rule and cells.
 ///
@@ -51,6 +59,8 @@ pub struct Ensemble {
     route: Route,
     words: Words,
     pub(crate) workers: Workers,
+    /// What steps the worlds of one thread.
+    each: EngineOptions,
     cancel: CancelToken,
 }
 
@@ -61,20 +71,56 @@ enum Route {
     Alone,
 }
 
+/// Describes an [`Ensemble`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct EnsembleBuilder {
+    engine: EngineOptions,
+    size: Size,
+    edges: Edges,
+    patch: Option<Size>,
+    until_stable: bool,
+    measures: Vec<Measure>,
+}
+
 impl EnsembleBuilder {
+    /// The edges. The default is a torus.
+    pub fn edges(self, edges: Edges) -> Self {
+        Self { edges, ..self }
+    }
+
+    /// Makes each soup this small, in the middle of an empty grid. It is the soup that a grid of
+    /// this size would have, placed as a pattern would be.
+    pub fn patch(self, size: Size) -> Self {
+        Self { patch: Some(size), ..self }
+    }
+
+    /// Whether each world stops at its first repeat, as in [`Simulation::advance_until_stable`].
+    pub fn until_stable(self, until_stable: bool) -> Self {
+        Self { until_stable, ..self }
+    }
+
+    /// Adds something to every [`Outcome`].
+    pub fn measure(mut self, measure: Measure) -> Self {
+        self.measures.push(measure);
+        self
+    }
+
+    engine_setters!();
+
     /// Checks the description, and starts the threads or opens the GPU.
-    pub fn build(mut self) -> Result<Ensemble> {
-        let Self { size, edges, patch, until_stable, .. } = self;
+    pub fn build(self) -> Result<Ensemble> {
+        let Self { size, edges, patch, until_stable, engine: ref options, .. } = self;
+        options.check()?;
         if let Some(patch) =
             patch.filter(|patch| patch.width() > size.width() || patch.height() > size.height())
         {
             return Err(Error::argument(format!("a {patch} patch does not fit a {size} grid")));
         }
-        let budget = Budget::new(self.base.memory);
+        let budget = options.budget();
         let bytes_each = size.words().saturating_mul(4 * COPIES);
         let room = NonZeroUsize::new((budget.bytes() / bytes_each) as usize);
         let room = room.ok_or_else(|| budget.exceeded(&format!("a {size} world")))?;
-        let options = &mut self.base.engine;
         let gpu = options.needs_gpu().then(|| engine::device(options)).transpose()?;
         let route = match (Topology::new(size, edges).plain(), &gpu) {
             (Some(tiling), None) if size.words() <= MOST_PACKED_WORDS => Route::Packs(tiling),
@@ -85,18 +131,18 @@ impl EnsembleBuilder {
         };
         // A GPU that has one world at a time is kept busy by one thread.
         let is_serial = gpu.is_some() && matches!(route, Route::Alone);
-        let threads =
-            if is_serial { NonZeroUsize::MIN } else { options.cpu.thread_count().min(room) };
+        let threads = if is_serial { NonZeroUsize::MIN } else { options.thread_count().min(room) };
         let workers = Workers::new(threads, usize::MAX, &options.hardware)?;
-        options.processor = if gpu.is_some() { Processor::Gpu } else { Processor::Cpu };
         let simd = options.cpu.simd_level()?;
-        options.cpu.simd = Some(simd);
-        options.cpu.threads = Some(NonZeroUsize::MIN);
+        let mut each = options.on(if gpu.is_some() { Processor::Gpu } else { Processor::Cpu });
+        each.cpu.simd = Some(simd);
+        each.threads = Some(NonZeroUsize::MIN);
         Ok(Ensemble {
+            each,
             route,
             words: Words { size, simd: simd.level },
             workers,
-            cancel: self.base.cancel.clone().unwrap_or_default(),
+            cancel: options.cancel.clone().unwrap_or_default(),
             description: self,
         })
     }
@@ -105,7 +151,14 @@ impl EnsembleBuilder {
 impl Ensemble {
     /// Starts describing an ensemble of grids of this size.
     pub fn builder(size: Size) -> EnsembleBuilder {
-        EnsembleBuilder::new(size)
+        EnsembleBuilder {
+            engine: EngineOptions::default(),
+            size,
+            edges: Edges::Torus,
+            patch: None,
+            until_stable: false,
+            measures: Vec::new(),
+        }
     }
 
     /// Runs each member for `generations`, and gives the outcomes in the same order.
@@ -113,18 +166,62 @@ impl Ensemble {
     /// An ensemble keeps nothing from one call to the next, so a long search can be made in parts,
     /// and a call that fails or is cancelled can be made again.
     pub fn run(&self, members: &[Member], generations: u64) -> Result<Vec<Outcome>> {
-        let shares = members.chunks(self.share(generations)).collect();
-        let results =
-            self.workers.map(shares, &mut (), |(), share| self.run_share(share, generations));
+        let rule = members.first().map_or_else(Rule::life, |member| member.rule);
+        let run = |ensemble: &Self, share: Range<u64>| {
+            ensemble.run_share(&members[share.start as usize..share.end as usize], generations)
+        };
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(members.len());
-        for result in results {
-            outcomes.extend(result?);
-        }
+        self.run_in_rounds(0..members.len() as u64, generations, &rule, run, |share, _, _| {
+            outcomes.extend(share);
+            Ok(())
+        })?;
         Ok(outcomes)
     }
 
+    /// Has the threads call `run` on shares of some members' numbers, and gives what it returns to
+    /// `consume`, in order. Both get the ensemble that is in use, since `Auto` may take another
+    /// processor between rounds. It judges that by a `typical` rule.
+    pub(crate) fn run_in_rounds<T: Send>(
+        &self,
+        numbers: Range<u64>,
+        generations: u64,
+        typical: &Rule,
+        run: impl Fn(&Self, Range<u64>) -> Result<T> + Sync,
+        mut consume: impl FnMut(T, &Self, &Notes) -> Result<()>,
+    ) -> Result<()> {
+        let options = &self.description.engine;
+        let cells = self.words.size.cells().saturating_mul(WORLDS_A_GRID);
+        let workload = Workload { cells, rule: typical, options };
+        let as_one_grid = |worlds: u64| worlds.saturating_mul(generations).div_ceil(WORLDS_A_GRID);
+        let mut chooser = ProcessorChooser::new(options, self.each.processor);
+        let mut notes = Notes::default();
+        let mut moved: Option<Self> = None;
+        let mut rounds = Rounds::new(numbers);
+        while let worlds_left @ 1.. = rounds.left.end - rounds.left.start {
+            chooser.expect(WorkAhead { generations: as_one_grid(worlds_left), is_all: true });
+            chooser.judge(&workload, &mut notes, |options, _, _| {
+                moved = Some(self.description.clone().engine(options).build()?);
+                Ok(())
+            })?;
+            let current = moved.as_ref().unwrap_or(self);
+            let shares = rounds.next(current.share(generations), current.workers.threads);
+            let started = Instant::now();
+            let results = current
+                .workers
+                .map(shares.unwrap_or_default(), &mut (), |(), share| run(current, share));
+            let worlds_run = worlds_left - (rounds.left.end - rounds.left.start);
+            chooser.record(as_one_grid(worlds_run), started.elapsed());
+            results.into_iter().try_for_each(|result| consume(result?, current, &notes))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn processor(&self) -> Processor {
+        self.each.processor
+    }
+
     /// How many members one thread should take at a time.
-    pub(crate) fn share(&self, generations: u64) -> usize {
+    fn share(&self, generations: u64) -> usize {
         let size = self.words.size;
         let affordable = SHARE_OF_WORK / size.words().saturating_mul(generations.max(16));
         let count = affordable.clamp(1, LARGEST_SHARE) as usize;
@@ -137,7 +234,7 @@ impl Ensemble {
 
     /// What steps the worlds, for a summary.
     pub(crate) fn device_name(&self) -> Result<String> {
-        let options = &self.description.base.engine;
+        let options = &self.each;
         if !options.needs_gpu() {
             return Ok(options.cpu.simd_level()?.name.into());
         }
@@ -145,18 +242,21 @@ impl Ensemble {
         Ok(gpu.label() + if gpu.profile.is_software() { ", a software adapter" } else { "" })
     }
 
-    /// Runs at most a [share](Self::share), on this thread.
+    /// Runs the members of one share, on this thread.
     pub(crate) fn run_share(&self, members: &[Member], generations: u64) -> Result<Vec<Outcome>> {
-        let EnsembleBuilder { base, size, edges, .. } = &self.description;
+        let EnsembleBuilder { size, edges, .. } = &self.description;
         let mut bank: Box<dyn Bank> = match &self.route {
-            Route::Packs(tiling) => {
-                Box::new(PackBank::new(*tiling, &base.engine.cpu, &self.cancel)?)
-            }
+            Route::Packs(tiling) => Box::new(PackBank::new(*tiling, &self.each.cpu, &self.cancel)?),
             Route::Gpu(gpu, tiling) => {
                 Box::new(GpuBank::new(gpu, *tiling, members.len(), &self.cancel)?)
             }
             Route::Alone => Box::new(LoneBank(
-                base.clone().size(*size).edges(*edges).soup(Soup::EMPTY).build()?,
+                Simulation::builder()
+                    .engine(&self.each)
+                    .size(*size)
+                    .edges(*edges)
+                    .soup(Soup::EMPTY)
+                    .build()?,
             )),
         };
         let rules: Vec<Rule> = members.iter().map(|member| member.rule).collect();
@@ -185,17 +285,17 @@ impl Ensemble {
         let mut all: Vec<u32> = vec![0; members.len() * size.words() as usize];
         for (member, cells) in members.iter().zip(all.chunks_exact_mut(size.words() as usize)) {
             match (&member.start, self.description.patch) {
-                (Start::Cells(own), _) if own.size() == size => {
+                (MemberCells::Cells(own), _) if own.size() == size => {
                     cells.copy_from_slice(own.as_packed())
                 }
-                (Start::Cells(own), _) => {
+                (MemberCells::Cells(own), _) => {
                     return Err(Error::argument(format!(
                         "a member's cells are {}, and the ensemble's grids are {size}",
                         own.size()
                     )));
                 }
-                (Start::Soup(soup), None) => self.words.fill(*soup, cells),
-                (Start::Soup(soup), Some(patch)) => {
+                (MemberCells::Soup(soup), None) => self.words.fill(*soup, cells),
+                (MemberCells::Soup(soup), Some(patch)) => {
                     let mut small: Vec<u32> = vec![0; patch.words() as usize];
                     Words { size: patch, ..self.words }.fill(*soup, &mut small);
                     let corner = size.origin::<u32>() - patch.origin();
@@ -226,13 +326,7 @@ impl Ensemble {
             .map(|cycle| cycle.map_or(generations, |cycle| cycle.stable_at + cycle.period))
             .collect();
         // For each world, its last generation and as many before that as the measures need.
-        let kept = 1 + self
-            .description
-            .measures
-            .iter()
-            .map(|measure| measure.looks_back())
-            .max()
-            .unwrap_or(0);
+        let kept = 1 + Measure::depth(&self.description.measures) as usize;
         let words = self.words.size.words() as usize;
         let mut last_cells: Vec<u32> = vec![0; rules.len() * kept * words];
         let generation_of = |slot: usize| ends[slot / kept].saturating_sub((slot % kept) as u64);
@@ -267,8 +361,10 @@ impl Ensemble {
         cycle: Option<Cycle>,
     ) -> Result<Outcome> {
         let words = self.words;
-        let before = |generations: usize| &latest_first[generations * start.len()..][..start.len()];
+        let before = |ago: u64| &latest_first[ago as usize * start.len()..][..start.len()];
         let wants = |measure: Measure| self.description.measures.contains(&measure);
+        let only_in = |first: u64, second: u64| Some(words.only_in(before(first), before(second)));
+        let count = |measure: Measure| wants(measure).then(|| measure.count(only_in)).flatten();
         let last = before(0);
         Ok(Outcome {
             generation,
@@ -276,10 +372,9 @@ impl Ensemble {
             population: words.population(last),
             digest: words.digest(last),
             cycle,
-            births: wants(Measure::Births).then(|| words.only_in(last, before(1))),
-            deaths: wants(Measure::Deaths).then(|| words.only_in(before(1), last)),
-            activity: wants(Measure::Activity)
-                .then(|| words.only_in(last, before(2)) + words.only_in(before(2), last)),
+            births: count(Measure::Births),
+            deaths: count(Measure::Deaths),
+            activity: count(Measure::Activity),
             bounds: wants(Measure::Bounds).then(|| words.bounds(last)).flatten(),
             cells: wants(Measure::Cells)
                 .then(|| Grid::from_packed(words.size, last.to_vec()))

@@ -65,18 +65,12 @@ impl Words {
         dispatch!(self.simd, _simd => bits::population(cells))
     }
 
-    /// The cells that are alive in `first` and dead in `second`.
     pub fn only_in(self, first: &[u32], second: &[u32]) -> u64 {
-        let pairs = first.iter().zip(second);
-        dispatch!(self.simd, _simd => pairs.map(|(first, second)| u64::from((first & !second).count_ones())).sum())
+        dispatch!(self.simd, _simd => bits::only_in(first, second))
     }
 
     pub fn bounds(self, cells: &[u32]) -> Option<Region> {
         let rows = cells.chunks_exact(self.size.row_words()).zip(0..);
-        let extents = rows.filter_map(|(row, y)| Some((bits::extent(row)?, y..y + 1)));
-        let (x, y) = extents.reduce(|(x, y), (own, row)| {
-            (x.start.min(own.start)..x.end.max(own.end), y.start..row.end)
-        })?;
-        Some(Region::new(x.start, y.start, Size::clamped(x.end - x.start, y.end - y.start)))
+        rows.fold(None, |bounds, (row, y)| bits::bounds_with_row(bounds, y, row))
     }
 }

@@ -3,32 +3,22 @@
 use super::header::{LIVE_BACKGROUND, Provenance};
 use super::raster::{Framing, Subject};
 use crate::error::{Error, Result};
-use crate::grid::{Layout, ReadRows, Rectangle, Size, Space};
+use crate::grid::{Layout, ReadRows, Size, Space};
 use crate::note::Notes;
 use crate::quadtree::PlaneCells;
 use crate::rule::{Rule, RuleSpec};
-
-/// The plane, as an output needs it.
-#[derive(Clone)]
-pub struct PlaneView {
-    pub cells: PlaneCells,
-    /// The grid that outputs describe while it holds the cells.
-    pub nominal: Option<Rectangle>,
-}
 
 /// A world, and everything that a file might say about it.
 pub struct Document<'a> {
     /// The layout's cells. On the plane, [`Self::whole_grid`] says whether that is all of them.
     pub cells: &'a mut dyn ReadRows,
     pub layout: Layout,
-    pub plane: Option<&'a PlaneView>,
+    pub plane: Option<&'a PlaneCells>,
     pub rule: Rule,
     pub generation: u64,
     pub provenance: &'a Provenance,
-    /// Whether to leave the grid's size and edges out, so that the cells lie on the plane.
+    /// Whether to leave a grid's size and edges out, so that the cells lie on the plane.
     pub is_for_plane: bool,
-    /// Whether the plane around a pattern is alive, while the grid is a margin that shows it.
-    pub live_background: Option<bool>,
     pub framing: Framing,
     /// Where a writer says what its format could not keep.
     pub notes: &'a mut Notes,
@@ -50,27 +40,22 @@ impl Document<'_> {
     /// What a picture is drawn from.
     pub fn subject(&mut self) -> Subject<'_> {
         match self.plane {
-            Some(plane) => Subject::Plane(&plane.cells),
+            Some(plane) => Subject::Plane(plane),
             None => Subject::Grid(self.cells),
         }
     }
 
-    pub(super) fn rule_with_grid(&self, keeps_grid: bool) -> RuleSpec {
-        let is_kept = keeps_grid || self.layout.space.strip().is_some();
-        RuleSpec { rule: self.rule, space: if is_kept { self.layout.space } else { Space::Plane } }
+    /// The rule, with the world as its suffix, unless a grid is to be left out.
+    pub(super) fn rule_spec(&self) -> RuleSpec {
+        let is_left_out = self.is_for_plane && self.layout.is_grid();
+        RuleSpec {
+            rule: self.rule,
+            space: if is_left_out { Space::Plane } else { self.layout.space },
+        }
     }
 
-    /// The rule, with the grid as its suffix unless Golly can carry on from these cells on the plane.
-    pub(super) fn rule_for_golly(&mut self) -> RuleSpec {
-        // Golly takes the background from the rule and the generation.
-        let has_other_background =
-            self.live_background == Some(!self.rule.golly_inverts(self.generation));
-        if has_other_background {
-            self.notes.push(
-                "on the plane, Golly would give this generation the other background, so the file keeps the finite grid",
-            );
-        }
-        self.rule_with_grid(!self.is_for_plane || has_other_background)
+    pub(super) fn has_live_background(&self) -> bool {
+        self.plane.is_some_and(|plane| plane.live_background)
     }
 
     /// Lines of comments, and after them one with `prefix` if the background is alive.
@@ -79,7 +64,7 @@ impl Document<'_> {
             |line: &&str| line.to_lowercase().trim_end().ends_with(&LIVE_BACKGROUND.to_lowercase());
         let mut lines: String =
             comments.split_inclusive('\n').filter(|line| !is_ours(line)).collect();
-        if self.live_background == Some(true) {
+        if self.has_live_background() {
             self.notes.push(
                 "the background is alive, so the file gives the dead cells and says so; other programs will not know, and should be given RLE",
             );

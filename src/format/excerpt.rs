@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::document::Document;
-use super::sink::Measure;
 use crate::error::{Error, Result};
-use crate::grid::{Point, Rectangle, Region, WordRegion, bits, for_each_row};
+use crate::grid::{Point, Rectangle, Region, WordRegion, bits, for_each_row_against, live_region};
 use crate::quadtree::{Sketch, Tree};
 use crate::sys::memory::Budget;
 use crate::sys::text;
@@ -42,7 +41,7 @@ pub enum Measured {
 impl Excerpt {
     /// The live cells, or the dead ones if the plane around them is alive.
     pub fn against_background(document: &mut Document<'_>) -> Result<Self> {
-        Self::find(document, document.live_background == Some(true))
+        Self::find(document, document.has_live_background())
     }
 
     /// The dead cells, in the generations where Golly stores those for a B0 rule.
@@ -50,15 +49,15 @@ impl Excerpt {
         Self::find(document, document.rule.golly_inverts(document.generation))
     }
 
-    pub fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
+    fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
         match document.plane {
-            Some(plane) if plane.cells.live_background == inverted => {
-                Ok(Self::of_tree(Arc::clone(&plane.cells.tree)))
+            Some(plane) if plane.live_background == inverted => {
+                Ok(Self::of_tree(Arc::clone(&plane.tree)))
             }
-            _ if document.layout.is_grid() => Self::on_grid(document, inverted),
-            _ => Err(Error::argument(
+            Some(_) => Err(Error::argument(
                 "Golly would give this generation of this rule the other background; write .lgrid or .lif instead",
             )),
+            None => Self::on_grid(document, inverted),
         }
     }
 
@@ -70,30 +69,16 @@ impl Excerpt {
     }
 
     fn on_grid(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
-        let grid = document.cells.size();
-        let mut measure = Measure::new();
-        for_each_stored_row(document, grid.whole(), inverted, |y, row| {
-            if !bits::is_empty(row) {
-                measure.row(y.into(), row);
-            }
-            Ok(())
-        })?;
-        let Some(bounds) = measure.bounds() else { return Ok(Self::of_tree(Arc::default())) };
-
+        let Some(region) = live_region(document.cells, inverted)? else {
+            return Ok(Self::of_tree(Arc::default()));
+        };
+        let bounds = Rectangle::from(region);
         Ok(Self {
             width: bounds.width(),
             height: bounds.height(),
-            position: bounds.start - grid.origin(),
-            origin: Origin::Grid { region: bounds.on_grid(grid)?, inverted },
+            position: bounds.start - document.cells.size().origin(),
+            origin: Origin::Grid { region, inverted },
         })
-    }
-
-    /// The rectangle on the document's grid, if it has cells and is not on the plane.
-    pub fn region(&self) -> Option<Region> {
-        match self.origin {
-            Origin::Grid { region, .. } => Some(region),
-            Origin::Tree(_) => None,
-        }
     }
 
     /// Fails if a pattern on the plane has more than `most`. One that a grid holds is never absurd.
@@ -141,14 +126,17 @@ impl Excerpt {
                 let column = |x: i128| (x - self.position.x) as u64;
                 visit((y - self.position.y) as u64, column(run.start)..column(run.end))
             }),
-            &Origin::Grid { region, inverted } => {
-                for_each_stored_row(document, region, inverted, |y, row| {
+            &Origin::Grid { region, inverted } => for_each_row_against(
+                document.cells,
+                &WordRegion::around(region),
+                inverted,
+                |y, row| {
                     let column = |x: u32| u64::from(x - region.x() % 32);
                     bits::runs(row).try_for_each(|run| {
                         visit((y - region.y()).into(), column(run.start)..column(run.end))
                     })
-                })
-            }
+                },
+            ),
         }
     }
 
@@ -160,30 +148,9 @@ impl Excerpt {
         let budget = Budget::default();
         let left = Point { x: (region.x() % 32).into(), y: 0 };
         let mut sketch = Sketch::new(self.position - left, &budget);
-        for_each_stored_row(document, region, inverted, |y, row| {
+        for_each_row_against(document.cells, &WordRegion::around(region), inverted, |y, row| {
             sketch.row((y - region.y()).into(), row)
         })?;
         Ok(Arc::new(sketch.finish()))
     }
-}
-
-/// Calls `visit` with each row's number, and the words that hold its part of `region`.
-fn for_each_stored_row(
-    document: &mut Document<'_>,
-    region: Region,
-    inverted: bool,
-    mut visit: impl FnMut(u32, &[u32]) -> Result<()>,
-) -> Result<()> {
-    let grid = document.cells.size();
-    let words = WordRegion::around(region);
-    let last_word_mask =
-        if words.words.end == grid.row_words() { grid.last_word_mask() } else { u32::MAX };
-    let mut complement: Vec<u32> = Vec::new();
-    for_each_row(document.cells, &words, |y, row| {
-        if inverted {
-            row.clone_into(&mut complement);
-            bits::invert(&mut complement, last_word_mask);
-        }
-        visit(y, if inverted { &complement } else { row })
-    })
 }

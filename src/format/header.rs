@@ -1,11 +1,13 @@
 //! What a file says besides its cells.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::credits::Credits;
 use super::scanner::Scanner;
 use crate::error::{Located, Result};
-use crate::grid::{Point, Population, Rectangle, Size, Soup};
+use crate::grid::{Point, Population, Size, Soup};
 use crate::rule::{self, RuleSpec};
 use crate::sys::{as_number, text};
 
@@ -14,27 +16,18 @@ use crate::sys::{as_number, text};
 pub struct Provenance {
     pub credits: Credits,
     pub soup: Option<Soup>,
-    /// The last generation in which the grid's margin lets it stand in for the unbounded plane.
-    pub plane_until: Option<u64>,
-    /// None if it is not known whether the run kept statistics.
-    pub landmark: Option<Landmark>,
+    /// The file that holds the cells that it began as, or `-` for standard input.
+    pub file: Option<PathBuf>,
+    /// The last row that its run's statistics were known to have, by which they are recognised.
+    pub last_row: Option<Count>,
 }
 
 impl Provenance {
-    /// Edited cells no longer follow from a seed, and may be anywhere in a pattern's margin.
+    /// Edited cells no longer follow from a seed.
     pub fn mark_edited(&mut self) {
         self.soup = None;
-        self.landmark = None;
-        self.plane_until = None;
+        self.last_row = None;
     }
-}
-
-/// What a run's statistics can be recognised by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Landmark {
-    NoStatistics,
-    LastRow(Count),
 }
 
 /// The population of one generation. Counts sort by generation.
@@ -48,12 +41,12 @@ pub struct Count {
 /// The width and height that a file lays out or declares, dead cells included. A declared one may
 /// be zero, too small or absurd.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Frame {
+pub struct DeclaredSize {
     pub width: u64,
     pub height: u64,
 }
 
-impl From<Size> for Frame {
+impl From<Size> for DeclaredSize {
     fn from(size: Size) -> Self {
         Self { width: size.width().into(), height: size.height().into() }
     }
@@ -77,28 +70,20 @@ pub struct Header {
     pub position: Option<Point>,
     /// Whether its coordinates count from the top left of a grid that is given, if they fit one.
     pub counts_from_corner: bool,
-    pub frame: Frame,
-    /// Whether the frame is a whole grid, as a board or a picture is.
+    pub declared: DeclaredSize,
+    /// Whether the declared size is a whole grid, as a board or a picture is.
     pub is_grid: bool,
     /// Whether a B0 rule's cells are stored as Golly stores them.
     pub follows_golly: bool,
     /// Whether the file says [`LIVE_BACKGROUND`].
     pub has_live_background: bool,
-    /// Only for a snapshot of the plane, whatever grid it is laid out on.
-    pub plane: Option<SavedPlane>,
     pub notes: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct SavedPlane {
-    /// The grid that outputs describe while it holds the cells.
-    pub nominal: Option<Rectangle>,
 }
 
 impl Header {
     /// Records that the file holds a whole grid, of this size.
-    pub fn set_grid(&mut self, frame: Frame) {
-        self.frame = frame;
+    pub fn set_grid(&mut self, frame: DeclaredSize) {
+        self.declared = frame;
         self.is_grid = true;
     }
 

@@ -140,7 +140,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#Life 1.06")?;
     let comments = document.provenance.credits.labelled_lines("#D ");
     out.write_all(document.with_background(&comments, "#D ").as_bytes())?;
-    let rule = document.rule_with_grid(!document.is_for_plane);
+    let rule = document.rule_spec();
     if rule.rule != Rule::life() || rule.space != Space::Plane {
         writeln!(out, "#R {rule}")?;
     }

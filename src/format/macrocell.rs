@@ -197,7 +197,7 @@ fn parse_leaf(line: &str) -> Result<u64, String> {
 }
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
-    writeln!(out, "[M2] (lifegrid)\n#R {}", document.rule_for_golly())?;
+    writeln!(out, "[M2] (lifegrid)\n#R {}", document.rule_spec())?;
     if document.generation > 0 {
         writeln!(out, "#G {}", document.generation)?;
     }

@@ -18,15 +18,12 @@ mod snapshot;
 mod table;
 
 // What reading and writing them share.
-mod animation;
 pub mod builtin;
 mod credits;
 mod document;
 mod excerpt;
 mod frames;
-mod gzip;
 mod header;
-mod medium;
 mod meter;
 mod pattern;
 mod raster;
@@ -37,16 +34,13 @@ mod sniff;
 mod source;
 mod target;
 
-pub use animation::{FRAME_RATES, write_gif};
 pub use apgcode::is_apgcode;
 pub use credits::Credits;
-pub use document::{Document, PlaneView};
-pub use excerpt::Excerpt;
-pub use gzip::{compressor, is_gzip};
-pub use header::{Count, Frame, Landmark, Provenance};
-pub use medium::{Medium, Recording};
+pub use document::Document;
+pub use frames::{FrameFormat, FrameWriter, write_gif};
+pub use header::{Count, DeclaredSize, Provenance};
 pub use meter::Meter;
 pub use pattern::{Pattern, ReadOptions};
-pub use raster::{Framing, Raster, Scale, Subject};
+pub use raster::{Framing, Scale, Subject};
 pub use table::Format;
-pub use target::{Target, WriteOptions};
+pub use target::{WriteOptions, save};

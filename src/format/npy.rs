@@ -11,7 +11,7 @@ use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Grid, Size, WordRegion, bits, for_each_row};
+use crate::grid::{Size, WordRegion, bits, for_each_row};
 use crate::sys::text;
 
 const MAGIC: &[u8] = b"\x93NUMPY";
@@ -166,17 +166,9 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     Ok(writer.finish()?)
 }
 
-/// Writes grids one after another, as one array of `uint8`.
-pub fn write_grids(
-    out: &mut dyn Write,
-    shape: &[u64],
-    grids: impl Iterator<Item = Result<Grid>>,
-) -> Result<()> {
-    let mut writer = begin(out, shape)?;
-    for grid in grids {
-        writer.extend(grid?.to_cell_bytes()?)?;
-    }
-    Ok(writer.finish()?)
+/// Writes the header of an array of `uint8`, whose bytes the caller adds.
+pub fn write_header(out: &mut dyn Write, shape: &[u64]) -> Result<()> {
+    Ok(begin(out, shape).map(drop)?)
 }
 
 fn begin<W: Write>(out: W, shape: &[u64]) -> io::Result<npyz::NpyWriter<u8, W>> {

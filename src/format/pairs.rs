@@ -1,6 +1,6 @@
 //! Lists of coordinates with no header. Only the user knows what their numbers mean.
 
-use super::header::{Frame, Header, holds_pairs, parse_numbers};
+use super::header::{DeclaredSize, Header, holds_pairs, parse_numbers};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
@@ -72,7 +72,7 @@ fn add<const SIZED: bool>(
     header: &mut Header,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let Frame { width, height } = header.frame;
+    let DeclaredSize { width, height } = header.declared;
     if SIZED && !header.is_grid {
         header.set_grid(Size::checked(x.max(0) as u64, y.max(0) as u64)?.into());
         Ok(())

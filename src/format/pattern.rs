@@ -15,7 +15,7 @@ use super::source::Source;
 use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};
-use crate::grid::{Edges, Grid, Point, Rectangle, Size, Soup, Topology, WriteRows};
+use crate::grid::{Edges, Grid, Point, Rectangle, Size, Soup, Space, Topology, WriteRows};
 use crate::quadtree::{Sketch, Tree};
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::memory::Budget;
@@ -84,12 +84,22 @@ impl ReadOptions {
     /// As [`Pattern::open`], with these options.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Pattern> {
         let label = text::printable(&path.as_ref().display().to_string());
-        Pattern::measure(Source::open(path.as_ref(), &|start| self.vet(start)), self, label)
+        let source = Source::open(path.as_ref(), &|start| self.vet(start));
+        let mut pattern = Pattern::measure(source, self, label)?;
+        pattern.header.provenance.file = std::path::absolute(path).ok();
+        Ok(pattern)
     }
 
     /// As [`Pattern::from_reader`], with these options.
     pub fn read(&self, input: impl Read) -> Result<Pattern> {
         self.read_labelled(input, "the pattern")
+    }
+
+    /// Reads standard input to its end.
+    pub fn read_standard_input(&self) -> Result<Pattern> {
+        let mut pattern = self.read_labelled(std::io::stdin().lock(), "standard input")?;
+        pattern.header.provenance.file = Some("-".into());
+        Ok(pattern)
     }
 
     pub(crate) fn read_labelled(&self, input: impl Read, label: &str) -> Result<Pattern> {
@@ -226,16 +236,17 @@ impl Pattern {
 
     /// The size of the finite grid that the file is or names, if it is not meant for the plane.
     pub fn grid_size(&self) -> Option<Size> {
-        self.topology().map(|grid| grid.size).or(self.header.is_grid.then(|| self.size()))
+        self.space().grid().map(|grid| grid.size)
     }
 
     /// The edges that the file names, if it does.
     pub fn edges(&self) -> Option<Edges> {
-        self.topology().map(|grid| grid.edges)
+        Some(self.named_space()?.grid()?.edges)
     }
 
-    fn topology(&self) -> Option<Topology> {
-        self.rule_spec()?.ok()?.space.grid()
+    /// The grid, tube, strip or plane that goes with the file's rule, if it gives one that can be run.
+    pub fn named_space(&self) -> Option<Space> {
+        Some(self.rule_spec()?.ok()?.space)
     }
 
     /// The size of [`cells`](Self::cells), which is known without loading them. A side that is longer
@@ -272,8 +283,8 @@ impl Pattern {
             let in_order = measure.in_order;
             let mut bounds = measure.bounds();
             if header.is_grid {
-                let size =
-                    Size::checked(header.frame.width, header.frame.height).map_err(fits_no_grid)?;
+                let size = Size::checked(header.declared.width, header.declared.height)
+                    .map_err(fits_no_grid)?;
                 bounds = Some(size.whole());
             } else if let Some(tree) = &measure.tree {
                 let live = tree.bounds();
@@ -294,9 +305,14 @@ impl Pattern {
         measure().at(&label)
     }
 
-    /// Whether it names no finite grid, or was saved from the plane.
-    pub(crate) fn is_for_plane(&self) -> bool {
-        self.header.plane.is_some() || self.grid_size().is_none()
+    /// The world that it is meant for. A board or a picture that names none is a torus of its own size.
+    pub(crate) fn space(&self) -> Space {
+        match self.named_space() {
+            None | Some(Space::Plane) if self.header.is_grid => {
+                Space::Grid(Topology::new(self.size(), Edges::Torus))
+            }
+            named => named.unwrap_or_default(),
+        }
     }
 
     /// Fails if no grid could hold the cells.
@@ -305,17 +321,8 @@ impl Pattern {
         size.map(drop).map_err(fits_no_grid).at(&self.label)
     }
 
-    /// Whether it is 512 cells in one row or in eight, as a rule's table is written.
-    pub(crate) fn is_shaped_like_a_table(&self) -> bool {
-        let frame = &self.header().frame;
-        matches!((frame.width, frame.height), (512, 1) | (64, 8))
-    }
-
-    pub(crate) fn is_snapshot(&self) -> bool {
-        self.identity.format == Format::Snapshot
-    }
-
-    pub(crate) fn label(&self) -> &str {
+    /// What messages call it: its path or its name, made safe to print.
+    pub fn label(&self) -> &str {
         &self.label
     }
 

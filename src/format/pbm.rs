@@ -3,7 +3,7 @@
 use std::io::{BufRead, Read, Write};
 
 use super::document::Document;
-use super::header::{Frame, Header};
+use super::header::{DeclaredSize, Header};
 use super::raster::{self, check_pixels};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::scanner::{Scanner, is_space};
@@ -74,7 +74,7 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
             text::quoted(&fields[1..3].join(" "))
         )));
     };
-    header.set_grid(Frame { width, height });
+    header.set_grid(DeclaredSize { width, height });
     check_pixels(width, height)
 }
 

@@ -11,7 +11,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     // The space keeps a comment from being read back as a label.
     let comments = document.provenance.credits.lines("!Name: ", "!Author: ", "! ");
     out.write_all(document.with_background(&comments, "! ").as_bytes())?;
-    if document.rule.entry(0) && document.live_background.is_none() {
+    if document.rule.entry(0) && document.plane.is_none() {
         document.notes.push("a .cells file does not keep the grid, so under this B0 rule it will not carry on as this run would");
     }
     if document.rule != Rule::life() {

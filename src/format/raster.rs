@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::grid::{Layout, Point, ReadRows, Rectangle, Region, Size, shade};
+use crate::grid::{Grid, Layout, Point, ReadRows, Rectangle, Region, Size, shade};
 use crate::quadtree::{PlaneCells, Shading};
 use crate::sys::text;
 
@@ -44,25 +44,25 @@ pub fn packed(row: &[u32], width: u32) -> Vec<u8> {
 /// Pixels to cells, in whole numbers. One of the two is 1. Parses from `4`, `1/8` or `0.125`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale {
-    pub pixels: u32,
-    pub cells: u128,
+    pub(crate) pixels: u32,
+    pub(crate) cells: u128,
 }
 
 impl Scale {
-    pub const ONE: Self = Self { pixels: 1, cells: 1 };
+    pub(crate) const ONE: Self = Self { pixels: 1, cells: 1 };
 
     /// The largest scale, up to one pixel a cell, at which `area` fits a square of `side` pixels.
-    pub fn shrinking(area: Rectangle, side: u32) -> Self {
+    pub(crate) fn shrinking(area: Rectangle, side: u32) -> Self {
         Self { pixels: 1, cells: area.width().max(area.height()).div_ceil(side.into()) }
     }
-}
 
-/// The largest scale at which an area fits these pixels.
-fn filling(area: Rectangle, pixels: Size) -> Scale {
-    let [width, height] = [pixels.width(), pixels.height()].map(u128::from);
-    Scale {
-        pixels: (width / area.width()).min(height / area.height()).max(1) as u32,
-        cells: area.width().div_ceil(width).max(area.height().div_ceil(height)),
+    /// The largest scale at which an area fits these pixels.
+    pub(crate) fn filling(area: Rectangle, pixels: Size) -> Self {
+        let [width, height] = [pixels.width(), pixels.height()].map(u128::from);
+        Self {
+            pixels: (width / area.width()).min(height / area.height()).max(1) as u32,
+            cells: area.width().div_ceil(width).max(area.height().div_ceil(height)),
+        }
     }
 }
 
@@ -98,16 +98,19 @@ impl FromStr for Scale {
     }
 }
 
-/// What a user has asked of pictures.
+/// What a [`Run`](crate::Run)'s pictures and frames show.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct Framing {
-    /// It counts from the layout's top left cell.
+    /// The part to show, counted from the top left of the grid, or of the plane's bounding box.
     pub region: Option<Rectangle>,
+    /// Pixels a cell.
     pub scale: Option<Scale>,
     /// Without a scale, it is made as large as fits these pixels.
     pub fit: Option<Size>,
+    /// Draws lines between cells that have 3 pixels or more.
     pub has_grid_lines: bool,
-    /// An animation's frames a second.
+    /// A GIF's frames a second, from 0.01 to 50. The default is 20.
     pub frame_rate: Option<f64>,
 }
 
@@ -115,6 +118,18 @@ pub struct Framing {
 pub enum Subject<'a> {
     Grid(&'a mut dyn ReadRows),
     Plane(&'a PlaneCells),
+}
+
+impl Subject<'_> {
+    /// Copies an area into memory. Fails if it does not fit, or reaches outside a grid.
+    pub fn read(self, area: Rectangle) -> Result<Grid> {
+        match self {
+            Self::Grid(cells) => {
+                area.on_grid(cells.size()).and_then(|region| Grid::cut_from(cells, region))
+            }
+            Self::Plane(cells) => cells.read(area),
+        }
+    }
 }
 
 /// A part of a world at a scale.
@@ -126,11 +141,22 @@ pub struct Raster {
     pub pixels: Size,
     /// What was asked for, but with grid lines only if there is room for them.
     pub framing: Framing,
-    /// Whether it is a part of a grid, and not of the open plane.
-    is_on_grid: bool,
 }
 
 impl Framing {
+    /// The pixels of a slide, which a small GIF fills by default.
+    pub const SLIDE: Size = Size::constant(1280, 720);
+
+    pub(crate) fn check(self) -> Result<()> {
+        // Viewers slow down anything faster.
+        match self.frame_rate.filter(|rate| !(0.01..=50.0).contains(rate)) {
+            Some(rate) => Err(Error::argument(format!(
+                "a GIF has from 0.01 to 50 frames a second, not {rate}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The region, or the whole layout, in the world's own coordinates.
     pub(super) fn area(self, layout: Layout) -> Result<Rectangle> {
         if let (Some(region), Some(grid)) = (self.region, layout.space.grid()) {
@@ -148,7 +174,7 @@ impl Framing {
     ) -> Result<Raster> {
         let mut area = self.area(layout)?;
         let mut fitting =
-            self.fit.map_or_else(|| default_scale(area), |pixels| filling(area, pixels));
+            self.fit.map_or_else(|| default_scale(area), |pixels| Scale::filling(area, pixels));
         if !layout.is_grid() {
             // Pixels that are the tree's own squares are counted at once, and exactly.
             fitting.cells = fitting.cells.next_power_of_two();
@@ -169,7 +195,7 @@ impl Framing {
                     && pixels.cells() <= most_pixels =>
             {
                 let framing = Self { has_grid_lines, ..self };
-                Ok(Raster { area, scale, pixels, framing, is_on_grid: layout.is_grid() })
+                Ok(Raster { area, scale, pixels, framing })
             }
             _ => Err(Error::argument(format!(
                 "at a scale of {scale} the picture would be {width}x{height} pixels, which is too large; a scale of {} would do",
@@ -213,7 +239,7 @@ impl Raster {
             Subject::Grid(cells) => {
                 self.shade_grid(self.area.on_grid(cells.size())?, cells, &mut emit)
             }
-            Subject::Plane(cells) if self.is_on_grid || self.scale.cells == 1 => {
+            Subject::Plane(cells) if self.scale.cells == 1 => {
                 self.shade_grid(self.area.size()?.whole(), &mut cells.cutout(self.area), &mut emit)
             }
             Subject::Plane(cells) => self.shade_plane(cells, &mut emit),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::document::Document;
 use super::excerpt::{Excerpt, Measured};
-use super::header::{FARTHEST, Frame, Header, parse_point};
+use super::header::{DeclaredSize, FARTHEST, Header, parse_point};
 use super::reader::{Confidence, GLANCE, Glance, Hints, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
@@ -103,7 +103,7 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
              and a drawing needs `.` for its dead cells",
         ));
     }
-    if header.frame != Frame::default() {
+    if header.declared != DeclaredSize::default() {
         header.notes.push("there is no closing `!`, so the file may be cut short".into());
     }
     Ok(())
@@ -181,7 +181,7 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
     let sizes: String =
         sizes.chars().filter(|&c| !c.is_whitespace() && c != ',' && c != ';').collect();
     let (width, height) = sizes.trim_start_matches("x=").split_once("y=").ok_or_else(malformed)?;
-    header.frame = Frame {
+    header.declared = DeclaredSize {
         width: width.parse().map_err(|_| malformed())?,
         height: height.parse().map_err(|_| malformed())?,
     };
@@ -328,7 +328,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;
-    writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_for_golly())?;
+    writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_spec())?;
     let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
     let mut row: u64 = 0;
     let mut column: u64 = 0;

@@ -5,23 +5,21 @@ use std::io::{self, BufRead, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use super::document::Document;
-use super::header::{Header, Landmark, SavedPlane};
+use super::header::{Count, Header};
 use super::reader::{Confidence, Glance, Hints, Reader};
 use super::sink::Sink;
 use super::source::Source;
 use crate::error::{Error, Result};
-use crate::grid::{Edges, Layout, Rectangle, Size, Soup, Space, Topology, WordRegion};
+use crate::grid::{Edges, Point, Rectangle, Size, Soup, Space, Topology, WordRegion, bits};
 use crate::quadtree::Tree;
 use crate::rule::{RuleSpec, suffix};
 use crate::sys::{AsText, memory};
 
 const MAGIC: &[u8] = b"\x89LGRID\r\n";
-/// The version that holds the rows of a grid. It is written wherever it serves.
+/// The version that holds the rows of a grid.
 const WITH_ROWS: u32 = 1;
-/// The version that holds a tree.
+/// The version that holds the plane, as a tree.
 const WITH_TREE: u32 = 2;
-/// The plane is written as the rows of its nominal grid only if that is no larger.
-const MOST_NOMINAL_CELLS: u64 = 1 << 30;
 /// Fast, since a soup does not compress and settled debris compresses at any level.
 const COMPRESSION_LEVEL: i32 = 1;
 const LARGEST_DESCRIPTION: usize = 64 << 20;
@@ -35,7 +33,7 @@ fn damaged(how: &str) -> Error {
 /// The first block, as JSON.
 #[derive(Serialize, Deserialize)]
 struct Description {
-    /// These three are null for the open plane.
+    /// These three are null for the plane, unless the file has it as rows.
     width: Option<u32>,
     height: Option<u32>,
     edges: Option<AsText<Edges>>,
@@ -50,14 +48,44 @@ struct Description {
     seed: Option<u64>,
     /// As text, because not every JSON reader gives back the same floating-point number.
     density: Option<AsText<f64>>,
+    /// Only read: until this generation, the rows are the plane's cells in a margin.
+    #[serde(skip_serializing)]
     plane_until: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     landmark: Option<Landmark>,
     comments: String,
 }
 
+/// What a run's statistics can be recognised by.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Landmark {
+    /// Only read.
+    NoStatistics,
+    LastRow(Count),
+}
+
+impl Description {
+    fn size(&self) -> Option<Size> {
+        Size::new(self.width?, self.height?).ok()
+    }
+
+    /// Where the top left cell of the rows is on the plane, if they stand for that.
+    fn corner_on_plane(&self) -> Option<Point> {
+        match self.plane {
+            Some(plane) => Some(plane.nominal?.0.start),
+            None if self.plane_until >= Some(self.generation) => {
+                Some(Point::default() - self.size()?.origin())
+            }
+            None => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct PlaneDescription {
+    /// Only read: the part of the plane that a file of rows holds.
+    #[serde(skip_serializing)]
     nominal: Option<AsText<Rectangle>>,
     live_background: bool,
     /// The tree's length, once it is expanded. It is 0 in a file of rows.
@@ -153,23 +181,23 @@ fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>)
         .map_err(|error| invalid().caused_by(error))?;
     if version == WITH_TREE {
         let plane = description.plane.ok_or_else(invalid)?;
-        let tree = read_tree(&mut blocks, plane.tree_bytes)?;
-        let nominal = plane.nominal.map(|nominal| nominal.0);
-        let layout = Layout::on_plane(Space::Plane, nominal, tree.bounds(), false);
-        if layout.space.grid().map(|grid| grid.size.into())
-            != header.is_grid.then_some(header.frame)
-        {
-            return Err(invalid());
-        }
-        header.position = Some(layout.area.start);
         header.has_live_background = plane.live_background;
-        sink.tree(tree);
+        sink.tree(read_tree(&mut blocks, plane.tree_bytes)?);
+    } else if header.is_grid && sink.only_measures() {
+        return Ok(());
     } else {
-        let size = Size::checked(header.frame.width, header.frame.height).map_err(|_| invalid())?;
-        if sink.only_measures() {
-            return Ok(());
-        }
-        read_rows(&mut blocks, size, sink)?;
+        let size = description.size().ok_or_else(invalid)?;
+        header.position = description.corner_on_plane();
+        read_rows(&mut blocks, size, |y, row| {
+            // Rows that stand for the plane have its background in their corner.
+            if y == 0 && !header.is_grid {
+                header.has_live_background = bits::get(row, 0);
+            }
+            if header.has_live_background {
+                bits::invert(row, size.last_word_mask());
+            }
+            sink.row(y.into(), row)
+        })?;
     }
     if blocks.stream.fill_buf()?.is_empty() {
         Ok(())
@@ -187,7 +215,11 @@ fn read_tree(blocks: &mut Blocks<impl Read>, length: u64) -> Result<Tree> {
     Tree::from_bytes(&bytes).ok_or_else(|| damaged("its cells are not a tree"))
 }
 
-fn read_rows(blocks: &mut Blocks<impl Read>, size: Size, sink: &mut Sink<'_>) -> Result<()> {
+fn read_rows(
+    blocks: &mut Blocks<impl Read>,
+    size: Size,
+    mut visit: impl FnMut(u32, &mut [u32]) -> Result<()>,
+) -> Result<()> {
     let row_bytes = size.row_words() * 4;
     let largest = LARGEST_CHUNK.max(row_bytes);
     let mut y: u32 = 0;
@@ -203,7 +235,7 @@ fn read_rows(blocks: &mut Blocks<impl Read>, size: Size, sink: &mut Sink<'_>) ->
             words.clear();
             words.extend(row.as_chunks::<4>().0.iter().map(|&word| u32::from_le_bytes(word)));
             words[size.row_words() - 1] &= size.last_word_mask();
-            sink.row(y.into(), &words)?;
+            visit(y, &mut words)?;
             y += 1;
         }
     }
@@ -214,6 +246,7 @@ fn read_description(json: &[u8], header: &mut Header) -> Result<Description> {
     let description: Description = serde_json::from_slice(json).map_err(io::Error::from)?;
     let space = match description {
         Description { grid: Some(ref grid), .. } => suffix::parse(grid).map_err(Error::pattern)?,
+        _ if description.plane.is_some() || description.corner_on_plane().is_some() => Space::Plane,
         Description { width: Some(width), height: Some(height), edges: Some(edges), .. } => {
             Space::Grid(Topology::new(Size::new(width, height)?, edges.0).checked()?)
         }
@@ -223,12 +256,13 @@ fn read_description(json: &[u8], header: &mut Header) -> Result<Description> {
     if let Some(grid) = space.grid() {
         header.set_grid(grid.size.into());
     }
-    header.plane = description
-        .plane
-        .map(|plane| SavedPlane { nominal: plane.nominal.map(|nominal| nominal.0) });
     header.generation = description.generation;
-    header.provenance.plane_until = description.plane_until;
-    header.provenance.landmark = description.landmark;
+    // Where rows stand for the plane, the statistics have that grid's densities, and cannot go on.
+    if let Some(Landmark::LastRow(row)) = description.landmark
+        && description.plane.is_none_or(|plane| plane.tree_bytes > 0)
+    {
+        header.provenance.last_row = Some(row);
+    }
     header.provenance.soup = match (description.seed, description.density) {
         (Some(seed), Some(AsText(density))) => Some(Soup::new(seed, density)?),
         (Some(_), None) => return Err(Error::pattern("there is a seed without a density")),
@@ -241,9 +275,7 @@ fn read_description(json: &[u8], header: &mut Header) -> Result<Description> {
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let space = document.layout.space;
     let grid = space.grid();
-    let suits_rows = grid.is_some_and(|grid| grid.size.cells() <= MOST_NOMINAL_CELLS)
-        && !document.layout.live_background;
-    let tree = document.plane.filter(|_| !suits_rows).map(|plane| plane.cells.tree.to_bytes());
+    let tree = document.plane.map(|plane| plane.tree.to_bytes());
     let version = if tree.is_some() { WITH_TREE } else { WITH_ROWS };
     let is_plain = space == Space::Plane || grid.and_then(Topology::plain).is_some();
     let provenance = document.provenance;
@@ -253,16 +285,16 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
         edges: grid.map(|grid| AsText(grid.edges)),
         grid: (!is_plain).then(|| suffix::print(space)[1..].to_owned()),
         plane: document.plane.map(|plane| PlaneDescription {
-            nominal: plane.nominal.map(AsText),
-            live_background: plane.cells.live_background,
+            nominal: None,
+            live_background: plane.live_background,
             tree_bytes: tree.as_ref().map_or(0, |bytes| bytes.len() as u64),
         }),
         rule: document.rule.map_string(),
         generation: document.generation,
         seed: provenance.soup.map(Soup::seed),
         density: provenance.soup.map(|soup| AsText(soup.density())),
-        plane_until: provenance.plane_until,
-        landmark: provenance.landmark,
+        plane_until: None,
+        landmark: provenance.last_row.map(Landmark::LastRow),
         comments: provenance.credits.labelled_lines(""),
     };
     out.write_all(MAGIC)?;

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::gzip;
 use super::meter::Meter;
 use crate::error::{Error, Result};
+use crate::sys::gzip;
 
 /// Anything up to this is simply held in memory.
 const SMALL: u64 = 16 << 20;

@@ -1,15 +1,15 @@
 //! How and where a grid is to be written.
 
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::document::Document;
+use super::png;
 use super::raster::{Framing, Scale};
 use super::table::Format;
-use super::{gzip, png};
-use crate::error::{Error, Located, Result};
+use crate::error::{Error, Result};
 use crate::grid::{Layout, Size};
-use crate::sys::{AtomicFile, Destination};
+use crate::sys::{PartialFile, gzip};
 
 /// How [`Simulation::write_to`](crate::Simulation::write_to) writes. A bare [`Format`] converts to
 /// the default options for it.
@@ -30,9 +30,6 @@ impl WriteOptions {
 
     /// Lets the grid stand in for the unbounded plane: RLE, macrocell and Life 1.06 then give the
     /// rule no `:T` or `:P` suffix, so that the cells can be opened or pasted anywhere.
-    ///
-    /// Without this, the suffix is left out only while a pattern is within the margin that
-    /// [`room_for`](crate::SimulationBuilder::room_for) gave it.
     pub fn for_plane(self, is_for_plane: bool) -> Self {
         Self { is_for_plane, ..self }
     }
@@ -49,6 +46,22 @@ impl WriteOptions {
         self
     }
 
+    /// Takes the format from the extension.
+    pub(crate) fn for_path(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let stem = name.strip_suffix(".gz").unwrap_or(&name);
+        let format =
+            stem.rsplit_once('.').and_then(|(_, extension)| Format::with_extension(extension));
+        let Some(format) = format else {
+            let known = Format::extensions();
+            let cause = format!(
+                "the extension chooses the format; use one of {known}, with or without .gz"
+            );
+            return Err(Error::argument(cause).at(path.display()));
+        };
+        Ok(Self::new(format).gzipped(stem.len() < name.len()))
+    }
+
     pub(crate) fn framed(self, framing: Framing) -> Self {
         Self { framing, ..self }
     }
@@ -59,11 +72,12 @@ impl WriteOptions {
         Ok(raster.transpose()?.map(|raster| raster.scale))
     }
 
+    /// Writes a document, and flushes `out`.
     pub(crate) fn write(self, document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
-        let Some(write) = self.format.codec().write else {
+        let Self { format, is_gzipped, .. } = self;
+        let Some(write) = format.codec().write else {
             return Err(Error::argument(format!(
-                "the format {} can be read, but not written",
-                self.format
+                "the format {format} can be read, but not written"
             )));
         };
         let mut write_buffered = |out: &mut dyn Write| -> Result<()> {
@@ -71,7 +85,7 @@ impl WriteOptions {
             write(document, &mut buffered)?;
             Ok(buffered.flush()?)
         };
-        if self.is_gzipped {
+        if is_gzipped {
             let mut compressor = gzip::compressor(out);
             write_buffered(&mut compressor)?;
             Ok(compressor.finish()?.flush()?)
@@ -87,41 +101,11 @@ impl From<Format> for WriteOptions {
     }
 }
 
-/// A file to be written.
-#[derive(Clone, Debug)]
-pub struct Target {
-    pub path: PathBuf,
-    pub options: WriteOptions,
-}
-
-impl Target {
-    /// Takes the format from the extension.
-    pub fn new(path: &Path) -> Result<Self> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let stem = name.strip_suffix(".gz").unwrap_or(&name);
-        let Some(format) =
-            stem.rsplit_once('.').and_then(|(_, extension)| Format::with_extension(extension))
-        else {
-            let known = Format::extensions();
-            let cause = format!(
-                "the extension chooses the format; use one of {known}, with or without .gz"
-            );
-            return Err(Error::argument(cause).at(path.display()));
-        };
-        let options = WriteOptions::new(format).gzipped(stem.len() < name.len());
-        Ok(Self { path: path.to_owned(), options })
-    }
-
-    /// Replaces the file atomically.
-    pub fn save(
-        &self,
-        write: impl FnOnce(&mut dyn Write, WriteOptions) -> Result<()>,
-    ) -> Result<()> {
-        let save = || -> Result<()> {
-            let mut file = AtomicFile::create(&Destination::of(&self.path)?)?;
-            write(&mut file, self.options)?;
-            Ok(file.commit()?)
-        };
-        save().at(format_args!("cannot write {}", self.path.display()))
-    }
+/// Replaces a file atomically, in the format of its extension.
+pub fn save(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write, WriteOptions) -> Result<()>,
+) -> Result<()> {
+    let options = WriteOptions::for_path(path)?;
+    PartialFile::replace(path, |file| write(file, options))
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::rectangle::Region;
+
 pub fn get(row: &[u32], x: u32) -> bool {
     row[(x / 32) as usize] >> (x % 32) & 1 == 1
 }
@@ -47,6 +49,18 @@ pub fn count(row: &[u32], cells: Range<u32>) -> u32 {
 #[inline(always)]
 pub fn population(words: &[u32]) -> u64 {
     words.iter().map(|word| u64::from(word.count_ones())).sum()
+}
+
+/// The cells that are alive in `first` and dead in `second`.
+#[inline(always)]
+pub fn only_in(first: &[u32], second: &[u32]) -> u64 {
+    first.iter().zip(second).map(|(first, second)| u64::from((first & !second).count_ones())).sum()
+}
+
+/// The smallest region that holds `bounds` and the live cells of row `y`.
+pub fn bounds_with_row(bounds: Option<Region>, y: u32, row: &[u32]) -> Option<Region> {
+    let own = extent(row).map(|columns| Region::spanning(columns, y..y + 1));
+    bounds.into_iter().chain(own).reduce(Region::union)
 }
 
 pub fn is_empty(words: &[u32]) -> bool {

@@ -23,7 +23,9 @@ pub use cells::Grid;
 pub use digest::Digest;
 pub use population::Population;
 pub use rectangle::{Axis, COORDINATE_BITS, Point, Rect, Rectangle, Region};
-pub use rows::{ReadRows, WordRegion, WriteRows, copy_rows, for_each_row};
+pub use rows::{
+    ReadRows, WordRegion, WriteRows, copy_rows, for_each_row, for_each_row_against, live_region,
+};
 pub use size::Size;
 pub use soup::Soup;
 pub use space::{Layout, Space, Strip};

@@ -32,6 +32,14 @@ impl Population {
     }
 }
 
+impl std::ops::Add for Population {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
 impl From<u64> for Population {
     fn from(count: u64) -> Self {
         Self(count.into())

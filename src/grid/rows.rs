@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::bands;
 use super::rectangle::Region;
 use super::size::Size;
+use super::{bands, bits};
 use crate::error::Result;
 
 /// The most words that move at once, unless a single row is longer.
@@ -94,6 +94,39 @@ pub fn for_each_row(
         }
     }
     Ok(())
+}
+
+/// As [`for_each_row`], but with `inverted`, it is the dead cells that are set.
+pub fn for_each_row_against(
+    source: &mut dyn ReadRows,
+    region: &WordRegion,
+    inverted: bool,
+    mut visit: impl FnMut(u32, &[u32]) -> Result<()>,
+) -> Result<()> {
+    let size = source.size();
+    let has_last_word = region.words.end == size.row_words();
+    let last_word_mask = if has_last_word { size.last_word_mask() } else { u32::MAX };
+    let mut complement: Vec<u32> = Vec::new();
+    for_each_row(source, region, |y, row| {
+        if inverted {
+            row.clone_into(&mut complement);
+            bits::invert(&mut complement, last_word_mask);
+        }
+        visit(y, if inverted { &complement } else { row })
+    })
+}
+
+/// The smallest region that holds the live cells, or with `inverted`, the dead ones.
+pub fn live_region(source: &mut dyn ReadRows, inverted: bool) -> Result<Option<Region>> {
+    let mut bounds: Option<Region> = None;
+    let whole = WordRegion::whole(source.size());
+    for_each_row_against(source, &whole, inverted, |y, row| {
+        if !bits::is_empty(row) {
+            bounds = bits::bounds_with_row(bounds, y, row);
+        }
+        Ok(())
+    })?;
+    Ok(bounds)
 }
 
 /// Copies every cell between two grids of one size.

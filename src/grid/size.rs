@@ -35,6 +35,10 @@ impl Size {
         )))
     }
 
+    pub(crate) const fn constant(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
     /// The nearest valid size.
     pub(crate) fn clamped(width: u32, height: u32) -> Self {
         Self { width: width.clamp(1, Self::MAX_SIDE), height: height.clamp(1, Self::MAX_SIDE) }

@@ -6,15 +6,18 @@ use std::ops::Range;
 use super::rectangle::{Axis, Point, Rectangle};
 use super::size::Size;
 use super::tiling::{PlainEdges, Tiling};
-use super::topology::{Edges, Topology};
+use super::topology::Topology;
 
-/// Where cells can be. A grid's places count from its top left cell, and the others' from Golly's
-/// origin.
+/// Where cells can be. It displays in words, such as `64x48, torus` or `unbounded`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Space {
+    /// The unbounded plane.
     #[default]
     Plane,
+    /// A tube or a strip.
     Strip(Strip),
+    /// A finite grid.
     Grid(Topology),
 }
 
@@ -22,20 +25,20 @@ pub enum Space {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strip {
     /// The direction that is bounded.
-    pub across: Axis,
-    pub breadth: u32,
+    pub(crate) across: Axis,
+    pub(crate) breadth: u32,
     /// Whether its two sides are joined. If not, there is only background beyond them.
-    pub is_tube: bool,
+    pub(crate) is_tube: bool,
 }
 
 impl Strip {
     /// The rows or columns that it covers.
-    pub fn span(self) -> Range<i128> {
+    pub(crate) fn span(self) -> Range<i128> {
         let start = -i128::from(self.breadth / 2);
         start..start + i128::from(self.breadth)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         if self.is_tube { "tube" } else { "strip" }
     }
 }
@@ -59,7 +62,16 @@ impl Space {
         }
     }
 
-    pub fn strip(self) -> Option<Strip> {
+    /// One word for what lies beyond the cells: a grid's [`Edges`](crate::Edges), `unbounded`, `tube` or `strip`.
+    pub fn edges_name(self) -> String {
+        match self {
+            Self::Plane => "unbounded".into(),
+            Self::Strip(strip) => strip.name().into(),
+            Self::Grid(topology) => topology.edges.to_string(),
+        }
+    }
+
+    pub(crate) fn strip(self) -> Option<Strip> {
         match self {
             Self::Strip(strip) => Some(strip),
             Self::Plane | Self::Grid(_) => None,
@@ -67,7 +79,7 @@ impl Space {
     }
 
     /// The part of `area` that is within the borders.
-    pub fn clip(self, area: Rectangle) -> Option<Rectangle> {
+    pub(crate) fn clip(self, area: Rectangle) -> Option<Rectangle> {
         match self {
             Self::Plane => Some(area),
             Self::Strip(strip) => area.overlap(Rectangle {
@@ -79,7 +91,7 @@ impl Space {
     }
 
     /// The cell that is at a place, or that a border joins to it.
-    pub fn resolve(self, place: Point) -> Option<Point> {
+    pub(crate) fn resolve(self, place: Point) -> Option<Point> {
         match self {
             Self::Plane => Some(place),
             Self::Strip(strip) => {
@@ -93,7 +105,7 @@ impl Space {
     }
 
     /// The size of the grid, if a screen shows it over and over.
-    pub fn period(self) -> Option<Size> {
+    pub(crate) fn period(self) -> Option<Size> {
         let Tiling { size, edges } = self.grid()?.as_shown();
         match edges {
             PlainEdges::Torus => Some(size),
@@ -102,7 +114,7 @@ impl Space {
     }
 
     /// The part of `area` in which a screen shows cells, each once. It may cross a torus's seams.
-    pub fn shown_part(self, area: Rectangle) -> Option<Rectangle> {
+    pub(crate) fn shown_part(self, area: Rectangle) -> Option<Rectangle> {
         match self.period() {
             Some(size) => area.overlap(Rectangle::at(area.start, size)),
             None => self.clip(area),
@@ -110,14 +122,14 @@ impl Space {
     }
 
     /// Whether the cell that a screen shows at a place is one of those that it shows in `area`.
-    pub fn is_among(self, place: Point, area: Rectangle) -> bool {
+    pub(crate) fn is_among(self, place: Point, area: Rectangle) -> bool {
         let offset = place - area.start;
         let offset = self.period().and_then(|_| self.shown_at(offset)).unwrap_or(offset);
         area.contains(Rectangle::square(area.start + offset, 1))
     }
 
     /// The cell that a screen shows at a place. Only a plain torus is shown more than once.
-    pub fn shown_at(self, place: Point) -> Option<Point> {
+    pub(crate) fn shown_at(self, place: Point) -> Option<Point> {
         match self {
             Self::Grid(topology) => {
                 topology.as_shown().resolve(place.narrowed()?).map(Point::widened)
@@ -139,55 +151,21 @@ impl Display for Space {
     }
 }
 
-/// The grid that summaries and outputs describe.
+/// What summaries and outputs describe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub area: Rectangle,
-    /// On the plane, this is a grid if the cells are within the one that stands for it.
     pub space: Space,
-    /// Whether everything outside `area` is alive.
-    pub live_background: bool,
 }
 
 impl Layout {
-    /// The nominal grid, if there is one and it holds the cells, and otherwise their bounds.
-    pub fn on_plane(
-        space: Space,
-        nominal: Option<Rectangle>,
-        bounds: Option<Rectangle>,
-        live_background: bool,
-    ) -> Self {
-        let holds_cells = |grid: &Rectangle| bounds.is_none_or(|bounds| grid.contains(bounds));
-        if let Some(area) = nominal.filter(holds_cells)
-            && let Ok(size) = area.size()
-        {
-            let space = Space::Grid(Topology::new(size, Edges::Torus));
-            return Self { area, space, live_background };
-        }
-        Self {
-            area: bounds.unwrap_or(Rectangle::square(Point::default(), 1)),
-            space,
-            live_background,
-        }
+    /// The whole of a grid. Elsewhere, `bounds`, or without any, the one cell at the origin.
+    pub fn new(space: Space, bounds: Option<Rectangle>) -> Self {
+        let area = space.grid().map(|grid| grid.size.whole()).or(bounds);
+        Self { area: area.unwrap_or(Rectangle::square(Point::default(), 1)), space }
     }
 
     pub fn is_grid(self) -> bool {
         self.space.grid().is_some()
-    }
-
-    /// The word for what lies beyond it.
-    pub fn edges(self) -> String {
-        match self.space {
-            Space::Plane => "unbounded".into(),
-            Space::Strip(strip) => strip.name().into(),
-            Space::Grid(topology) => topology.edges.to_string(),
-        }
-    }
-}
-
-impl From<Topology> for Layout {
-    fn from(topology: Topology) -> Self {
-        let area = topology.size.whole();
-        Self { area, space: Space::Grid(topology), live_background: false }
     }
 }

@@ -100,19 +100,21 @@ pub struct Seam {
 /// A grid's size, and how its borders are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Topology {
+    /// The width and height.
     pub size: Size,
+    /// What lies beyond the border.
     pub edges: Edges,
     /// The default, for edges that have none.
-    pub seam: Seam,
+    pub(crate) seam: Seam,
 }
 
 impl Topology {
-    pub fn new(size: Size, edges: Edges) -> Self {
+    pub(crate) fn new(size: Size, edges: Edges) -> Self {
         Self { size, edges, seam: Seam::default() }
     }
 
     /// Fails if these edges cannot join a grid of this size.
-    pub fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         if matches!(self.edges, Edges::Sphere) && self.size.width() != self.size.height() {
             return Err(Error::argument(format!("a sphere's grid is square, not {}", self.size)));
         }
@@ -120,7 +122,7 @@ impl Topology {
     }
 
     /// The same grid, if an engine can join its borders by itself.
-    pub fn plain(self) -> Option<Tiling> {
+    pub(crate) fn plain(self) -> Option<Tiling> {
         let edges = match self.edges {
             Edges::Torus => PlainEdges::Torus,
             Edges::Dead => PlainEdges::Dead,
@@ -132,7 +134,7 @@ impl Topology {
     }
 
     /// The grid as a screen shows it.
-    pub fn as_shown(self) -> Tiling {
+    pub(crate) fn as_shown(self) -> Tiling {
         self.plain().unwrap_or(Tiling { size: self.size, edges: PlainEdges::Dead })
     }
 
@@ -146,7 +148,7 @@ impl Topology {
     /// l I J K L i    l I J K L i    d I J K L a    c G H I i
     /// a b c d a b    a d c b a d    i d c b a l    g c f i i
     /// ```
-    pub fn resolve(self, place: Point<i64>) -> Option<Point<u32>> {
+    pub(crate) fn resolve(self, place: Point<i64>) -> Option<Point<u32>> {
         let Point { x, y } = place;
         let width = i64::from(self.size.width());
         let height = i64::from(self.size.height());

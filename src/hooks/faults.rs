@@ -6,7 +6,7 @@ use crate::gpu::DeviceCells;
 use crate::grid::{Digest, Grid, Point, ReadRows, Region, Size, Soup, WordRegion, WriteRows};
 use crate::note::Notes;
 use crate::rule::Rule;
-use crate::simulation::CancelToken;
+use crate::sys::CancelToken;
 
 #[derive(Clone)]
 pub enum Fault {

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::faults::{Fault, FaultyEngine};
+use crate::engine::EngineOptions;
 use crate::engine::cpu::simd;
 use crate::engine::gpu::shape::Shape;
-use crate::ensemble::EnsembleBuilder;
 use crate::error::Result;
 use crate::gpu::{Gpu, Limits, Mishap, Profile, adapters};
+use crate::plane::{Method, Plane};
 use crate::simulation::{Simulation, SimulationBuilder};
 
 /// A device that many tests share, since opening one is slow.
@@ -48,65 +49,76 @@ impl Device {
     }
 }
 
-pub trait Forced {
-    fn on_device(self, device: &Device) -> Self;
-    /// Has `Auto` move the grid to `device` after one step, and back after two more.
-    fn rival(self, device: &Device) -> Self;
+/// Sets what only tests may, on engine options or on a builder that has them.
+pub trait Forced: Sized {
+    fn options(&mut self) -> &mut EngineOptions;
+
+    fn on_device(mut self, device: &Device) -> Self {
+        self.options().device = Some(device.0.clone());
+        self
+    }
+
+    /// Has `Auto` move the work to `device` after one step, and back after two more.
+    fn trial_on(mut self, device: &Device) -> Self {
+        self.options().trial_device = Some(device.0.clone());
+        self
+    }
+
     /// As the window builds it.
-    fn watched(self) -> Self;
-    fn shape(self, shape: Shape) -> Self;
-    fn simd_level(self, name: &str) -> Self;
-    fn three_input_gates(self, three: bool) -> Self;
-    fn tile_rows(self, rows: u32) -> Self;
-    fn never_skip(self) -> Self;
+    fn watched(mut self) -> Self {
+        self.options().gpu.is_interactive = true;
+        self
+    }
+
+    fn shape(mut self, shape: Shape) -> Self {
+        self.options().gpu.shape = Some(shape);
+        self
+    }
+
+    fn simd_level(mut self, name: &str) -> Self {
+        self.options().cpu.simd = simd::levels().into_iter().find(|level| level.name == name);
+        self
+    }
+
+    fn three_input_gates(mut self, three: bool) -> Self {
+        self.options().cpu.three_input_gates = Some(three);
+        self
+    }
+
+    fn tile_rows(mut self, rows: u32) -> Self {
+        self.options().cpu.tile_rows = Some(rows);
+        self
+    }
+
+    fn never_skip(mut self) -> Self {
+        self.options().cpu.never_skip = true;
+        self
+    }
+
     /// Wraps the engine in one that commits `fault` after each step, once it has stepped `after`.
-    fn faulty(self, fault: Fault, after: u64) -> Self;
+    fn faulty(mut self, fault: Fault, after: u64) -> Self {
+        let wrap = move |inner| FaultyEngine::around(inner, fault.clone(), after);
+        self.options().wrap = Some(Arc::new(wrap));
+        self
+    }
+}
+
+impl Forced for EngineOptions {
+    fn options(&mut self) -> &mut EngineOptions {
+        self
+    }
 }
 
 impl Forced for SimulationBuilder {
-    fn on_device(self, device: &Device) -> Self {
-        self.device(&device.0)
-    }
-
-    fn rival(self, device: &Device) -> Self {
-        self.with_engine_options(|options| options.rival = Some(device.0.clone()))
-    }
-
-    fn watched(self) -> Self {
-        self.with_engine_options(|options| options.gpu.is_interactive = true)
-    }
-
-    fn shape(self, shape: Shape) -> Self {
-        self.with_engine_options(|options| options.gpu.shape = Some(shape))
-    }
-
-    fn simd_level(self, name: &str) -> Self {
-        let level = simd::levels().into_iter().find(|level| level.name == name);
-        self.with_engine_options(|options| options.cpu.simd = level)
-    }
-
-    fn three_input_gates(self, three: bool) -> Self {
-        self.with_engine_options(|options| options.cpu.three_input_gates = Some(three))
-    }
-
-    fn tile_rows(self, rows: u32) -> Self {
-        self.with_engine_options(|options| options.cpu.tile_rows = Some(rows))
-    }
-
-    fn never_skip(self) -> Self {
-        self.with_engine_options(|options| options.cpu.never_skip = true)
-    }
-
-    fn faulty(self, fault: Fault, after: u64) -> Self {
-        let wrap = move |inner| FaultyEngine::around(inner, fault.clone(), after);
-        self.with_engine_options(|options| options.wrap = Some(Arc::new(wrap)))
+    fn options(&mut self) -> &mut EngineOptions {
+        &mut self.engine
     }
 }
 
-/// Gives an ensemble the engine of a simulation.
-pub fn ensemble_like(mut ensemble: EnsembleBuilder, base: SimulationBuilder) -> EnsembleBuilder {
-    ensemble.base = base;
-    ensemble
+/// Has `plane` use one method from now on, or choose again, and hand control back every `seconds`.
+/// Returns the memory that it takes now.
+pub fn force_method(plane: &mut Plane, method: Option<Method>, seconds: f64) -> u64 {
+    plane.force(method, seconds)
 }
 
 pub fn simd_levels() -> Vec<&'static str> {
@@ -115,8 +127,4 @@ pub fn simd_levels() -> Vec<&'static str> {
 
 pub fn band_count(simulation: &Simulation) -> usize {
     simulation.seams().len() + 1
-}
-
-pub fn shape_in_use(simulation: &Simulation) -> Option<String> {
-    simulation.circuit_cost().map(|cost| cost.shape)
 }

@@ -3,11 +3,10 @@
 use super::forced::Device;
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::plane::Plane;
-use crate::simulation::{Simulation, World};
 use crate::view::camera::Camera;
 use crate::view::draw::{Canvas, Sampler, SharedPicture};
 use crate::view::theme::THEMES;
+use crate::world::World;
 
 pub struct Offscreen {
     gpu: Gpu,
@@ -27,33 +26,11 @@ impl Offscreen {
         })
     }
 
-    /// RGBA pixels, in a theme, at a scale such as `3` or `1/2`, and `offset` pixels from the corner.
+    /// RGBA pixels, in a theme, at a scale such as `3` or `1/2`, and `offset` pixels from a grid's corner,
+    /// or from the plane's cell (0, 1).
     pub fn draw(
         &mut self,
-        simulation: &mut Simulation,
-        theme: &str,
-        scale: &str,
-        offset: [i64; 2],
-        viewport: [u32; 2],
-    ) -> Result<Vec<u8>> {
-        self.draw_world(simulation, theme, scale, offset.map(i128::from), viewport)
-    }
-
-    /// The same, with `offset` counted from the cell (0, 1).
-    pub fn draw_plane(
-        &mut self,
-        plane: &mut Plane,
-        theme: &str,
-        scale: &str,
-        offset: [i128; 2],
-        viewport: [u32; 2],
-    ) -> Result<Vec<u8>> {
-        self.draw_world(plane, theme, scale, offset, viewport)
-    }
-
-    fn draw_world(
-        &mut self,
-        world: &mut dyn World,
+        world: &mut World,
         theme: &str,
         scale: &str,
         offset: [i128; 2],

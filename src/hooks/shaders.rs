@@ -33,7 +33,7 @@ fn plan(profile: Profile, size: Size, edges: Edges) -> Result<Plan> {
         memory_bytes: None,
     };
     Plan::new(
-        Domain::whole(Topology::new(size, edges).as_shown()),
+        Domain::from(Topology::new(size, edges).as_shown()),
         &limits,
         defaults::roomiest_packing(profile, size),
     )

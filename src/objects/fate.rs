@@ -9,7 +9,7 @@ use super::shape::{Cell, Law, Shape};
 use crate::error::Result;
 use crate::plane::{Occupied, Sandbox};
 use crate::rule::Rule;
-use crate::simulation::CancelToken;
+use crate::sys::CancelToken;
 
 /// Samples between looks for spaceships that have flown off.
 const ESCAPE_INTERVAL: usize = 4;

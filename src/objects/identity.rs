@@ -15,7 +15,7 @@ use crate::sys::AsText;
 /// which also has its heat, its range of rules, and the objects that it leaves.
 pub struct Identity {
     rule: Rule,
-    pub(crate) verdict: Verdict,
+    verdict: Verdict,
 }
 
 impl Plane {
@@ -33,7 +33,7 @@ impl Plane {
     /// ```
     pub fn identify(&mut self, most_generations: u64) -> Result<Identity> {
         let rule = self.rule();
-        let cancel = self.cancel.clone().unwrap_or_default();
+        let cancel = self.options().cancel.clone().unwrap_or_default();
         let verdict = verdict::identify(&self.all_cells(), rule, most_generations, &cancel)?;
         Ok(Identity { rule, verdict })
     }
@@ -58,6 +58,11 @@ impl Identity {
     /// Catagolue's name for it, if it comes back.
     pub fn apgcode(&self) -> Option<&str> {
         Some(&self.object()?.apgcode)
+    }
+
+    /// Labels and values, for a person to read. `advice` says how to give a pattern longer.
+    pub fn in_words(&self, advice: &str) -> Vec<(&'static str, String)> {
+        self.verdict.in_words(advice)
     }
 
     fn object(&self) -> Option<&Object> {

@@ -1,11 +1,8 @@
 //! What patterns are, and what soups leave behind, under any rule.
 
 mod apgcode;
-mod builder;
-mod census;
 mod escapes;
 mod fate;
-mod findings;
 mod identity;
 mod naming;
 mod orbit;
@@ -13,14 +10,14 @@ mod parts;
 mod separation;
 mod shape;
 mod soups;
+mod tally;
 mod unions;
 mod verdict;
 mod words;
 
-pub use builder::{CensusBuilder, check_root};
-pub use census::Census;
-pub use findings::{Findings, LongLived, RuleStatus, Sightings};
+pub use fate::Runner;
 pub use identity::Identity;
 pub use orbit::Motion;
 pub use soups::SoupSymmetry;
+pub use tally::{Findings, LongLived, RuleStatus, Sightings, SoupSeries, Tally};
 pub use verdict::{PatternKind, Verdict, identify};

@@ -4,7 +4,7 @@ use std::ops::{Add, Sub};
 
 use crate::grid::{Point, Rect, Transform};
 use crate::rule::{ENTRIES, Rule};
-use crate::simulation::CancelToken;
+use crate::sys::CancelToken;
 
 /// A place as one number, 2^32 y + x, so that places sort in reading order and add as numbers.
 /// Both coordinates are within 2^31 of the origin.

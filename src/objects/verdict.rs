@@ -10,8 +10,8 @@ use super::shape::{Cell, Law, Shape};
 use crate::error::{Error, Result};
 use crate::grid::Point;
 use crate::quadtree::PlaneCells;
-use crate::rule::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule, symmetry};
-use crate::simulation::CancelToken;
+use crate::rule::{CENTRE, ENTRIES, NEIGHBOURS, NeighbourCounts, Rule, symmetry};
+use crate::sys::CancelToken;
 
 const MOST_CELLS: u64 = 1 << 24;
 /// With these, no cell can get further than a [`Cell`] holds.
@@ -192,14 +192,17 @@ impl Object {
     }
 }
 
-fn life_like_range(own: Counts, is_used: &[bool; ENTRIES as usize]) -> [Rule; 2] {
-    let mut spare = Counts { birth: 0x1ff, survival: 0x1ff };
+fn life_like_range(own: NeighbourCounts, is_used: &[bool; ENTRIES as usize]) -> [Rule; 2] {
+    let mut spare = NeighbourCounts { birth: 0x1ff, survival: 0x1ff };
     for index in (0..ENTRIES).filter(|&index| is_used[usize::from(index)]) {
         let list = if index & CENTRE == 0 { &mut spare.birth } else { &mut spare.survival };
         *list &= !(1 << (index & NEIGHBOURS).count_ones());
     }
-    let least =
-        Counts { birth: own.birth & !spare.birth, survival: own.survival & !spare.survival };
-    let most = Counts { birth: own.birth | spare.birth, survival: own.survival | spare.survival };
+    let least = NeighbourCounts {
+        birth: own.birth & !spare.birth,
+        survival: own.survival & !spare.survival,
+    };
+    let most =
+        NeighbourCounts { birth: own.birth | spare.birth, survival: own.survival | spare.survival };
     [least, most].map(Rule::from_counts)
 }

@@ -8,8 +8,6 @@
 //! is longer if the tiles have far to go, and much longer if the pattern repeats itself in space.
 //! A pattern that is thinning out, as a soup does, is left to settle first.
 
-use std::fmt::{self, Display};
-
 /// Seconds before the first try.
 const FIRST_TRY: f64 = 0.004;
 /// A try takes this share of the time so far,
@@ -60,14 +58,12 @@ impl Method {
             Self::HashLife => Self::Tiles,
         }
     }
-}
 
-impl Display for Method {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
+    pub(super) fn name(self) -> &'static str {
+        match self {
             Self::Tiles => "tiles",
             Self::HashLife => "hashlife",
-        })
+        }
     }
 }
 
@@ -269,7 +265,7 @@ mod tests {
             for faster in [Method::Tiles, Method::HashLife] {
                 let rate = |method, _| if method == faster { 1e6 } else { 1e4 };
                 let seconds = simulate(start, 10_000_000, rate);
-                assert!(seconds < 12.0, "{seconds} from {start}, with {faster} faster");
+                assert!(seconds < 12.0, "{seconds:?} from {start:?}, with {faster:?} faster");
             }
         }
     }

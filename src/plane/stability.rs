@@ -14,12 +14,31 @@ use std::collections::HashMap;
 use super::state::Plane;
 use crate::error::Result;
 use crate::quadtree::PlaneCells;
-use crate::simulation::{Cycle, Watch};
+use crate::state::Cycle;
 
 const FIRST_LOOK: u64 = 64;
 const FIRST_WINDOW: u64 = 4;
 /// A jump costs more than a single generation, but far less than its length.
 const JUMPS_A_FINGERPRINT: u64 = 8;
+
+impl Plane {
+    /// Runs until the whole plane repeats in place, or for `max_generations` if it has not by then.
+    ///
+    /// So a pattern that sends out a glider never does. Otherwise it is as
+    /// [`Simulation::advance_until_stable`](crate::Simulation::advance_until_stable).
+    pub fn advance_until_stable(&mut self, max_generations: u64) -> Result<Option<Cycle>> {
+        let last = self.generation().saturating_add(max_generations);
+        let mut watch = PlaneWatch::new(self);
+        self.begin_run(last - self.generation(), true)?;
+        loop {
+            let now = self.generation();
+            match watch.observe(self, now == last)? {
+                None if now < last => self.advance_briefly(watch.next_sample().min(last) - now)?,
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+}
 
 /// Times are counted from the generation at which the watch began.
 pub struct PlaneWatch {
@@ -31,7 +50,7 @@ pub struct PlaneWatch {
 impl PlaneWatch {
     pub fn new(plane: &mut Plane) -> Self {
         Self {
-            first_generation: plane.generation,
+            first_generation: plane.generation(),
             first_cells: plane.stepper.cells(),
             due: FIRST_LOOK,
         }
@@ -97,23 +116,20 @@ impl PlaneWatch {
         }
         Ok((unsure.end, after(plane, &early, 1)?))
     }
-}
 
-impl Watch<Plane> for PlaneWatch {
-    fn next_sample(&self) -> u64 {
+    /// The next generation that [`Self::observe`] has to see.
+    pub fn next_sample(&self) -> u64 {
         self.first_generation.saturating_add(self.due)
     }
 
-    fn observe(&mut self, plane: &mut Plane) -> Result<Option<Cycle>> {
-        if plane.generation < self.next_sample() {
+    /// Looks at the cells, if a look is due or this is the last generation allowed. If they have
+    /// repeated, the plane is left at the first repeat, and otherwise as it was.
+    pub fn observe(&mut self, plane: &mut Plane, is_last: bool) -> Result<Option<Cycle>> {
+        if plane.generation() < self.next_sample() && !is_last {
             return Ok(None);
         }
         self.due = self.due.saturating_mul(2);
-        self.conclude(plane)
-    }
-
-    fn conclude(&mut self, plane: &mut Plane) -> Result<Option<Cycle>> {
-        let time = plane.generation - self.first_generation;
+        let time = plane.generation() - self.first_generation;
         let now = plane.stepper.cells();
         let mut search = || -> Result<Option<(Cycle, PlaneCells)>> {
             let period = if time == 0 { None } else { self.find_period(plane, &now, time)? };
@@ -125,7 +141,7 @@ impl Watch<Plane> for PlaneWatch {
         let found = search();
         if let Ok(Some((cycle, cells))) = found {
             plane.stepper.restore(&cells);
-            plane.generation = cycle.stable_at + cycle.period;
+            plane.state.generation = cycle.stable_at + cycle.period;
             return Ok(Some(cycle));
         }
         plane.stepper.restore(&now);
@@ -149,10 +165,7 @@ fn after(plane: &mut Plane, cells: &PlaneCells, mut generations: u64) -> Result<
 /// The fewest generations, and at least one, in which `from` could spread as far as `to`.
 fn shortfall(from: &PlaneCells, to: &PlaneCells) -> u64 {
     let (Some(from), Some(to)) = (from.tree.bounds(), to.tree.bounds()) else { return 1 };
-    let before = from.start - to.start;
-    let beyond = to.end - from.end;
-    let furthest = [before.x, before.y, beyond.x, beyond.y].into_iter().fold(1, i128::max);
-    furthest.try_into().unwrap_or(u64::MAX)
+    (-from.margin_around(to)).max(1).try_into().unwrap_or(u64::MAX)
 }
 
 /// The smallest divisor of `gap` after which `cells` come back, as they do after `gap` itself.

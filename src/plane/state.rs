@@ -6,18 +6,26 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::stepper::Stepper;
+use crate::engine::{EngineInfo, EngineOptions};
 use crate::error::{Error, Result};
-use crate::format::{Document, PlaneView, Provenance, Target, WriteOptions};
-use crate::grid::{Grid, Layout, Point, Population, Rectangle, Space};
-use crate::note::Notes;
-use crate::quadtree::PlaneCells;
-use crate::rule::Rule;
-use crate::simulation::{CancelToken, Effort, generation_after};
+use crate::format::{Subject, WriteOptions, save};
+use crate::grid::{Digest, Grid, Layout, Point, Population, Rectangle, Space};
+use crate::quadtree::{LEAF_SIDE, PlaneCells, Tree};
+use crate::rule::{Rule, RuleSpec};
+use crate::state::WorldState;
+use crate::sys::CancelToken;
+
+/// A digest is given for this many 16x16 squares, which takes milliseconds,
+const ALWAYS_DIGESTED: f64 = (1 << 20) as f64;
+/// or for this many times the squares that are different, which stepping had to deal with.
+const DIGESTED_REPEATS: f64 = 16.0;
+/// A region of up to this many cells is set a cell at a time, which leaves the rest where it is.
+const MAX_CELLS_FLIPPED: u64 = 1 << 12;
 
 /// A pattern on the unbounded plane, under any rule.
 ///
 /// It chooses by itself between stepping small tiles and HashLife, and changes its mind as the
-/// pattern does. The cells are the same either way. Coordinates are Golly's: x runs to the right
+/// pattern does. Asked to use a GPU, it steps a grid that grows with the pattern. The cells are the same either way. Coordinates are Golly's: x runs to the right
 /// and y downwards.
 ///
 /// ```
@@ -39,17 +47,11 @@ use crate::simulation::{CancelToken, Effort, generation_after};
 /// No error loses the cells. One that stops [`advance`](Self::advance) leaves them at the
 /// [`generation`](Self::generation) that they had reached.
 pub struct Plane {
-    /// Holds the cells of `generation`.
+    /// Holds the cells of the state's generation.
     pub(super) stepper: Stepper,
-    pub(super) generation: u64,
+    pub(crate) state: WorldState,
     /// The generation that it is sure to be run to.
     pub(super) goal: u64,
-    /// The grid that outputs describe while it holds the cells.
-    pub(super) nominal: Option<Rectangle>,
-    pub(super) provenance: Provenance,
-    pub(super) notes: Notes,
-    pub(crate) cancel: Option<CancelToken>,
-    pub(super) effort: Effort,
 }
 
 impl Plane {
@@ -59,16 +61,16 @@ impl Plane {
     /// [limit](crate::PlaneBuilder::memory_limit), and may be [cancelled](CancelToken). Going past
     /// generation 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let target = generation_after(self.generation, generations)?;
-        while self.generation < target {
-            self.advance_briefly(target - self.generation)?;
+        let target = self.state.generation_after(generations)?;
+        while self.state.generation < target {
+            self.advance_briefly(target - self.state.generation)?;
         }
         Ok(())
     }
 
     /// The current generation. A pattern's file may start it above 0.
     pub fn generation(&self) -> u64 {
-        self.generation
+        self.state.generation
     }
 
     /// The rule.
@@ -83,7 +85,7 @@ impl Plane {
 
     /// As [`Simulation::set_cancel_token`](crate::Simulation::set_cancel_token).
     pub fn set_cancel_token(&mut self, token: &CancelToken) {
-        self.cancel = Some(token.clone());
+        self.stepper.options.cancel = Some(token.clone());
     }
 
     /// Whether the endless space around the pattern is alive.
@@ -101,6 +103,32 @@ impl Plane {
         self.stepper.bounds()
     }
 
+    /// A checksum of the [`bounds`](Self::bounds), so a spaceship's recurs. There is none if they are
+    /// larger than any grid, or if it would cost far more than the cells did: for over 2^20 occupied
+    /// squares of 16x16, most of them repeats.
+    pub fn digest(&mut self) -> Result<Option<Digest>> {
+        let cells = self.all_cells();
+        let area = Layout::new(self.space(), cells.tree.bounds()).area;
+        let squares = if cells.live_background {
+            area.area() / (LEAF_SIDE * LEAF_SIDE) as f64
+        } else {
+            cells.tree.occupied_leaves()
+        };
+        let affordable = ALWAYS_DIGESTED.max(DIGESTED_REPEATS * cells.tree.leaves().len() as f64);
+        if area.size().is_err() || squares > affordable {
+            Ok(None)
+        } else if cells.live_background {
+            Digest::of(&mut cells.cutout(area), self.stepper.simd()).map(Some)
+        } else {
+            cells.tree.digest(area, self.stepper.simd()).map(Some)
+        }
+    }
+
+    /// The processor, the kernel and the method that step it.
+    pub fn engine(&self) -> EngineInfo {
+        self.stepper.info()
+    }
+
     /// Whether a cell is alive.
     pub fn cell(&self, x: i128, y: i128) -> bool {
         Point::checked(x, y).map_or(self.has_live_background(), |cell| self.stepper.get(cell))
@@ -114,9 +142,7 @@ impl Plane {
     /// Makes a cell alive or dead. Fails, and changes nothing, if it is more than 2^120 cells from
     /// the origin, or outside a tube or a strip.
     pub fn set_cell(&mut self, x: i128, y: i128, alive: bool) -> Result<()> {
-        let cell = Point::checked(x, y)?;
-        self.check_within(Rectangle::square(cell, 1))?;
-        self.put(cell, alive).map(drop)
+        self.paint(vec![Point::checked(x, y)?], alive).map(drop)
     }
 
     /// Replaces the rectangle whose top left cell is (x, y) with `cells`, the dead ones included.
@@ -124,10 +150,19 @@ impl Plane {
     pub fn set_region(&mut self, x: i128, y: i128, cells: &Grid) -> Result<()> {
         let area = Rectangle::at(Point::checked(x, y)?, cells.size());
         self.check_within(area)?;
+        if cells.size().cells() > MAX_CELLS_FLIPPED {
+            let old = self.all_cells();
+            let budget = &self.stepper.budget;
+            let new = PlaneCells::of_grid(&mut &*cells, area.start, old.live_background, budget)?;
+            let cleared = old.combined(&Tree::filling(area), |cells, area| cells & !area);
+            self.stepper.restore(&cleared.combined(&new.tree, |old, new| old | new));
+            self.state.provenance.mark_edited();
+            return Ok(());
+        }
         let before = self.cells_in(area)?;
         let changes = before.as_packed().iter().zip(cells.as_packed()).map(|(old, new)| old ^ new);
         for (x, y) in Grid::from_packed(cells.size(), changes.collect())?.live_cells() {
-            self.put(area.start + Point { x, y }.widened(), cells.get(x, y))?;
+            self.flip(area.start + Point { x, y }.widened())?;
         }
         Ok(())
     }
@@ -135,26 +170,19 @@ impl Plane {
     /// An independent copy, at the same generation. It has a memory limit of its own, and shares
     /// threads and cancel token with this one.
     pub fn try_clone(&mut self) -> Result<Self> {
-        Ok(Self {
-            stepper: self.stepper.duplicate()?,
-            provenance: self.provenance.clone(),
-            notes: Notes::default(),
-            cancel: self.cancel.clone(),
-            effort: Effort::default(),
-            ..*self
-        })
+        Ok(Self { stepper: self.stepper.duplicate()?, state: self.state.for_copy(), goal: 0 })
     }
 
     /// What a user may want to know about how this was set up. The wording may change between releases.
     pub fn notes(&self) -> &[String] {
-        self.notes.sentences()
+        self.state.notes.sentences()
     }
 
     /// As [`Simulation::save`](crate::Simulation::save). A format that holds a whole grid gets the
     /// [`bounds`](Self::bounds). A file that would be absurdly large is refused; macrocell and
     /// snapshots hold any pattern.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        Target::new(path.as_ref())?.save(|out, options| self.write_to(out, options))
+        save(path.as_ref(), |out, options| self.write_to(out, options))
     }
 
     /// Writes the cells in a format, and flushes `out`. A failure may leave part of a file there.
@@ -163,34 +191,26 @@ impl Plane {
         mut out: impl Write,
         options: impl Into<WriteOptions>,
     ) -> Result<()> {
-        let options: WriteOptions = options.into();
-        let layout = self.layout();
-        let view = PlaneView { cells: self.stepper.cells(), nominal: self.nominal };
-        let mut document = Document {
-            cells: &mut view.cells.cutout(layout.area),
-            layout,
-            plane: Some(&view),
-            rule: self.rule(),
-            generation: self.generation,
-            provenance: &self.provenance,
-            is_for_plane: true,
-            live_background: Some(layout.live_background),
-            framing: options.framing,
-            notes: &mut self.notes,
-        };
-        options.write(&mut document, &mut out)
+        let spec = RuleSpec { rule: self.rule(), space: self.space() };
+        self.state.write(Subject::Plane(&self.stepper.cells()), spec, options.into(), &mut out)
     }
 
     pub(crate) fn all_cells(&mut self) -> PlaneCells {
         self.stepper.cells()
     }
 
-    pub(super) fn space(&self) -> Space {
+    pub(crate) fn space(&self) -> Space {
         self.stepper.strip().map_or(Space::Plane, Space::Strip)
     }
 
-    pub(super) fn layout(&mut self) -> Layout {
-        Layout::on_plane(self.space(), self.nominal, self.bounds(), self.has_live_background())
+    pub(crate) fn options(&self) -> &EngineOptions {
+        &self.stepper.options
+    }
+
+    /// Replaces the cells and the generation.
+    pub(crate) fn restore(&mut self, cells: &PlaneCells, generation: u64) {
+        self.stepper.restore(cells);
+        self.state.generation = generation;
     }
 
     fn check_within(&self, area: Rectangle) -> Result<()> {
@@ -201,40 +221,56 @@ impl Plane {
         }
     }
 
-    /// Sets a cell, and says whether that changed it.
-    pub(super) fn put(&mut self, cell: Point, alive: bool) -> Result<bool> {
-        let changes = self.stepper.get(cell) != alive;
-        if changes {
-            self.stepper.flip(cell)?;
-            self.provenance.mark_edited();
+    /// Gives scattered cells one state, and returns those that changed.
+    pub(crate) fn paint(&mut self, cells: Vec<Point>, alive: bool) -> Result<Vec<Point>> {
+        let mut changed: Vec<Point> = Vec::new();
+        for cell in cells {
+            self.check_within(Rectangle::square(cell, 1))?;
+            if self.stepper.get(cell) != alive {
+                self.flip(cell)?;
+                changed.push(cell);
+            }
         }
-        Ok(changes)
+        Ok(changed)
     }
 
-    pub(super) fn check_cancelled(&self) -> Result<()> {
-        self.cancel.as_ref().map_or(Ok(()), CancelToken::check)
+    fn flip(&mut self, cell: Point) -> Result<()> {
+        self.stepper.flip(cell)?;
+        self.state.provenance.mark_edited();
+        Ok(())
     }
 
-    pub(super) fn advance_briefly(&mut self, generations: u64) -> Result<()> {
-        let ahead = self.goal.saturating_sub(self.generation);
-        self.generation += self.step_briefly(generations, ahead)?;
+    pub(crate) fn begin_run(&mut self, generations: u64, may_end_early: bool) -> Result<()> {
+        self.goal = self.state.generation_after(if may_end_early { 0 } else { generations })?;
+        Ok(())
+    }
+
+    pub(crate) fn advance_briefly(&mut self, generations: u64) -> Result<()> {
+        let ahead = self.goal.saturating_sub(self.state.generation);
+        self.state.generation += self.step_briefly(generations, ahead)?;
         Ok(())
     }
 
     /// Steps the cells but not the generation, and returns how far.
     pub(super) fn step_briefly(&mut self, generations: u64, ahead: u64) -> Result<u64> {
-        self.check_cancelled()?;
+        self.options().check_cancelled()?;
         let start = Instant::now();
-        let stepped = self.stepper.advance_briefly(generations, ahead.max(generations))?;
-        self.effort.add(stepped, start.elapsed());
+        let stepped = self.stepper.advance_briefly(
+            generations,
+            ahead.max(generations),
+            &mut self.state.notes,
+        )?;
+        self.state.effort.add(stepped, start.elapsed());
         Ok(stepped)
     }
 
-    /// Uses one method from now on, if it can hold the cells, or with None, chooses again.
+    /// Uses one method from now on, if it can hold the cells, or with None, chooses again. Returns
+    /// the memory that it takes now.
     #[cfg(feature = "test-hooks")]
-    pub(crate) fn force(&mut self, method: Option<super::contest::Method>, spell: f64) {
+    pub(crate) fn force(&mut self, method: Option<super::contest::Method>, spell: f64) -> u64 {
         self.stepper.forced = method;
         self.stepper.patience.spell = spell;
+        self.stepper.bytes()
     }
 }
 
@@ -245,7 +281,7 @@ impl Debug for Plane {
             "Plane({}, {}, generation {})",
             self.rule(),
             self.space(),
-            self.generation
+            self.state.generation
         )
     }
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use fearless_simd::dispatch;
 
 use super::contest::{Contest, Method, Stake, Verdict};
+use super::growing_grid::GrowingGrid;
 use super::hashlife::HashLife;
 use super::stride::Stride;
 use super::tiles::Tiles;
@@ -14,6 +15,7 @@ use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::engine::{EngineInfo, EngineOptions};
 use crate::error::{Error, Result};
 use crate::grid::{Point, Population, Rectangle, Strip};
+use crate::note::Notes;
 use crate::quadtree::{PlaneCells, Tree};
 use crate::rule::Rule;
 use crate::sys::memory::Budget;
@@ -70,8 +72,10 @@ pub struct Stepper {
     pub forced: Option<Method>,
     pub patience: Patience,
     kernel: BlockKernel,
-    options: EngineOptions,
-    budget: Budget,
+    /// Only for a GPU or a cluster. It takes the place of both methods, and the form stays a tree.
+    grid: Option<GrowingGrid>,
+    pub options: EngineOptions,
+    pub budget: Budget,
 }
 
 impl Stepper {
@@ -79,10 +83,20 @@ impl Stepper {
         cells: PlaneCells,
         rule: Rule,
         strip: Option<Strip>,
-        mut options: EngineOptions,
+        options: EngineOptions,
         budget: Budget,
+        notes: &mut Notes,
     ) -> Result<Self> {
-        options.cpu.threads = Some(options.cpu.thread_count());
+        options.check()?;
+        let needs_grid = options.needs_gpu() || options.is_on_cluster;
+        if let Some(strip) = strip.filter(|_| needs_grid) {
+            return Err(Error::rule(format!(
+                "a {} is unbounded, so it runs only on one machine's CPU, unless it is given a size",
+                strip.name()
+            )));
+        }
+        let grid =
+            needs_grid.then(|| GrowingGrid::new(&cells, &rule, &options, notes)).transpose()?;
         Ok(Self {
             form: Form::Tree(cells.tree),
             tree: None,
@@ -93,7 +107,12 @@ impl Stepper {
             contest: Contest::default(),
             method: None,
             forced: None,
-            patience: Patience::HEADLESS,
+            patience: if options.gpu.is_interactive {
+                Patience::WATCHED
+            } else {
+                Patience::HEADLESS
+            },
+            grid,
             kernel: BlockKernel::new(rule, &options.cpu)?,
             options,
             budget,
@@ -103,8 +122,14 @@ impl Stepper {
     /// The same cells and settings, without what has been learnt.
     pub fn duplicate(&mut self) -> Result<Self> {
         let cells = self.cells();
-        let copy =
-            Self::new(cells, self.rule(), self.strip, self.options.clone(), self.budget.clone())?;
+        let copy = Self::new(
+            cells,
+            self.rule(),
+            self.strip,
+            self.options.clone(),
+            self.budget.clone(),
+            &mut Notes::default(),
+        )?;
         Ok(Self { forced: self.forced, patience: self.patience, ..copy })
     }
 
@@ -113,6 +138,7 @@ impl Stepper {
     }
 
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
+        self.grid.iter_mut().try_for_each(|grid| grid.set_rule(&rule))?;
         self.kernel = BlockKernel::new(rule, &self.options.cpu)?;
         self.release();
         self.idle = None;
@@ -125,15 +151,27 @@ impl Stepper {
     }
 
     pub fn info(&self) -> EngineInfo {
-        self.kernel.info(&self.options.cpu)
+        let (mut info, method) = match &self.grid {
+            Some(grid) => (grid.info(), Some("grid")),
+            None => (self.kernel.info(self.options.thread_count()), self.method.map(Method::name)),
+        };
+        info.method = method;
+        info
     }
 
     pub fn simd(&self) -> fearless_simd::Level {
         self.kernel.simd.level
     }
 
-    pub fn method(&self) -> Option<Method> {
-        self.method
+    /// The memory that the methods take.
+    #[cfg(feature = "test-hooks")]
+    pub fn bytes(&self) -> u64 {
+        let own = match &self.form {
+            Form::Tree(_) => 0,
+            Form::Tiles(tiles) => tiles.bytes(),
+            Form::HashLife(hashlife) => hashlife.bytes(),
+        };
+        own + self.idle.as_ref().map_or(0, |idle| idle.bytes())
     }
 
     pub fn live_background(&self) -> bool {
@@ -272,7 +310,26 @@ impl Stepper {
 
     /// Steps for a moment, and returns how many of `generations` are done, which may be none.
     /// `ahead` generations are sure to be run in all.
-    pub fn advance_briefly(&mut self, generations: u64, ahead: u64) -> Result<u64> {
+    pub fn advance_briefly(
+        &mut self,
+        generations: u64,
+        ahead: u64,
+        notes: &mut Notes,
+    ) -> Result<u64> {
+        if let Some(mut grid) = self.grid.take() {
+            let stepped = grid.advance_briefly(
+                &self.cells(),
+                generations,
+                &self.rule(),
+                &self.options,
+                notes,
+            );
+            self.grid = Some(grid);
+            return stepped.map(|(cells, generations)| {
+                self.restore(&cells);
+                generations
+            });
+        }
         self.take_up()?;
         self.consider_switching(generations, ahead)?;
         let mut has_tried_both = false;

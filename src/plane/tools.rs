@@ -21,7 +21,7 @@ impl Tools<'_> {
 
     /// The threads, if there are to be several and they can be started.
     pub fn workers(&self) -> Option<Workers> {
-        let threads = self.options.cpu.threads.filter(|threads| threads.get() > 1)?;
+        let threads = Some(self.options.thread_count()).filter(|threads| threads.get() > 1)?;
         Workers::new(threads, usize::MAX, &self.options.hardware).ok()
     }
 }

@@ -6,7 +6,7 @@ use super::combining::Operation;
 use super::sketch::Sketch;
 use super::tree::Tree;
 use crate::error::Result;
-use crate::grid::{Grid, Point, ReadRows, Rectangle, Size, WordRegion, bits};
+use crate::grid::{Grid, Point, ReadRows, Rectangle, Size, WordRegion, bits, for_each_row_against};
 use crate::sys::memory::Budget;
 
 /// Every cell of the plane. It is cheap to clone.
@@ -18,11 +18,19 @@ pub struct PlaneCells {
 }
 
 impl PlaneCells {
-    /// A grid's live cells on a dead plane, with its top left cell at `corner`.
-    pub fn of_grid(cells: &mut dyn ReadRows, corner: Point, budget: &Budget) -> Result<Self> {
+    /// The plane that has a grid's cells, with its top left one at `corner`, and background elsewhere.
+    pub fn of_grid(
+        cells: &mut dyn ReadRows,
+        corner: Point,
+        live_background: bool,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut sketch = Sketch::new(corner, budget);
-        sketch.grid(cells)?;
-        Ok(Self { tree: Arc::new(sketch.finish()), live_background: false })
+        let whole = WordRegion::whole(cells.size());
+        for_each_row_against(cells, &whole, live_background, |y, row| {
+            if bits::is_empty(row) { Ok(()) } else { sketch.row(y.into(), row) }
+        })?;
+        Ok(Self { tree: Arc::new(sketch.finish()), live_background })
     }
 
     /// The same, but for an operation between the cells that differ from the background and `other`.

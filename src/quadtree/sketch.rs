@@ -6,7 +6,7 @@ use super::builder::TreeBuilder;
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 use super::tree::{CENTRE, EMPTY, Id, LOWEST_BRANCH, Quarters, Tree};
 use crate::error::Result;
-use crate::grid::{Point, ReadRows, WordRegion, for_each_row};
+use crate::grid::Point;
 use crate::sys::memory::Budget;
 
 const SIDE: i64 = LEAF_SIDE as i64;
@@ -62,12 +62,6 @@ impl Sketch {
     pub fn row(&mut self, y: i64, words: &[u32]) -> Result<()> {
         (0..).step_by(32).zip(words).for_each(|(x, &word)| self.word(x, y, word));
         self.check_room(0)
-    }
-
-    /// Adds every live cell of a grid whose top left cell is the origin.
-    pub fn grid(&mut self, cells: &mut dyn ReadRows) -> Result<()> {
-        let whole = WordRegion::whole(cells.size());
-        for_each_row(cells, &whole, |y, row| self.row(y.into(), row))
     }
 
     /// Adds a column of words whose first cell is (x, y), whatever the budget.

@@ -1,6 +1,6 @@
 //! Birth and survival lists: `B3/S23`, `23/3`, `B3,6/S1-5`, Hensel's `B2-a/S12`, and the `V` and `H` suffixes.
 
-use super::table::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule};
+use super::table::{CENTRE, ENTRIES, NEIGHBOURS, NeighbourCounts, Rule};
 use super::{hensel, hexagonal};
 use crate::sys::text;
 
@@ -157,7 +157,7 @@ fn arrangements(counted: u16, count: u32) -> impl Iterator<Item = u16> {
 }
 
 /// The plain lists, unless the rule ignores its neighbours, and so could do with fewer of them.
-pub fn print_if_shortest(Counts { birth, survival }: Counts) -> Option<String> {
+pub fn print_if_shortest(NeighbourCounts { birth, survival }: NeighbourCounts) -> Option<String> {
     let is_constant = |list: u16| list == 0 || list == 0x1ff;
     let digits = |list: u16| ('0'..='8').zip(0..).filter(move |(_, count)| list >> count & 1 == 1);
     let mut text = String::with_capacity(21);

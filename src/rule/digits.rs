@@ -4,12 +4,12 @@ use super::table::{ENTRIES, Rule};
 
 impl Rule {
     /// The table as 512 digits.
-    pub(crate) fn digits(&self) -> String {
+    pub fn digits(&self) -> String {
         (0..ENTRIES).map(|index| if self.entry(index) { '1' } else { '0' }).collect()
     }
 
     /// The table as 8 rows of 64 digits.
-    pub(crate) fn digit_rows(&self) -> Vec<String> {
+    pub fn digit_rows(&self) -> Vec<String> {
         let digits = self.digits();
         (0..8).map(|row| digits[row * 64..][..64].to_owned()).collect()
     }

@@ -102,7 +102,7 @@ impl RuleSpec {
     }
 
     /// The contents of a rule file.
-    pub fn parse_file(contents: &str) -> Result<Self> {
+    pub(crate) fn parse_file(contents: &str) -> Result<Self> {
         parse(contents)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::symmetry;
-use super::table::{CENTRE, ENTRIES, NEIGHBOURS};
+use super::table::{CENTRE, ENTRIES, NEIGHBOURS, Rule};
 
 /// For 0 to 4 neighbours: the letters, and one arrangement for each.
 const CLASSES: [(&str, &[u16]); 5] = [
@@ -38,9 +38,11 @@ pub fn letter(neighbours: u16) -> Option<char> {
     LETTERS[usize::from(neighbours & NEIGHBOURS)]
 }
 
-/// What a neighbourhood is called in a rule string, such as `B3j` or `S8`.
-pub fn condition(index: u16) -> String {
-    let list = if index & CENTRE == 0 { 'B' } else { 'S' };
-    let letter = letter(index).map(String::from).unwrap_or_default();
-    format!("{list}{}{letter}", (index & NEIGHBOURS).count_ones())
+impl Rule {
+    /// What the neighbourhood with this index is called in a rule string, such as `B3j` or `S8`.
+    pub fn condition(index: u16) -> String {
+        let list = if index & CENTRE == 0 { 'B' } else { 'S' };
+        let letter = letter(index).map(String::from).unwrap_or_default();
+        format!("{list}{}{letter}", (index & NEIGHBOURS).count_ones())
+    }
 }

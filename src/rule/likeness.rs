@@ -13,8 +13,13 @@ const MOST_SLIPS: usize = 16;
 const CELLS: [&str; 9] = ["NW", "N", "NE", "W", "centre", "E", "SW", "S", "SE"];
 const MIDDLE: usize = 4;
 
+/// A known rule that a table resembles, as if it had been mistyped or written in another order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Likeness {
+    /// The known rule's name.
     pub name: &'static str,
+    /// Its table.
     pub known: Rule,
     /// How the table seems to have been written, if not as lifegrid reads it.
     pub order: Option<String>,
@@ -34,8 +39,11 @@ struct Order {
 const READING_ORDER: [usize; 9] = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
 impl Rule {
+    /// The further names that rules can be asked for by, each with its notation.
+    pub const OTHER_NAMES: &[(&str, &str)] = OTHER_NAMES;
+
     /// The entries in which two rules differ, in ascending order.
-    pub(crate) fn differences(&self, other: &Self) -> Vec<u16> {
+    pub fn differences(&self, other: &Self) -> Vec<u16> {
         (0..ENTRIES).filter(|&index| self.entry(index) != other.entry(index)).collect()
     }
 

@@ -19,7 +19,8 @@ mod table;
 
 pub use likeness::Likeness;
 pub use mutation::Grain;
+pub use named::NamedRule;
 pub use notation::{RuleSpec, is_larger_than_life, looks_like_notation, marked_states};
 pub use sets::RuleSet;
 pub use symmetry::Symmetry;
-pub use table::{CENTRE, Counts, ENTRIES, NEIGHBOURS, Rule};
+pub use table::{CENTRE, ENTRIES, NEIGHBOURS, NeighbourCounts, Rule};

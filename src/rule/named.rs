@@ -50,17 +50,29 @@ const ALIASES: [(&str, &str); 9] = [
 ];
 
 /// A built-in rule, with what its file says about it.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct NamedRule {
+    /// What it is asked for by, such as `day-and-night`.
     pub name: &'static str,
+    /// What it is called in a sentence.
     pub title: &'static str,
+    /// Its description.
     pub about: String,
-    /// The soup that shows the rule at its best.
+    /// The seed of the soup that shows the rule at its best.
     pub seed: u64,
+    /// That soup's density.
     pub density: f64,
+    /// Its table.
     pub rule: Rule,
 }
 
 impl NamedRule {
+    /// Every one, as `lifegrid rule` lists them.
+    pub fn all() -> &'static [Self] {
+        all()
+    }
+
     /// The first sentence of its description.
     pub fn summary(&self) -> String {
         format!("{}.", self.about.split(". ").next().unwrap_or_default().trim_end_matches('.'))
@@ -104,14 +116,16 @@ pub fn find(name: &str) -> Option<&'static NamedRule> {
     all().iter().find(|named| key(named.name) == wanted)
 }
 
-/// The built-in rule with this table.
-pub fn identify(rule: &Rule) -> Option<&'static NamedRule> {
-    all().iter().find(|named| named.rule == *rule)
-}
+impl Rule {
+    /// The built-in rule with this table.
+    pub fn named(&self) -> Option<&'static NamedRule> {
+        all().iter().find(|named| named.rule == *self)
+    }
 
-/// The notation, after the rule's title if it has one.
-pub fn label(rule: &Rule) -> String {
-    identify(rule).map_or_else(|| rule.to_string(), |named| format!("{} ({rule})", named.title))
+    /// The notation, after the rule's title if it has one.
+    pub fn label(&self) -> String {
+        self.named().map_or_else(|| self.to_string(), |named| format!("{} ({self})", named.title))
+    }
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ impl Rule {
 
     /// The name of the built-in rule with this table, such as `highlife`, if there is one.
     pub fn name(&self) -> Option<&'static str> {
-        named::identify(self).map(|named| named.name)
+        self.named().map(|named| named.name)
     }
 }
 
@@ -60,7 +60,9 @@ impl FromStr for Rule {
 /// A rule as a user or a file gives it, with the grid that a suffix such as `:T64,48` names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RuleSpec {
+    /// The table.
     pub rule: Rule,
+    /// What the suffix names. Without one, it is the plane.
     pub space: Space,
 }
 

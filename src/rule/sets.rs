@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
 use super::symmetry;
-use super::table::{Counts, ENTRIES, Rule};
+use super::table::{ENTRIES, NeighbourCounts, Rule};
 use crate::error::{Error, Located, Result};
 use crate::grid::threefry::threefry;
 use crate::sys::text;
@@ -75,7 +76,7 @@ impl Part {
     fn rule(&self, index: u64) -> Rule {
         match self {
             Self::Listed(rules) => rules[index as usize],
-            Self::LifeLike => Rule::from_counts(Counts {
+            Self::LifeLike => Rule::from_counts(NeighbourCounts {
                 birth: (index >> 9) as u16,
                 survival: index as u16 & 0x1ff,
             }),
@@ -98,16 +99,21 @@ impl Part {
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct RuleSet(Vec<Part>);
+pub struct RuleSet {
+    parts: Vec<Part>,
+    /// Those that its rules were read from.
+    files: Vec<PathBuf>,
+}
 
 impl RuleSet {
     /// These rules, and then those of `later`.
     #[must_use]
     pub fn chain(mut self, later: Self) -> Self {
-        for part in later.0 {
-            match (self.0.last_mut(), part) {
+        self.files.extend(later.files);
+        for part in later.parts {
+            match (self.parts.last_mut(), part) {
                 (Some(Part::Listed(rules)), Part::Listed(more)) => rules.extend(more),
-                (_, part) => self.0.push(part),
+                (_, part) => self.parts.push(part),
             }
         }
         self
@@ -115,17 +121,17 @@ impl RuleSet {
 
     /// How many rules it has, with any repeats.
     pub fn count(&self) -> u64 {
-        self.0.iter().map(Part::count).sum()
+        self.parts.iter().map(Part::count).sum()
     }
 
     /// The rules, in order.
     pub fn iter(&self) -> impl Iterator<Item = Rule> {
-        self.0.iter().flat_map(|part| (0..part.count()).map(|index| part.rule(index)))
+        self.parts.iter().flat_map(|part| (0..part.count()).map(|index| part.rule(index)))
     }
 
     /// `index` is less than the count.
     pub(crate) fn rule(&self, mut index: u64) -> Rule {
-        let mut parts = self.0.as_slice();
+        let mut parts = self.parts.as_slice();
         while index >= parts[0].count() {
             index -= parts[0].count();
             parts = &parts[1..];
@@ -135,7 +141,7 @@ impl RuleSet {
 
     /// Gives `add` bytes that tell this set from any other, without making its rules.
     pub(crate) fn fingerprint(&self, mut add: impl FnMut(&[u8])) {
-        for part in &self.0 {
+        for part in &self.parts {
             match part {
                 Part::Listed(rules) => rules
                     .iter()
@@ -144,19 +150,27 @@ impl RuleSet {
             }
         }
     }
+
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
 }
 
 impl FromStr for RuleSet {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Ok(Self(vec![Part::parse(text)?]))
+        // Options may follow a file's name.
+        let name = text.trim_start_matches('@').trim_start_matches("near:");
+        let names = name.match_indices([':', ',']).map(|(end, _)| &name[..end]).chain([name]);
+        let files = names.map(PathBuf::from).filter(|path| path.is_file()).collect();
+        Ok(Self { parts: vec![Part::parse(text)?], files })
     }
 }
 
 impl FromIterator<Rule> for RuleSet {
     fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
-        Self(vec![Part::Listed(rules.into_iter().collect())])
+        Self { parts: vec![Part::Listed(rules.into_iter().collect())], files: Vec::new() }
     }
 }
 

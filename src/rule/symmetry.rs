@@ -35,7 +35,7 @@ pub enum Symmetry {
 
 impl Symmetry {
     /// The phrase, and what it means if it is a term of art.
-    pub(crate) fn explained(self) -> String {
+    pub fn explained(self) -> String {
         match self {
             Self::OuterTotalistic => format!("{self} (only the number of neighbours matters)"),
             Self::Isotropic => format!("{self} (the same under every rotation and reflection)"),

@@ -47,7 +47,7 @@ pub struct Rule {
 impl Rule {
     /// Conway's Life, B3/S23.
     pub fn life() -> Self {
-        Self::from_counts(Counts { birth: 1 << 3, survival: 1 << 2 | 1 << 3 })
+        Self::from_counts(NeighbourCounts { birth: 1 << 3, survival: 1 << 2 | 1 << 3 })
     }
 
     /// The rule whose entry for each index from 0 to 511 is `alive_next(index)`.
@@ -65,7 +65,7 @@ impl Rule {
         self.table[usize::from(index % ENTRIES / 64)] >> (index % 64) & 1 == 1
     }
 
-    pub(crate) fn from_counts(counts: Counts) -> Self {
+    pub(crate) fn from_counts(counts: NeighbourCounts) -> Self {
         let mut table = [0; 8];
         for (list, by_count) in [counts.birth, counts.survival].into_iter().zip(&ENTRIES_BY_COUNT) {
             for (count, entries) in by_count.iter().enumerate() {
@@ -84,13 +84,13 @@ impl Rule {
     }
 
     /// The birth and survival counts, if they say everything about this rule.
-    pub(crate) fn counts(&self) -> Option<Counts> {
+    pub fn counts(&self) -> Option<NeighbourCounts> {
         let counts = self.nearest_counts();
         (Self::from_counts(counts) == *self).then_some(counts)
     }
 
     /// The birth and survival counts that agree with the most entries.
-    pub(crate) fn nearest_counts(&self) -> Counts {
+    pub(crate) fn nearest_counts(&self) -> NeighbourCounts {
         let is_mostly_alive = |entries: &[u64; 8]| {
             let words = entries.iter().zip(self.table);
             let alive: u32 = words.map(|(entries, word)| (entries & word).count_ones()).sum();
@@ -100,7 +100,7 @@ impl Rule {
             let by_count = ENTRIES_BY_COUNT[centre].iter().enumerate();
             by_count.map(|(count, entries)| u16::from(is_mostly_alive(entries)) << count).sum()
         };
-        Counts { birth: list(0), survival: list(1) }
+        NeighbourCounts { birth: list(0), survival: list(1) }
     }
 
     pub(crate) fn words(&self) -> [u64; 8] {
@@ -134,7 +134,9 @@ impl Rule {
 
 /// An outer-totalistic rule. Bit `n` of a list stands for `n` live neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Counts {
+pub struct NeighbourCounts {
+    /// The numbers of neighbours with which a dead cell comes alive.
     pub birth: u16,
+    /// Those with which a live cell stays alive.
     pub survival: u16,
 }

@@ -21,12 +21,11 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use super::cycle::Cycle;
 use super::state::Simulation;
-use super::world::Watch;
 use crate::engine::FULL_PASS;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::grid::{Digest, Grid};
+use crate::state::Cycle;
 use crate::sys::memory;
 
 const FIRST_BURST: u64 = 1024;
@@ -34,6 +33,36 @@ const FIRST_BURST: u64 = 1024;
 const SMALL: u64 = 1 << 16;
 /// The copies of the grid that are held at once.
 const COPIES: u64 = 4;
+
+impl Simulation {
+    /// Runs until the whole grid repeats, or for `max_generations` if it has not by then.
+    ///
+    /// It is this finite grid that repeats, so on a torus even a lone glider has a period.
+    /// A cycle leaves the simulation at its first repeat, `stable_at + period`. The search starts
+    /// from the current generation, and is exact. It keeps four copies of the grid, and fails at
+    /// the start if they do not fit. Cancelling leaves it as it does [`advance`](Self::advance).
+    ///
+    /// ```
+    /// use lifegrid::{Pattern, Simulation};
+    ///
+    /// let mut simulation = Simulation::builder().pattern(Pattern::named("diehard")?).build()?;
+    /// let cycle = simulation.advance_until_stable(1000)?.expect("it dies out");
+    /// assert_eq!((cycle.stable_at, cycle.period, simulation.generation()), (130, 1, 131));
+    /// # Ok::<(), lifegrid::Error>(())
+    /// ```
+    pub fn advance_until_stable(&mut self, max_generations: u64) -> Result<Option<Cycle>> {
+        let last = self.generation().saturating_add(max_generations);
+        let mut watch = GridWatch::new(self)?;
+        self.begin_run(last - self.generation(), true)?;
+        loop {
+            let now = self.generation();
+            match watch.observe(self, now == last)? {
+                None if now < last => self.advance_briefly(watch.next_sample().min(last) - now)?,
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+}
 
 /// Times are counted from the generation at which the watch began.
 pub struct GridWatch {
@@ -76,14 +105,18 @@ impl GridWatch {
             due: 0,
         })
     }
-}
 
-impl Watch<Simulation> for GridWatch {
-    fn next_sample(&self) -> u64 {
+    /// The next generation that [`Self::observe`] has to see.
+    pub fn next_sample(&self) -> u64 {
         self.first_generation.saturating_add(self.due)
     }
 
-    fn observe(&mut self, simulation: &mut Simulation) -> Result<Option<Cycle>> {
+    /// Looks at the cells, if a look is due. At the last generation allowed, it finds any repeat that
+    /// has happened. If there was one, the simulation is left there, and otherwise as it was.
+    pub fn observe(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<Option<Cycle>> {
+        if is_last {
+            return self.conclude(simulation);
+        }
         let time = simulation.generation() - self.first_generation;
         if time < self.due {
             return Ok(None);
@@ -116,9 +149,7 @@ impl Watch<Simulation> for GridWatch {
             Ok(gap)
         })
     }
-}
 
-impl GridWatch {
     /// Keeps the digest of the cells at `time`, and returns how long before that it was last seen.
     fn gap_since_seen(&mut self, simulation: &mut Simulation, time: u64) -> Result<Option<u64>> {
         let earlier = self.seen.insert(simulation.digest()?, time);
@@ -148,6 +179,10 @@ impl GridWatch {
                 let stable_at = self.first_generation + onset.time;
                 simulation.restore(&onset.cells, stable_at + onset.period)?;
                 Ok(Some(Cycle { stable_at, period: onset.period }))
+            }
+            // Cells that are about to leave their margin are not going round in a cycle.
+            Err(error) if error.kind() == ErrorKind::Pattern => {
+                simulation.restore(&cells, now).map(|()| None)
             }
             other => simulation.restore(&cells, now).and(other).map(|_| None),
         }
@@ -215,7 +250,7 @@ mod tests {
         simulation.advance(64).unwrap();
         let digest = simulation.digest().unwrap();
         watch.seen.insert(digest, 32);
-        assert_eq!(watch.observe(&mut simulation).unwrap(), None);
+        assert_eq!(watch.observe(&mut simulation, false).unwrap(), None);
         assert_eq!((simulation.generation(), simulation.digest().unwrap()), (64, digest));
     }
 }

@@ -3,15 +3,16 @@
 use std::fmt::{self, Debug};
 use std::time::{Duration, Instant};
 
-use super::cancel::CancelToken;
+use super::margin::Margin;
 use crate::engine::{
-    CircuitCost, Contest, Domain, Engine, EngineInfo, EngineOptions, Entry, Outlook,
+    self, CircuitCost, Engine, EngineInfo, EngineOptions, ProcessorChooser, WorkAhead, Workload,
 };
-use crate::error::{Error, Result};
-use crate::format::Provenance;
+use crate::error::Result;
 use crate::grid::{Edges, Size, Soup, Topology, copy_rows};
 use crate::note::Notes;
 use crate::rule::Rule;
+use crate::state::{Effort, WorldState};
+use crate::sys::CancelToken;
 
 /// A grid that evolves under a rule.
 ///
@@ -21,117 +22,61 @@ use crate::rule::Rule;
 /// After an error of kind [`Device`](crate::ErrorKind::Device) they are lost, and the simulation
 /// should be dropped. Any other error leaves it as it was, unless the function says otherwise.
 pub struct Simulation {
-    /// Holds the cells of `generation`, and has been given `rule` and `topology`.
+    /// Holds the cells of the state's generation, and has been given `rule` and `topology`.
     pub(super) engine: Box<dyn Engine>,
+    pub(crate) state: WorldState,
     /// What the engine was made from, for making another like it.
-    pub(super) options: EngineOptions,
-    pub(super) provenance: Provenance,
-    pub(super) generation: u64,
-    pub(super) notes: Notes,
-    cancel: Option<CancelToken>,
+    pub(crate) options: EngineOptions,
+    /// Only if the grid was chosen for a pattern that names none.
+    pub(super) margin: Option<Margin>,
     rule: Rule,
     topology: Topology,
-    pub(super) effort: Effort,
-    contest: Contest,
+    chooser: ProcessorChooser,
     /// Generations that take a noticeable moment, and no longer. It is a power of two.
     stride: u64,
 }
 
-/// The stepping done so far.
-#[derive(Clone, Copy, Default)]
-pub struct Effort {
-    pub generations: u64,
-    pub time: Duration,
-}
-
-impl Effort {
-    /// Generations a second.
-    pub fn rate(self) -> f64 {
-        self.generations as f64 / self.time.as_secs_f64().max(1e-9)
-    }
-
-    pub fn add(&mut self, generations: u64, time: Duration) {
-        self.generations = self.generations.saturating_add(generations);
-        self.time += time;
-    }
-}
-
-/// Fails if that generation could not be counted.
-pub fn generation_after(now: u64, generations: u64) -> Result<u64> {
-    now.checked_add(generations).ok_or_else(|| {
-        Error::argument(format!(
-            "generation {now} plus {generations} is past the limit of 2^64 - 1"
-        ))
-    })
-}
-
 impl Simulation {
-    /// An empty grid at generation 0.
     pub(super) fn empty(
         topology: Topology,
         rule: Rule,
+        mut state: WorldState,
         options: EngineOptions,
-        cancel: Option<CancelToken>,
-        mut notes: Notes,
     ) -> Result<Self> {
-        let (engine, contest) =
-            crate::engine::create(topology.checked()?, &rule, &options, &mut notes)?;
-        Ok(Self {
-            contest,
-            engine,
-            options,
-            provenance: Provenance::default(),
-            generation: 0,
-            notes,
-            cancel,
-            rule,
-            topology,
-            effort: Effort::default(),
-            stride: 1,
-        })
-    }
-
-    /// An empty grid with this one's rule, engine options and cancel token.
-    fn empty_like(&self, topology: Topology) -> Result<Self> {
-        Self::empty(
-            topology,
-            self.rule,
-            self.options.clone(),
-            self.cancel.clone(),
-            Notes::default(),
-        )
+        let (engine, chooser) = engine::create(topology, &rule, &options, &mut state.notes)?;
+        Ok(Self { engine, state, options, margin: None, rule, topology, chooser, stride: 1 })
     }
 
     /// An independent copy, at the same generation. It shares threads, device and cancel token with
     /// this one. Fails if there is no memory for it.
     pub fn try_clone(&mut self) -> Result<Self> {
-        let mut copy = self.empty_like(self.topology())?;
+        let mut copy =
+            Self::empty(self.topology, self.rule, self.state.for_copy(), self.options.clone())?;
         copy_rows(&mut *self.engine, &mut *copy.engine)?;
-        copy.provenance = self.provenance.clone();
-        copy.generation = self.generation;
-        Ok(copy)
+        Ok(Self { margin: self.margin, ..copy })
     }
 
     /// Runs this many generations, and returns when they are done.
     ///
-    /// If it is [cancelled](CancelToken) on the way, [`generation`](Self::generation) says how far
-    /// it got, and the cells are that generation's. Going past 2^64 - 1 is refused at the start.
+    /// If it is [cancelled](CancelToken) on the way, or runs out of [room](crate::SimulationBuilder::room_for),
+    /// [`generation`](Self::generation) says how far it got, and the cells are that generation's.
+    /// Going past 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let target = generation_after(self.generation, generations)?;
-        self.expect(Outlook { generations, is_all: false });
-        if self.cancel.is_none() && !self.contest.is_open() {
+        let target = self.state.generation_after(generations)?;
+        self.chooser.expect(WorkAhead { generations, is_all: false });
+        if self.options.cancel.is_none() && !self.chooser.is_open() {
             return self.advance_at_once(generations);
         }
         self.prepare(generations)?;
-        while self.generation < target {
-            self.advance_briefly(target - self.generation)?;
+        while self.state.generation < target {
+            self.advance_briefly(target - self.state.generation)?;
         }
         Ok(())
     }
 
     /// The current generation. A pattern's file may start it above 0.
     pub fn generation(&self) -> u64 {
-        self.generation
+        self.state.generation
     }
 
     /// The rule.
@@ -143,18 +88,18 @@ impl Simulation {
     pub fn set_rule(&mut self, rule: Rule) -> Result<()> {
         self.engine.set_rule(&rule)?;
         self.rule = rule;
-        self.forget_speed();
+        self.forget_estimates();
         Ok(())
     }
 
     /// Lets `token` stop it from now on, in place of any that it had.
     pub fn set_cancel_token(&mut self, token: &CancelToken) {
-        self.cancel = Some(token.clone());
+        self.options.cancel = Some(token.clone());
     }
 
     /// The grid's size.
     pub fn size(&self) -> Size {
-        self.engine.size()
+        self.topology.size
     }
 
     /// What lies beyond the grid's border.
@@ -165,7 +110,7 @@ impl Simulation {
     /// The soup that it began as, with its seed, even if the seed was a fresh one. There is none
     /// for a pattern, or once a cell has been set.
     pub fn soup(&self) -> Option<Soup> {
-        self.provenance.soup
+        self.state.provenance.soup
     }
 
     /// The processor and the kernel that step it. With [`Processor::Auto`](crate::Processor::Auto),
@@ -174,18 +119,24 @@ impl Simulation {
         self.engine.info()
     }
 
+    /// The stepping that it has done.
+    pub fn effort(&self) -> Effort {
+        self.state.effort
+    }
+
+    /// What the circuit kernel was compiled to, if that steps it.
+    pub fn circuit_cost(&self) -> Option<CircuitCost> {
+        self.engine.circuit_cost()
+    }
+
     /// What a user may want to know about how this was set up, such as that a pattern was moved.
     /// The wording may change between releases.
     pub fn notes(&self) -> &[String] {
-        self.notes.sentences()
+        self.state.notes.sentences()
     }
 
     pub(crate) fn topology(&self) -> Topology {
         self.topology
-    }
-
-    pub(crate) fn circuit_cost(&self) -> Option<CircuitCost> {
-        self.engine.circuit_cost()
     }
 
     /// The rows at which the engine has cut the grid into bands.
@@ -193,39 +144,40 @@ impl Simulation {
         self.engine.seams()
     }
 
-    /// Says how many generations are sure to be run, which may repay moving to a GPU.
-    pub(super) fn expect(&mut self, outlook: Outlook) {
-        self.contest.expect(outlook);
+    /// Gets ready for `generations`, however they are cut up. Sure ones may repay moving to a GPU.
+    pub(crate) fn begin_run(&mut self, generations: u64, may_end_early: bool) -> Result<()> {
+        let sure = WorkAhead { generations, is_all: true };
+        self.chooser.expect(if may_end_early { WorkAhead::default() } else { sure });
+        self.prepare(generations)
     }
 
-    /// Has the engine compile and tune for a run of this length, however it is then cut up.
-    pub(super) fn prepare(&mut self, generations: u64) -> Result<()> {
+    /// Has the engine compile and tune for a run of this length.
+    fn prepare(&mut self, generations: u64) -> Result<()> {
         if generations > 0 {
-            self.check_cancelled()?;
+            self.options.check_cancelled()?;
         }
-        self.engine.prepare(generations, &mut self.notes)
+        self.engine.prepare(generations, &mut self.state.notes)
     }
 
-    pub(super) fn check_cancelled(&self) -> Result<()> {
-        self.cancel.as_ref().map_or(Ok(()), CancelToken::check)
-    }
-
-    /// After a change of cells or rule, the engine may be far slower than it has been.
-    pub(super) fn forget_speed(&mut self) {
+    /// After a change of cells or rule, the engine may be far slower, and the edge far nearer.
+    pub(super) fn forget_estimates(&mut self) {
         self.stride = 1;
-        self.contest.forget();
+        self.chooser.forget();
+        self.margin.iter_mut().for_each(Margin::forget);
     }
 
-    /// Advances without looking at the cancel token. The generations must not overflow.
-    pub(super) fn advance_at_once(&mut self, generations: u64) -> Result<()> {
-        self.step(generations)?;
-        self.generation += generations;
+    /// Advances without cutting the generations up for the cancel token. They must not overflow.
+    pub(crate) fn advance_at_once(&mut self, generations: u64) -> Result<()> {
+        let target = self.state.generation + generations;
+        while self.state.generation < target {
+            self.state.generation += self.step(target - self.state.generation)?.0;
+        }
         Ok(())
     }
 
     /// Advances by at most `generations`, for a fraction of a second if a pass allows.
-    pub(super) fn advance_briefly(&mut self, generations: u64) -> Result<()> {
-        self.generation += self.step_briefly(generations)?;
+    pub(crate) fn advance_briefly(&mut self, generations: u64) -> Result<()> {
+        self.state.generation += self.step_briefly(generations)?;
         Ok(())
     }
 
@@ -239,35 +191,45 @@ impl Simulation {
 
     /// Returns how many of the generations it stepped.
     fn step_briefly(&mut self, generations: u64) -> Result<u64> {
-        self.check_cancelled()?;
+        self.options.check_cancelled()?;
         let stride = self.stride.max(self.engine.shortest_step());
-        let stepped = generations.min(stride);
-        match self.step(stepped)?.as_millis() {
-            0..50 if stepped == stride => self.stride = stride.checked_mul(2).unwrap_or(stride),
-            250.. => self.stride = stride.div_ceil(2),
-            _ => {}
-        }
+        let (stepped, took) = self.step(generations.min(stride))?;
+        self.stride = engine::next_stride(stride, stepped, took);
         Ok(stepped)
     }
 
-    /// Returns how long the stepping took, without any compiling.
-    fn step(&mut self, generations: u64) -> Result<Duration> {
-        let domain = Domain::whole(self.topology.as_shown());
-        let entry = Entry { domain, rule: &self.rule, options: &self.options };
-        self.contest.judge(&mut self.engine, &entry, &mut self.notes)?;
-        self.engine.prepare(generations, &mut self.notes)?;
+    /// Steps as many of the generations as the margin allows. Returns how many, and how long they
+    /// took without any compiling.
+    fn step(&mut self, generations: u64) -> Result<(u64, Duration)> {
+        let Self { engine, rule, options, topology, state, .. } = self;
+        let move_grid = |options: &EngineOptions, generations_ahead: u64, notes: &mut Notes| {
+            let mut other = engine::create_local(topology.as_shown().into(), rule, options, notes)?;
+            other.prepare(generations_ahead, notes)?;
+            copy_rows(&mut **engine, &mut *other)?;
+            *engine = other;
+            Ok(())
+        };
+        let workload = Workload { cells: topology.size.cells(), rule, options };
+        self.chooser.judge(&workload, &mut state.notes, move_grid)?;
+
+        let generations = match &mut self.margin {
+            Some(margin) => margin.take(generations, &mut **engine)?,
+            None => generations,
+        };
+        engine.prepare(generations, &mut state.notes)?;
         let start = Instant::now();
-        self.engine.step(generations)?;
+        engine.step(generations)?;
         let took = start.elapsed();
-        self.contest.record(generations, took);
-        self.effort.add(generations, took);
-        Ok(took)
+        self.chooser.record(generations, took);
+        state.effort.add(generations, took);
+        Ok((generations, took))
     }
 }
 
 impl Debug for Simulation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { rule, topology: Topology { edges, .. }, generation, .. } = self;
-        write!(formatter, "Simulation({rule}, {} {edges}, generation {generation})", self.size())
+        let Topology { size, edges, .. } = self.topology;
+        let generation = self.generation();
+        write!(formatter, "Simulation({}, {size} {edges}, generation {generation})", self.rule)
     }
 }

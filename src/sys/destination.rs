@@ -20,7 +20,21 @@ pub enum Destination {
     File(PathBuf),
 }
 
+/// Whether an output at `path` would go to standard output, by any name. `-` does.
+pub fn is_standard_output(path: &Path) -> bool {
+    Destination::of_output(path).is_ok_and(|destination| destination == Destination::StandardOutput)
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 impl Destination {
+    /// As [`Self::of`], but `-` is standard output.
+    pub fn of_output(path: &Path) -> io::Result<Self> {
+        if path == "-" { Ok(Self::StandardOutput) } else { Self::of(path) }
+    }
+
     pub fn of(given: &Path) -> io::Result<Self> {
         let mut path = std::path::absolute(given)?;
         for _ in 0..MOST_LINKS {

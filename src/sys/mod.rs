@@ -2,21 +2,25 @@
 
 pub mod as_number;
 mod as_text;
-mod atomic;
-mod claim;
+mod cancel;
 mod destination;
+pub mod gzip;
 pub mod memory;
+mod output;
 pub mod panics;
 mod recent;
-pub mod scraps;
+mod rounds;
 pub mod signals;
 mod slab;
+mod table;
 pub mod text;
 pub mod threads;
 
 pub use as_text::AsText;
-pub use atomic::{AtomicFile, rename};
-pub use claim::Claim;
-pub use destination::{Destination, free_name_beside};
+pub use cancel::CancelToken;
+pub use destination::{has_extension, is_standard_output};
+pub use output::{OutputFile, OutputOpener, PartialFile, exit_at_once};
 pub use recent::Recent;
+pub use rounds::Rounds;
 pub use slab::{Slab, prefetch};
+pub use table::{Rows, Table, TableReader};

@@ -7,9 +7,10 @@ thread_local! {
     static CATCHING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Stops the panics that [`catch`] catches from being printed. This replaces the process's panic
+/// Stops the panics that the library catches and returns as errors from being printed. This replaces the process's panic
 /// hook, so it is for a program's start, and never for the library.
-pub fn silence_caught() {
+#[expect(clippy::disallowed_methods, reason = "only a program calls this")]
+pub fn silence_caught_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if !CATCHING.get() {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use signal_hook::consts::signal;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Request {
+/// Who is asking the process to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum QuitRequest {
     /// Ctrl-C or SIGTERM, which someone may repeat in order to insist.
     Deliberate,
     /// A closed terminal, or a warning of a limit. These come in twos and threes by themselves.
@@ -16,7 +18,7 @@ pub enum Request {
 
 /// Calls `react`, on a thread of its own, for each signal that would have ended the process.
 #[cfg(unix)]
-pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io::Result<()> {
+pub fn on_request_to_quit(mut react: impl FnMut(QuitRequest) + Send + 'static) -> io::Result<()> {
     let deliberate = [signal::SIGINT, signal::SIGTERM];
     // Under nohup, a closed terminal must go on being ignored.
     let automatic = [signal::SIGHUP, signal::SIGXCPU, signal::SIGUSR1, signal::SIGUSR2];
@@ -27,9 +29,9 @@ pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io
     std::thread::spawn(move || {
         for number in signals.forever() {
             react(if deliberate.contains(&number) {
-                Request::Deliberate
+                QuitRequest::Deliberate
             } else {
-                Request::Automatic
+                QuitRequest::Automatic
             });
         }
     });
@@ -49,7 +51,7 @@ fn is_ignored(number: libc::c_int) -> bool {
 
 /// Calls `react`, on a thread of its own, for each Ctrl-C.
 #[cfg(not(unix))]
-pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io::Result<()> {
+pub fn on_request_to_quit(mut react: impl FnMut(QuitRequest) + Send + 'static) -> io::Result<()> {
     let raised: Arc<std::sync::atomic::AtomicBool> = Arc::default();
     for number in [signal::SIGINT, signal::SIGTERM] {
         signal_hook::flag::register(number, Arc::clone(&raised))?;
@@ -58,7 +60,7 @@ pub fn on_request_to_quit(mut react: impl FnMut(Request) + Send + 'static) -> io
         loop {
             std::thread::sleep(std::time::Duration::from_millis(50));
             if raised.swap(false, std::sync::atomic::Ordering::Relaxed) {
-                react(Request::Deliberate);
+                react(QuitRequest::Deliberate);
             }
         }
     });

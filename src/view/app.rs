@@ -13,7 +13,7 @@ use super::draw::SharedPicture;
 use super::gallery::Gallery;
 use super::keys::{self, Action};
 use super::messages::{Keep, Notice, Pick, Unsaved, View};
-use super::options::{Options, Start};
+use super::options::{StartLoader, WindowOptions};
 use super::panels::Panels;
 use super::screen::Screen;
 use super::theme::THEMES;
@@ -21,13 +21,11 @@ use super::worker::{self, Setup};
 use super::{picker, teardown};
 use crate::editor::Editor;
 use crate::error::{Error, Result};
-use crate::format::Meter;
+use crate::format::{Meter, ReadOptions};
 use crate::grid::{Size, Space};
-use crate::note::{Note, Remedy};
+use crate::note::Note;
 use crate::sys::panics;
 
-/// Generations for which a pattern gets room, when it has no grid of its own and cannot be on the plane.
-const PATTERN_ROOM: u64 = 255;
 /// A soup's cells are this many logical pixels across.
 const SOUP_PIXELS: f64 = 3.0;
 /// A full-screen animation that is left alone this long hides its pointer and its panel.
@@ -61,15 +59,15 @@ pub struct App {
 impl App {
     pub fn open(
         event_loop: &ActiveEventLoop,
-        start: Start,
-        options: &Options,
+        start: StartLoader,
+        options: &WindowOptions,
         proxy: EventLoopProxy<Notice>,
     ) -> Result<Self> {
         let picture = SharedPicture::default();
         let screen = Screen::open(
             event_loop,
             options.windowed,
-            options.adapter.as_deref(),
+            options.engine.adapter.as_deref(),
             picture.clone(),
         )?;
         let scale_factor = screen.window.scale_factor();
@@ -114,12 +112,12 @@ impl App {
         let finish = proxy.clone();
         let worker = std::thread::spawn(move || {
             let editor = panics::catch(|| {
-                Editor::new(
-                    start(&meter)?
-                        .device(&setup.gpu)
-                        .interactive(screen_cells)
-                        .room_for(PATTERN_ROOM),
-                )
+                let mut start = start(ReadOptions::new().metered(&meter))?;
+                start.default_size = Some(screen_cells);
+                let mut engine = setup.options.engine.clone();
+                engine.device = Some(setup.gpu.clone());
+                engine.gpu.is_interactive = true;
+                Editor::new(&start, &engine)
             });
             let outcome = match editor.unwrap_or_else(|message| Err(Error::device(message))) {
                 Err(_) if meter.is_cancelled() => Ok(()),
@@ -164,7 +162,7 @@ impl App {
                 self.controls.update(*status);
                 self.unshown = true;
             }
-            Notice::Message(message) => self.controls.say(message.worded(Remedy::in_plain_words)),
+            Notice::Message(message) => self.controls.say(message.to_string()),
             Notice::Remark(remark) => self.controls.say(remark),
             Notice::Problem(error) => self.controls.complain(&error),
             Notice::Halted(error) => {

@@ -8,7 +8,7 @@ use crate::editor::{Editor, Shelved};
 use crate::error::{Located, Result};
 use crate::format::{Meter, Pattern, ReadOptions};
 use crate::rule::Rule;
-use crate::sys::AtomicFile;
+use crate::sys::PartialFile;
 
 /// What a file holds.
 pub enum Dropped {
@@ -18,7 +18,7 @@ pub enum Dropped {
 
 pub fn open(path: &Path, meter: &Meter) -> Result<Dropped> {
     // A table laid out as 8 rows of 64 is also a board, but is surely meant as a rule.
-    let is_table = |pattern: &Pattern| matches!(pattern.header().frame.height, 1 | 8);
+    let is_table = |pattern: &Pattern| matches!(pattern.header().declared.height, 1 | 8);
     let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
     match (ReadOptions::new().metered(meter).open(path), Rule::open(path)) {
         (Ok(pattern), rule) if rule.is_err() || !is_table(&pattern) => {
@@ -88,7 +88,7 @@ pub fn save_screenshot(rgba: &[u8], [width, height]: [u32; 2]) -> Result<PathBuf
         .and_then(|mut writer| writer.write_image_data(rgba))
         .map_err(io::Error::other)?;
     save_new("png", |path| {
-        AtomicFile::replace(path, &bytes).at(format_args!("cannot write {}", path.display()))
+        PartialFile::replace(path, |file| Ok(io::Write::write_all(file, &bytes)?))
     })
 }
 

@@ -6,12 +6,12 @@ use super::camera::Camera;
 use super::pacing::Speed;
 use super::theme::Theme;
 use crate::editor::{Clipping, Edit, OwnFile, Reach};
+use crate::engine::EngineInfo;
 use crate::error::{Error, Result};
 use crate::format::{Count, Credits, Meter};
 use crate::grid::{Point, Rectangle, Soup, Space, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
-use crate::simulation::EngineInfo;
 
 pub enum Command {
     View(View),
@@ -183,6 +183,4 @@ pub struct Status {
     /// Whether the screen saver may replace the world.
     pub is_spent: bool,
     pub engine: EngineInfo,
-    /// What steps the plane.
-    pub method: Option<String>,
 }

@@ -22,5 +22,5 @@ mod teardown;
 pub mod theme;
 mod worker;
 
-pub use options::{Options, Saver, Start};
+pub use options::{ScreenSaver, WindowOptions};
 pub use shell::show;

@@ -2,34 +2,56 @@
 
 use std::path::PathBuf;
 
+use crate::engine::EngineOptions;
 use crate::error::Result;
-use crate::format::Meter;
+use crate::format::ReadOptions;
 use crate::grid::{Size, Soup};
 use crate::note::Note;
 use crate::rule::RuleSpec;
-use crate::simulation::SimulationBuilder;
+use crate::start::Start;
 
-/// Describes the first world. It is called once the window is up, which shows the meter.
-pub type Start = Box<dyn FnOnce(&Meter) -> Result<SimulationBuilder> + Send>;
+/// Describes the first world, reading any file with the options that it is given.
+pub type StartLoader = Box<dyn FnOnce(ReadOptions) -> Result<Start> + Send>;
 
-#[derive(Clone)]
-pub struct Options {
+/// What is asked of the window.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WindowOptions {
+    /// Opens an ordinary window, instead of filling the screen.
     pub windowed: bool,
+    /// Starts paused.
     pub paused: bool,
-    pub saver: Saver,
+    /// What it does when it is left alone.
+    pub saver: ScreenSaver,
     /// The file that the first world comes from.
     pub file: Option<PathBuf>,
-    /// Part of the name of the adapter to draw with.
-    pub adapter: Option<String>,
+    /// What steps the world. Its adapter also draws.
+    pub engine: EngineOptions,
     /// Repeats on the terminal what the window says about files, so that it outlasts the window.
     pub report: fn(&Note),
     /// Says there how to have a soup of this size again.
     pub report_soup: fn(Soup, Size, RuleSpec),
 }
 
+impl Default for WindowOptions {
+    fn default() -> Self {
+        Self {
+            windowed: false,
+            paused: false,
+            saver: ScreenSaver::Off,
+            file: None,
+            engine: EngineOptions::default(),
+            report: |_| {},
+            report_soup: |_, _, _| {},
+        }
+    }
+}
+
 /// What becomes of a soup that nobody has chosen or touched.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Saver {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ScreenSaver {
+    /// It runs on.
     Off,
     /// When it has settled, another follows.
     Soups,

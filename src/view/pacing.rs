@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::simulation::FULL_PASS;
+use crate::engine::FULL_PASS;
 use crate::sys::text;
 
 const RATES: [u32; 15] = [1, 2, 5, 10, 20, 30, 60, 120, 250, 500, 1000, 2500, 5000, 10_000, 50_000];

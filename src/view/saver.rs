@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::controls::Controls;
 use super::messages::Change;
-use super::options::Saver;
+use super::options::ScreenSaver;
 use crate::rule::named::{self, NamedRule};
 
 const FADE: Duration = Duration::from_millis(1200);
@@ -19,7 +19,7 @@ enum Stage {
 }
 
 pub struct Fader {
-    saver: Saver,
+    saver: ScreenSaver,
     stage: Stage,
     /// When the rule's caption appeared.
     captioned: Option<Instant>,
@@ -30,8 +30,12 @@ fn share_done(since: Instant) -> f32 {
 }
 
 impl Fader {
-    pub fn new(saver: Saver) -> Self {
-        Self { saver, stage: Stage::Showing, captioned: (saver == Saver::Tour).then(Instant::now) }
+    pub fn new(saver: ScreenSaver) -> Self {
+        Self {
+            saver,
+            stage: Stage::Showing,
+            captioned: (saver == ScreenSaver::Tour).then(Instant::now),
+        }
     }
 
     /// Moves on, and says how much of the cells is hidden, from 0 to 1.
@@ -42,14 +46,14 @@ impl Fader {
             Stage::Showing if is_due => self.stage = Stage::FadingOut(Instant::now()),
             Stage::FadingOut(_) if !is_due => self.stage = Stage::Showing,
             Stage::FadingOut(since) if share_done(since) == 1.0 => {
-                let next = (self.saver == Saver::Tour).then(|| next_on_tour(controls));
+                let next = (self.saver == ScreenSaver::Tour).then(|| next_on_tour(controls));
                 self.stage = Stage::Dark(
                     controls.send(Change::NextSoup(next.map(|next| (next.rule, next.density)))),
                 );
             }
             Stage::Dark(command) if controls.is_done(command) => {
                 self.stage = Stage::FadingIn(Instant::now());
-                self.captioned = (self.saver == Saver::Tour).then(Instant::now);
+                self.captioned = (self.saver == ScreenSaver::Tour).then(Instant::now);
             }
             Stage::FadingIn(since) if share_done(since) == 1.0 => self.stage = Stage::Showing,
             _ => {}
@@ -65,7 +69,7 @@ impl Fader {
     /// The rule to caption, and how strongly.
     pub fn caption(&self, controls: &Controls) -> Option<(&'static NamedRule, f32)> {
         let left = CAPTION_TIME.checked_sub(self.captioned?.elapsed())?;
-        Some((named::identify(&controls.rule())?, left.as_secs_f32().min(1.0)))
+        Some((controls.rule().named()?, left.as_secs_f32().min(1.0)))
     }
 }
 

@@ -9,16 +9,24 @@ use winit::window::WindowId;
 
 use super::app::App;
 use super::messages::Notice;
-use super::options::{Options, Start};
+use super::options::{StartLoader, WindowOptions};
 use super::screen::HEADLESS_ADVICE;
 use crate::error::{Error, Result};
+use crate::format::ReadOptions;
+use crate::start::Start;
 use crate::sys::{panics, signals};
 
 const LIBRARY_ADVICE: &str = "on Debian or Ubuntu, install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1 (X11) \
     or libxkbcommon0 libwayland-client0 (Wayland)";
 
 /// Shows the window until it is closed, and says whether a signal closed it.
-pub fn show(start: Start, options: Options) -> Result<bool> {
+///
+/// `start` is called once the window is up, which shows how far any file has been read. This takes the
+/// process's signals over, and must be called on the main thread, only once.
+pub fn show(
+    start: impl FnOnce(ReadOptions) -> Result<Start> + Send + 'static,
+    options: WindowOptions,
+) -> Result<bool> {
     let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
         .iter()
         .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
@@ -54,7 +62,7 @@ pub fn show(start: Start, options: Options) -> Result<bool> {
     let proxy = event_loop.create_proxy();
     signals::on_request_to_quit(move |_| _ = proxy.send_event(Notice::Signal))?;
     let mut shell = Shell {
-        start: Some(start),
+        start: Some(Box::new(start)),
         options,
         proxy: event_loop.create_proxy(),
         app: None,
@@ -74,8 +82,8 @@ pub fn show(start: Start, options: Options) -> Result<bool> {
 
 /// Holds the app, which can be opened only once the event loop is running.
 struct Shell {
-    start: Option<Start>,
-    options: Options,
+    start: Option<StartLoader>,
+    options: WindowOptions,
     proxy: EventLoopProxy<Notice>,
     app: Option<App>,
     outcome: Result<()>,

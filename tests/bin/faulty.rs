@@ -3,11 +3,14 @@
 //! `FAULT` is `X,Y` to flip a cell, `lose-device` or `fail`. It begins after `FAULT_AFTER`
 //! generations. In an MPI job, `FAULT_RANK` limits it to one rank.
 
+#[path = "../../src/cli/mod.rs"]
+mod cli;
+
 use std::env::var;
 use std::process::ExitCode;
 
-use lifegrid::Simulation;
-use lifegrid::hooks::{Fault, Forced, run_command_line_from};
+use lifegrid::EngineOptions;
+use lifegrid::hooks::{Fault, Forced};
 
 fn main() -> ExitCode {
     let fault = match var("FAULT").expect("FAULT is set").as_str() {
@@ -20,6 +23,6 @@ fn main() -> ExitCode {
     };
     let after = var("FAULT_AFTER").map_or(0, |after| after.parse().unwrap());
     let is_spared = var("FAULT_RANK").is_ok_and(|rank| var("OMPI_COMM_WORLD_RANK") != Ok(rank));
-    let sound = Simulation::builder();
-    run_command_line_from(if is_spared { sound } else { sound.faulty(fault, after) })
+    let sound = EngineOptions::default();
+    cli::main(if is_spared { sound } else { sound.faulty(fault, after) })
 }

@@ -107,11 +107,11 @@ fn measures_hold_on_the_plane_under_b0_and_after_a_repeat() {
         measure("blinker --size 9 -n 999 --until-stable")[..3],
         [json!(2), json!(2), json!(0)]
     );
-    for generations in [3, 4] {
-        let world = format!("glider --rule B013/S23 -n {generations}");
-        let size = folder.summary(&world)["width"].clone();
-        assert_eq!(measure(&world)[..3], measure(&format!("{world} --size {size}"))[..3]);
-    }
+    // Life with its colours exchanged has the same figures against its live background.
+    let folder = folder.with("b0.rle", "x = 3, y = 3, rule = B0123478/S01234678\nbo$2bo$3o!");
+    let [ours, life] = ["b0.rle", "glider"]
+        .map(|pattern| folder.summary(&format!("{pattern} -n 3 --measure births,activity")));
+    assert_eq!([&ours["births"], &ours["activity"]], [&life["births"], &life["activity"]]);
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn the_line_for_a_fresh_soup_repeats_it() {
 }
 
 #[test]
-fn a_gif_can_suit_a_slide_and_says_when_it_does_not() {
+fn a_gif_suits_a_slide() {
     let folder = Folder::new();
     let gif = |options: &str| {
         let outcome = folder.run(&format!("glider --size 7x5 -n 1 -o a.gif {options}")).succeeded();
@@ -168,8 +168,8 @@ fn a_gif_can_suit_a_slide_and_says_when_it_does_not() {
             .clone();
         (frame, outcome.stderr)
     };
-    let (plain, note) = gif("");
-    assert!((plain.width, plain.delay) == (7, 5) && note.contains("--scale slide"));
+    let (plain, _) = gif("--scale 1");
+    assert_eq!((plain.width, plain.delay, gif("").0.width), (7, 5, 7 * 144));
     let (slide, note) = gif("--fps 2");
     assert_eq!((slide.width, slide.height, slide.delay, &*note), (7 * 144, 720, 50, ""));
     let (lined, _) = gif("--grid-lines --scale 4");

@@ -78,29 +78,21 @@ fn statistics_that_hit_a_limit_are_continued_from_the_checkpoint() {
 
 #[test]
 fn what_the_shell_has_opened_is_added_to() {
-    for (script, has_summary) in [
-        ("--stats /dev/stdout >> log", true),
-        ("--stats /dev/fd/1 >> log", true),
-        ("--stats - >> log", false),
-        ("--stats log >> log", false),
-        ("--stats /dev/stderr 2>> log", false),
-        ("--stats /dev/fd/3 3>> log", false),
+    for script in [
+        "--stats /dev/stdout >> log",
+        "--stats /dev/fd/1 >> log",
+        "--stats - >> log",
+        "--stats log >> log",
+        "--stats /dev/stderr 2>> log",
+        "--stats /dev/fd/3 3>> log",
     ] {
         let folder = Folder::new().with("log", "before\n");
-        folder.shell(&format!("run {SHORT} {script}")).succeeded();
-        let log = folder.read("log");
-        let rest = log
-            .strip_prefix(&format!("before\n{ROWS}"))
-            .unwrap_or_else(|| panic!("{script}: {log}"));
-        assert!(
-            if has_summary { rest.contains("digest") } else { rest.is_empty() },
-            "{script}: {log}"
-        );
+        let outcome = folder.shell(&format!("run {SHORT} {script}")).succeeded();
+        assert_eq!(folder.read("log"), format!("before\n{ROWS}"), "{script}");
+        assert!((outcome.stdout + &outcome.stderr).contains("digest"), "{script}");
         assert_eq!(folder.names(), ["log"]);
     }
     let folder = Folder::new();
-    folder.shell(&format!("run {SHORT} --stats /dev/stdout > file")).succeeded();
-    assert!(folder.read("file").starts_with(&format!("{ROWS}pattern")));
     assert!(folder.run(&format!("{SHORT} --plot -")).succeeded().stdout.ends_with("</svg>\n"));
 }
 
@@ -143,6 +135,7 @@ fn no_output_destroys_an_input_or_another_output() {
         "--stats new.rle -o new.png",
         "-o new.rle -o new.png",
         "--stats - -o -",
+        "--stats /dev/stdout -o -",
         "--stats x --checkpoint x",
     ] {
         folder.shell(&format!("run -n 1 {arguments}")).failed(2, "two different purposes");

@@ -10,30 +10,41 @@ fn fields<const N: usize>(summary: &Value, keys: [&str; N]) -> Value {
 }
 
 #[test]
-fn a_pattern_that_fits_its_margin_is_described_on_that_grid() {
+fn the_plane_is_described_as_itself_however_it_is_asked_for() {
     let folder = Folder::new();
     for pattern in
         ["acorn -n 300", "glider -n 5 --rule B03/S23", "glider -n 6 --rule B03/S238", "pulsar -n 0"]
     {
-        let outputs = |name: &str| {
-            format!(
-                "-o {name}.txt -o {name}.pbm -o {name}.png -o {name}.gif --stats {name}.csv --every 100"
+        let run = |name: &str, options: &str| {
+            let outputs = format!(
+                "-o {name}.txt -o {name}.png -o {name}.gif -o {name}.lgrid --stats {name}.csv"
+            );
+            let summary = folder.summary(&format!("{pattern} {options} {outputs} --every 100"));
+            let files = ["txt", "png", "gif", "lgrid", "csv"].map(|extension| {
+                std::fs::read(folder.path(&format!("{name}.{extension}"))).unwrap()
+            });
+            (
+                fields(&summary, ["edges", "x", "y", "width", "height", "population", "digest"]),
+                files,
             )
         };
-        let plane = folder.summary(&format!("{pattern} {}", outputs("plane")));
-        let grid = folder.summary(&format!("{pattern} --edges torus {}", outputs("grid")));
-        let keys = ["width", "height", "edges", "population", "digest", "kernel", "x"];
-        assert_eq!(fields(&plane, keys), fields(&grid, keys), "{pattern}");
-        for extension in ["txt", "pbm", "png", "gif", "csv"] {
-            let [plane, grid] = ["plane", "grid"]
-                .map(|name| std::fs::read(folder.path(&format!("{name}.{extension}"))).unwrap());
-            assert!(plane == grid, "{pattern}: {extension}");
-        }
+        let asked = run("asked", "--edges unbounded");
+        assert_eq!(asked.0[0], "unbounded");
+        assert!(run("plain", "") == asked && run("dead", "--edges dead") == asked, "{pattern}");
     }
 }
 
 #[test]
-fn a_pattern_that_outgrows_its_margin_is_described_by_its_bounds() {
+fn under_b0_the_population_does_not_depend_on_the_length_of_the_run() {
+    let folder =
+        Folder::new().with("ship.rle", "x = 3, y = 3, rule = B0123478/S01234678\nbo$2bo$3o!");
+    for generations in [0, 4, 100, 40_000] {
+        assert_eq!(folder.summary(&format!("ship.rle -n {generations}"))["population"], 5);
+    }
+}
+
+#[test]
+fn a_pattern_is_described_by_its_bounds() {
     let folder = Folder::new();
     let keys = ["edges", "x", "y", "width", "height", "population", "digest"];
     let digest = Board::parse("010/001/111").digest();
@@ -56,10 +67,12 @@ fn a_pattern_that_outgrows_its_margin_is_described_by_its_bounds() {
 #[test]
 fn asking_for_a_grid_keeps_it() {
     let folder = Folder::new();
-    assert_eq!(folder.summary("glider -n 40000 --edges dead")["population"], 4);
+    let no_size = folder.run("glider -n 40000 --edges dead --json");
+    assert!(no_size.stderr.contains("never meets an edge; --size gives it a grid"));
+    assert_eq!(no_size.json()["population"], 5);
+    assert_eq!(folder.summary("glider -n 40000 --edges dead --size 20")["population"], 4);
     assert_eq!(folder.summary("glider -n 40000 --size 20")["edges"], "torus");
     folder.run("glider -n 1 --size 20 --edges unbounded").failed(2, "conflicts");
-    folder.lifegrid("run glider -n 1 --kernel table --edges unbounded").failed(2, "finite grid");
     folder.run("--size 20000 --seed 1 -n 1 --memory 10M").failed(1, "--memory");
     for size in ["12", "-1G", "lots"] {
         folder.run(&format!("glider -n 1 --memory {size}")).failed(2, "such as 500M");
@@ -153,7 +166,7 @@ fn pictures_show_the_whole_or_a_region() {
             .all(|at| greys[at * width + at] < 200 && greys[at * width + (at + 50) % 100] == 255)
     );
 
-    folder.run("glider -n 40 --every 20 --edges unbounded -o a.gif").succeeded();
+    folder.run("glider -n 40 --every 20 --scale 1 -o a.gif").succeeded();
     let frames = crate::results::frames(&folder, "a.gif");
     assert_eq!(
         frames.iter().map(|frame| (frame.width, frame.population())).collect::<Vec<_>>(),
@@ -238,13 +251,11 @@ fn a_tube_is_named_and_never_clips_a_pattern() {
 }
 
 #[test]
-fn statistics_say_when_they_leave_the_nominal_grid() {
+fn statistics_keep_one_meaning() {
     let folder = Folder::new();
-    let left = folder.run("glider -n 60000 --every 10000 --stats a.csv").succeeded();
-    assert_eq!(left.stderr.matches("by generation 20000 the cells have left").count(), 1);
-    let never =
-        folder.run("glider -n 60000 --every 10000 --stats b.csv --edges unbounded").succeeded();
-    assert_eq!(never.stderr, "");
+    folder.run("glider -n 60000 --every 10000 --stats a.csv").succeeded();
+    let rows: String = (0..=6).map(|row| format!("{},5,{}\n", row * 10_000, 5.0 / 9.0)).collect();
+    assert_eq!(folder.read("a.csv"), format!("generation,population,density\n{rows}"));
 }
 
 #[test]

@@ -81,7 +81,9 @@ fn statistics_continue_after_a_resume_without_gaps_or_repeats() {
 
     // The file is ahead of the snapshot and ends in a torn line, as after a kill.
     for stop in [20, 23] {
-        folder.run(&format!("{soup} -n {stop} -o part.lgrid")).succeeded();
+        folder
+            .run(&format!("{soup} -n {stop} -o part.lgrid --stats part.csv --every 10"))
+            .succeeded();
         std::fs::write(folder.path("part.csv"), folder.read("whole.csv") + "50,1").unwrap();
         folder
             .run("part.lgrid --to-generation 45 --stats part.csv --every 10 --plot part.svg")
@@ -109,7 +111,7 @@ pub fn frames(folder: &Folder, name: &str) -> Vec<Board> {
 #[test]
 fn an_animation_has_a_frame_for_each_sample() {
     let folder = Folder::new();
-    folder.run("--size 33x20 --seed 2 -n 6 --every 3 -o a.gif").succeeded();
+    folder.run("--size 33x20 --seed 2 -n 6 --every 3 --scale 1 -o a.gif").succeeded();
     assert_eq!(
         frames(&folder, "a.gif"),
         [0, 3, 6].map(|generation| Board::soup(33, 20, 2, 0.5).after(

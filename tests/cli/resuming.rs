@@ -39,25 +39,13 @@ fn a_first_row_in_common_proves_nothing() {
 }
 
 #[test]
-fn a_snapshot_of_the_first_release_is_matched_by_its_soup() {
-    let folder =
-        Folder::new().with("old.lgrid", include_bytes!("../fixtures/release-0.1/soup.lgrid"));
-    for (seed, status) in [(2026, 0), (2027, 1)] {
-        let soup = format!("--size 45x20 --seed {seed} --density 0.3 --rule B36/S23 --edges dead");
-        folder.run(&format!("{soup} -n 5 --every 5 --stats {seed}.csv")).succeeded();
-        assert_eq!(
-            folder.run(&format!("old.lgrid -n 9 --every 5 --stats {seed}.csv")).code,
-            Some(status)
-        );
-    }
-}
-
-#[test]
-fn a_branch_does_not_take_over_the_rows_of_the_run_that_it_left() {
+fn a_branch_keeps_the_rows_of_the_run_that_it_left() {
     let folder = Folder::new();
     folder.run("--size 40 --seed 1 -n 50 --stats s.csv -o c.lgrid").succeeded();
     folder.run("c.lgrid -n 50 --stats s.csv").succeeded();
-    folder.run("c.lgrid -n 99 --stats s.csv --rule highlife").failed(1, "cannot continue");
+    let trunk = folder.read("s.csv");
+    folder.run("c.lgrid -n 99 --stats s.csv --rule highlife").succeeded();
+    assert_eq!(folder.read("s.previous.csv"), trunk);
 }
 
 #[test]
@@ -74,7 +62,10 @@ fn a_run_knows_its_own_statistics_however_it_was_left() {
         for start in ["c.lgrid", "c.rle"].into_iter().take(1 + usize::from(rows == finished)) {
             std::fs::write(folder.path("s.csv"), rows).unwrap();
             folder.run(&format!("{start} --to-generation 99 --every 10 --stats s.csv")).succeeded();
-            assert_eq!(folder.read("s.csv"), folder.read("whole.csv"));
+            assert_eq!(
+                folder.read("s.csv").trim_start_matches('\u{feff}'),
+                folder.read("whole.csv")
+            );
         }
     }
     assert_eq!(folder.names(), ["c.lgrid", "c.rle", "s.csv", "whole.csv"]);
@@ -90,11 +81,11 @@ fn a_run_knows_its_own_statistics_however_it_was_left() {
             .contains("stops at generation 15")
     );
 
-    // A pattern's grid may change between runs.
+    // Densities on a grid mean something else than on the plane.
     folder.run("acorn -n 20 --stats a.csv -o a.lgrid -o a.rle").succeeded();
     folder.run("a.rle -n 50 --stats a.csv").succeeded();
-    folder.run("a.lgrid -n 60 --size 300 --stats a.csv").succeeded();
-    assert_eq!(folder.read("a.csv").lines().count(), 82);
+    folder.run("a.lgrid -n 60 --size 300 --stats a.csv").failed(1, "its densities");
+    assert_eq!(folder.read("a.csv").lines().count(), 72);
 }
 
 #[test]

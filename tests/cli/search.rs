@@ -77,11 +77,11 @@ fn sets_have_their_rules() {
     folder.lifegrid("sweep --size 1 -n 0 --rules @bad.txt -o -").failed(1, "bad.txt: line 2");
     folder
         .lifegrid("sweep --size 1 -n 0 --rules @rules.txt -o rules.txt")
-        .failed(2, "the rules are read from it");
+        .failed(2, "two different purposes");
     let folder = folder.with("mine.txt", "B36/S23");
     folder
         .lifegrid("sweep --size 1 -n 0 --rules near:mine.txt:isotropic -o mine.txt")
-        .failed(2, "the rules are read from it");
+        .failed(2, "two different purposes");
     folder
         .lifegrid("sweep --size 1 -n 0 --rules random:5:lambda=2 -o -")
         .failed(2, "lambda is from 0 to 1");
@@ -354,4 +354,75 @@ fn a_census_of_many_rules_marks_those_that_explode() {
     assert_eq!(["seeds", "B37/S23"].map(status), ["explosive", "mixed"]);
     folder.lifegrid("census --soups 1 --root =1+1").failed(2, "ASCII letters");
     folder.lifegrid("census --soups 1 --symmetry C3").failed(2, "D8_4");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_sweep_loses_no_finished_file_and_notices_missing_rows() {
+    let folder = Folder::new();
+    let command = "sweep --size 16 -n 9 --seeds 0..3000 -o a.csv";
+    folder.lifegrid(command).succeeded();
+    let first = folder.read("a.csv");
+    folder.lifegrid(&format!("{command} --densities 0.4")).succeeded();
+    assert_eq!(folder.read("a.previous.csv"), first);
+
+    folder.shell(&format!("ulimit -f 64; \"$0\" {command}"));
+    let mut lines: Vec<String> = folder.read("a.csv").lines().map(String::from).collect();
+    lines.remove(5);
+    let folder = folder.with("a.csv", lines.join("\n"));
+    folder.lifegrid(command).failed(1, "its row 5 is not the one");
+}
+
+/// Killed or interrupted, with a root or a fresh one, of one rule or of many.
+#[cfg(unix)]
+#[test]
+fn a_census_that_is_cut_short_carries_on_to_the_same_files() {
+    use crate::common::command::{Running, wait_until};
+
+    for (census, growing, signal) in [
+        ("--soups 4000 --each e.txt", "e.txt", "INT"),
+        ("--soups 4000 --each e.txt --root k", "e.txt", "KILL"),
+        (
+            "--soups 600 --root k --rules life life B/S B/S highlife life life life life",
+            "a.csv",
+            "INT",
+        ),
+    ] {
+        let command = format!("census --threads 1 -o a.csv --json {census}");
+        let folder = Folder::new();
+        let mut run = Running::start(&mut folder.command(&command));
+        wait_until("it has written some", || {
+            folder.path(growing).metadata().is_ok_and(|file| file.len() > 99)
+        });
+        run.signal(signal);
+        run.finish();
+        assert!(folder.path("a.csv.resume").exists(), "{census}");
+        folder
+            .lifegrid(&format!("{command} --symmetry C2_1"))
+            .failed(1, "an unfinished census with other options");
+        let mut resumed = folder.lifegrid(&command).json();
+
+        let unbroken = Folder::new();
+        let root = if census.contains("--root") {
+            String::new()
+        } else {
+            format!("--root {}", resumed["root"].as_str().unwrap())
+        };
+        let whole = unbroken.lifegrid(&format!("{command} {root}")).json();
+        resumed["seconds"] = whole["seconds"].clone();
+        assert_eq!((resumed, folder.names()), (whole, unbroken.names()), "{census}");
+        for name in folder.names() {
+            assert!(folder.read(&name) == unbroken.read(&name), "{name} of {census}");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_census_keeps_its_table_when_another_output_fails() {
+    let folder = Folder::new();
+    folder
+        .lifegrid("census --soups 500 --root k --each /dev/full -o a.csv")
+        .failed(1, "cannot write /dev/full");
+    assert!(folder.read("a.csv").contains("xs4_33"));
 }

@@ -142,10 +142,29 @@ fn a_large_world_runs_alone(path: Path) {
 pub fn dropped_work_is_an_error() {
     for chances_first in 0..3 {
         let device = hooks::Device::open().unwrap();
-        let base = crate::on_gpu(&device, lifegrid::Kernel::Table);
-        let ensemble = hooks::ensemble_like(Ensemble::builder(size(31, 3)), base).build().unwrap();
+        let on_gpu = crate::like(crate::on_gpu(&device, lifegrid::Kernel::Table));
+        let ensemble = on_gpu(Ensemble::builder(size(31, 3))).build().unwrap();
         device.plan(hooks::Mishap::DropSubmission, chances_first);
         let member = Member::soup(lifegrid::Rule::life(), Soup::new(1, 0.5).unwrap());
         assert_eq!(ensemble.run(&[member], 16).unwrap_err().kind(), lifegrid::ErrorKind::Device);
     }
+}
+
+pub fn auto_moves_between_rounds(device: hooks::Device) {
+    use hooks::Forced;
+    use lifegrid::{EngineOptions, Processor, Sweep};
+
+    let outcomes = |engine: EngineOptions| {
+        let mut sweep = Sweep::new(size(9, 7), 20);
+        sweep.seeds = (0..5000).into();
+        sweep.engine = engine;
+        sweep.engine.threads = Some(std::num::NonZeroUsize::MIN);
+        let mut digests = Vec::new();
+        let report = sweep.execute(drop, |outcome| digests.push(outcome.digest)).unwrap();
+        (report.processor, digests)
+    };
+    // The first share is run on the CPU, and the rest on the GPU.
+    let (processor, digests) = outcomes(EngineOptions::default().trial_on(&device));
+    assert_eq!(processor, Processor::Gpu);
+    assert!(digests == outcomes(EngineOptions::default()).1);
 }

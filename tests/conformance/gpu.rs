@@ -51,7 +51,7 @@ fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
     let table = parity_of_five_cells();
     let mut expected = Random(13).board(90, 30);
     let auto = Simulation::builder().rule(to_rule(&table)).cells(to_grid(&expected));
-    let mut simulation = auto.clone().rival(&device).build().unwrap();
+    let mut simulation = auto.clone().trial_on(&device).build().unwrap();
     for processor in [Processor::Cpu, Processor::Gpu, Processor::Gpu, Processor::Cpu] {
         simulation.advance(4).unwrap();
         expected = expected.after(4, &table, true);
@@ -61,7 +61,7 @@ fn auto_moves_the_grid_to_a_gpu_and_back(device: Device) {
 
     // A GPU that cannot take the grid leaves it whole where it was.
     let too_small = device.limited(|limits| limits.memory_bytes = Some(64));
-    let mut simulation = auto.rival(&too_small).build().unwrap();
+    let mut simulation = auto.trial_on(&too_small).build().unwrap();
     (0..4).for_each(|_| simulation.advance(4).unwrap());
     assert_eq!(to_board(&simulation.cells().unwrap()), expected);
     assert!(

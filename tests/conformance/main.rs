@@ -15,7 +15,7 @@ mod suite;
 use common::trial_needing;
 use libtest_mimic::{Arguments, Trial};
 use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
-use lifegrid::{Kernel, Plane, Processor, Simulation, SimulationBuilder};
+use lifegrid::{EngineOptions, Kernel, Plane, Processor, Simulation, SimulationBuilder};
 
 fn on_gpu(device: &Device, kernel: Kernel) -> SimulationBuilder {
     Simulation::builder().on_device(device).kernel(kernel)
@@ -25,8 +25,9 @@ fn on_cpu() -> SimulationBuilder {
     Simulation::builder().processor(Processor::Cpu)
 }
 
-fn like(base: SimulationBuilder) -> ensemble::Path {
-    Box::new(move |builder| hooks::ensemble_like(builder, base.clone()))
+fn like(mut base: SimulationBuilder) -> ensemble::Path {
+    let engine = base.options().clone();
+    Box::new(move |builder| builder.engine(&engine))
 }
 
 /// Every size needs a shader of its own, and a small shape compiles quickly.
@@ -84,7 +85,11 @@ fn main() {
             hooks::simd_levels().into_iter().flat_map(|level| [(level, false), (level, true)])
         {
             for (name, test) in plane::OF_RULES {
-                let builder = hooks::with_kernels(Plane::builder(), level, three_input_gates);
+                let builder = Plane::builder().engine(
+                    &EngineOptions::default()
+                        .simd_level(level)
+                        .three_input_gates(three_input_gates),
+                );
                 let inputs = 2 + u8::from(three_input_gates);
                 let path = plane::Path { builder, methods };
                 always(
@@ -120,6 +125,13 @@ fn main() {
     let mut on_device = |name: String, test: Box<dyn FnOnce(Device) + Send>| {
         trials.push(trial_needing(format!("gpu::{name}"), common::gpu, test));
     };
+    for (name, test) in plane::ON_A_GRID {
+        on_device(format!("plane::{name}"), Box::new(test));
+    }
+    on_device(
+        "ensemble::auto_moves_between_rounds".into(),
+        Box::new(ensemble::auto_moves_between_rounds),
+    );
     for (path, kernel, shape) in [
         ("table", Kernel::Table, SMALL_SHAPE),
         ("circuit", Kernel::Circuit, SMALL_SHAPE),

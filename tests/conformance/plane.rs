@@ -2,8 +2,11 @@
 
 use std::num::NonZeroUsize;
 
-use lifegrid::hooks::{self, Method};
-use lifegrid::{ErrorKind, Format, Pattern, Plane, PlaneBuilder, Rectangle, Simulation, Soup};
+use lifegrid::hooks::{self, Device, Forced, Method};
+use lifegrid::{
+    EngineOptions, ErrorKind, Format, Kernel, Pattern, Plane, PlaneBuilder, Rectangle, Simulation,
+    Soup,
+};
 
 use crate::common::reference::{self, Board, Table};
 use crate::common::{Random, size, to_grid, to_rule};
@@ -27,20 +30,23 @@ pub const METHODS: [(&str, &[Option<Method>]); 4] = [
 pub const OF_RULES: crate::common::Tests<Path, 2> =
     crate::named![random_tables_on_every_background, random_life_like_rules];
 
-pub const OF_STEPPING: crate::common::Tests<Path, 6> = crate::named![
+pub const OF_STEPPING: crate::common::Tests<Path, 5> = crate::named![
     settled_cells_wake_for_edits_rules_and_other_steps,
     methuselahs_reach_their_populations,
     a_soup_matches_a_grid_for_a_thousand_generations,
-    little_memory_changes_nothing,
     a_shortage_leaves_a_whole_generation,
     cycles_agree_with_remembering_every_generation,
 ];
 
-pub const ONCE: crate::common::Tests<(), 3> = crate::named![
+pub const ONCE: crate::common::Tests<(), 4> = crate::named![
+    little_memory_changes_nothing,
     the_last_generation_has_exact_coordinates,
     a_population_can_pass_2_to_the_128,
     threads_change_nothing,
 ];
+
+pub const ON_A_GRID: crate::common::Tests<Device, 2> =
+    crate::named![a_gpu_steps_it_on_every_background, its_grid_follows_and_grows];
 
 /// A plane, and the reference's view of a part that holds everything.
 struct Pair {
@@ -70,7 +76,8 @@ impl Pair {
         hooks::force_method(&mut self.plane, method, 0.0);
         self.plane.advance(generations).unwrap();
         if let Some(method) = method.filter(|_| generations > 0) {
-            assert_eq!(hooks::method_in_use(&self.plane), Some(method.to_string()));
+            let name = if method == Method::Tiles { "tiles" } else { "hashlife" };
+            assert_eq!(self.plane.engine().method(), Some(name));
         }
         self.board = self.board.after(generations, &self.table, true);
         let background = self.board.get(0, 0);
@@ -207,14 +214,56 @@ fn as_macrocell(plane: &mut Plane) -> Vec<u8> {
     bytes
 }
 
-fn little_memory_changes_nothing(path: Path) {
-    let builder = path.builder.clone().cells(soup(120, 2));
-    let mut roomy = builder.clone().build().unwrap();
-    roomy.advance(3000).unwrap();
-    for kibibytes in [700, 1500, 4000] {
-        let mut plane = builder.clone().memory_limit(kibibytes << 10).build().unwrap();
-        wander(&mut plane, &path, 3000).unwrap();
-        assert!(as_macrocell(&mut plane) == as_macrocell(&mut roomy), "{kibibytes} KiB");
+fn little_memory_changes_nothing((): ()) {
+    // The cells, and the most memory that was seen in use.
+    let run = |methods: &[Option<Method>], limit: u64| {
+        let mut plane = Plane::builder().cells(soup(120, 2)).memory_limit(limit).build().unwrap();
+        let mut peak = 0;
+        for &method in methods.iter().cycle().take(30) {
+            peak = peak.max(hooks::force_method(&mut plane, method, 0.0));
+            plane.advance(100).unwrap();
+        }
+        (as_macrocell(&mut plane), peak)
+    };
+    // Tiles alone cannot do with less, which `a_shortage_leaves_a_whole_generation` covers.
+    for (name, methods) in &METHODS[1..3] {
+        let (expected, wanted) = run(methods, 1 << 30);
+        for limit in [700 << 10, 1100 << 10, 1500 << 10] {
+            let (cells, taken) = run(methods, limit);
+            assert!(
+                taken <= limit && limit < wanted,
+                "{name} took {taken} of {limit}, and wants {wanted}"
+            );
+            assert!(cells == expected, "{name} in {limit} bytes");
+        }
+    }
+}
+
+fn on_gpu(device: &Device) -> PlaneBuilder {
+    Plane::builder().engine(&EngineOptions::default().on_device(device)).kernel(Kernel::Table)
+}
+
+fn a_gpu_steps_it_on_every_background(device: Device) {
+    random_tables_on_every_background(Path { builder: on_gpu(&device), methods: &[None] });
+}
+
+/// A spaceship leaves its first grid, and a replicator outgrows it.
+fn its_grid_follows_and_grows(device: Device) {
+    for (pattern, rule) in [("lwss", "life"), ("block", "B1357/S1357"), ("glider", "B0124/S03")] {
+        let [mut on_gpu, mut on_cpu] = [on_gpu(&device), Plane::builder()].map(|builder| {
+            let builder = builder.pattern(Pattern::named(pattern).unwrap());
+            builder.rule(rule.parse().unwrap()).build().unwrap()
+        });
+        for plane in [&mut on_gpu, &mut on_cpu] {
+            plane.advance(301).unwrap();
+            plane.set_cell(-40, 40, !plane.cell(-40, 40)).unwrap();
+            plane.advance(300).unwrap();
+        }
+        assert_eq!(on_gpu.engine().method(), Some("grid"));
+        assert_eq!(
+            (on_gpu.bounds(), on_gpu.digest().unwrap()),
+            (on_cpu.bounds(), on_cpu.digest().unwrap())
+        );
     }
 }
 

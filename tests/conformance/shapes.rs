@@ -48,7 +48,7 @@ fn the_default_is_right((device, profile): (Device, Profile)) {
 
     let mut simulation = path.size(size(601, 70)).build().unwrap();
     simulation.advance(32).unwrap();
-    let shape = hooks::shape_in_use(&simulation).unwrap();
+    let shape = simulation.circuit_cost().unwrap().shape;
     assert_eq!(shape.contains("interleaved"), !profile.is_software(), "{shape}");
 }
 
@@ -78,7 +78,7 @@ fn a_grid_with_no_room_to_interleave_stays_plain(device: Device) {
     let path = on_gpu(&exactly_full, Kernel::Circuit).size(size(640, 40));
     let mut simulation = path.soup(Soup::new(1, 0.5).unwrap()).build().unwrap();
     simulation.advance(32).unwrap();
-    assert!(!hooks::shape_in_use(&simulation).unwrap().contains("interleaved"));
+    assert!(!simulation.circuit_cost().unwrap().shape.contains("interleaved"));
     let expected = Board::soup(640, 40, 1, 0.5).after(32, &reference::life(), true);
     assert_eq!(to_board(&simulation.cells().unwrap()), expected);
 }

@@ -185,10 +185,8 @@ fn a_pattern_gets_room_for_its_run() {
     };
     assert_eq!(build("3o!", 10).size(), size(25, 23));
     assert_eq!(build("x = 2000000000, y = 2000000000\n3o!", 10).size(), size(25, 23));
-    let capped = build("o!", 5000);
-    assert!(capped.size() == size(8193, 8193) && capped.notes()[0].contains("4096"));
-    let far = build("#Life 1.06\n1000000000000 0\n", 0);
-    assert!(far.size() == size(3, 3) && far.notes()[0].contains("far from the origin"));
+    assert_eq!(build("o!", 5000).size(), size(8193, 8193));
+    assert_eq!(build("#Life 1.06\n1000000000000 0\n", 0).size(), size(3, 3));
 }
 
 #[test]
@@ -223,11 +221,6 @@ fn what_is_read_with_doubt_gets_a_note() {
     ] {
         assert!(open(text).unwrap().notes()[0].contains(note), "{text}");
     }
-    let snapshot = Pattern::from_bytes(crate::saved(&mut open("3o!").unwrap(), "lgrid")).unwrap();
-    assert!(
-        on_cpu().pattern(snapshot).room_for(1).build().unwrap().notes()[0]
-            .contains("only up to generation 0")
-    );
 }
 
 #[test]

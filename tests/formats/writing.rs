@@ -55,8 +55,8 @@ fn a_grid_that_stands_in_for_the_plane_is_not_written_as_a_torus() {
         on_cpu().pattern(Pattern::from_bytes("3o!").unwrap()).room_for(2).build().unwrap();
     simulation.advance(2).unwrap();
     assert!(text(&mut simulation, "rle").contains("rule = B3/S23\n"));
-    simulation.advance(1).unwrap();
-    assert!(text(&mut simulation, "rle").contains("rule = B3/S23:T9,7\n"));
+    simulation.advance(99).unwrap();
+    assert!(text(&mut simulation, "rle").contains("rule = B3/S23\n"));
 }
 
 #[test]
@@ -110,17 +110,18 @@ fn a_b0_pattern_carries_on_from_any_file_or_says_that_it_cannot() {
             for extension in ["lif", "cells", "rle", "mc"] {
                 let mut first = start(stop);
                 first.advance(stop).unwrap();
+                if rule.ends_with('8') && stop == 0 && ["rle", "mc"].contains(&extension) {
+                    let format: lifegrid::Format = extension.parse().unwrap();
+                    let error = first.write_to(Vec::new(), format).unwrap_err();
+                    assert!(error.to_string().contains("write .lgrid or .lif"));
+                    continue;
+                }
                 let file = saved(&mut first, extension);
                 let mut resumed = on_cpu()
                     .pattern(Pattern::from_bytes(file).unwrap())
                     .room_for(12)
                     .build()
                     .unwrap();
-                if rule.ends_with('8') && stop == 0 && ["rle", "mc"].contains(&extension) {
-                    assert!(first.notes()[0].contains("keeps the finite grid"));
-                    assert_eq!(board_of(&mut resumed), board_of(&mut first));
-                    continue;
-                }
                 resumed.advance(12 - stop).unwrap();
                 assert_eq!(
                     against_background(&mut resumed),

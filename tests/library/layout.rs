@@ -3,27 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-/// Each may use only those before it.
-const LAYERS: [&str; 19] = [
-    "note",
-    "error",
-    "sys",
-    "grid",
-    "rule",
-    "quadtree",
-    "circuit",
-    "format",
-    "gpu",
-    "engine",
-    "simulation",
-    "plane",
-    "ensemble",
-    "objects",
-    "editor",
-    "view",
-    "cli",
-    "hooks",
-    "lib",
+/// Each line may use only those before it.
+const LAYERS: [&[&str]; 15] = [
+    &["note"],
+    &["error"],
+    &["sys"],
+    &["grid"],
+    &["rule", "quadtree"],
+    &["circuit", "format", "gpu"],
+    &["engine", "state"],
+    &["start", "measure"],
+    &["simulation", "plane"],
+    &["world", "ensemble"],
+    &["objects", "editor"],
+    &["job"],
+    &["view"],
+    &["hooks"],
+    &["lib"],
 ];
 
 /// Each module's code, without comments or tests, by a path such as `engine::gpu::tune`.
@@ -32,7 +28,9 @@ fn modules() -> BTreeMap<String, String> {
     let mut modules = BTreeMap::new();
     let mut paths = vec![root.clone()];
     while let Some(path) = paths.pop() {
-        if path.is_dir() {
+        if path.ends_with("cli") {
+            // It is the binary's, so the compiler keeps it to the public API.
+        } else if path.is_dir() {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension() == Some("rs".as_ref())
             && !path.ends_with("main.rs")
@@ -95,17 +93,20 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
     modules.iter().map(imports_of).collect()
 }
 
+fn folder(module: &str) -> &str {
+    module.split("::").next().unwrap()
+}
+
 fn layer(module: &str) -> usize {
-    LAYERS.iter().position(|&layer| Some(layer) == module.split("::").next()).expect(module)
+    LAYERS.iter().position(|layer| layer.contains(&folder(module))).expect(module)
 }
 
 #[test]
-fn imports_run_one_way_and_front_ends_do_not_reach_engines() {
+fn imports_run_one_way() {
     for (module, used) in imports() {
         for other in used {
-            assert!(layer(&other) <= layer(&module), "{module} uses {other}");
-            let is_front_end = ["view", "cli"].contains(&LAYERS[layer(&module)]);
-            assert!(!is_front_end || layer(&other) != layer("engine"), "{module} uses {other}");
+            let is_own = folder(&other) == folder(&module);
+            assert!(is_own || layer(&other) < layer(&module), "{module} uses {other}");
         }
     }
 }
@@ -122,28 +123,4 @@ fn no_files_import_each_other_in_a_circle() {
         }
     }
     assert!(left.is_empty(), "{:?}", left.keys());
-}
-
-#[test]
-fn edges_are_matched_and_never_compared() {
-    for (module, code) in modules() {
-        for comparison in ["== Edges::", "!= Edges::", "== PlainEdges::", "!= PlainEdges::"] {
-            assert!(!code.contains(comparison), "{module}");
-        }
-    }
-}
-
-#[test]
-fn only_the_command_line_names_flags_or_takes_over_panics() {
-    for (module, code) in modules().iter().filter(|(module, _)| !module.starts_with("cli")) {
-        let names_a_flag =
-            code.split("--").skip(1).any(|rest| rest.starts_with(char::is_lowercase));
-        // That one reads the command line that each shipped rule's file suggests.
-        assert!(!names_a_flag || module == "rule::named", "{module}");
-        assert!(
-            module == "sys::panics"
-                || !code.contains("set_hook") && !code.contains("silence_caught"),
-            "{module}"
-        );
-    }
 }

@@ -2,7 +2,8 @@
 
 use lifegrid::hooks::{Fault, Forced};
 use lifegrid::{
-    CancelToken, ErrorKind, Format, Grid, Hardware, Pattern, Processor, Region, Soup, WriteOptions,
+    CancelToken, ErrorKind, Format, Grid, Hardware, Pattern, Plane, Processor, Region, Soup,
+    WriteOptions,
 };
 
 use crate::common::command::Folder;
@@ -176,10 +177,84 @@ fn a_grid_stands_in_for_the_plane_on_request() {
 
 #[test]
 fn advice_names_a_flag_only_on_the_command_line() {
-    let simulation =
-        on_cpu().pattern(Pattern::named("block").unwrap()).room_for(5000).build().unwrap();
-    assert!(simulation.notes()[0].ends_with("a larger size gives more room"));
+    let block = on_cpu().pattern(Pattern::named("block").unwrap());
     assert!(
-        Folder::new().run("block -n 5000 --edges torus").stderr.contains("--size gives more room")
+        block.edges(lifegrid::Edges::Dead).build().unwrap().notes()[0]
+            .ends_with("a size gives it a grid")
     );
+    assert!(Folder::new().run("block -n 5 --edges dead").stderr.contains("--size gives it a grid"));
+}
+
+#[test]
+fn a_grid_that_is_chosen_for_a_pattern_has_the_planes_cells_or_stops() {
+    let far = "#CXRLE Pos=-9999999,77\nx = 3, y = 3\nbo$2bo$3o!";
+    for pattern in [Pattern::named("glider"), Pattern::named("acorn"), Pattern::from_bytes(far)] {
+        let pattern = pattern.unwrap();
+        for rule in ["life", "B2/S", "B03/S23", "B013/S238"].map(|rule| rule.parse().unwrap()) {
+            let builder = on_cpu().pattern(pattern.clone()).rule(rule).edges(lifegrid::Edges::Dead);
+            let mut grid = builder.room_for(20).build().unwrap();
+            grid.advance(20).unwrap();
+            let error = grid.advance(100_000).unwrap_err();
+            assert!(
+                error.kind() == ErrorKind::Pattern && error.to_string().contains("give it a size"),
+                "{error}"
+            );
+
+            let mut plane = Plane::builder().pattern(pattern.clone()).rule(rule).build().unwrap();
+            plane.advance(grid.generation()).unwrap();
+            let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+            grid.write_to(&mut ours, Format::Snapshot).unwrap();
+            plane.write_to(&mut theirs, Format::Snapshot).unwrap();
+            assert!(ours == theirs, "{pattern:?} in {rule}");
+        }
+    }
+    // What stays in its margin runs for as long as is wanted, until an edit sends something out.
+    let mut pulsar =
+        on_cpu().pattern(Pattern::named("pulsar").unwrap()).room_for(20).build().unwrap();
+    pulsar.advance(5000).unwrap();
+    pulsar.set_region(40, 40, &Pattern::named("glider").unwrap().cells().unwrap()).unwrap();
+    assert_eq!(pulsar.advance(5000).unwrap_err().kind(), ErrorKind::Pattern);
+}
+
+#[test]
+fn the_plane_takes_a_pattern_off_its_torus_only_when_it_is_asked_to() {
+    let builder = Plane::builder()
+        .pattern(Pattern::from_bytes("x = 3, y = 1, rule = B3/S23:T3,3\n3o!").unwrap());
+    assert!(builder.clone().build().unwrap_err().to_string().contains("3x3, torus"));
+    assert_eq!(builder.unbounded().build().unwrap().population(), 3);
+}
+
+#[test]
+fn jobs_write_what_the_command_line_writes() {
+    use lifegrid::{Census, EngineOptions, Measure, Run, RunLength, Start, Sweep, World};
+
+    let folder = Folder::new();
+    let measures = "--measure births,activity,bounds";
+    folder.run(&format!("acorn -n 90 --every 7 --stats run.csv -o run.gif {measures}")).succeeded();
+    folder
+        .lifegrid(&format!("sweep --size 9 -n 9 --seeds 0..9 -o sweep.csv {measures}"))
+        .succeeded();
+    folder.lifegrid("census --root k --soups 9 -o census.csv").succeeded();
+
+    let own = Folder::new();
+    let mut run = Run::new(RunLength::ToGeneration(90));
+    run.every = 7.try_into().unwrap();
+    run.measures = vec![Measure::Births, Measure::Activity, Measure::Bounds];
+    (run.stats, run.outputs) = (Some(own.path("run.csv")), vec![own.path("run.gif")]);
+    let start = Start::pattern(Pattern::named("acorn").unwrap());
+    run.execute(&mut World::new(&start, &EngineOptions::default()).unwrap(), drop).unwrap();
+    let mut sweep = Sweep::new(size(9, 9), 9);
+    (sweep.seeds, sweep.measures, sweep.output) =
+        ((0..9).into(), run.measures, Some(own.path("sweep.csv")));
+    sweep.execute(drop, drop).unwrap();
+    let census = Census::builder().root("k").output(own.path("census.csv")).build().unwrap();
+    census.run(lifegrid::Rule::life(), 0..9).unwrap();
+
+    assert_eq!(own.names(), folder.names());
+    for name in own.names() {
+        assert!(
+            std::fs::read(own.path(&name)).unwrap() == std::fs::read(folder.path(&name)).unwrap(),
+            "{name}"
+        );
+    }
 }

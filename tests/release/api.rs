@@ -5,7 +5,6 @@ use std::hash::Hash;
 use std::num::NonZeroUsize;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::str::FromStr;
 
 use lifegrid::{
@@ -44,7 +43,6 @@ implements!(Soup: Data + Copy + PartialEq);
 type Builder = SimulationBuilder;
 type Picture = fn(u32, u32) -> bool;
 
-const _: fn() -> ExitCode = lifegrid::run_command_line;
 const _: fn(&Error) -> ErrorKind = Error::kind;
 const _: fn(Result<u8, String>) -> std::result::Result<u8, String> = |same| same;
 

@@ -1,6 +1,6 @@
 //! What has been released, and so has to keep working: the API, the command line and stored files.
 //!
-//! These tests only grow. A change that needs one of them altered breaks somebody's program.
+//! A change that needs one of them altered breaks somebody's program, and belongs in `CHANGELOG.md`.
 
 mod api;
 mod command_line;

@@ -1,6 +1,8 @@
-//! Files that commit 9377204 wrote, and the seeds and digests that its users noted down.
+//! Files that commits 9377204 and 0a2b359 wrote, and the seeds and digests that their users noted down.
 
 use std::path::Path;
+
+use serde_json::json;
 
 use crate::common::command::Folder;
 use crate::common::reference::{self, Board};
@@ -13,7 +15,11 @@ fn soup_at(generation: u64) -> Board {
 }
 
 fn stored_files() -> Folder {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-0.1");
+    files_of("release-0.1")
+}
+
+fn files_of(release: &str) -> Folder {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(release);
     let mut folder = Folder::new();
     for entry in fixtures.read_dir().unwrap().map(Result::unwrap) {
         let contents = std::fs::read(entry.path()).unwrap();
@@ -51,7 +57,7 @@ fn text_formats_are_written_as_they_were() {
 }
 
 #[test]
-fn a_snapshot_of_a_margin_keeps_its_credits_and_still_stands_in_for_the_plane() {
+fn a_snapshot_of_a_margin_keeps_its_credits_and_opens_as_the_plane() {
     let folder = stored_files();
     folder.run("glider.lgrid -n 0 -o now.rle").succeeded();
     assert_eq!(
@@ -59,13 +65,58 @@ fn a_snapshot_of_a_margin_keeps_its_credits_and_still_stands_in_for_the_plane() 
         "#CXRLE Pos=0,0 Gen=4\n#N glider\n#C The smallest spaceship. Richard Guy, 1969.\n\
          x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
     );
-    let later = folder.run("glider.lgrid -n 4 -o later.rle").succeeded();
-    assert!(
-        later.stderr.contains("up to generation 4; --size gives more room"),
-        "{}",
-        later.stderr
+    let later = folder.summary("glider.lgrid -n 4000");
+    assert_eq!(
+        json!([later["edges"], later["x"], later["population"]]),
+        json!(["unbounded", 1000, 5])
     );
-    assert!(folder.read("later.rle").contains("rule = B3/S23:T13,13"));
+}
+
+#[test]
+fn every_snapshot_that_stood_for_the_plane_opens_as_the_plane() {
+    let folder = files_of("release-0a2b359");
+    for (file, origin) in [
+        ("acorn.lgrid", "acorn"),
+        ("gun.lgrid", "gosper-gun"),
+        ("b0-tree.lgrid", "glider --rule B03/S23"),
+        ("b0-margin.lgrid", "glider --rule B03/S23"),
+    ] {
+        let generation = folder.summary(&format!("{file} -n 0"))["generation"].as_u64().unwrap();
+        for last in [generation, generation + 301] {
+            let [stored, fresh] = [file, origin].map(|start| {
+                let summary = folder.summary(&format!("{start} --to-generation {last}"));
+                ["edges", "x", "y", "live_background", "population", "digest", "rule"]
+                    .map(|key| summary[key].clone())
+            });
+            assert_eq!(stored, fresh, "{file} at {last}");
+        }
+    }
+    // This one had been run past its margin, and round its torus.
+    let outlasted = folder.summary("outlasted.lgrid -n 0");
+    assert_eq!(
+        json!([outlasted["edges"], outlasted["width"], outlasted["population"]]),
+        json!(["torus", 13, 5])
+    );
+}
+
+#[test]
+fn statistics_of_the_plane_are_continued_only_in_the_same_meaning() {
+    let folder = files_of("release-0a2b359");
+    folder.run("gun.lgrid -n 10000 --every 10000 --stats gun.csv").succeeded();
+    assert_eq!(folder.read("gun.csv").lines().count(), 6);
+    let before = folder.read("acorn.csv");
+    folder.run("acorn.lgrid -n 5 --stats acorn.csv").failed(1, "its densities");
+    assert_eq!(folder.read("acorn.csv"), before);
+}
+
+#[test]
+fn an_unfinished_sweep_carries_on() {
+    let folder = files_of("release-0a2b359");
+    let sweep = "sweep --rules life near:life:isotropic --size 16 --patch 5x4 -n 9 --seeds 3..5 \
+        --densities 0.25,1 --until-stable --measure bounds,births --shard 0/2 --json -o";
+    let whole_rows = folder.read("sweep.csv").matches('\n').count() - 1;
+    assert_eq!(folder.lifegrid(&format!("{sweep} sweep.csv")).json()["resumed_rows"], whole_rows);
+    assert_eq!(folder.read("sweep.csv"), folder.lifegrid(&format!("{sweep} -")).stdout);
 }
 
 #[test]
@@ -99,6 +150,12 @@ fn commands_give_their_digests() {
     let digests = folder.read("digests.tsv");
     assert_eq!(digests.lines().count(), 19);
     for (arguments, digest) in digests.lines().map(|line| line.split_once('\t').unwrap()) {
-        assert_eq!(folder.summary(arguments)["digest"], digest, "{arguments}");
+        // A pattern's digest was that of a torus with a margin of one cell more than its generations.
+        let size = arguments.strip_suffix(" -n 61").map(|name| {
+            let size = lifegrid::Pattern::named(name).unwrap().size();
+            format!("--size {}x{}", size.width() + 124, size.height() + 124)
+        });
+        let summary = folder.summary(&format!("{arguments} {}", size.unwrap_or_default()));
+        assert_eq!(summary["digest"], digest, "{arguments}");
     }
 }

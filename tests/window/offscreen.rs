@@ -1,7 +1,7 @@
 //! Pixels against the reference's cells.
 
 use lifegrid::hooks::{self, Device, Forced, Offscreen};
-use lifegrid::{Edges, Kernel, Plane, Processor, Simulation};
+use lifegrid::{Edges, Kernel, Plane, Processor, Simulation, World};
 
 use crate::common::reference::{self, Board};
 use crate::common::{BOTH_EDGES, Random, to_grid};
@@ -22,7 +22,7 @@ const LINE: u8 = 0x50;
 const OUTSIDE: [u8; 2] = [0x18, 0x90];
 
 /// The same board three generations on, in several GPU bands and on the CPU.
-fn engines(device: &Device, edges: Edges) -> (Board, [Simulation; 2]) {
+fn engines(device: &Device, edges: Edges) -> (Board, [World; 2]) {
     let start = Random(1).board(101, 70);
     let builder = Simulation::builder().cells(to_grid(&start)).edges(edges);
     let banded =
@@ -34,7 +34,7 @@ fn engines(device: &Device, edges: Edges) -> (Board, [Simulation; 2]) {
     .map(|builder| builder.build().unwrap());
     assert!(hooks::band_count(&simulations[0]) >= 3);
     simulations.iter_mut().for_each(|simulation| simulation.advance(3).unwrap());
-    (start.after(3, &reference::life(), edges == Edges::Torus), simulations)
+    (start.after(3, &reference::life(), edges == Edges::Torus), simulations.map(World::Simulation))
 }
 
 /// What a torus of `period` pixels makes of a pixel's red: it is on a seam, dimmed, or as it was.
@@ -75,7 +75,13 @@ fn cells_are_crisp_at_every_zoom(device: Device) {
         {
             for simulation in &mut simulations {
                 let pixels = screen
-                    .draw(simulation, "Classic", &zoom.to_string(), offset, VIEWPORT)
+                    .draw(
+                        simulation,
+                        "Classic",
+                        &zoom.to_string(),
+                        offset.map(i128::from),
+                        VIEWPORT,
+                    )
                     .unwrap();
                 for (x, y, red) in reds(&pixels, offset) {
                     let column = x.div_euclid(zoom);
@@ -151,11 +157,13 @@ fn ages_and_trails_follow_the_cells(device: Device) {
         .on_device(&device)
         .kernel(Kernel::Table)
         .build()
+        .map(World::Simulation)
         .unwrap();
     // The view moves with every picture, and history has to move with it.
     let frames: Vec<[[u8; 3]; 3]> = (0..10)
         .map(|shift| {
-            let pixels = screen.draw(&mut simulation, "Aurora", "1", [shift, 0], VIEWPORT).unwrap();
+            let pixels =
+                screen.draw(&mut simulation, "Aurora", "1", [shift.into(), 0], VIEWPORT).unwrap();
             simulation.advance(1).unwrap();
             [10, 20, 30].map(|x| {
                 std::array::from_fn(|channel| {
@@ -183,10 +191,9 @@ fn the_plane_is_drawn_far_out_and_from_afar(device: Device) {
     let board = Random(2).board(60, 40);
     // The shaders' texels wrap around in the middle of the board.
     let far: i128 = (1 << 70) - 30;
-    let mut plane = Plane::builder().build().unwrap();
+    let mut plane = World::Plane(Plane::builder().build().unwrap());
     plane.set_region(far, 1 - far, &to_grid(&board)).unwrap();
-    let pixels =
-        screen.draw_plane(&mut plane, "Classic", "3", [3 * far - 7, -3 * far - 5], VIEWPORT);
+    let pixels = screen.draw(&mut plane, "Classic", "3", [3 * far - 7, -3 * far - 5], VIEWPORT);
     for (x, y, red) in reds(&pixels.unwrap(), [-7, -5]) {
         let is_alive = (0..180).contains(&x)
             && (0..120).contains(&y)
@@ -196,7 +203,7 @@ fn the_plane_is_drawn_far_out_and_from_afar(device: Device) {
 
     plane.set_cell(5, 5, true).unwrap();
     let scale = format!("1/{}", 1_u128 << 64);
-    let pixels = screen.draw_plane(&mut plane, "Classic", &scale, [-100, -100], VIEWPORT).unwrap();
+    let pixels = screen.draw(&mut plane, "Classic", &scale, [-100, -100], VIEWPORT).unwrap();
     let lit: Vec<(i64, i64)> = reds(&pixels, [-100, -100])
         .filter(|pixel| pixel.2 != DEAD)
         .map(|(x, y, _)| (x, y))
@@ -210,8 +217,12 @@ fn trails_are_never_taken_for_cells(device: Device) {
         let mut screen = Offscreen::new(&device).unwrap();
         screen.is_paused = is_paused;
         let lone = Board::from_fn(300, 300, |x, y| (x, y) == (5, 5));
-        let mut simulation =
-            Simulation::builder().cells(to_grid(&lone)).processor(Processor::Cpu).build().unwrap();
+        let mut simulation = Simulation::builder()
+            .cells(to_grid(&lone))
+            .processor(Processor::Cpu)
+            .build()
+            .map(World::Simulation)
+            .unwrap();
         screen.draw(&mut simulation, "Aurora", &zoom.to_string(), [0, 0], VIEWPORT).unwrap();
         simulation.advance(generations).unwrap();
         let pixels =

@@ -8,10 +8,12 @@ use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
 use crate::note::Remedy;
 
-/// This process's membership. However the leader leaves, dropping this releases the other ranks.
-pub struct Job(mpi::environment::Universe);
+/// This process's membership of an MPI job, whose rank 0 leads. It must stay on the thread that joined.
+/// However the leader leaves, dropping this releases the other ranks.
+pub struct Cluster(mpi::environment::Universe);
 
-impl Job {
+impl Cluster {
+    /// Joins the job that this process was launched in. A process can do so only once.
     pub fn join() -> Result<Self> {
         let joined = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let (universe, _) = joined.ok_or_else(|| Error::device("MPI has been started already"))?;
@@ -27,6 +29,13 @@ impl Job {
         Ok(Self(universe))
     }
 
+    /// For the leader: the same options, with the grid spread over every rank. There can be only one
+    /// such world at a time, and it cannot be copied.
+    pub fn spread(&self, engine: EngineOptions) -> EngineOptions {
+        EngineOptions { is_on_cluster: true, ..engine }
+    }
+
+    /// Whether this is rank 0, which builds and runs the world while the others [`serve`](Self::serve).
     pub fn is_leader(&self) -> bool {
         self.0.world().rank() == LEADER
     }
@@ -44,7 +53,7 @@ impl Job {
     }
 }
 
-impl Drop for Job {
+impl Drop for Cluster {
     fn drop(&mut self) {
         // Leaving in good order would wait for ranks that are waiting for this one.
         if std::thread::panicking() {

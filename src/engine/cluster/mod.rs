@@ -12,4 +12,4 @@ mod rank;
 mod slab;
 
 pub use engine::ClusterEngine;
-pub use job::Job;
+pub use job::Cluster;

@@ -75,7 +75,7 @@ impl Rank {
                     Some(Description { device_name, notes: self.notes.sentences().to_vec() });
             }
             Command::Create { size, edges, rule } => {
-                self.create(Domain::whole(Tiling { size: size.0, edges }), &rule.0)?
+                self.create(Domain::from(Tiling { size: size.0, edges }), &rule.0)?
             }
             Command::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
             Command::Prepare(generations) => {
@@ -110,7 +110,7 @@ impl Rank {
         let cores = threads::cores().get();
         self.options.turn = host.turn;
         self.options.gpu.stays_plain = true;
-        self.options.cpu.threads.get_or_insert(
+        self.options.threads.get_or_insert(
             NonZeroUsize::new(cores / host.ranks_on_cores).unwrap_or(NonZeroUsize::MIN),
         );
         let slab = Slab::new(

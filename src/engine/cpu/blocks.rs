@@ -49,8 +49,8 @@ impl BlockKernel {
         Ok(Self { rule, simd, kernels: [kernel(false), kernel(true)] })
     }
 
-    pub fn info(&self, options: &CpuOptions) -> EngineInfo {
-        EngineInfo::on_cpu(self.kernels[0].in_use(), self.simd.name, options.thread_count())
+    pub fn info(&self, threads: std::num::NonZeroUsize) -> EngineInfo {
+        EngineInfo::on_cpu(self.kernels[0].in_use(), self.simd.name, threads)
     }
 
     /// Steps the first `count` blocks. What was `MARGIN` cells or more from a block's sides ends up

@@ -18,12 +18,10 @@ use crate::engine::interface::{Domain, Engine};
 use crate::error::Result;
 use crate::grid::{Digest, ReadRows, Size, Soup, WordRegion, WriteRows, bits};
 use crate::rule::Rule;
-use crate::sys::{memory, threads};
+use crate::sys::memory;
 
 #[derive(Clone, Default)]
 pub struct CpuOptions {
-    /// All cores, if not given.
-    pub threads: Option<NonZeroUsize>,
     /// One of [`simd::levels`], in place of the best.
     pub simd: Option<SimdLevel>,
     /// Whether to use the kernels made for three-input gates, whatever the level has.
@@ -41,10 +39,6 @@ impl CpuOptions {
 
     pub fn uses_three_input_gates(&self, simd: SimdLevel) -> bool {
         self.three_input_gates.unwrap_or(simd::has_three_input_gates(simd.level))
-    }
-
-    pub fn thread_count(&self) -> NonZeroUsize {
-        self.threads.unwrap_or_else(threads::cores)
     }
 }
 
@@ -73,13 +67,13 @@ impl CpuEngine {
         domain: Domain,
         rule: &Rule,
         options: &CpuOptions,
+        threads: NonZeroUsize,
         hardware: &Hardware,
     ) -> Result<Self> {
         let what = format!("a {} grid", domain.size);
         memory::require(domain.size.words() * 8, &what)?;
         let simd = options.simd_level()?;
         let three_input_gates = options.uses_three_input_gates(simd);
-        let threads = options.thread_count();
         let tile_rows = if three_input_gates {
             TILE_ROWS
         } else if threads.get() == 1 && domain.size.height() <= WHOLE_HEIGHT_ROWS {

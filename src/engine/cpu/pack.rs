@@ -13,7 +13,7 @@ use super::scratch::{Feed, Line, SCRATCH_WORDS, Sheet};
 use super::simd::{SimdLevel, Vector};
 use crate::error::Result;
 use crate::grid::{PlainEdges, Tiling};
-use crate::rule::{Counts, Rule};
+use crate::rule::{NeighbourCounts, Rule};
 
 pub const LANES: usize = SCRATCH_WORDS;
 
@@ -35,7 +35,7 @@ impl PackKernel {
     }
 
     /// A rule for each of the first lanes.
-    pub fn life_like(rules: &[Counts], options: &CpuOptions) -> Result<Self> {
+    pub fn life_like(rules: &[NeighbourCounts], options: &CpuOptions) -> Result<Self> {
         let mut masks: Box<[[Line; 4]; 5]> = Box::default();
         for (lane, &counts) in rules.iter().enumerate() {
             let own = three_input::coefficients(counts);

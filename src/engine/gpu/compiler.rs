@@ -46,12 +46,8 @@ fn try_out(pass: &Pass, rule: &Rule, Storage { gpu, plan, .. }: &Storage) -> Res
     let height = (TRIAL_CELLS / width).clamp(3, TRIAL_ROWS).min(plan.sweep.tallest_slice());
     let domain = Domain { size: Size::new(width, height)?, ..plan.domain };
     let everything = WordRegion::of_rows(domain.size, 0..height);
-    let options = CpuOptions {
-        threads: Some(NonZeroUsize::MIN),
-        simd: simd::levels().first().copied(),
-        ..CpuOptions::default()
-    };
-    let mut expected = CpuEngine::new(domain, rule, &options, &Hardware::new())?;
+    let options = CpuOptions { simd: simd::levels().first().copied(), ..CpuOptions::default() };
+    let mut expected = CpuEngine::new(domain, rule, &options, NonZeroUsize::MIN, &Hardware::new())?;
     expected.fill(Soup::new(1, 0.4)?)?;
     let mut words = expected.read_vec(&everything)?;
     expected.step(pass.shape.depth.into())?;

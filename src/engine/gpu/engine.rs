@@ -159,6 +159,7 @@ impl Engine for GpuEngine {
             kernel: self.kernel_in_use(),
             device_name: gpu.label(),
             is_software_adapter: gpu.profile.is_software(),
+            method: None,
         }
     }
 

@@ -17,7 +17,7 @@ use crate::gpu::DeviceClass;
 use crate::grid::Edges;
 use crate::grid::{Size, Soup};
 use crate::rule::Rule;
-use crate::sys::AtomicFile;
+use crate::sys::PartialFile;
 
 const SHORTEST_TIMING: Duration = Duration::from_millis(100);
 
@@ -132,5 +132,8 @@ fn read_cache() -> Cache {
 fn write_cache(cache: Cache) -> Option<()> {
     let path = cache_path()?;
     std::fs::create_dir_all(path.parent()?).ok()?;
-    AtomicFile::replace(&path, &serde_json::to_vec_pretty(&cache).ok()?).ok()
+    let write = |file: &mut PartialFile| {
+        Ok(serde_json::to_writer_pretty(file, &cache).map_err(std::io::Error::from)?)
+    };
+    PartialFile::replace(&path, write).ok()
 }

@@ -5,7 +5,7 @@ use super::dialect::Dialect;
 use super::rows::RowBuilder;
 use super::symbols::{LONGEST_WORD, QUOTES, digit_for, next_character};
 use crate::error::Result;
-use crate::format::header::{Frame, Header};
+use crate::format::header::{DeclaredSize, Header};
 use crate::format::reader::SPACES_IN_DOUBT;
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
@@ -54,7 +54,7 @@ pub fn read_spaces(
 
 fn end_line(rows: &mut RowBuilder, columns: u64, sink: &mut Sink<'_>) -> Result<()> {
     if columns > 0 {
-        rows.written = Frame { width: rows.written.width.max(columns), height: rows.y + 1 };
+        rows.written = DeclaredSize { width: rows.written.width.max(columns), height: rows.y + 1 };
     }
     rows.end_row(sink)
 }

@@ -2,7 +2,7 @@
 
 use super::dialect::{Dialect, Layout, Sizes};
 use crate::error::{Error, Result};
-use crate::format::header::{Frame, Header};
+use crate::format::header::{DeclaredSize, Header};
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
 use crate::grid::Size;
@@ -20,9 +20,9 @@ pub struct RowBuilder {
     /// The next row's number, counting empty ones.
     pub y: u64,
     /// As far as the last row that had cells.
-    pub frame: Frame,
+    pub frame: DeclaredSize,
     /// As far as the last line that had anything, counting spaces at the ends of lines.
-    pub written: Frame,
+    pub written: DeclaredSize,
     pub first_width: Option<u64>,
     pub is_ragged: bool,
 }
@@ -54,7 +54,7 @@ impl RowBuilder {
         if self.cells > 0 {
             sink.row(self.y as i64 - 1, &self.words)?;
             self.is_ragged |= *self.first_width.get_or_insert(self.cells) != self.cells;
-            self.frame = Frame { width: self.frame.width.max(self.cells), height: self.y };
+            self.frame = DeclaredSize { width: self.frame.width.max(self.cells), height: self.y };
             self.words.clear();
             self.cells = 0;
         }
@@ -63,14 +63,14 @@ impl RowBuilder {
 
     /// Gives the header its frame. Sizes make that a whole grid, as does `is_grid`.
     pub fn finish(self, dialect: &Dialect, is_grid: bool, header: &mut Header) -> Result<()> {
-        let Frame { width, height } = self.frame;
+        let DeclaredSize { width, height } = self.frame;
         if width == 0 {
             return Err(Error::pattern("the board has no cells"));
         }
         if height == 1 && width >= LONG_ROW && dialect.sizes.is_none() {
             header.notes.push(format!("the board is a single row of {width} cells; if it should have more rows, give each a line"));
         }
-        header.frame = self.frame;
+        header.declared = self.frame;
         header.is_grid = is_grid;
         if let Some(sizes) = dialect.sizes {
             header.set_grid(self.matching(sizes, dialect.layout)?);
@@ -83,18 +83,20 @@ impl RowBuilder {
         &self,
         Sizes { line, sides: [first, second] }: Sizes,
         layout: Layout,
-    ) -> Result<Frame> {
-        let Frame { width, height } = self.frame;
+    ) -> Result<DeclaredSize> {
+        let DeclaredSize { width, height } = self.frame;
         // Where blanks are dead, those at the end of a row or of the file do not show.
         let has_blanks = !matches!(layout, Layout::Marked { .. });
         let tallest = if has_blanks { self.y } else { height };
-        let fits = |frame: &Frame| {
+        let fits = |frame: &DeclaredSize| {
             (height..=tallest).contains(&frame.height)
                 && (frame.width == width || frame.width > width && (has_blanks || self.is_ragged))
         };
-        let orders =
-            [Frame { width: first, height: second }, Frame { width: second, height: first }];
-        let agreement = |frame: &Frame| {
+        let orders = [
+            DeclaredSize { width: first, height: second },
+            DeclaredSize { width: second, height: first },
+        ];
+        let agreement = |frame: &DeclaredSize| {
             u8::from(frame.width == self.written.width)
                 + u8::from(frame.height == self.written.height)
         };

@@ -226,7 +226,7 @@ impl Tiles {
     fn cells_between(&self, axis: Axis, first: i64, last: i64) -> Vec<Point<i64>> {
         let mut found: Vec<Point<i64>> = Vec::new();
         for (corner, Cells(rows)) in self.all() {
-            let start = corner.widened::<i128>().along(axis) as i64;
+            let start = corner.along(axis);
             let within = |line: i64| (line - start).clamp(0, SIDE as i64) as usize;
             let lines = within(first)..within(last + 1);
             let (wanted_rows, wanted_columns) = match axis {

@@ -5,7 +5,6 @@ use super::state::{Controls, Errand};
 use crate::editor::{Clipping, Edit};
 use crate::error::Result;
 use crate::grid::{Point, Soup};
-use crate::rule::named;
 use crate::view::clipboard::Pasted;
 use crate::view::gallery::Choice;
 use crate::view::keys::{Action, COMMAND, Panel};
@@ -158,7 +157,7 @@ impl Controls {
     /// That of the soup, or of the one that shows the rule best.
     fn density(&self) -> f64 {
         let own = self.status.as_ref().and_then(|status| status.soup).map(Soup::density);
-        let usual = named::identify(&self.rule()).map(|named| named.density);
+        let usual = self.rule().named().map(|named| named.density);
         own.filter(|&density| density > 0.0).or(usual).unwrap_or(0.5)
     }
 
@@ -212,7 +211,7 @@ impl Controls {
             Err(error) => return self.complain(&error),
         };
         self.set_rule(rule);
-        self.say(format!("The rule is now {}", named::label(&rule)));
+        self.say(format!("The rule is now {}", rule.label()));
     }
 
     pub fn pick_up(&mut self, cells: Clipping) {

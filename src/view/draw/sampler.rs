@@ -9,9 +9,10 @@ use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
 use crate::gpu::shader::{uniform_struct, wgsl};
 use crate::grid::{Point, Rect, Region, Size, bands, shade};
 use crate::quadtree::{PlaneCells, Shading};
-use crate::simulation::{Scene, Simulation, World};
+use crate::simulation::Simulation;
 use crate::view::camera::{Camera, Footprint};
 use crate::view::theme::{Theme, packed};
+use crate::world::World;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 /// The side of a workgroup in both shaders.
@@ -139,7 +140,7 @@ impl Sampler {
     /// Makes the shared picture show the world through `camera`. Only a running one leaves trails.
     pub fn sample(
         &mut self,
-        world: &mut dyn World,
+        world: &mut World,
         camera: Camera,
         theme: Theme,
         is_running: bool,
@@ -154,9 +155,9 @@ impl Sampler {
         let sampling = self.describe(&camera, &theme, world.generation(), is_running);
         gpu.queue.write_buffer(&self.sampling, 0, bytemuck::bytes_of(&sampling));
         let mut encoder = gpu.encoder();
-        match world.scene() {
-            Scene::Grid(simulation) => self.count(&mut encoder, simulation, &camera)?,
-            Scene::Plane(cells) => self.upload(&count_on_plane(&cells, &camera)),
+        match world {
+            World::Simulation(simulation) => self.count(&mut encoder, simulation, &camera)?,
+            World::Plane(plane) => self.upload(&count_on_plane(&plane.all_cells(), &camera)),
         }
 
         let Store { counts, histories: [old, new], texture, .. } = &self.store;

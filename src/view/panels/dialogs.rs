@@ -4,7 +4,6 @@ use egui::{Context, Id, TextEdit, Ui};
 
 use super::style::{PROBLEM, heading};
 use crate::error::Error;
-use crate::rule::named;
 use crate::view::controls::{Answer, Controls, Dialog, Request};
 use crate::view::messages::{Loss, Pick};
 
@@ -26,8 +25,8 @@ pub fn show(context: &Context, controls: &mut Controls) {
                 heading(ui, "The pattern is for another rule");
                 ui.label(format!(
                     "It is for {}, and this world runs {}.",
-                    named::label(own),
-                    named::label(&rule)
+                    own.label(),
+                    rule.label()
                 ));
                 buttons(ui, "Change the rule", Some("Keep this rule (K)"), "Do not paste")
             }

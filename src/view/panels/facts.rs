@@ -37,7 +37,7 @@ pub fn about(ui: &mut Ui, controls: &Controls) {
         engine.processor_name().to_uppercase()
     };
     let method =
-        status.method.clone().unwrap_or_else(|| format!("{} kernel", engine.kernel_name()));
+        engine.method().map_or_else(|| format!("{} kernel", engine.kernel_name()), str::to_owned);
     let facts = [
         ("Name", status.credits.name.clone()),
         ("Author", status.credits.author.clone()),

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, StrokeKind, U
 
 use super::status::WIDTH;
 use super::style::{ACCENT, MARK};
-use crate::rule::{CENTRE, NEIGHBOURS, Rule, hensel};
+use crate::rule::{CENTRE, NEIGHBOURS, Rule};
 use crate::view::controls::Controls;
 use crate::view::messages::Inspection;
 
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, controls: &Controls) {
             ),
             ("Bits", format!("{:03b} {:03b} {:03b}", index >> 6, index >> 3 & 7, index & 7)),
             ("Index", index.to_string()),
-            ("Called", hensel::condition(index)),
+            ("Called", Rule::condition(index)),
             ("Entry", u8::from(rule.entry(index)).to_string()),
         ];
         egui::Grid::new("inspection").min_row_height(14.0).spacing([6.0, 4.0]).show(ui, |ui| {

@@ -9,7 +9,7 @@ use super::{
 use crate::view::controls::Controls;
 use crate::view::keys::{Action, Panel};
 use crate::view::messages::Status;
-use crate::view::options::Saver;
+use crate::view::options::ScreenSaver;
 use crate::view::saver::Fader;
 
 /// Between a panel and the window's edge.
@@ -24,7 +24,7 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(saver: Saver) -> Self {
+    pub fn new(saver: ScreenSaver) -> Self {
         Self {
             plot: plot::Plot::default(),
             world: world::Form::default(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Color32, Context, Id, RichText, Ui};
 
 use super::style::{self, PROBLEM, section};
-use crate::rule::named::{self, NamedRule};
+use crate::rule::named::NamedRule;
 use crate::view::controls::Controls;
 use crate::view::keys::HELP;
 use crate::view::theme::{self, THEMES};
@@ -98,7 +98,7 @@ pub fn caption(context: &Context, rule: &NamedRule, strength: f32) {
         ui.multiply_opacity(strength);
         egui::Frame::window(ui.style()).inner_margin(18).show(ui, |ui| {
             let is_brief = rule.rule.to_string().len() <= 20;
-            let title = if is_brief { named::label(&rule.rule) } else { rule.title.to_owned() };
+            let title = if is_brief { rule.rule.label() } else { rule.title.to_owned() };
             ui.label(RichText::new(title).size(26.0).color(Color32::WHITE));
             ui.label(RichText::new(rule.summary()).size(16.0));
         });

@@ -4,7 +4,7 @@ use egui::{Color32, Rect, Sense, Ui, vec2};
 
 use super::style::{ACCENT, MARK, PROBLEM, section};
 use crate::error::Error;
-use crate::rule::{CENTRE, ENTRIES, Grain, NEIGHBOURS, Rule, RuleSpec, hensel, symmetry};
+use crate::rule::{CENTRE, ENTRIES, Grain, NEIGHBOURS, Rule, RuleSpec, symmetry};
 use crate::view::controls::Controls;
 use crate::view::keys::Panel;
 use crate::view::messages::{Change, Keep};
@@ -164,7 +164,7 @@ impl RuleEditor {
         let clicked = response.clicked();
         response.on_hover_text_at_pointer(format!(
             "{}, entry {index}: {} next",
-            hensel::condition(index),
+            Rule::condition(index),
             if rule.entry(index) { "alive" } else { "dead" }
         ));
         clicked.then(|| rule.flipped(index, self.grain()))

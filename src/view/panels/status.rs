@@ -6,7 +6,6 @@ use super::plot::Plot;
 use super::style::{ACCENT, MARK, brief, key_button, table};
 use crate::editor::Reach;
 use crate::format::Scale;
-use crate::rule::named;
 use crate::sys::text;
 use crate::view::controls::{Controls, file_name};
 use crate::view::keys::{Action, Panel};
@@ -100,7 +99,7 @@ fn facts(controls: &Controls, status: &Status) -> Vec<(&'static str, String)> {
         status.soup.map(|soup| ("Seed", format!("{}, density {}", soup.seed(), soup.density())));
     let file = status.file.as_ref().map(|file| ("File", file_name(&file.path)));
     let name = status.credits.name.clone().map(|name| ("Pattern", name));
-    let mut facts = vec![("Speed", speed), ("Rule", named::label(&controls.rule()))];
+    let mut facts = vec![("Speed", speed), ("Rule", controls.rule().label())];
     facts.extend(file.or(seed).or(name));
     facts.extend([
         ("Grid", status.space.to_string()),

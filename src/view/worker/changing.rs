@@ -8,7 +8,7 @@ use crate::editor::Edit;
 use crate::error::Result;
 use crate::format::{Meter, Pattern};
 use crate::grid::{Soup, Topology};
-use crate::rule::{Rule, named};
+use crate::rule::Rule;
 use crate::view::files::{self, Dropped};
 use crate::view::messages::{Change, Notice};
 
@@ -89,8 +89,7 @@ impl Worker {
                 self.editor.set_rule(rule)?;
                 self.editor.mark_rule_kept();
                 self.notify(Notice::Message(
-                    format!("The rule is now {}. S starts a soup in it.", named::label(&rule))
-                        .into(),
+                    format!("The rule is now {}. S starts a soup in it.", rule.label()).into(),
                 ));
                 Ok(())
             }

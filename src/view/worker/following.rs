@@ -4,8 +4,9 @@ use crate::editor::areas;
 use crate::error::Result;
 use crate::grid::{Point, Rectangle};
 use crate::objects::{self, Motion, Verdict};
-use crate::simulation::{CancelToken, World};
+use crate::sys::CancelToken;
 use crate::view::camera::Camera;
+use crate::world::World;
 
 /// Nothing larger or slower is looked at to see whether it is a spaceship, since the window waits.
 const MOST_CELLS: u64 = 20_000;
@@ -23,7 +24,7 @@ pub enum Follower {
 
 impl Follower {
     /// Follows the selection or the whole pattern if that is a spaceship.
-    pub fn of(world: &mut dyn World, selection: Option<Rectangle>) -> Result<Self> {
+    pub fn of(world: &mut World, selection: Option<Rectangle>) -> Result<Self> {
         let area =
             selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
         let cells = area.and_then(|area| areas::isolated(world, area).ok());
@@ -48,7 +49,7 @@ impl Follower {
         }
     }
 
-    pub fn aim(&self, camera: &mut Camera, world: &mut dyn World) -> Result<()> {
+    pub fn aim(&self, camera: &mut Camera, world: &mut World) -> Result<()> {
         match *self {
             Self::Spaceship { area, generation, motion: Motion { period, dx, dy } } => {
                 let elapsed = i128::from(world.generation()) - i128::from(generation);

@@ -6,11 +6,11 @@ use super::state::Worker;
 use crate::editor::{Clipping, MODEST_CELLS, OwnFile, Shelved, areas};
 use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
-use crate::simulation::World;
 use crate::view::draw::Canvas;
 use crate::view::files;
 use crate::view::keys::COMMAND;
 use crate::view::messages::{Keep, Loss, Notice, Unsaved};
+use crate::world::World;
 
 impl Worker {
     /// Says whether to quit.
@@ -92,7 +92,7 @@ impl Worker {
         let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
         let is_cut_out = selection.is_some() || is_across_seam || !areas::suits_golly(world);
         let rle = match area.filter(|_| is_cut_out) {
-            Some(area) => as_rle(&mut *areas::excerpt(world, area)?)?,
+            Some(area) => as_rle(&mut areas::excerpt(world, area)?)?,
             None => as_rle(world)?,
         };
         let clipping = area.and_then(|area| Clipping::of_area(world, area).ok());
@@ -106,11 +106,11 @@ fn saved(path: &Path) -> Notice {
 }
 
 /// Without its grid, so that it can be pasted anywhere.
-fn as_rle(world: &mut dyn World) -> Result<String> {
+fn as_rle(world: &mut World) -> Result<String> {
     if world.count()?.population > (MODEST_CELLS / 16).into() {
         return Err(Error::argument("the pattern is too large for the clipboard; save it instead"));
     }
     let mut rle: Vec<u8> = Vec::new();
-    world.write(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
+    world.write_to(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
     Ok(String::from_utf8_lossy(&rle).into_owned())
 }

@@ -3,10 +3,11 @@
 use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
-use crate::ensemble::{Ensemble, Measure, Member};
+use crate::ensemble::{Ensemble, Member};
 use crate::error::Result;
-use crate::simulation::World;
-use crate::view::options::Saver;
+use crate::measure::Measure;
+use crate::view::options::ScreenSaver;
+use crate::world::World;
 
 const SHORTEST_SHOWING: Duration = Duration::from_secs(10);
 const LONGEST_ON_TOUR: Duration = Duration::from_secs(40);
@@ -20,14 +21,14 @@ const PERIOD: u64 = 12;
 const RESTLESS: f64 = 0.004;
 
 pub struct ShelfLife {
-    saver: Saver,
+    saver: ScreenSaver,
     since: Instant,
     next_look: Instant,
     is_over: bool,
 }
 
 impl ShelfLife {
-    pub fn new(saver: Saver) -> Self {
+    pub fn new(saver: ScreenSaver) -> Self {
         let now = Instant::now();
         Self { saver, since: now, next_look: now + SHORTEST_SHOWING, is_over: false }
     }
@@ -38,28 +39,29 @@ impl ShelfLife {
 
     /// The user has made the world their own.
     pub fn keep_for_ever(&mut self) {
-        *self = Self::new(Saver::Off);
+        *self = Self::new(ScreenSaver::Off);
     }
 
     pub fn is_over(&self) -> bool {
         self.is_over
     }
 
-    pub fn observe(&mut self, world: &mut dyn World) -> Result<()> {
-        if self.saver != Saver::Off && Instant::now() >= self.next_look {
+    pub fn observe(&mut self, world: &mut World) -> Result<()> {
+        if self.saver != ScreenSaver::Off && Instant::now() >= self.next_look {
             self.next_look = Instant::now() + LOOK_EVERY;
-            let is_overdue = self.saver == Saver::Tour && self.since.elapsed() > LONGEST_ON_TOUR;
+            let is_overdue =
+                self.saver == ScreenSaver::Tour && self.since.elapsed() > LONGEST_ON_TOUR;
             self.is_over = is_overdue || has_settled(world)?;
         }
         Ok(())
     }
 }
 
-fn has_settled(world: &mut dyn World) -> Result<bool> {
+fn has_settled(world: &mut World) -> Result<bool> {
     let Some(grid) = world.space().grid().filter(|grid| grid.size.cells() <= MOST_CELLS) else {
         return Ok(false);
     };
-    let now = world.read(grid.size.whole())?;
+    let now = world.cells_in(grid.size.whole())?;
     let ensemble = Ensemble::builder(grid.size)
         .edges(grid.edges)
         .threads(NonZeroUsize::MIN)

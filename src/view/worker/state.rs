@@ -11,13 +11,14 @@ use crate::format::Count;
 use crate::gpu::Gpu;
 use crate::grid::{Point, Rectangle, Soup};
 use crate::rule::RuleSpec;
-use crate::simulation::{CancelToken, World};
+use crate::sys::CancelToken;
 use crate::view::camera::Camera;
 use crate::view::draw::{Sampler, SharedPicture};
 use crate::view::messages::{Inspection, Notice, Status};
-use crate::view::options::Options;
+use crate::view::options::WindowOptions;
 use crate::view::pacing::{Pacer, Speedometer};
 use crate::view::theme::{THEMES, Theme};
+use crate::world::World;
 
 /// What the thread is started with.
 pub struct Setup {
@@ -25,7 +26,7 @@ pub struct Setup {
     pub picture: SharedPicture,
     pub camera: Camera,
     pub frame: Duration,
-    pub options: Options,
+    pub options: WindowOptions,
     pub notify: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 
@@ -112,9 +113,9 @@ impl Worker {
 
     /// Does something, and tells the window any notes that the world gains by it.
     pub fn passing_on_notes(&mut self, act: impl FnOnce(&mut Editor) -> Result<()>) -> Result<()> {
-        let known = self.editor.world().notes_with_remedies().len();
+        let known = self.editor.world().notes().len();
         act(&mut self.editor)?;
-        for note in self.editor.world().notes_with_remedies().iter().skip(known) {
+        for note in self.editor.world().notes().iter().skip(known) {
             (self.setup.notify)(Notice::Message(note.clone()));
         }
         Ok(())
@@ -125,10 +126,10 @@ impl Worker {
         self.follower = None;
         let world = self.editor.world();
         let space = world.space();
-        let is_on_board = space.grid().is_some() && world.provenance().plane_until.is_none();
+        let is_on_board = space.grid().is_some();
         let pattern = if is_on_board { None } else { areas::glance_at_pattern(world)? };
         (self.setup.notify)(Notice::Found(space, pattern));
-        for note in world.notes_with_remedies() {
+        for note in world.notes() {
             (self.setup.notify)(Notice::Message(note.clone()));
         }
         Ok(())
@@ -195,7 +196,7 @@ impl Worker {
             soup_topology: editor.soup_topology(),
             rule: editor.world().rule(),
             soup: editor.world().soup(),
-            credits: editor.world().provenance().credits.clone(),
+            credits: editor.world().state().provenance.credits.clone(),
             file: editor.file().cloned(),
             is_unsaved: editor.has_unsaved_drawing(),
             generation: editor.generation(),
@@ -212,24 +213,23 @@ impl Worker {
             camera: self.follower.as_ref().map(|_| self.setup.camera),
             is_spent: self.shelf_life.is_over(),
             engine: editor.world().engine(),
-            method: editor.world().method(),
         })
     }
 }
 
-fn inspect(world: &mut dyn World, place: Point) -> Result<Option<Inspection>> {
+fn inspect(world: &mut World, place: Point) -> Result<Option<Inspection>> {
     let space = world.space();
     let Some(cell) = space.shown_at(place) else { return Ok(None) };
     let block = Rectangle::square(cell, 1).grown(1);
     // A GPU is asked once for the whole block, unless a border runs through it.
-    let cells = (space.clip(block) == Some(block)).then(|| world.read(block)).transpose()?;
+    let cells = (space.clip(block) == Some(block)).then(|| world.cells_in(block)).transpose()?;
     let mut index: u16 = 0;
     for (x, y) in (0..9).map(|number: u32| (number % 3, number / 3)) {
         let is_alive =
             match (&cells, space.resolve(block.start + Point { x: x.into(), y: y.into() })) {
                 (Some(cells), _) => cells.get(x, y),
-                (None, Some(neighbour)) => world.is_alive(neighbour)?,
-                (None, None) => areas::has_live_background(world),
+                (None, Some(neighbour)) => world.cell(neighbour.x, neighbour.y)?,
+                (None, None) => world.has_live_background(),
             };
         index = index << 1 | u16::from(is_alive);
     }

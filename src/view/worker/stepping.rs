@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use super::state::{Goal, Worker};
 use crate::error::{ErrorKind, Result};
-use crate::simulation::generation_after;
 use crate::sys::text;
 use crate::view::messages::{Notice, Time};
 
@@ -25,7 +24,7 @@ impl Worker {
                 self.pacer.speed = speed;
                 return Ok(());
             }
-            Time::Step => generation_after(now, 1)?,
+            Time::Step => self.editor.world().state().generation_after(1)?,
             Time::StepBack if now == 0 => {
                 self.remark("This is generation 0");
                 return Ok(());
@@ -97,7 +96,7 @@ impl Worker {
     }
 
     fn step_plane(&mut self, generation: u64) -> Result<()> {
-        generation_after(generation, 1)?;
+        self.editor.world().state().generation_after(1)?;
         let start = Instant::now();
         let target = generation.saturating_add(self.pacer.due_on_plane(start, generation));
         // Stepping gets at least as long as showing it takes.

@@ -6,7 +6,7 @@ use crate::editor::areas;
 use crate::error::{Error, Result};
 use crate::grid::Rectangle;
 use crate::objects;
-use crate::simulation::CancelToken;
+use crate::sys::CancelToken;
 use crate::sys::text;
 use crate::view::messages::{Facts, Notice, View};
 

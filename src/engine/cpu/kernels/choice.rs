@@ -7,7 +7,7 @@ use super::two_input::TwoInputKernel;
 use super::{table, three_input};
 use crate::engine::cpu::scratch::Sheet;
 use crate::engine::info::KernelInUse;
-use crate::rule::{Counts, Rule};
+use crate::rule::{NeighbourCounts, Rule};
 
 /// With more exceptions the table is faster: where a shuffle looks up 16 bytes, and where it looks
 /// up 64, which is where gates have three inputs.
@@ -17,7 +17,7 @@ const MOST_EXCEPTIONS: [usize; 2] = [14, 2];
 pub enum CpuKernel {
     TwoInput(TwoInputKernel),
     ThreeInputLife,
-    ThreeInputTotalistic(Counts),
+    ThreeInputTotalistic(NeighbourCounts),
     Corrected(CorrectedKernel),
     Table([u8; 64]),
 }

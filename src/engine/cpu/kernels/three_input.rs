@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use crate::circuit::{Gate, life};
 use crate::engine::cpu::scratch::Sheet;
 use crate::engine::cpu::simd::{Vector, gate};
-use crate::rule::Counts;
+use crate::rule::NeighbourCounts;
 
 /// Declares each gate as a function, from its table and the same function spelled out, with a test
 /// that the two agree. A machine runs only one of them, so nothing else would notice a difference.
@@ -93,7 +93,7 @@ pub fn life<S: Simd>(simd: S, rows: &mut impl Sheet) {
 
 /// Whether totals of 0 and 1 all give one result, and so do totals of 8 and 9. Most rules that
 /// people run are like that, which saves four gates.
-pub fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
+pub fn has_flat_ends(NeighbourCounts { birth, survival }: NeighbourCounts) -> bool {
     let agree = |entries: [u16; 3]| entries.iter().all(|entry| entry & 1 == entries[0] & 1);
     agree([birth, birth >> 1, survival]) && agree([birth >> 8, survival >> 7, survival >> 8])
 }
@@ -124,7 +124,11 @@ pub fn has_flat_ends(Counts { birth, survival }: Counts) -> bool {
 /// `pairs` is odd where `carry ^ twos`, and `fours` then tells 3 from 1. Otherwise `carry` equals
 /// `twos`, and `pairs` is 2 where just one of `carry` and `fours` is set, 4 with both, 0 with neither.
 #[inline(always)]
-pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows: &mut impl Sheet) {
+pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(
+    simd: S,
+    counts: NeighbourCounts,
+    rows: &mut impl Sheet,
+) {
     let mut masks = [[Vector::<S>::splat(simd, 0); 4]; 5];
     for (mask, &coefficient) in
         masks.as_flattened_mut().iter_mut().zip(coefficients(counts).as_flattened())
@@ -136,7 +140,7 @@ pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(simd: S, counts: Counts, rows:
 
 /// For each number of pairs, the masks that are the coefficients of 1, centre, ones and both.
 #[inline(always)]
-pub fn coefficients(counts: Counts) -> [[u32; 4]; 5] {
+pub fn coefficients(counts: NeighbourCounts) -> [[u32; 4]; 5] {
     // A live centre cannot go with a total of 0, nor a dead one with 9, so those cases need no
     // coefficient of their own.
     std::array::from_fn(|pairs| {

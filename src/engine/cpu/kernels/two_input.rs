@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use crate::engine::cpu::scratch::{RowPair, Sheet};
 use crate::engine::cpu::simd::Vector;
-use crate::rule::{Counts, Rule};
+use crate::rule::{NeighbourCounts, Rule};
 
 pub enum TwoInputKernel {
     Life,
@@ -16,7 +16,7 @@ pub enum TwoInputKernel {
 }
 
 impl TwoInputKernel {
-    pub fn new(counts: Counts) -> Self {
+    pub fn new(counts: NeighbourCounts) -> Self {
         if Rule::from_counts(counts) == Rule::life() {
             return Self::Life;
         }

@@ -1,0 +1,212 @@
+//! `lifegrid census`, of one rule or of many.
+
+use std::cmp::Reverse;
+use std::fmt::Write;
+use std::time::Instant;
+
+use lifegrid::{
+    Census, CensusRules, Findings, LongLived, Result, RuleStatus, Sightings, Space, text,
+};
+use serde::Serialize;
+
+use super::args::CensusArgs;
+use super::terminal::{self, ExitStatus, JobMonitor, labelled, usage};
+use super::world::{resolve_rule, resolve_rule_sets};
+
+/// In words, the rules with the most kinds of spaceship are shown.
+const MAX_RULES_SHOWN: usize = 30;
+/// This many of the commonest objects are shown, and as many of the rarest that move or oscillate.
+const MAX_OBJECTS_SHOWN: usize = 20;
+/// A longer code would push the other columns aside.
+const CODE_WIDTH: usize = 28;
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct CensusJson<'a> {
+    symmetry: String,
+    root: &'a str,
+    first: u64,
+    #[serde(flatten)]
+    of_one_rule: Option<&'a Findings>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<&'a [Findings]>,
+    seconds: f64,
+    interrupted: bool,
+}
+
+pub fn census(args: &CensusArgs) -> Result<ExitStatus> {
+    let mut monitor = JobMonitor::new(args.quiet, args.json, args.output.iter().chain(&args.each))?;
+    let end = args.first.checked_add(args.soups.get());
+    let soups = args.first..end.ok_or_else(|| usage("soups are numbered below 2^64 - 1"))?;
+    let sets = resolve_rule_sets(&args.rules)?;
+    let spec = resolve_rule(args.rule.as_deref().unwrap_or("life"))?;
+    if spec.space != Space::Plane {
+        return Err(usage("a census is of the plane, so its rule takes no suffix such as :T"));
+    }
+    let is_survey = !args.rules.is_empty();
+    let rules = if is_survey { CensusRules::Survey(&sets) } else { CensusRules::One(spec.rule) };
+    let census = build(args, &monitor)?;
+
+    let started = Instant::now();
+    let mut totals = SurveyTotals::default();
+    let mut kept: Vec<Findings> = Vec::new();
+    let report = census.execute(
+        rules,
+        soups,
+        |event| monitor.show(event),
+        |found| {
+            totals.add(&found);
+            kept.push(found);
+            if is_survey && !args.json {
+                kept.retain(|found| example(found).is_some());
+                kept.sort_by_cached_key(|found| {
+                    Reverse(['q', 'p'].map(|kind| of_kind(found, kind).count()))
+                });
+                kept.truncate(MAX_RULES_SHOWN);
+            }
+        },
+    )?;
+    let (time, interrupted) = (started.elapsed(), !report.is_finished);
+    if interrupted && !monitor.cancel.is_cancelled() {
+        // Its reader has gone away.
+        return Ok(ExitStatus::Done);
+    }
+    monitor.finish(interrupted, || {
+        if args.json {
+            return terminal::as_json(&CensusJson {
+                symmetry: args.symmetry.to_string(),
+                root: census.root(),
+                first: report.soups.start,
+                of_one_rule: kept.first().filter(|_| !is_survey),
+                rules: is_survey.then_some(&kept),
+                seconds: time.as_secs_f64(),
+                interrupted,
+            });
+        }
+        let first_seed = format!("{}{}", census.root(), report.soups.start);
+        let count = text::grouped(report.soups.end - report.soups.start);
+        let rate = text::si(report.new_soups as f64 / time.as_secs_f64());
+        let head = labelled(&[
+            if is_survey { ("rules", totals.in_words()) } else { ("rule", spec.rule.label()) },
+            ("soups", format!("{count} of symmetry {}, from {first_seed}", args.symmetry)),
+            ("time", format!("{time:.3?}, {rate} soups a second")),
+        ]);
+        let Some(best) = kept.first() else { return Ok(head) };
+        let tables = if is_survey { table_of_rules(&kept) } else { tables_of_objects(best) };
+        let seed = most_interesting_seed(best).unwrap_or(&first_seed);
+        Ok(format!(
+            "{head}\n\n{tables}\nAny seed opens in the window, like this:\n  lifegrid soup:{}:{seed} --rule {}",
+            args.symmetry, best.rule
+        ))
+    })
+}
+
+fn build(args: &CensusArgs, monitor: &JobMonitor) -> Result<Census> {
+    let mut builder = Census::builder()
+        .symmetry(args.symmetry)
+        .most_generations(args.generations.get())
+        .shard(args.shard.unwrap_or_default())
+        .cancel_token(&monitor.cancel);
+    builder = args.root.iter().fold(builder, |builder, root| builder.root(root));
+    builder = args.output.iter().fold(builder, |builder, path| builder.output(path));
+    builder = args.each.iter().fold(builder, |builder, path| builder.each(path));
+    builder = args.rule.iter().fold(builder, |builder, path| builder.input(path));
+    builder = args.threads.iter().fold(builder, |builder, &threads| builder.threads(threads));
+    let census = builder.build()?;
+    if args.root.is_none() {
+        terminal::note(format!("--root {} repeats these soups", census.root()));
+    }
+    Ok(census)
+}
+
+/// `kind` is the letter of an apgcode.
+fn of_kind(found: &Findings, kind: char) -> impl Iterator<Item = &Sightings> {
+    found.objects.iter().filter(move |object| {
+        object.apgcode.trim_start_matches("ov_").trim_start_matches('x').starts_with(kind)
+    })
+}
+
+/// A spaceship or an oscillator, if the rule has one.
+fn example(found: &Findings) -> Option<&Sightings> {
+    of_kind(found, 'q').chain(of_kind(found, 'p')).next()
+}
+
+fn most_interesting_seed(found: &Findings) -> Option<&String> {
+    let longest = found.longest_lived.iter().flatten().next().map(|soup| &soup.seed);
+    longest.or(example(found).or(found.objects.first()).map(|object| &object.sample_seed))
+}
+
+fn table_of_rules(best: &[Findings]) -> String {
+    let mut table = String::from(
+        "The rules with the most kinds of each; -o and --json list them all:\nspaceships oscillators  rule, and an example\n",
+    );
+    for (found, example) in best.iter().filter_map(|found| Some((found, example(found)?))) {
+        let [ships, oscillators] = ['q', 'p'].map(|kind| of_kind(found, kind).count());
+        let Sightings { apgcode, sample_seed, .. } = example;
+        _ = writeln!(
+            table,
+            "{ships:>10} {oscillators:>11}  {}  {apgcode} in {sample_seed}",
+            found.rule
+        );
+    }
+    table
+}
+
+fn tables_of_objects(found: &Findings) -> String {
+    let total: u64 = found.objects.iter().map(|object| object.count).sum();
+    let (common, rare) = found.objects.split_at(found.objects.len().min(MAX_OBJECTS_SHOWN));
+    let is_lively = |object: &&Sightings| !object.apgcode.starts_with("xs");
+    let lively: Vec<&Sightings> =
+        rare.iter().rev().filter(is_lively).take(MAX_OBJECTS_SHOWN).collect();
+    let mut tables = format!("{:CODE_WIDTH$} {:>13} {:>9}  sample\n", "object", "count", "share");
+    for Sightings { apgcode, count, sample_seed, .. } in
+        common.iter().chain(lively.iter().rev().copied())
+    {
+        let share = 100.0 * *count as f64 / total as f64;
+        let count = text::grouped(count);
+        _ = writeln!(tables, "{apgcode:CODE_WIDTH$} {count:>13} {share:>8.4}%  {sample_seed}");
+    }
+    if rare.len() > lively.len() {
+        let more = text::grouped(rare.len() - lively.len());
+        _ = writeln!(tables, "and {more} more, which -o and --json list");
+    }
+    let longest_lived = found.longest_lived.as_deref().unwrap_or_default();
+    if !longest_lived.is_empty() {
+        let heading = "longest-lived soup";
+        _ = writeln!(tables, "\n{heading:CODE_WIDTH$} {:>13} {:>9}", "generations", "cells");
+    }
+    for LongLived { seed, lifespan, final_population, .. } in longest_lived {
+        let [lifespan, cells] = [lifespan, final_population].map(text::grouped);
+        _ = writeln!(tables, "{seed:CODE_WIDTH$} {lifespan:>13} {cells:>9}");
+    }
+    tables
+}
+
+/// Counts of rules.
+#[derive(Default)]
+struct SurveyTotals {
+    rules: u64,
+    explosive: u64,
+    unsettled: u64,
+    with_spaceships: u64,
+    with_oscillators: u64,
+}
+
+impl SurveyTotals {
+    fn add(&mut self, found: &Findings) {
+        self.rules += 1;
+        self.explosive += u64::from(found.status == RuleStatus::Explosive);
+        self.unsettled += u64::from(found.status == RuleStatus::Unsettled);
+        self.with_spaceships += u64::from(of_kind(found, 'q').next().is_some());
+        self.with_oscillators += u64::from(of_kind(found, 'p').next().is_some());
+    }
+
+    fn in_words(&self) -> String {
+        let Self { rules, explosive, unsettled, with_spaceships, with_oscillators } = self;
+        let [rules, explosive, unsettled, ships, oscillators] =
+            [rules, explosive, unsettled, with_spaceships, with_oscillators].map(text::grouped);
+        format!(
+            "{rules}: {ships} with spaceships, {oscillators} with oscillators, {explosive} explosive, {unsettled} unsettled"
+        )
+    }
+}

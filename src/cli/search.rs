@@ -1,0 +1,100 @@
+//! `lifegrid sweep` and `lifegrid identify`.
+
+use lifegrid::{
+    EngineOptions, Plane, Processor, ReadOptions, Result, Space, Start, Sweep, SweepReport, text,
+};
+use serde::Serialize;
+
+use super::args::{IdentifyArgs, SweepArgs};
+use super::terminal::{self, ExitStatus, JobMonitor, labelled};
+use super::world::{resolve_pattern, resolve_rule, resolve_rule_sets};
+
+/// What `sweep --json` prints.
+#[derive(Serialize)]
+struct SweepJson<'a> {
+    rows: u64,
+    total_rows: u64,
+    resumed_rows: u64,
+    engine: &'static str,
+    adapter: &'a str,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    interrupted: bool,
+}
+
+pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
+    let mut monitor = JobMonitor::new(args.quiet, args.json, [&args.output])?;
+    let mut sweep = Sweep::new(args.size, args.generations);
+    sweep.rules = resolve_rule_sets(&args.rules)?;
+    sweep.densities = args.densities.concat();
+    sweep.seeds = args.seeds.clone();
+    sweep.edges = args.edges;
+    sweep.patch = args.patch;
+    sweep.until_stable = args.until_stable;
+    sweep.measures = args.measure.clone();
+    sweep.shard = args.shard.unwrap_or_default();
+    sweep.output = Some(args.output.clone());
+    sweep.engine = args.engine.apply(base)?;
+    sweep.engine.cancel = Some(monitor.cancel.clone());
+    let report = sweep.execute(|event| monitor.show(event), drop)?;
+
+    let SweepReport { rows, total_rows, resumed_rows, time, .. } = report;
+    let interrupted = rows < total_rows;
+    if interrupted && !monitor.cancel.is_cancelled() {
+        // Its reader has gone away.
+        return Ok(ExitStatus::Done);
+    }
+    let json = SweepJson {
+        rows,
+        total_rows,
+        resumed_rows,
+        engine: if report.processor == Processor::Gpu { "gpu" } else { "cpu" },
+        adapter: &report.device_name,
+        seconds: time.as_secs_f64(),
+        cell_updates_per_second: report.cell_updates / time.as_secs_f64().max(1e-9),
+        interrupted,
+    };
+    monitor.finish(interrupted, || {
+        if args.json {
+            return terminal::as_json(&json);
+        }
+        let factors = [sweep.rules.count(), sweep.densities.len() as u64, sweep.seeds.count()];
+        let of_total =
+            if interrupted { format!(" of {}", text::grouped(total_rows)) } else { String::new() };
+        let rate = text::si(json.cell_updates_per_second);
+        Ok(labelled(&[
+            (
+                "sweep",
+                format!("{} (rules x densities x seeds)", factors.map(text::grouped).join(" x ")),
+            ),
+            ("grid", format!("{}, {}", args.size, args.edges)),
+            ("rows", text::grouped(rows) + &of_total),
+            ("engine", format!("{}, {}", json.engine.to_uppercase(), json.adapter)),
+            ("time", format!("{time:.3?}, {rate} cell updates a second")),
+        ]))
+    })
+}
+
+pub fn identify(args: &IdentifyArgs) -> Result<()> {
+    let spec = args.rule.as_deref().map(resolve_rule).transpose()?;
+    let pattern =
+        resolve_pattern(&args.pattern, ReadOptions::new(), args.format, args.alive.as_deref())?;
+    let mut start = Start::pattern(pattern.clone());
+    start.rule = spec.map(|spec| spec.rule);
+    let mut plane = Plane::builder().start(start).unbounded().build()?;
+    plane.notes().iter().for_each(|note| terminal::note(&**note));
+    let named_space = spec.map(|spec| spec.space).or(pattern.named_space());
+    if let Some(space) = named_space.filter(|&space| space != Space::Plane) {
+        terminal::note(format!("it is identified on the plane, and not on its grid ({space})"));
+    }
+    let identity =
+        plane.identify(args.generations.get()).map_err(|error| error.at(pattern.label()))?;
+    if args.json {
+        return terminal::line(terminal::as_json(&identity)?);
+    }
+    let mut fields: Vec<(&str, String)> = Vec::new();
+    fields.extend(pattern.name().map(|name| ("pattern", name.to_owned())));
+    fields.push(("rule", plane.rule().label()));
+    fields.extend(identity.in_words("a larger -n gives it longer"));
+    terminal::line(labelled(&fields))
+}

@@ -1,0 +1,515 @@
+//! Counting what many soups leave behind, under one rule or each of many.
+
+use std::fmt::{self, Debug};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rand::distr::{Alphanumeric, SampleString};
+use serde::{Deserialize, Serialize};
+
+use super::common::{Event, Events, ResumeFile, Shard, note, open_plain, report_outputs};
+use crate::engine::cpu::Workers;
+use crate::engine::{EngineOptions, engine_setters};
+use crate::error::{Error, ErrorKind, Result};
+use crate::objects::{Findings, Runner, Sightings, SoupSeries, SoupSymmetry, Tally};
+use crate::rule::{Rule, RuleSet};
+use crate::sys::{OutputOpener, Rounds, Rows, Table, text};
+
+const DEFAULT_GENERATIONS: u64 = 120_000;
+/// Beyond this, a cell could travel further than the census can follow.
+const MAX_GENERATIONS: u64 = 1 << 30;
+const MAX_ROOT: usize = 100;
+/// Soups for one thread at a time.
+const SHARE: usize = 64;
+/// A survey gives a rule up if half of this many first soups do not settle.
+const TRIAL_SOUPS: u64 = 8;
+/// A kill loses about this much work.
+const SAVE_EVERY: Duration = Duration::from_secs(2);
+const COLUMNS: [&str; 7] =
+    ["rule", "symmetry", "status", "soups", "apgcode", "count", "sample_seed"];
+
+/// Describes a [`Census`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct CensusBuilder {
+    root: Option<String>,
+    symmetry: SoupSymmetry,
+    max_generations: Option<u64>,
+    shard: Shard,
+    output: Option<PathBuf>,
+    each: Option<PathBuf>,
+    inputs: Vec<PathBuf>,
+    engine: EngineOptions,
+}
+
+impl CensusBuilder {
+    /// A soup's seed is this and then its number. The default is that of an unfinished
+    /// [`output`](Self::output), or else a fresh one.
+    pub fn root(self, root: impl Into<String>) -> Self {
+        Self { root: Some(root.into()), ..self }
+    }
+
+    /// The soups' symmetry. The default is `C1`, which is none.
+    pub fn symmetry(self, symmetry: SoupSymmetry) -> Self {
+        Self { symmetry, ..self }
+    }
+
+    /// Gives up on a soup after this many generations: at most 2^30, and by default 120,000.
+    pub fn most_generations(self, generations: u64) -> Self {
+        Self { max_generations: Some(generations), ..self }
+    }
+
+    /// Runs only a part of one rule's soups, or of a survey's rules.
+    pub fn shard(self, shard: Shard) -> Self {
+        Self { shard, ..self }
+    }
+
+    /// Writes a CSV row for each kind of object, with `-` for standard output. The same census
+    /// carries unfinished files on.
+    pub fn output(self, path: impl Into<PathBuf>) -> Self {
+        Self { output: Some(path.into()), ..self }
+    }
+
+    /// Writes a line for each soup of one rule: its seed, and then `apgcode:count` for what it leaves.
+    pub fn each(self, path: impl Into<PathBuf>) -> Self {
+        Self { each: Some(path.into()), ..self }
+    }
+
+    /// Names a file that was read, such as a rule's, so that no output may replace it.
+    pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
+        self.inputs.push(path.into());
+        self
+    }
+
+    engine_setters!();
+
+    /// Checks the description, and starts the threads. A census runs on the CPU.
+    pub fn build(self) -> Result<Census> {
+        let max_generations = self.max_generations.unwrap_or(DEFAULT_GENERATIONS);
+        if !(1..=MAX_GENERATIONS).contains(&max_generations) {
+            return Err(Error::argument("a soup has at least 1 and at most 2^30 generations"));
+        } else if self.engine.needs_gpu() {
+            return Err(Error::argument("a census runs on the CPU, and cannot use a GPU"));
+        }
+        let saved_root =
+            || Some(SavedCensus::beside(self.output.as_ref().or(self.each.as_ref())?)?.root);
+        let fresh_root = || format!("k_{}_", Alphanumeric.sample_string(&mut rand::rng(), 8));
+        let root = self.root.clone().or_else(saved_root).unwrap_or_else(fresh_root);
+        // Seeds go into CSV files and shell commands, where these characters mean nothing.
+        let is_plain = root.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        if !is_plain || root.starts_with('-') || root.len() > MAX_ROOT {
+            return Err(Error::argument(format!(
+                "the root {} is not up to 100 ASCII letters, digits, `_`, `.` or `-`, not starting with `-`, such as k_test",
+                text::quoted(&root)
+            )));
+        }
+        Ok(Census {
+            series: SoupSeries { root, symmetry: self.symmetry, max_generations },
+            workers: Workers::new(self.engine.thread_count(), usize::MAX, &self.engine.hardware)?,
+            description: self,
+        })
+    }
+}
+
+/// Runs apgsearch's soups on the plane until they settle, and counts the objects that they leave.
+/// Results do not depend on the number of threads.
+///
+/// ```
+/// use lifegrid::{Census, Rule};
+///
+/// let found = Census::builder().root("k_test").build()?.run(Rule::life(), 0..200)?;
+/// assert_eq!(found.objects[0].apgcode, "xs4_33");
+/// # Ok::<(), lifegrid::Error>(())
+/// ```
+pub struct Census {
+    series: SoupSeries,
+    workers: Workers,
+    description: CensusBuilder,
+}
+
+/// What a [`Census`] is taken of.
+#[derive(Clone, Copy, Debug)]
+pub enum CensusRules<'a> {
+    /// Every soup under one rule, with the longest-lived of them.
+    One(Rule),
+    /// The same soups under each rule, giving up one whose first few do not settle.
+    Survey(&'a RuleSet),
+}
+
+/// What a [`Census`] has done.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CensusReport {
+    /// The numbers of the soups that it covers: for one rule, those of the shard that are done.
+    pub soups: Range<u64>,
+    /// The soups that this call ran, over all rules.
+    pub new_soups: u64,
+    /// Whether it reached its end. It has not if it was cancelled, or lost its reader.
+    pub is_finished: bool,
+}
+
+/// What a census needs in order to carry on, as JSON in its resume file.
+#[derive(Default, Serialize, Deserialize)]
+struct SavedCensus {
+    root: String,
+    /// The length of each output, up to which it agrees with the rest of this.
+    lengths: Vec<u64>,
+    /// In a survey.
+    rules_done: u64,
+    /// For one rule.
+    tally: Tally,
+}
+
+impl SavedCensus {
+    fn beside(output: &Path) -> Option<Self> {
+        let saved =
+            std::fs::read_to_string(ResumeFile::path_beside(&output.canonicalize().ok()?)).ok()?;
+        serde_json::from_str(saved.split_once('\n')?.1).ok()
+    }
+}
+
+impl Census {
+    /// Starts describing a census.
+    pub fn builder() -> CensusBuilder {
+        CensusBuilder::default()
+    }
+
+    /// What each soup's seed starts with, even if it was a fresh one.
+    pub fn root(&self) -> &str {
+        &self.series.root
+    }
+
+    /// Runs the soups with these numbers under one rule. Cancelling is an error.
+    pub fn run(&self, rule: Rule, soups: Range<u64>) -> Result<Findings> {
+        Ok(self.collect(CensusRules::One(rule), soups)?.remove(0))
+    }
+
+    /// Runs the same soups under each rule, but gives up one whose first few do not settle.
+    /// Cancelling is an error.
+    pub fn survey(&self, rules: &RuleSet, soups: Range<u64>) -> Result<Vec<Findings>> {
+        self.collect(CensusRules::Survey(rules), soups)
+    }
+
+    fn collect(&self, rules: CensusRules<'_>, soups: Range<u64>) -> Result<Vec<Findings>> {
+        let mut all: Vec<Findings> = Vec::new();
+        self.execute(rules, soups, |_| {}, |found| all.push(found))?;
+        self.description.engine.check_cancelled().map(|()| all)
+    }
+
+    /// Takes the census, and calls `visit` with each rule's findings in order, those of an unfinished
+    /// file included.
+    ///
+    /// Cancelling is no error: the findings and the files cover what was done.
+    pub fn execute(
+        &self,
+        rules: CensusRules<'_>,
+        soups: Range<u64>,
+        mut events: impl FnMut(Event),
+        mut visit: impl FnMut(Findings),
+    ) -> Result<CensusReport> {
+        let soups = soups.start..soups.end.max(soups.start);
+        let mut files = CensusFiles::open(self, rules, &soups, &mut events)?;
+        events(Event::Started);
+        let report = match rules {
+            CensusRules::One(rule) => {
+                self.of_one_rule(rule, soups, &mut files, &mut events, &mut visit)
+            }
+            CensusRules::Survey(rules) => {
+                self.of_each_rule(rules, soups, &mut files, &mut events, &mut visit)
+            }
+        }?;
+        files.close(report.is_finished, &mut events)?;
+        Ok(report)
+    }
+
+    fn of_one_rule(
+        &self,
+        rule: Rule,
+        soups: Range<u64>,
+        files: &mut CensusFiles,
+        events: Events<'_>,
+        visit: &mut dyn FnMut(Findings),
+    ) -> Result<CensusReport> {
+        let part = self.description.shard.of(soups.end - soups.start);
+        let (first, end) = (soups.start + part.start, soups.start + part.end);
+        let resumed = files.saved.tally.soups;
+        let total = end - first - resumed;
+        self.count(rule, first + resumed..end, Vec::new(), |share, lines| {
+            files.saved.tally.absorb(share);
+            files.each.iter_mut().for_each(|each| each.add(lines.as_bytes()));
+            events(Event::Progress {
+                unit: "soups",
+                done: files.saved.tally.soups - resumed,
+                total,
+            });
+            files.keep_up()
+        })?;
+        // The table is written after this, so a census that carries on leaves its rows out.
+        files.save()?;
+        let tally = &files.saved.tally;
+        let done = first..first + tally.soups;
+        let mut found = tally.findings(rule, &self.series);
+        found.longest_lived = Some(tally.longest_lived(rule, &self.series)?);
+        if done.end < end && files.resume.is_none() {
+            let (next, left) = (done.end, end - done.end);
+            events(note(format!("interrupted; the {left} soups from number {next} on are left")));
+        }
+        files.add_rows(&found, self.series.symmetry);
+        visit(found);
+        Ok(CensusReport {
+            new_soups: done.end - first - resumed,
+            is_finished: done.end == end,
+            soups: done,
+        })
+    }
+
+    fn of_each_rule(
+        &self,
+        rules: &RuleSet,
+        soups: Range<u64>,
+        files: &mut CensusFiles,
+        events: Events<'_>,
+        visit: &mut dyn FnMut(Findings),
+    ) -> Result<CensusReport> {
+        files.for_each_earlier_rule(visit)?;
+        let all = self.description.shard.of(rules.count());
+        let resumed = files.saved.rules_done;
+        let mut rounds = Rounds::new(all.start + resumed..all.end);
+        let mut new_soups: u64 = 0;
+        let of_rule = |(): &mut (), numbers: Range<u64>| {
+            self.try_rule(rules.rule(numbers.start), soups.clone())
+        };
+        'rounds: while let Some(round) = rounds.next(1, self.workers.threads) {
+            for found in self.workers.map(round, &mut (), of_rule) {
+                let Some(found) = found? else { break 'rounds };
+                files.add_rows(&found, self.series.symmetry);
+                if !files.are_open() {
+                    break 'rounds;
+                }
+                files.saved.rules_done += 1;
+                new_soups += found.soups;
+                visit(found);
+                let (done, total) =
+                    (files.saved.rules_done - resumed, all.end - all.start - resumed);
+                events(Event::Progress { unit: "rules", done, total });
+                files.keep_up()?;
+            }
+        }
+        files.save()?;
+        let is_finished = files.saved.rules_done == all.end - all.start;
+        Ok(CensusReport { soups, new_soups, is_finished })
+    }
+
+    /// One rule of a survey, unless it is cancelled on the way.
+    fn try_rule(&self, rule: Rule, mut soups: Range<u64>) -> Result<Option<Findings>> {
+        let wanted = soups.end - soups.start;
+        let trials = TRIAL_SOUPS.min(wanted);
+        let cancel = self.description.engine.cancel.clone().unwrap_or_default();
+        let mut runner = Runner::new(rule)?;
+        let mut tally = Tally::default();
+        for soup in soups.by_ref().take(trials as usize) {
+            tally.absorb(self.series.run(&mut runner, soup..soup + 1, None, &cancel));
+            if 2 * tally.unsettled_soups() >= trials {
+                return Ok(Some(tally.findings(rule, &self.series)));
+            }
+        }
+        self.count(rule, soups, vec![runner], |share, _| {
+            tally.absorb(share);
+            Ok(true)
+        })?;
+        Ok((tally.soups == wanted).then(|| tally.findings(rule, &self.series)))
+    }
+
+    /// Runs soups on every thread. `consume` gets the tally and the lines of each share in order, and
+    /// says whether to go on. A cancelled share is the last, and has fewer soups.
+    fn count(
+        &self,
+        rule: Rule,
+        soups: Range<u64>,
+        runners: Vec<Runner>,
+        mut consume: impl FnMut(Tally, String) -> Result<bool>,
+    ) -> Result<()> {
+        let cancel = self.description.engine.cancel.clone().unwrap_or_default();
+        // Runners outlast a round, since they have learnt the common objects.
+        let idle = Mutex::new(runners);
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let run_share = |(): &mut (), share: Range<u64>| -> Result<(bool, Tally, String)> {
+            let runner = idle().pop();
+            let mut runner = runner.map_or_else(|| Runner::new(rule), Ok)?;
+            let mut lines = String::new();
+            let listed = self.description.each.as_ref().map(|_| &mut lines);
+            let tally = self.series.run(&mut runner, share.clone(), listed, &cancel);
+            idle().push(runner);
+            Ok((tally.soups == share.end - share.start, tally, lines))
+        };
+        let mut rounds = Rounds::new(soups);
+        while let Some(shares) = rounds.next(SHARE, self.workers.threads) {
+            for result in self.workers.map(shares, &mut (), run_share) {
+                let (is_whole, tally, lines) = result?;
+                if !consume(tally, lines)? || !is_whole {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Debug for Census {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Census({}, {})", self.series.symmetry, self.series.root)
+    }
+}
+
+/// A census's outputs, and how far they have got.
+struct CensusFiles {
+    table: Option<Table>,
+    each: Option<Table>,
+    /// Only if there are outputs, and all are files.
+    resume: Option<ResumeFile>,
+    saved: SavedCensus,
+    last_saved: Instant,
+}
+
+impl CensusFiles {
+    fn open(
+        census: &Census,
+        rules: CensusRules<'_>,
+        soups: &Range<u64>,
+        events: Events<'_>,
+    ) -> Result<Self> {
+        let CensusBuilder { output, each, shard, inputs, .. } = &census.description;
+        let (set, is_survey) = match rules {
+            CensusRules::One(rule) => (&RuleSet::from_iter([rule]), false),
+            CensusRules::Survey(_) if each.is_some() => {
+                return Err(Error::argument("a line for each soup needs a census of one rule"));
+            }
+            CensusRules::Survey(set) => (set, true),
+        };
+        let mut opener = OutputOpener::new(&[inputs, set.files()].concat());
+        let mut open = |path: &Option<PathBuf>, heading: &[&'static str]| {
+            let output = path.as_ref().map(|path| open_plain(&mut opener, path)).transpose();
+            output.map(|output| Some(Table::new(output?, heading.to_vec())))
+        };
+        let (table, each) = (open(output, &COLUMNS)?, open(each, &[])?);
+
+        let SoupSeries { root, symmetry, max_generations } = &census.series;
+        let part = shard.of(if is_survey { set.count() } else { soups.end - soups.start });
+        let tables = || table.iter().chain(&each);
+        let names: Vec<_> = [&table, &each]
+            .iter()
+            .map(|table| table.as_ref()?.output.file()?.file_name())
+            .collect();
+        let options =
+            format!("{is_survey} {root} {symmetry} {max_generations} {soups:?} {part:?} {names:?}");
+        let first = tables().next().filter(|_| tables().all(|table| table.output.is_file()));
+        let resume =
+            first.and_then(|first| ResumeFile::beside(&first.output, "census", set, &options));
+        let mut saved = SavedCensus { root: root.clone(), ..SavedCensus::default() };
+        if let (Some(resume), Some(Table { output, .. })) = (&resume, first)
+            && let Some(json) = resume.load(output)?
+        {
+            let holds = |(table, &length): (&Table, &u64)| table.output.existing_length() >= length;
+            let is_intact = |saved: &SavedCensus| tables().zip(&saved.lengths).all(holds);
+            let damaged = "its unfinished census has been changed; put that back";
+            saved = serde_json::from_str(&json)
+                .ok()
+                .filter(is_intact)
+                .ok_or_else(|| resume.refusal(output, damaged))?;
+            events(note(format!("carrying on the unfinished census in {output}")));
+        }
+
+        let lengths = std::mem::take(&mut saved.lengths);
+        let mut files = Self { table, each, resume, saved, last_saved: Instant::now() };
+        for (number, table) in files.tables().enumerate() {
+            table.begin(lengths.get(number).copied().unwrap_or(0), lengths.is_empty());
+        }
+        files.save().map(|()| files)
+    }
+
+    fn tables(&mut self) -> impl Iterator<Item = &mut Table> {
+        self.table.iter_mut().chain(&mut self.each)
+    }
+
+    fn are_open(&mut self) -> bool {
+        self.tables().all(|table| table.output.is_open())
+    }
+
+    /// Saves if that is due, and says whether the outputs still take more.
+    fn keep_up(&mut self) -> Result<bool> {
+        if self.last_saved.elapsed() >= SAVE_EVERY {
+            self.save()?;
+        }
+        Ok(self.are_open())
+    }
+
+    /// Puts the files on disk, and then what says how far they go.
+    fn save(&mut self) -> Result<()> {
+        self.last_saved = Instant::now();
+        self.saved.lengths = self.tables().map(|table| table.length).collect();
+        let is_written = self.tables().fold(true, |all, table| table.sync() && all);
+        let Some(resume) = self.resume.as_ref().filter(|_| is_written) else { return Ok(()) };
+        resume.save(&serde_json::to_string(&self.saved).map_err(std::io::Error::from)?)
+    }
+
+    /// A rule that leaves nothing still has a row.
+    fn add_rows(&mut self, found: &Findings, symmetry: SoupSymmetry) {
+        let Some(table) = &mut self.table else { return };
+        let nothing = [Sightings { apgcode: String::new(), count: 0, sample_seed: String::new() }];
+        let rule = found.rule.notation();
+        let mut rows = Rows::new();
+        for object in if found.objects.is_empty() { &nothing[..] } else { &found.objects } {
+            rows.field(&rule).field(symmetry).field(found.status).field(found.soups);
+            rows.field(&object.apgcode).field(object.count).field(&object.sample_seed).end_row();
+        }
+        table.add(&rows.into_bytes());
+    }
+
+    /// Reads back the findings of the rules that a survey had done.
+    fn for_each_earlier_rule(&self, visit: &mut dyn FnMut(Findings)) -> Result<()> {
+        let Some(table) = self.table.as_ref().filter(|_| self.saved.rules_done > 0) else {
+            return Ok(());
+        };
+        let Some(mut earlier) = table.read()? else { return Ok(()) };
+        let mut current: Option<(String, Findings)> = None;
+        while let Some(row) = earlier.next_row()? {
+            let damaged = |error| Error::new(ErrorKind::Io, format!("{error}")).at(&table.output);
+            let (notation, _, status, soups, apgcode, count, sample_seed): (
+                String,
+                String,
+                _,
+                _,
+                String,
+                _,
+                _,
+            ) = row.deserialize(None).map_err(damaged)?;
+            // A set may hold one rule twice running, and then its first object comes again.
+            let is_another = |(known, found): &mut (String, Findings)| {
+                *known != notation
+                    || found.objects.first().is_none_or(|first| first.apgcode == apgcode)
+            };
+            current.take_if(is_another).into_iter().for_each(|(_, found)| visit(found));
+            let rule = notation.parse()?;
+            let fresh = Findings { rule, status, soups, objects: Vec::new(), longest_lived: None };
+            let (_, found) = current.get_or_insert((notation, fresh));
+            found.objects.extend((count > 0).then_some(Sightings { apgcode, count, sample_seed }));
+        }
+        current.into_iter().for_each(|(_, found)| visit(found));
+        Ok(())
+    }
+
+    fn close(mut self, is_finished: bool, events: Events<'_>) -> Result<()> {
+        let is_written = self.tables().fold(true, |all, table| table.sync() && all);
+        match self.resume.take() {
+            Some(resume) if is_finished && is_written => {
+                self.tables().for_each(|table| table.output.drop_backup_if_same());
+                resume.remove()?;
+            }
+            Some(_) => events(note("interrupted; the same census carries its files on")),
+            None => {}
+        }
+        report_outputs(self.tables().map(|table| &table.output), None, events)
+    }
+}

@@ -1,0 +1,159 @@
+//! What the jobs share: events, shards, and the file that lets a search carry on.
+
+use std::fs;
+use std::io::Write;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::note::Note;
+use crate::rule::RuleSet;
+use crate::sys::{OutputFile, OutputOpener, PartialFile, text};
+
+/// Something that a job has to say while it runs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Event {
+    /// Something for the user to know.
+    Note(Note),
+    /// The outputs are open and the work begins. From here on, stopping in good order saves something.
+    Started,
+    /// How much is done.
+    Progress {
+        /// What is counted, in the plural, such as `generations`.
+        unit: &'static str,
+        /// How many are done, of those that this call has to do.
+        done: u64,
+        /// How many that is.
+        total: u64,
+    },
+}
+
+/// Where a job sends its events.
+pub type Events<'a> = &'a mut dyn FnMut(Event);
+
+pub fn note(note: impl Into<Note>) -> Event {
+    Event::Note(note.into())
+}
+
+/// Says where earlier files have gone, and fails if any output has, or the job itself.
+pub fn report_outputs<'a>(
+    outputs: impl Iterator<Item = &'a OutputFile>,
+    own_failure: Option<Error>,
+    events: Events<'_>,
+) -> Result<()> {
+    let mut failures: Vec<Error> = Vec::new();
+    for output in outputs {
+        if output.has_backup() {
+            events(note(format!("the earlier {output} is kept as {}", output.backup_name())));
+        }
+        failures.extend(output.failure().cloned());
+    }
+    let all = failures.into_iter().chain(own_failure).reduce(|first, later| later.after(&first));
+    all.map_or(Ok(()), Err)
+}
+
+/// One of some equal, consecutive parts of a search. It parses from `I/N`, where I counts from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    part: u64,
+    parts: u64,
+}
+
+impl Shard {
+    /// Its share of the numbers below `total`.
+    pub(super) fn of(self, total: u64) -> Range<u64> {
+        let start =
+            |part: u64| (u128::from(total) * u128::from(part) / u128::from(self.parts)) as u64;
+        start(self.part)..start(self.part + 1)
+    }
+}
+
+/// The whole.
+impl Default for Shard {
+    fn default() -> Self {
+        Self { part: 0, parts: 1 }
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(shard: &str) -> Result<Self> {
+        let (part, parts) = shard.split_once('/').unwrap_or_default();
+        match (text::whole_number(part), text::whole_number(parts)) {
+            (Some(part), Some(parts)) if part < parts => Ok(Self { part, parts }),
+            _ => Err(Error::argument("a shard is I/N, where I is from 0 to N - 1, such as 0/10")),
+        }
+    }
+}
+
+/// Opens a search's output, which is cut back in place when the search carries on.
+pub fn open_plain(opener: &mut OutputOpener, path: &Path) -> Result<OutputFile> {
+    let output = opener.open(path)?;
+    if output.has_extension("gz") {
+        let cause = "a search's results are plain text; for gzip, pipe `-` into it";
+        return Err(Error::argument(cause).at(output));
+    }
+    Ok(output)
+}
+
+/// `FILE.resume`, which lies beside a search's file while that is unfinished. Its first line says which
+/// search that is, and any more is the search's own.
+pub struct ResumeFile {
+    path: PathBuf,
+    identity: String,
+    job: &'static str,
+}
+
+impl ResumeFile {
+    /// `options` and the rules are everything that the results depend on. A stream has no such file.
+    pub fn beside(
+        output: &OutputFile,
+        job: &'static str,
+        rules: &RuleSet,
+        options: &str,
+    ) -> Option<Self> {
+        let mut hash = Sha256::new();
+        rules.fingerprint(|bytes| hash.update(bytes));
+        hash.update(options);
+        let checksum: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+        let identity = format!("lifegrid {job} {checksum}\n");
+        Some(Self { path: Self::path_beside(output.file()?), identity, job })
+    }
+
+    pub fn path_beside(file: &Path) -> PathBuf {
+        file.with_added_extension("resume")
+    }
+
+    /// What was saved, if `output` is an unfinished file of this search. Fails if it is another's.
+    pub fn load(&self, output: &OutputFile) -> Result<Option<String>> {
+        let saved = fs::read(&self.path).ok().filter(|_| output.file().is_some_and(Path::exists));
+        let Some(saved) = saved else { return Ok(None) };
+        match String::from_utf8_lossy(&saved).strip_prefix(&self.identity) {
+            Some(rest) => Ok(Some(rest.to_owned())),
+            None => Err(self.refusal(
+                output,
+                &format!("it holds an unfinished {} with other options; repeat those", self.job),
+            )),
+        }
+    }
+
+    /// The error for a file that cannot be carried on.
+    pub fn refusal(&self, output: &OutputFile, cause: &str) -> Error {
+        let advice = format!("{cause}, choose another name, or delete {}", self.path.display());
+        Error::new(ErrorKind::Io, advice).at(output)
+    }
+
+    pub fn save(&self, state: &str) -> Result<()> {
+        PartialFile::remove_abandoned(&self.path);
+        PartialFile::replace(&self.path, |file| Ok(write!(file, "{}{state}", self.identity)?))
+    }
+
+    pub fn remove(&self) -> Result<()> {
+        Ok(fs::remove_file(&self.path)?)
+    }
+}

@@ -1,0 +1,221 @@
+//! A CSV file that grows by whole rows, and that a later job can carry on.
+
+use std::fmt::{Display, Write as _};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use csv::StringRecord;
+use flate2::bufread::MultiGzDecoder;
+
+use super::gzip;
+use super::output::OutputFile;
+use crate::error::Result;
+
+/// Gzipped rows are held back until there are this many bytes of them, or for this long.
+const MEMBER_BYTES: usize = 1 << 16;
+const MEMBER_TIME: Duration = Duration::from_secs(5);
+/// A file of something else may have no line ends at all.
+const MAX_HEADING: u64 = 4096;
+
+/// Rows in memory, ready to be added to a table.
+pub struct Rows {
+    writer: csv::Writer<Vec<u8>>,
+    field: String,
+}
+
+impl Rows {
+    pub fn new() -> Self {
+        Self { writer: csv::Writer::from_writer(Vec::new()), field: String::new() }
+    }
+
+    /// Adds a field to the current row. Writing to memory cannot fail.
+    pub fn field(&mut self, value: impl Display) -> &mut Self {
+        self.field.clear();
+        _ = write!(self.field, "{value}");
+        _ = self.writer.write_field(&self.field);
+        self
+    }
+
+    /// Adds a field that is empty if there is no value.
+    pub fn optional(&mut self, value: Option<impl Display>) -> &mut Self {
+        match value {
+            Some(value) => self.field(value),
+            None => self.field(""),
+        }
+    }
+
+    pub fn end_row(&mut self) {
+        _ = self.writer.write_record(None::<&[u8]>);
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.writer.into_inner().unwrap_or_default()
+    }
+}
+
+/// It is gzipped if its name says so. Like any output, it keeps its first failure and then does nothing.
+pub struct Table {
+    pub output: OutputFile,
+    /// Empty for a file of plain lines.
+    pub heading: Vec<&'static str>,
+    /// The bytes that it has been given or has kept, before any compression.
+    pub length: u64,
+    /// None until it has begun.
+    file: Option<File>,
+    /// Rows that have not been written. Each write of them is a gzip member that stands alone.
+    pending: Vec<u8>,
+    last_write: Instant,
+}
+
+impl Table {
+    pub fn new(output: OutputFile, heading: Vec<&'static str>) -> Self {
+        Self {
+            output,
+            heading,
+            length: 0,
+            file: None,
+            pending: Vec::new(),
+            last_write: Instant::now(),
+        }
+    }
+
+    /// Reads what the file holds now, if that is anything.
+    pub fn read(&self) -> Result<Option<TableReader>> {
+        self.output.existing().map(TableReader::open).transpose()
+    }
+
+    /// Cuts the file back to its first `kept` bytes, or with none, to the heading. With `backs_up`,
+    /// what it held gets another name.
+    pub fn begin(&mut self, kept: u64, backs_up: bool) {
+        // Windows may refuse to replace a file that is open.
+        self.file = None;
+        let mut heading = Rows::new();
+        if kept == 0 && !self.heading.is_empty() {
+            self.heading.iter().for_each(|name| _ = heading.field(name));
+            heading.end_row();
+        }
+        let heading = heading.into_bytes();
+        self.length = kept + heading.len() as u64;
+        self.output.attempt(|output| {
+            let is_gzipped = output.has_extension("gz");
+            match output.existing().filter(|_| kept > 0).map(Path::to_owned) {
+                // A copy of a long file might not fit the disk.
+                Some(path) if !backs_up && !is_gzipped => {
+                    File::options().write(true).open(path)?.set_len(kept)?
+                }
+                Some(path) => output
+                    .replace(backs_up, |file| copy(open(&path)?.take(kept), file, is_gzipped))?,
+                None if output.is_file() => {
+                    output.replace(backs_up, |file| copy(&heading[..], file, is_gzipped))?
+                }
+                // A pipe is opened only once, since closing it would end its stream.
+                None => self.pending = heading,
+            }
+            self.file = Some(output.append()?);
+            Ok(())
+        });
+    }
+
+    /// Adds whole rows, so that a reader never sees half of one.
+    pub fn add(&mut self, rows: &[u8]) {
+        self.length += rows.len() as u64;
+        self.pending.extend(rows);
+        let may_wait = self.output.has_extension("gz")
+            && self.pending.len() < MEMBER_BYTES
+            && self.last_write.elapsed() < MEMBER_TIME;
+        if !may_wait {
+            self.write_pending(false);
+        }
+    }
+
+    /// Puts the rows on disk, and says whether they are there.
+    pub fn sync(&mut self) -> bool {
+        self.write_pending(true);
+        self.output.is_open() && self.output.is_file()
+    }
+
+    fn write_pending(&mut self, syncs: bool) {
+        let Some(file) = &mut self.file else { return };
+        self.output.attempt(|output| {
+            if !self.pending.is_empty() && output.has_extension("gz") {
+                let mut member: Vec<u8> = Vec::new();
+                copy(&self.pending[..], &mut member, true)?;
+                self.pending = member;
+            }
+            file.write_all(&self.pending)?;
+            if syncs && output.is_file() { Ok(file.sync_data()?) } else { Ok(()) }
+        });
+        self.pending.clear();
+        self.last_write = Instant::now();
+    }
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
+    let mut file = BufReader::new(File::open(path)?);
+    if gzip::is_gzip(file.fill_buf()?) {
+        return Ok(Box::new(BufReader::new(MultiGzDecoder::new(file))));
+    }
+    Ok(Box::new(file))
+}
+
+fn copy(mut input: impl Read, out: &mut dyn Write, is_gzipped: bool) -> Result<()> {
+    if is_gzipped {
+        let mut member = gzip::compressor(out);
+        io::copy(&mut input, &mut member)?;
+        member.finish()?;
+    } else {
+        io::copy(&mut input, out)?;
+    }
+    Ok(())
+}
+
+/// The whole rows of a table's file.
+pub struct TableReader {
+    pub heading: Vec<String>,
+    heading_bytes: u64,
+    rows: csv::Reader<Box<dyn Read>>,
+    row: StringRecord,
+}
+
+impl TableReader {
+    fn open(path: &Path) -> Result<Self> {
+        let mut builder = csv::ReaderBuilder::new();
+        // With only this terminator, a position is always the start of a line.
+        builder.terminator(csv::Terminator::Any(b'\n')).trim(csv::Trim::All);
+        builder.has_headers(false).flexible(true);
+        let mut input = open(path)?;
+        let mut line: Vec<u8> = Vec::new();
+        input.by_ref().take(MAX_HEADING).read_until(b'\n', &mut line)?;
+        let heading = builder.from_reader(&line[..]).into_records().next();
+        let heading =
+            heading.and_then(Result::ok).filter(|_| line.ends_with(b"\n")).unwrap_or_default();
+        Ok(Self {
+            heading: heading.iter().map(str::to_owned).collect(),
+            heading_bytes: line.len() as u64,
+            // A row that a kill has cut short runs into this zero byte, like one that a power cut has left.
+            rows: builder.from_reader(Box::new(input.chain(&[0_u8][..]))),
+            row: StringRecord::new(),
+        })
+    }
+
+    /// The bytes up to the end of the last row that was read.
+    pub fn position(&self) -> u64 {
+        self.heading_bytes + self.rows.position().byte()
+    }
+
+    /// None at the end of the file, or of its whole rows. Blank lines are skipped.
+    pub fn next_row(&mut self) -> Result<Option<&StringRecord>> {
+        loop {
+            match self.rows.read_record(&mut self.row).map_err(csv::Error::into_kind) {
+                Ok(true) if self.row.as_slice().is_empty() => {}
+                Ok(true) if !self.row.as_slice().contains('\0') => return Ok(Some(&self.row)),
+                Err(csv::ErrorKind::Io(error)) if error.kind() != io::ErrorKind::UnexpectedEof => {
+                    return Err(error.into());
+                }
+                _ => return Ok(None),
+            }
+        }
+    }
+}
