@@ -18,10 +18,10 @@ from ._objects import Census, Identity, census, identify
 from ._plane import Plane
 from ._recording import Recording
 from ._rule import Rule
-from ._simulation import Cycle, Simulation
+from ._simulation import Simulation
 from ._step import step
 from ._sweep import sweep
-from ._world import Bounds
+from ._world import Bounds, Cycle, RunReport
 
 __version__: str = VERSION
 
@@ -33,6 +33,7 @@ __all__ = [
     "Plane",
     "Recording",
     "Rule",
+    "RunReport",
     "Simulation",
     "census",
     "identify",

@@ -2,6 +2,9 @@
 
 import numbers
 import operator
+import os
+import warnings
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,9 +15,11 @@ from . import _native
 Cells: TypeAlias = NDArray[np.uint8]
 Rows: TypeAlias = NDArray[np.void]
 Shape: TypeAlias = int | tuple[int, int]
+PathLike: TypeAlias = str | os.PathLike[str]
 EngineName: TypeAlias = Literal["auto", "cpu", "gpu"]
 
 LAST = 2**64 - 1
+MEASURES = ("births", "deaths", "activity", "bounds")
 _MOST_THREADS = 4096
 
 
@@ -50,7 +55,7 @@ def as_bits(values: ArrayLike, name: str) -> Cells:
 
 def refuse_world(cells: object) -> None:
     """A world would pass for an array, and lose its rule and edges unnoticed."""
-    if isinstance(getattr(cells, "_native", None), _native.Simulation | _native.Plane):
+    if isinstance(getattr(cells, "_native", None), _native.World):
         raise TypeError("cells is a world; use its copy() and advance(), or pass its .cells")
 
 
@@ -83,6 +88,27 @@ def as_shape(value: Any, name: str) -> tuple[int, int]:
     if isinstance(sides, str) or np.shape(sides) != (2,):
         raise ValueError(f"{name} must be (rows, columns) or one number, not {value!r}")
     return as_count(sides[0], f"{name}'s rows", 1), as_count(sides[1], f"{name}'s columns", 1)
+
+
+def as_shard(shard: tuple[int, int]) -> str:
+    """Part I of N, as the library parses it."""
+    part, parts = shard
+    return f"{as_count(part, 'a shard')}/{as_count(parts, 'the number of shards', 1)}"
+
+
+def as_measures(measure: str | Iterable[str]) -> list[str]:
+    """Each name once, in order."""
+    names = list(dict.fromkeys([measure] if isinstance(measure, str) else measure))
+    for name in names:
+        if name not in MEASURES:
+            raise ValueError(f"{name!r} is not a measure; use {', '.join(MEASURES)}")
+    return names
+
+
+def warn_of(notes: Iterable[str], stacklevel: int = 3) -> None:
+    """The library's notes, as warnings at the line that called the public function."""
+    for note in notes:
+        warnings.warn(note, stacklevel=stacklevel)
 
 
 class Engine(NamedTuple):

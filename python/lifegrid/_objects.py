@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import LAST, Engine, Rows, as_count
+from ._arguments import LAST, Engine, PathLike, Rows, as_count, as_shard, warn_of
 from ._plane import Plane
 from ._rule import RuleLike, RulesLike, as_rule_set, table_of
 from ._simulation import Simulation
@@ -82,7 +82,7 @@ def identify(
         limit: Give up after this many generations.
     """
     if isinstance(pattern, str | os.PathLike):
-        plane = Plane.open(pattern, rule=rule)
+        plane = Plane.open(pattern, rule=rule, unbounded=True)
     elif isinstance(pattern, Plane):
         plane = pattern.copy()
     elif isinstance(pattern, Simulation):
@@ -139,6 +139,9 @@ def census(
     first: int = 0,
     symmetry: str = "C1",
     limit: int = 120_000,
+    shard: tuple[int, int] = (0, 1),
+    output: PathLike | None = None,
+    each: PathLike | None = None,
     threads: int | None = None,
 ) -> Census:
     """Run apgsearch's soups on the plane until they settle, and count the objects that they leave.
@@ -153,18 +156,30 @@ def census(
         first: The first soup's number.
         symmetry: One of apgsearch's, such as "C1", "C2_4" or "D8_1".
         limit: Give up on a soup after this many generations.
+        shard: (I, N) runs only part I of N of the soups, or with `rules`, of those.
+        output: A CSV file, as `lifegrid census -o` writes. The same call carries an unfinished
+            one on, after Ctrl-C or a kill.
+        each: A file with a line for each soup of one rule.
         threads: The default is one for each core. The result is the same.
     """
     if rule is not None and rules is not None:
         raise ValueError("give rule or rules, not both")
     first = as_count(first, "first")
     end = first + as_count(soups, "soups", 1, LAST - first)
-    stepper = Engine("cpu", threads).native()
-    taker = _native.Census(root, symmetry, as_count(limit, "limit", 1), stepper)
-    if rules is None:
-        root, report = taker.run(table_of("life" if rule is None else rule), first, end)
-    else:
-        root, report = taker.survey(as_rule_set(rules), first, end)
+    given = {
+        "table": table_of("life" if rule is None else rule) if rules is None else None,
+        "first": first,
+        "end": end,
+        "root": root,
+        "symmetry": symmetry,
+        "limit": as_count(limit, "limit", 1),
+        "shard": as_shard(shard),
+        "output": output,
+        "each": each,
+    }
+    rule_set = as_rule_set("life" if rules is None else rules)
+    notes, root, report = _native.census(rule_set, given, Engine("cpu", threads).native())
+    warn_of(notes)
     findings = json.loads(report)
     objects = [found | kind for found in findings for kind in found["objects"] or [_NO_OBJECT]]
     longest_lived = [soup for found in findings for soup in found.get("longest_lived", [])]

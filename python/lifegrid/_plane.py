@@ -9,16 +9,15 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import Engine, as_count, as_grid
-from ._recording import Recording
+from ._arguments import Engine, as_grid
 from ._rule import RuleLike, table_of
-from ._world import Bounds, World, as_index, parse_pattern
+from ._world import Bounds, World, parse_pattern
 
 _FARTHEST = 2**120
 _NOTHING = Bounds(0, 0, 0, 0)
 
 
-class Plane(World[_native.Plane]):
+class Plane(World):
     """A pattern on the unbounded plane, which skips ahead with HashLife where it can.
 
         >>> gun = Plane.open("gosper-gun")
@@ -37,6 +36,7 @@ class Plane(World[_native.Plane]):
     """
 
     __slots__ = ()
+    _IS_PLANE = True
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Plane(World[_native.Plane]):
         memory: int | None = None,
     ) -> None:
         self._engine = Engine("cpu", threads, memory)
-        self._native = _native.Plane(None, table_of(rule), self._engine.native())
+        self._native = _native.World(self._engine.native(), is_plane=True, table=table_of(rule))
         if cells is not None and (grid := as_grid(cells)).size:
             self._native.write(0, 0, grid)
 
@@ -59,6 +59,7 @@ class Plane(World[_native.Plane]):
         rule: RuleLike | None = None,
         format: str | None = None,
         alive: str | None = None,
+        unbounded: bool = False,
         threads: int | None = None,
         memory: int | None = None,
     ) -> Plane:
@@ -66,9 +67,10 @@ class Plane(World[_native.Plane]):
 
         It lies at its file's coordinates, or else around the origin. The rule is the file's unless
         it is given. `format` names the file's format, and `alive` a drawing's live marks.
+        A file that names a finite grid, such as a torus, is refused unless `unbounded` is set.
         """
         pattern = _native.Pattern.resolve(path, format, alive)
-        plane = cls._from_pattern(pattern, rule, Engine("cpu", threads, memory))
+        plane = cls._from_pattern(pattern, rule, unbounded, Engine("cpu", threads, memory))
         plane._warn()
         return plane
 
@@ -80,64 +82,33 @@ class Plane(World[_native.Plane]):
         rule: RuleLike | None = None,
         format: str | None = None,
         alive: str | None = None,
+        unbounded: bool = False,
         threads: int | None = None,
         memory: int | None = None,
     ) -> Plane:
         """As `open`, from a file's contents, such as pasted RLE."""
         pattern = parse_pattern(text, format, alive)
-        plane = cls._from_pattern(pattern, rule, Engine("cpu", threads, memory))
+        plane = cls._from_pattern(pattern, rule, unbounded, Engine("cpu", threads, memory))
         plane._warn()
         return plane
 
     @classmethod
     def _from_pattern(
-        cls, pattern: _native.Pattern, rule: RuleLike | None, engine: Engine
+        cls, pattern: _native.Pattern, rule: RuleLike | None, unbounded: bool, engine: Engine
     ) -> Plane:
         table = None if rule is None else table_of(rule)
-        return cls._holding(_native.Plane(pattern, table, engine.native()), engine)
-
-    @staticmethod
-    def _load(snapshot: _native.Pattern, engine: Engine) -> _native.Plane:
-        return _native.Plane(snapshot, None, engine.native())
+        return cls._holding(_native.World(engine.native(), is_plane=True, pattern=pattern, table=table, unbounded=unbounded), engine)
 
     @property
     def bounds(self) -> Bounds | None:
         """The smallest rectangle that holds the cells that differ from the background."""
-        found = self._native.bounds()
+        found = self._native.area()
         return None if found is None else Bounds(*found)
 
     @property
     def background(self) -> int:
         """The state of the endless space around the pattern. Only a rule with B0 makes it 1."""
         return int(self._native.has_live_background())
-
-    def record(self, generations: int, every: int = 1, *, region: Any = None) -> Recording:
-        """Run some generations, and return the frames as (time, rows, columns).
-
-        Frame i is the cells after i * every generations, so the first is the present. They show
-        `region`, such as `np.s_[-20:20, 0:60]`, or else all that the pattern covers in any frame.
-        """
-        generations = as_count(generations, "generations")
-        every = as_count(every, "every", 1)
-        if region is None:
-            return self._record(generations, every, self._reach(generations, every), ())
-        return self._record(generations, every, *self._locate(as_index(region)))
-
-    def _reach(self, generations: int, every: int) -> Bounds:
-        scout = self.copy()
-        seen = [scout.bounds]
-        for _ in range(generations // every):
-            scout.advance(every)
-            seen.append(scout.bounds)
-        areas = [area for area in seen if area] or [Bounds(0, 0, 1, 1)]
-        top = min(area.top for area in areas)
-        left = min(area.left for area in areas)
-        bottom = max(area.top + area.rows for area in areas)
-        right = max(area.left + area.columns for area in areas)
-        return Bounds(top, left, bottom - top, right - left)
-
-    def _extent(self) -> Bounds:
-        return self.bounds or _NOTHING
 
     def _locate(self, index: Any) -> tuple[Bounds, Any]:
         if not isinstance(index, tuple) or len(index) != 2:

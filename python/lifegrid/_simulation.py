@@ -4,35 +4,22 @@ from __future__ import annotations
 
 import os
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
 from ._arguments import Engine, EngineName, Rows, Shape, as_count, as_grid, as_shape
-from ._recording import Recording
 from ._rule import RuleLike, table_of
-from ._world import Bounds, World, as_index, parse_pattern
+from ._world import Bounds, World, parse_pattern
 
 _MEASURES = ("generation", "population", "births", "deaths", "activity")
-_COUNTED = np.dtype([(name, np.int64) for name in _MEASURES])
-_MEASURED = np.dtype([*_COUNTED.descr[:2], *((name, np.float64) for name in _MEASURES[2:])])
+_MEASURED = np.dtype([(name, np.int64 if name in _MEASURES[:2] else float) for name in _MEASURES])
 _WHOLE = (int, np.integer)
 
 
-class Cycle(NamedTuple):
-    """How a grid repeats."""
-
-    stable_at: int
-    """The first generation of the cycle."""
-    period: int
-    """The smallest period. It is 1 for a grid that has stopped changing."""
-    duration: int
-    """The generations from the call of `settle` to `stable_at`."""
-
-
-class Simulation(World[_native.Simulation]):
+class Simulation(World):
     """A grid that evolves under a rule.
 
     Index it as an array to read or change cells: `world[row, column] ^= 1`, or
@@ -48,6 +35,7 @@ class Simulation(World[_native.Simulation]):
     """
 
     __slots__ = ()
+    _IS_PLANE = False
 
     def __init__(
         self,
@@ -59,8 +47,8 @@ class Simulation(World[_native.Simulation]):
         engine: EngineName = "auto",
     ) -> None:
         self._engine = Engine(engine, threads)
-        self._native = _native.Simulation.from_cells(
-            as_grid(cells), table_of(rule), edges, self._engine.native()
+        self._native = _native.World(
+            self._engine.native(), cells=as_grid(cells), table=table_of(rule), edges=edges
         )
 
     @classmethod
@@ -82,8 +70,8 @@ class Simulation(World[_native.Simulation]):
         """
         stepper = Engine(engine, threads)
         seed = None if seed is None else as_count(seed, "seed")
-        native = _native.Simulation.from_soup(
-            as_shape(shape, "shape"), seed, density, table_of(rule), edges, stepper.native()
+        native = _native.World(
+            stepper.native(), soup=(seed, density), shape=as_shape(shape, "shape"), table=table_of(rule), edges=edges
         )
         return cls._holding(native, stepper)
 
@@ -103,8 +91,8 @@ class Simulation(World[_native.Simulation]):
         """Start from a pattern file, a built-in name such as "glider", or an apgcode.
 
         The shape, rule and edges are the file's unless they are given. A pattern that names no
-        grid gets a margin of 1,024 cells; a `Plane` suits it better. `format` names the file's
-        format, and `alive` the marks that are live cells in a drawing.
+        grid gets a margin of 1,024 cells, and raises ValueError before it would run out of that;
+        a `Plane` suits it better. `format` names the file's format, and `alive` the marks that are live cells in a drawing.
         """
         pattern = _native.Pattern.resolve(path, format, alive)
         world = cls._from_pattern(pattern, shape, rule, edges, Engine(engine, threads))
@@ -141,20 +129,17 @@ class Simulation(World[_native.Simulation]):
     ) -> Simulation:
         sides = None if shape is None else as_shape(shape, "shape")
         table = None if rule is None else table_of(rule)
-        native = _native.Simulation.from_pattern(pattern, sides, table, edges, engine.native())
+        native = _native.World(engine.native(), pattern=pattern, shape=sides, table=table, edges=edges)
         if shape is None and not pattern.names_a_grid():
             advice = "it names no grid, so it gets a wide margin; give a shape, or use a Plane"
             warnings.warn(advice, stacklevel=3)
         return cls._holding(native, engine)
 
-    @staticmethod
-    def _load(snapshot: _native.Pattern, engine: Engine) -> _native.Simulation:
-        return _native.Simulation.from_pattern(snapshot, None, None, None, engine.native())
-
     @property
     def shape(self) -> tuple[int, int]:
         """(rows, columns)."""
-        return self._native.shape()
+        _, _, rows, columns = self._native.area() or (0, 0, 0, 0)
+        return rows, columns
 
     @property
     def edges(self) -> str:
@@ -169,31 +154,7 @@ class Simulation(World[_native.Simulation]):
     @property
     def digest(self) -> str:
         """A checksum of the cells, as the command line prints it."""
-        return self._native.digest()
-
-    def settle(self, limit: int = 100_000) -> Cycle | None:
-        """Run until the whole grid repeats, and stop at that first repeat.
-
-        Return None if it has not repeated after `limit` more generations. The answer is exact,
-        and is about this finite grid: on a torus, even a lone glider has a period.
-        """
-        start = self.generation
-        found = self._native.settle(as_count(limit, "limit"))
-        if found is None:
-            return None
-        stable_at, period = found
-        return Cycle(stable_at, period, stable_at - start)
-
-    def record(self, generations: int, every: int = 1, *, region: Any = None) -> Recording:
-        """Run some generations, and return the frames as (time, rows, columns).
-
-        Frame i is the cells after i * every generations, so the first is the present.
-        `region`, such as `np.s_[:100, 50:80]`, keeps only that part of each.
-        """
-        area, within = self._locate(np.s_[:, :] if region is None else as_index(region))
-        return self._record(
-            as_count(generations, "generations"), as_count(every, "every", 1), area, within
-        )
+        return str(self._native.digest())
 
     def measure(self, generations: int) -> Rows:
         """Run some generations, and return a row for the present and for each of them.
@@ -203,11 +164,13 @@ class Simulation(World[_native.Simulation]):
         call is NaN, but those before generation 0 count as generation 0.
         """
         rows = as_count(generations, "generations") + 1
-        counts = np.empty((rows, len(_MEASURES)), np.uint64)
-        self._native.measure(counts)
-        measured = counts.view(_COUNTED).reshape(rows).astype(_MEASURED)
-        if counts[0, 0] > 0:
-            measured["births"][0] = measured["deaths"][0] = measured["activity"][:2] = np.nan
+        first = self.generation
+        figures = np.empty((rows, len(_MEASURES) - 1))
+        self._native.measure(figures)
+        measured = np.empty(rows, _MEASURED)
+        measured["generation"] = np.arange(rows, dtype=np.uint64) + np.uint64(first)
+        for name, values in zip(_MEASURES[1:], figures.T, strict=True):
+            measured[name] = values
         return measured
 
     def __getitem__(self, index: Any) -> Any:
@@ -228,9 +191,6 @@ class Simulation(World[_native.Simulation]):
         rows, columns = self.shape
         row, column = index
         return _is_place(row) and _is_place(column) and 0 <= row < rows and 0 <= column < columns
-
-    def _extent(self) -> Bounds:
-        return Bounds(0, 0, *self.shape)
 
     def _locate(self, index: Any) -> tuple[Bounds, Any]:
         if isinstance(index, tuple) and len(index) == 2:

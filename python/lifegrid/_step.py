@@ -44,7 +44,7 @@ def step(
     generations = as_count(generations, "generations")
     stepper = Engine(engine, threads).native()
     if before.ndim == 2:
-        world = _native.Simulation.from_cells(before, table_of(rule), edges, stepper)  # type: ignore[arg-type]
+        world = _native.World(stepper, cells=before, table=table_of(rule), edges=edges)  # type: ignore[arg-type]
         world.advance(generations)
         world.read(0, 0, after)
     else:

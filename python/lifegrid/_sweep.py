@@ -1,5 +1,7 @@
 """A row for every combination of rule, density and seed."""
 
+import csv
+import itertools
 import numbers
 from collections.abc import Iterable
 from typing import Any
@@ -8,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import LAST, Engine, EngineName, Rows, Shape, as_count, as_shape
+from ._arguments import LAST, Engine, EngineName, PathLike, Rows, Shape, as_count, as_measures, as_shape, as_shard, warn_of
 from ._rule import RulesLike, as_rule_set
 
 # The columns that the native module fills. In those that may be missing, LAST stands for that.
@@ -17,12 +19,6 @@ _OUTCOME = (
     *("births", "deaths", "activity", "x", "y", "width", "height"),
 )
 _MAY_BE_MISSING = ("period", "stable_at", "x", "y")
-_FIELDS_OF_MEASURE = {
-    "births": ["births"],
-    "deaths": ["deaths"],
-    "activity": ["activity"],
-    "bounds": ["x", "y", "width", "height"],
-}
 # Such a result takes over 20 GB. The command line streams its rows, and has no limit.
 _MOST_ROWS = 10**8
 
@@ -38,6 +34,8 @@ def sweep(
     patch: Shape | None = None,
     until_stable: bool = False,
     measure: str | Iterable[str] = (),
+    shard: tuple[int, int] = (0, 1),
+    output: PathLike | None = None,
     threads: int | None = None,
     engine: EngineName = "auto",
 ) -> Rows:
@@ -60,38 +58,51 @@ def sweep(
             which are NaN if it did not repeat.
         measure: Any of "births", "deaths", "activity" and "bounds", for the last generation.
             The bounds are x, the first column; y, the first row; width; and height.
+        shard: (I, N) runs only part I of N of the rows.
+        output: A CSV file, as `lifegrid sweep` writes. The same call carries an unfinished one on,
+            after Ctrl-C or a kill, and returns all the rows.
         threads: The default is one for each core.
-        engine: "gpu", or else the CPU. The result is the same.
+        engine: "cpu", "gpu", or "auto" to let lifegrid choose. The result is the same.
     """
     rule_set = as_rule_set(rules)
     density_list = np.atleast_1d(np.asarray(_several(densities), float)).tolist()
     seed_array = _as_seeds(seeds)
-    measures = list(dict.fromkeys([measure] if isinstance(measure, str) else measure))
+    measures = as_measures(measure)
     fields = ["period", "stable_at"] if until_stable else []
     for name in measures:
-        if name not in _FIELDS_OF_MEASURE:
-            raise ValueError(f"{name!r} is not a measure; use {', '.join(_FIELDS_OF_MEASURE)}")
-        fields += _FIELDS_OF_MEASURE[name]
+        fields += ["x", "y", "width", "height"] if name == "bounds" else [name]
     shape = as_shape(size, "size")
-    setting = {
+    given = {
         "shape": shape,
         "patch": None if patch is None else as_shape(patch, "patch"),
         "edges": edges,
         "generations": as_count(generations, "generations"),
         "until_stable": bool(until_stable),
         "measures": measures,
+        "densities": density_list,
+        "shard": as_shard(shard),
+        "output": output,
     }
     soups = len(density_list) * len(seed_array)
     _check_rows(rule_set.count() * max(soups, 1))
-    counts = np.empty((rule_set.count() * soups, len(_OUTCOME)), np.uint64)
+    part, parts = shard
+    total = rule_set.count() * soups
+    places = np.arange(total * part // parts, total * (part + 1) // parts)
+    counts = np.empty((len(places), len(_OUTCOME)), np.uint64)
     stepper = Engine(engine, threads).native()
-    _native.sweep(rule_set, density_list, seed_array, setting, stepper, counts)
+    notes, resumed = _native.sweep(rule_set, seed_array, given, stepper, counts)
+    warn_of(notes)
+    if output is not None and resumed:
+        counts = np.roll(counts, resumed, axis=0)
+        _read_rows(output, counts[:resumed])
 
     outcome = dict(zip(_OUTCOME, counts.T, strict=True))
+    rule, soup = np.divmod(places, max(soups, 1))
+    density, seed = np.divmod(soup, max(len(seed_array), 1))
     columns = {
-        "rule": np.repeat(np.array(rule_set.notations(), object), soups),
-        "seed": np.tile(seed_array, rule_set.count() * len(density_list)),
-        "initial_density": np.tile(np.repeat(density_list, len(seed_array)), rule_set.count()),
+        "rule": np.array(rule_set.notations(), object)[rule],
+        "seed": seed_array[seed],
+        "initial_density": np.array(density_list, float)[density],
         **{name: _column(name, outcome[name]) for name in _OUTCOME[:3]},
         "final_density": outcome["population"] / (shape[0] * shape[1]),
         **{name: _column(name, outcome[name]) for name in ["digest", *fields]},
@@ -100,6 +111,16 @@ def sweep(
     for name, values in columns.items():
         rows[name] = values
     return rows
+
+
+def _read_rows(path: PathLike, counts: NDArray[np.uint64]) -> None:
+    """Fill `counts` from the first rows of a sweep's file."""
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        for number, row in enumerate(itertools.islice(csv.DictReader(file), len(counts))):
+            counts[number] = [
+                int(row[name], 16 if name == "digest" else 10) if row.get(name) else LAST
+                for name in _OUTCOME
+            ]
 
 
 def _several(values: Any) -> list[Any]:

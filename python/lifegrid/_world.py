@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import os
-import warnings
 from abc import ABC, abstractmethod
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._arguments import Cells, Engine, as_bits, as_count
+from ._arguments import Cells, Engine, PathLike, as_bits, as_count, as_measures, warn_of
 from ._native import Pattern
 from ._recording import Recording
 from ._rule import Rule, RuleLike, table_of
 
 _PIXELS_SHOWN = 512
 
-Native = TypeVar("Native", _native.Simulation, _native.Plane)
-AnyWorld = TypeVar("AnyWorld", bound="World[Any]")
+AnyWorld = TypeVar("AnyWorld", bound="World")
 
 
 class Bounds(NamedTuple):
@@ -39,31 +39,48 @@ def as_index(region: Any) -> Any:
     return np.s_[top : top + rows, left : left + columns]
 
 
-class World(ABC, Generic[Native]):
+class Cycle(NamedTuple):
+    """How a world repeats."""
+
+    stable_at: int
+    """The first generation of the cycle."""
+    period: int
+    """The smallest period. It is 1 for a world that has stopped changing."""
+    duration: int
+    """The generations from the call of `settle` to `stable_at`."""
+
+
+class RunReport(NamedTuple):
+    """What `run` found. The rest can be asked of the world."""
+
+    cycle: Cycle | None
+    """How the world repeats, if the run looked for that and it does."""
+    measured: dict[str, int | Bounds | None]
+    """Each measure at the last generation. It is None if it is not known, or there are no cells."""
+
+
+class World(ABC):
     """Cells, a rule and a generation."""
 
     __slots__ = ("__weakref__", "_engine", "_native")
-    _native: Native
+    _native: _native.World
     _engine: Engine
+    _IS_PLANE: ClassVar[bool]
 
     @classmethod
-    def _holding(cls: type[AnyWorld], native: Any, engine: Engine) -> AnyWorld:
+    def _holding(cls: type[AnyWorld], native: _native.World, engine: Engine) -> AnyWorld:
         world = cls.__new__(cls)
         world._native = native
         world._engine = engine
         return world
 
-    @staticmethod
-    @abstractmethod
-    def _load(snapshot: Pattern, engine: Engine) -> Native: ...
-
     @abstractmethod
     def _locate(self, index: Any) -> tuple[Bounds, Any]:
         """A rectangle that holds what an index means, and the index within that rectangle."""
 
-    @abstractmethod
     def _extent(self) -> Bounds:
         """The rectangle of `cells`."""
+        return Bounds(*self._native.area() or (0, 0, 0, 0))
 
     @property
     def generation(self) -> int:
@@ -95,6 +112,108 @@ class World(ABC, Generic[Native]):
         """Run some generations. After Ctrl-C, `generation` says how far the cells have got."""
         self._native.advance(as_count(generations, "generations"))
 
+    def settle(self, limit: int = 100_000) -> Cycle | None:
+        """Run until the whole world repeats, and stop at that first repeat.
+
+        Return None if it has not repeated after `limit` more generations. The answer is exact,
+        and is about this world: a lone glider has a period on a torus, and none on the plane.
+        """
+        start = self.generation
+        found = self._native.settle(as_count(limit, "limit"))
+        if found is None:
+            return None
+        stable_at, period = found
+        return Cycle(stable_at, period, stable_at - start)
+
+    def record(self, generations: int, every: int = 1, *, region: Any = None) -> Recording:
+        """Run some generations, and return the frames as (time, rows, columns).
+
+        Frame i is the cells after i * every generations, so the first is the present. They show
+        `region`, such as `np.s_[:100, 50:80]`, or else the whole grid, or on the plane, all that
+        the pattern covers in any frame.
+        """
+        generations, every = as_count(generations, "generations"), as_count(every, "every", 1)
+        area, within = (None, ()) if region is None else self._locate(as_index(region))
+        if area is not None:
+            # A bad index is refused before the world runs.
+            np.broadcast_to(0, (area.rows, area.columns))[within]
+        packed = self._native.record(generations, every, area)
+        frames = np.empty(packed.shape, np.uint8)
+        packed.fill(frames)
+        return frames[(slice(None), *np.index_exp[within])].view(Recording)
+
+    def run(
+        self,
+        generations: int | None = None,
+        *,
+        to_generation: int | None = None,
+        until_stable: bool = False,
+        verify: bool = False,
+        measure: str | Iterable[str] = (),
+        every: int = 1,
+        output: PathLike | Iterable[PathLike] = (),
+        frames: PathLike | None = None,
+        stats: PathLike | None = None,
+        plot: PathLike | None = None,
+        checkpoint: PathLike | None = None,
+        checkpoint_every: float = 600,
+        region: Bounds | None = None,
+        scale: int | str | None = None,
+        grid_lines: bool = False,
+        fps: float | None = None,
+    ) -> RunReport:
+        """Run as `lifegrid run` does, and write the same files. After Ctrl-C they are written too.
+
+        To resume, open the checkpoint, and run that with the same `to_generation` and files.
+
+        Args:
+            generations: How many to run.
+            to_generation: In place of that, the generation to stop at.
+            until_stable: Stop at the first repeat of the whole world.
+            verify: Recompute sampled regions with a plain loop, and fail on a difference.
+            measure: Any of "births", "deaths", "activity" and "bounds", for `stats` and the report.
+            every: Generations between samples, for `stats`, `plot`, `frames` and a GIF.
+            output: Files for the last cells, as `save` takes them. A .gif is an animation.
+            frames: A .txt, .npy or .pbm file for the cells of every sample.
+            stats: A CSV file with a row for every sample. A resumed run continues it.
+            plot: An SVG plot of the population.
+            checkpoint: A .lgrid file to resume from.
+            checkpoint_every: The seconds between checkpoints.
+            region: The part that pictures and frames show, from the top left of `cells`.
+            scale: Pixels a cell, such as 4 or "1/8".
+            grid_lines: Draw lines between the cells of a picture.
+            fps: A GIF's frames a second.
+        """
+        if (generations is None) == (to_generation is None):
+            raise ValueError("give generations or to_generation, and not both")
+        length = to_generation if generations is None else generations
+        given = {
+            "generations": as_count(length, "generations"),
+            "is_last_generation": generations is None,
+            "until_stable": bool(until_stable),
+            "verify": bool(verify),
+            "measures": as_measures(measure),
+            "every": as_count(every, "every", 1),
+            "outputs": [output] if isinstance(output, str | os.PathLike) else list(output),
+            "frames": frames,
+            "stats": stats,
+            "plot": plot,
+            "checkpoint": checkpoint,
+            "checkpoint_every": timedelta(seconds=checkpoint_every),
+            "region": region,
+            "scale": None if scale is None else str(scale),
+            "grid_lines": bool(grid_lines),
+            "fps": fps,
+        }
+        start = self.generation
+        notes, found, figures = _native.run(self._native, given)
+        warn_of(notes)
+        measured = {
+            name: int(value) if isinstance(value, str) else value and Bounds(*value)
+            for name, value in figures
+        }
+        return RunReport(found and Cycle(*found, found[0] - start), measured)
+
     def copy(self: AnyWorld) -> AnyWorld:
         """Return an independent world with the same cells, rule and generation."""
         return self._holding(self._native.copy(), self._engine)
@@ -110,22 +229,13 @@ class World(ABC, Generic[Native]):
         return self._native.to_bytes("rle", None).decode()
 
     def _warn(self, first: int = 0) -> None:
-        for note in self._native.notes()[first:]:
-            warnings.warn(note, stacklevel=3)
+        warn_of(self._native.notes()[first:], stacklevel=4)
 
     def _read(self, area: Bounds) -> Cells:
         cells = np.empty((area.rows, area.columns), np.uint8)
         if cells.size:
             self._native.read(area.top, area.left, cells)
         return cells
-
-    def _record(self, generations: int, every: int, area: Bounds, within: Any) -> Recording:
-        stretches, rest = divmod(generations, every)
-        frames = np.empty((stretches + 1, area.rows, area.columns), np.uint8)
-        frames[0][within]  # A bad index is refused before the world runs.
-        self._native.record(area.top, area.left, every, frames)
-        self._native.advance(rest)
-        return frames[(slice(None), *np.index_exp[within])].view(Recording)
 
     def __getitem__(self, index: Any) -> Any:
         area, within = self._locate(index)
@@ -155,12 +265,19 @@ class World(ABC, Generic[Native]):
     # A pickle holds a snapshot, which every later release opens.
     def __getstate__(self) -> dict[str, Any]:
         snapshot = self._native.to_bytes("snapshot", None)
-        return {"snapshot": snapshot, "engine": self._engine._asdict()}
+        # A grid that was chosen for a pattern is saved as the plane, so its shape goes beside it.
+        shape = None if self._IS_PLANE else self._extent()[2:]
+        return {"snapshot": snapshot, "engine": self._engine._asdict(), "shape": shape}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._engine = Engine(**state["engine"])
         snapshot = Pattern.parse(state["snapshot"], "snapshot", None)
-        self._native = self._load(snapshot, self._engine)
+        self._native = _native.World(
+            self._engine.native(),
+            pattern=snapshot,
+            is_plane=self._IS_PLANE,
+            min_shape=state.get("shape"),
+        )
 
     def _repr_png_(self) -> bytes:
         return self._native.to_bytes("png", _PIXELS_SHOWN)

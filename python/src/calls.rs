@@ -11,7 +11,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::failure::Result;
+use crate::failure::NativeResult;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 /// For a world that another thread is using.
@@ -24,20 +24,22 @@ const LEAST_CELLS: u64 = 1 << 12;
 
 /// How long a call may take.
 #[derive(Clone, Copy)]
-pub enum Length {
+pub enum CallLength {
     /// Too short to need stopping, or to repay starting a thread.
     Brief,
     Long,
 }
 
-impl Length {
-    pub fn of_stepping(size: Size, generations: u64) -> Self {
-        if generations.max(1) <= Self::brief_generations(size) { Self::Brief } else { Self::Long }
+impl CallLength {
+    /// For a grid of some size, or without one, for the plane, where any stepping may be long.
+    pub fn of_stepping(size: Option<Size>, generations: u64) -> Self {
+        let work = if size.is_some() { generations.max(1) } else { generations };
+        if work <= Self::brief_generations(size) { Self::Brief } else { Self::Long }
     }
 
-    /// The most generations that are brief on a grid of this size.
-    pub fn brief_generations(size: Size) -> u64 {
-        BRIEF_WORK / size.cells().max(LEAST_CELLS)
+    /// The most generations that are brief.
+    pub fn brief_generations(size: Option<Size>) -> u64 {
+        size.map_or(0, |size| BRIEF_WORK / size.cells().max(LEAST_CELLS))
     }
 }
 
@@ -48,11 +50,11 @@ impl Length {
 /// of its own, while the caller's keeps asking.
 pub fn call<T: Send>(
     py: Python<'_>,
-    length: Length,
+    length: CallLength,
     work: impl FnOnce(&CancelToken) -> lifegrid::Result<T> + Send,
-) -> Result<T> {
+) -> NativeResult<T> {
     let token = CancelToken::new();
-    if let Length::Brief = length {
+    if let CallLength::Brief = length {
         return Ok(py.detach(|| work(&token))?);
     }
     let caller = thread::current();
@@ -79,7 +81,7 @@ pub fn call<T: Send>(
 }
 
 /// Takes a world for one call. Waiting without end could hang a signal's handler that interrupted its holder.
-pub fn take<T>(world: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
+pub fn take<T>(world: &Mutex<T>) -> NativeResult<MutexGuard<'_, T>> {
     let mut waiting_since: Option<Instant> = None;
     let cause = loop {
         match world.try_lock() {
@@ -98,9 +100,9 @@ pub fn take<T>(world: &Mutex<T>) -> Result<MutexGuard<'_, T>> {
 /// As [`call`], for work that writes a file's contents.
 pub fn call_for_bytes(
     py: Python<'_>,
-    length: Length,
+    length: CallLength,
     write: impl FnOnce(&mut dyn Write) -> lifegrid::Result<()> + Send,
-) -> Result<Py<PyBytes>> {
+) -> NativeResult<Py<PyBytes>> {
     let bytes = call(py, length, |token| {
         let mut out = Stoppable { bytes: Vec::new(), token };
         write(&mut out).map(|()| out.bytes)

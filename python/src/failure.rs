@@ -7,7 +7,7 @@ use lifegrid::{Error, ErrorKind};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyRuntimeError, PyValueError};
 
-pub type Result<T> = std::result::Result<T, Failure>;
+pub type NativeResult<T> = std::result::Result<T, Failure>;
 
 /// An exception that `?` can make of either side's errors.
 pub struct Failure(PyErr);

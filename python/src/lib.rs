@@ -9,23 +9,21 @@ mod arrays;
 mod calls;
 mod engine;
 mod failure;
+mod jobs;
 mod patterns;
-mod plane;
 mod rules;
-mod search;
-mod simulation;
+mod world;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
     use crate::{
         arrays::animate,
-        engine::Engine,
-        patterns::Pattern,
-        plane::Plane,
-        rules::{RuleSet, resolve_rule, rule_name, rule_notation},
-        search::{Census, step_batch, sweep},
-        simulation::Simulation,
+        engine::PyEngine,
+        jobs::{census, run, step_batch, sweep},
+        patterns::PyPattern,
+        rules::{PyRuleSet, resolve_rule, rule_name, rule_notation},
+        world::{PyFrames, PyWorld},
     };
 
     #[pymodule_export]

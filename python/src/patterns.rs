@@ -6,15 +6,15 @@ use lifegrid::{Format, ReadOptions, WriteOptions};
 use pyo3::prelude::*;
 
 use crate::arrays::size_of;
-use crate::calls::{Length, call};
+use crate::calls::{CallLength, call};
 use crate::engine::Optional;
-use crate::failure::Result;
+use crate::failure::NativeResult;
 
-#[pyclass(frozen, module = "lifegrid._native")]
-pub struct Pattern(pub lifegrid::Pattern);
+#[pyclass(frozen, name = "Pattern", module = "lifegrid._native")]
+pub struct PyPattern(pub lifegrid::Pattern);
 
 #[pymethods]
-impl Pattern {
+impl PyPattern {
     fn names_a_grid(&self) -> bool {
         self.0.grid_size().is_some()
     }
@@ -25,9 +25,9 @@ impl Pattern {
         argument: PathBuf,
         format: Option<&str>,
         alive: Option<&str>,
-    ) -> Result<Self> {
+    ) -> NativeResult<Self> {
         let options = read_options(format, alive)?;
-        call(py, Length::Brief, |_| options.resolve(argument)).map(Self)
+        call(py, CallLength::Brief, |_| options.resolve(argument)).map(Self)
     }
 
     #[staticmethod]
@@ -36,19 +36,19 @@ impl Pattern {
         contents: &[u8],
         format: Option<&str>,
         alive: Option<&str>,
-    ) -> Result<Self> {
+    ) -> NativeResult<Self> {
         let options = read_options(format, alive)?;
-        call(py, Length::Brief, |_| options.read(contents)).map(Self)
+        call(py, CallLength::Brief, |_| options.read(contents)).map(Self)
     }
 }
 
-fn read_options(format: Option<&str>, alive: Option<&str>) -> Result<ReadOptions> {
+fn read_options(format: Option<&str>, alive: Option<&str>) -> NativeResult<ReadOptions> {
     let format: Option<Format> = format.map(str::parse).transpose()?;
     Ok(ReadOptions::new().with(format, ReadOptions::format).with(alive, ReadOptions::alive))
 }
 
 /// With a `side`, a picture fits a square of that many pixels.
-pub fn write_options(format: &str, side: Option<usize>) -> Result<WriteOptions> {
+pub fn write_options(format: &str, side: Option<usize>) -> NativeResult<WriteOptions> {
     let pixels = side.map(|side| size_of((side, side))).transpose()?;
     Ok(WriteOptions::new(format.parse()?).with(pixels, WriteOptions::fitting))
 }

@@ -5,8 +5,8 @@ use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
 use crate::arrays::items;
-use crate::calls::{Length, call};
-use crate::failure::Result;
+use crate::calls::{CallLength, call};
+use crate::failure::NativeResult;
 
 const ENTRIES: usize = 512;
 
@@ -19,7 +19,7 @@ pub fn to_table(rule: Rule) -> Vec<u8> {
 }
 
 #[pyfunction]
-pub fn resolve_rule(argument: &str) -> Result<Vec<u8>> {
+pub fn resolve_rule(argument: &str) -> NativeResult<Vec<u8>> {
     Ok(to_table(Rule::resolve(argument)?))
 }
 
@@ -33,18 +33,18 @@ pub fn rule_name(table: &[u8]) -> Option<&'static str> {
     to_rule(table).name()
 }
 
-#[pyclass(frozen, module = "lifegrid._native")]
-pub struct RuleSet(pub lifegrid::RuleSet);
+#[pyclass(frozen, name = "RuleSet", module = "lifegrid._native")]
+pub struct PyRuleSet(pub lifegrid::RuleSet);
 
 #[pymethods]
-impl RuleSet {
+impl PyRuleSet {
     #[staticmethod]
-    fn parse(text: &str) -> Result<Self> {
+    fn parse(text: &str) -> NativeResult<Self> {
         Ok(Self(text.parse()?))
     }
 
     #[staticmethod]
-    fn from_tables(tables: PyReadonlyArray2<'_, u8>) -> Result<Self> {
+    fn from_tables(tables: PyReadonlyArray2<'_, u8>) -> NativeResult<Self> {
         Ok(Self(items(&tables)?.chunks(ENTRIES).map(to_rule).collect()))
     }
 
@@ -61,8 +61,8 @@ impl RuleSet {
         self.0.count()
     }
 
-    fn notations(&self, py: Python<'_>) -> Result<Vec<String>> {
-        call(py, Length::Long, |token| {
+    fn notations(&self, py: Python<'_>) -> NativeResult<Vec<String>> {
+        call(py, CallLength::Long, |token| {
             let rules = self.0.iter().take_while(|_| !token.is_cancelled());
             Ok(rules.map(|rule| rule.notation()).collect())
         })

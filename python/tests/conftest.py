@@ -17,9 +17,13 @@ def command(tmp_path):
     if not program:
         pytest.skip("LIFEGRID_COMMAND does not name the lifegrid program")
 
-    def run(arguments, status=0):
+    def run(arguments, status=0, file_size=None):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
+
+        resource = file_size and pytest.importorskip("resource")
         done = subprocess.run(
-            [program, *arguments.split()], cwd=tmp_path, capture_output=True, text=True
+            [program, *arguments.split()], cwd=tmp_path, capture_output=True, text=True, preexec_fn=limit if file_size else None
         )
         assert done.returncode == status, done.stderr
         return done.stderr if status else done.stdout

@@ -25,7 +25,7 @@ def chaos():
         lambda: chaos().settle(FOR_EVER),
         lambda: chaos().record(FOR_EVER, every=FOR_EVER),
         lambda: lg.Plane(chaos().cells, "B34/S34").advance(FOR_EVER),
-        lambda: lg.sweep(size=32, generations=FOR_EVER),
+        lambda: lg.sweep(size=32, generations=10**11),
         lambda: lg.census(FOR_EVER),
         lambda: lg.identify(lg.Simulation.soup(1000, seed=1), limit=10**9),
         lambda: lg.census(FOR_EVER, rules=["life"]),
