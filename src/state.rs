@@ -24,16 +24,6 @@ impl WorldState {
         Self { generation: self.generation, provenance: self.provenance.clone(), ..Self::default() }
     }
 
-    /// Fails if that generation could not be counted.
-    pub fn generation_after(&self, generations: u64) -> Result<u64> {
-        let now = self.generation;
-        now.checked_add(generations).ok_or_else(|| {
-            Error::argument(format!(
-                "generation {now} plus {generations} is past the limit of 2^64 - 1"
-            ))
-        })
-    }
-
     /// Writes a world's cells, with everything else that the format keeps.
     pub fn write(
         &mut self,
@@ -64,6 +54,15 @@ impl WorldState {
         };
         options.write(&mut document, out)
     }
+}
+
+/// Fails if that generation could not be counted.
+pub fn generation_after(now: u64, generations: u64) -> Result<u64> {
+    now.checked_add(generations).ok_or_else(|| {
+        Error::argument(format!(
+            "generation {now} plus {generations} is past the limit of 2^64 - 1"
+        ))
+    })
 }
 
 /// A world's cells, kept for coming back to or comparing with.

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::format::{FrameFormat, FrameWriter, Framing, Subject};
 use crate::grid::{Grid, Layout, Rectangle, Space};
 use crate::quadtree::{PlaneCells, Tree};
+use crate::state::generation_after;
 use crate::sys::{OutputFile, PartialFile, memory};
 use crate::world::World;
 
@@ -196,7 +197,7 @@ impl World {
         every: std::num::NonZeroU64,
         area: Option<Rectangle>,
     ) -> Result<(Rectangle, Vec<Grid>)> {
-        self.state().generation_after(generations)?;
+        generation_after(self.generation(), generations)?;
         let later_frames = generations / every;
         let check_room = |area: Rectangle| {
             let bytes = (area.size()?.words() * 4).saturating_mul(later_frames.saturating_add(1));

@@ -12,7 +12,7 @@ use crate::format::{Subject, WriteOptions, save};
 use crate::grid::{Digest, Grid, Layout, Point, Population, Rectangle, Space};
 use crate::quadtree::{LEAF_SIDE, PlaneCells, Tree};
 use crate::rule::{Rule, RuleSpec};
-use crate::state::WorldState;
+use crate::state::{WorldState, generation_after};
 use crate::sys::CancelToken;
 
 /// A digest is given for this many 16x16 squares, which takes milliseconds,
@@ -61,7 +61,7 @@ impl Plane {
     /// [limit](crate::PlaneBuilder::memory_limit), and may be [cancelled](CancelToken). Going past
     /// generation 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let target = self.state.generation_after(generations)?;
+        let target = generation_after(self.state.generation, generations)?;
         while self.state.generation < target {
             self.advance_briefly(target - self.state.generation)?;
         }
@@ -241,7 +241,8 @@ impl Plane {
     }
 
     pub(crate) fn begin_run(&mut self, generations: u64, may_end_early: bool) -> Result<()> {
-        self.goal = self.state.generation_after(if may_end_early { 0 } else { generations })?;
+        self.goal =
+            generation_after(self.state.generation, if may_end_early { 0 } else { generations })?;
         Ok(())
     }
 

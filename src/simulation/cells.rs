@@ -13,7 +13,7 @@ use crate::grid::{
 };
 use crate::measure::{Measure, RecentCells, Turnover};
 use crate::rule::RuleSpec;
-use crate::state::Contents;
+use crate::state::{Contents, generation_after};
 
 /// Scattered cells in this many rows are read and written together.
 const ROWS_AT_ONCE: u32 = 64;
@@ -93,7 +93,7 @@ impl Simulation {
         generations: u64,
         mut visit: impl FnMut(Turnover),
     ) -> Result<()> {
-        let target = self.state.generation_after(generations)?;
+        let target = generation_after(self.state.generation, generations)?;
         let measures = [Measure::Births, Measure::Deaths, Measure::Activity];
         let mut recent = RecentCells::new(&measures);
         loop {

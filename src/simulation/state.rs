@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::grid::{Edges, Size, Soup, Topology, copy_rows};
 use crate::note::Notes;
 use crate::rule::Rule;
-use crate::state::{Effort, WorldState};
+use crate::state::{Effort, WorldState, generation_after};
 use crate::sys::CancelToken;
 
 /// A grid that evolves under a rule.
@@ -62,7 +62,7 @@ impl Simulation {
     /// [`generation`](Self::generation) says how far it got, and the cells are that generation's.
     /// Going past 2^64 - 1 is refused at the start.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let target = self.state.generation_after(generations)?;
+        let target = generation_after(self.state.generation, generations)?;
         self.chooser.expect(WorkAhead { generations, is_all: false });
         if self.options.cancel.is_none() && !self.chooser.is_open() {
             return self.advance_at_once(generations);

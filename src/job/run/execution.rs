@@ -9,7 +9,7 @@ use crate::job::common::{Event, Events, note};
 use crate::measure::{Measure, MeasuredValue, RecentCells};
 use crate::plane::PlaneWatch;
 use crate::simulation::GridWatch;
-use crate::state::{Contents, Cycle};
+use crate::state::{Contents, Cycle, generation_after};
 use crate::world::World;
 
 impl Run {
@@ -90,7 +90,9 @@ impl<'a> Execution<'a> {
     fn new(run: &'a Run, world: &mut World) -> Result<Self> {
         let first = world.generation();
         let last = match run.length {
-            RunLength::Generations(generations) => world.state().generation_after(generations)?,
+            RunLength::Generations(generations) => {
+                generation_after(world.generation(), generations)?
+            }
             RunLength::ToGeneration(last) if last >= first => last,
             RunLength::ToGeneration(last) => {
                 let cause =

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::state::{Goal, Worker};
 use crate::error::{ErrorKind, Result};
+use crate::state::generation_after;
 use crate::sys::text;
 use crate::view::messages::{Notice, Time};
 
@@ -24,7 +25,7 @@ impl Worker {
                 self.pacer.speed = speed;
                 return Ok(());
             }
-            Time::Step => self.editor.world().state().generation_after(1)?,
+            Time::Step => generation_after(now, 1)?,
             Time::StepBack if now == 0 => {
                 self.remark("This is generation 0");
                 return Ok(());
@@ -96,7 +97,7 @@ impl Worker {
     }
 
     fn step_plane(&mut self, generation: u64) -> Result<()> {
-        self.editor.world().state().generation_after(1)?;
+        generation_after(generation, 1)?;
         let start = Instant::now();
         let target = generation.saturating_add(self.pacer.due_on_plane(start, generation));
         // Stepping gets at least as long as showing it takes.
