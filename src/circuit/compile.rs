@@ -6,10 +6,10 @@ use super::{refine, search};
 use crate::error::{Error, Result};
 use crate::note::Remedy;
 use crate::rule::{ENTRIES, Rule};
-use crate::sys::Recent;
+use crate::sys::Cache;
 
 /// Many small simulations of one rule should pay for its search only once.
-static COMPILED: Recent<(Rule, Option<Logic>), Circuit> = Recent::new(64);
+static COMPILED: Cache<(Rule, Option<Logic>), Circuit> = Cache::new(64);
 
 /// Finds a small circuit of three-input gates for `rule` in milliseconds, always the same one.
 pub fn compile(rule: &Rule) -> Result<Circuit> {

@@ -1,8 +1,8 @@
 //! Finding instructions that make a wanted signal out of those that exist.
 
-use super::dice::Dice;
 use super::logic::Logic;
-use super::netlist::{Instruction, Operation, Wire};
+use super::netlist::{Instruction, Opcode, Wire};
+use super::rng::SeededRng;
 use super::truth::Truth;
 
 /// Of the wires that could be an operand, only this many are tried, to bound the time.
@@ -10,27 +10,27 @@ const TRIED: usize = 12;
 
 /// A wire that a new instruction may read.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct Operand {
     pub wire: Wire,
     pub truth: Truth,
 }
 
 /// A wanted signal. Where it is in neither set, its value does not matter.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct WantedSignal {
     pub ones: Truth,
     pub zeros: Truth,
 }
 
 /// An instruction that meets a goal if its first input meets another.
 pub struct Reduction {
-    pub operation: Operation,
+    pub operation: Opcode,
     /// The inputs after the first.
     pub others: Vec<Wire>,
-    pub remaining: Goal,
+    pub remaining: WantedSignal,
 }
 
-impl Goal {
+impl WantedSignal {
     pub fn inverted_where(self, truth: Truth) -> Self {
         let moved = (self.ones | self.zeros) & truth;
         Self { ones: self.ones ^ moved, zeros: self.zeros ^ moved }
@@ -61,37 +61,42 @@ impl Goal {
     }
 
     /// Some single instructions that meet the goal.
-    pub fn solutions(self, sources: &[Source], logic: Logic, dice: &mut Dice) -> Vec<Instruction> {
+    pub fn solutions(
+        self,
+        sources: &[Operand],
+        logic: Logic,
+        rng: &mut SeededRng,
+    ) -> Vec<Instruction> {
         if let Some(source) = sources.iter().find(|source| self.is_met_by(&source.truth)) {
-            return vec![Instruction::new(Operation::Copy, &[source.wire])];
+            return vec![Instruction::new(Opcode::Copy, &[source.wire])];
         }
-        let products = self.products(sources, dice).into_iter();
+        let products = self.products(sources, rng).into_iter();
         let mut found: Vec<Instruction> =
-            products.map(|pair| Instruction::new(Operation::And, &pair)).collect();
-        found.extend(self.sums(sources, logic, dice));
-        found.extend(self.parities(sources, logic, dice));
+            products.map(|pair| Instruction::new(Opcode::And, &pair)).collect();
+        found.extend(self.sums(sources, logic, rng));
+        found.extend(self.parities(sources, logic, rng));
         found
     }
 
     /// Solutions that end in an OR.
-    fn sums(self, sources: &[Source], logic: Logic, dice: &mut Dice) -> Vec<Instruction> {
+    fn sums(self, sources: &[Operand], logic: Logic, rng: &mut SeededRng) -> Vec<Instruction> {
         let mut found: Vec<Instruction> = Vec::new();
-        let terms = self.terms(sources, dice);
+        let terms = self.terms(sources, rng);
         for (index, c) in terms.iter().enumerate() {
             let after_c = self.after_or(c.truth);
             for (index, b) in terms[..index].iter().enumerate() {
                 let after_both = after_c.after_or(b.truth);
                 if after_both.ones.is_never() {
-                    found.push(Instruction::new(Operation::Or, &[b.wire, c.wire]));
+                    found.push(Instruction::new(Opcode::Or, &[b.wire, c.wire]));
                 } else if logic.has_fused_pairs() {
                     for a in terms[..index].iter().filter(|a| after_both.is_covered_by(&a.truth)) {
-                        found.push(Instruction::new(Operation::Or3, &[a.wire, b.wire, c.wire]));
+                        found.push(Instruction::new(Opcode::Or3, &[a.wire, b.wire, c.wire]));
                     }
                 }
             }
             if logic.has_fused_pairs() {
-                for [a, b] in after_c.products(sources, dice) {
-                    found.push(Instruction::new(Operation::AndOr, &[a, b, c.wire]));
+                for [a, b] in after_c.products(sources, rng) {
+                    found.push(Instruction::new(Opcode::AndOr, &[a, b, c.wire]));
                 }
             }
         }
@@ -99,7 +104,7 @@ impl Goal {
     }
 
     /// Solutions that are an XOR. A linear hash finds the last operand without a search.
-    fn parities(self, sources: &[Source], logic: Logic, dice: &mut Dice) -> Vec<Instruction> {
+    fn parities(self, sources: &[Operand], logic: Logic, rng: &mut SeededRng) -> Vec<Instruction> {
         const SLOT_BITS: u32 = 11;
         let care = self.ones | self.zeros;
         let hashes: Vec<u64> =
@@ -121,15 +126,15 @@ impl Goal {
                 {
                     let b = sources[other].wire;
                     found.push(match third {
-                        Some(c) => Instruction::new(Operation::Xor3, &[a.wire, b, c]),
-                        None => Instruction::new(Operation::Xor, &[a.wire, b]),
+                        Some(c) => Instruction::new(Opcode::Xor3, &[a.wire, b, c]),
+                        None => Instruction::new(Opcode::Xor, &[a.wire, b]),
                     });
                 }
             }
         };
         add_pairs(self, None);
         if logic.has_fused_pairs() {
-            for c in dice.sample(sources.iter().collect(), TRIED) {
+            for c in rng.sample(sources.iter().collect(), TRIED) {
                 add_pairs(self.inverted_where(c.truth), Some(c.wire));
             }
         }
@@ -137,23 +142,23 @@ impl Goal {
     }
 
     /// Some of the sources that can be terms of an OR, and are of use in it.
-    fn terms<'a>(&self, sources: &'a [Source], dice: &mut Dice) -> Vec<&'a Source> {
+    fn terms<'a>(&self, sources: &'a [Operand], rng: &mut SeededRng) -> Vec<&'a Operand> {
         let is_term =
-            |source: &&Source| self.admits(&source.truth) && !source.truth.misses(&self.ones);
-        dice.sample(sources.iter().filter(is_term).collect(), TRIED)
+            |source: &&Operand| self.admits(&source.truth) && !source.truth.misses(&self.ones);
+        rng.sample(sources.iter().filter(is_term).collect(), TRIED)
     }
 
     /// Some of the sources that can be factors of an AND.
-    fn factors<'a>(&self, sources: &'a [Source], dice: &mut Dice) -> Vec<&'a Source> {
-        dice.sample(
+    fn factors<'a>(&self, sources: &'a [Operand], rng: &mut SeededRng) -> Vec<&'a Operand> {
+        rng.sample(
             sources.iter().filter(|source| self.is_covered_by(&source.truth)).collect(),
             TRIED,
         )
     }
 
     /// Some pairs whose AND meets the goal.
-    fn products(&self, sources: &[Source], dice: &mut Dice) -> Vec<[Wire; 2]> {
-        let factors = self.factors(sources, dice);
+    fn products(&self, sources: &[Operand], rng: &mut SeededRng) -> Vec<[Wire; 2]> {
+        let factors = self.factors(sources, rng);
         let mut pairs: Vec<[Wire; 2]> = Vec::new();
         for (index, a) in factors.iter().enumerate() {
             let rest = self.after_and(a.truth);
@@ -164,24 +169,28 @@ impl Goal {
     }
 
     /// A random last instruction, for a solution of more than one.
-    pub fn reduce(self, sources: &[Source], logic: Logic, dice: &mut Dice) -> Option<Reduction> {
-        let choices =
-            [Operation::And, Operation::Or, Operation::Xor, Operation::AndOr, Operation::AndOr];
-        let operation = dice.pick(&choices[..if logic.has_fused_pairs() { 5 } else { 3 }])?;
+    pub fn reduce(
+        self,
+        sources: &[Operand],
+        logic: Logic,
+        rng: &mut SeededRng,
+    ) -> Option<Reduction> {
+        let choices = [Opcode::And, Opcode::Or, Opcode::Xor, Opcode::AndOr, Opcode::AndOr];
+        let operation = rng.pick(&choices[..if logic.has_fused_pairs() { 5 } else { 3 }])?;
         let mut remaining = self;
         let mut others: Vec<Wire> = Vec::new();
-        if matches!(operation, Operation::Or | Operation::AndOr) {
-            let term = *remaining.terms(sources, dice).first()?;
+        if matches!(operation, Opcode::Or | Opcode::AndOr) {
+            let term = *remaining.terms(sources, rng).first()?;
             remaining = remaining.after_or(term.truth);
             others.push(term.wire);
         }
-        if matches!(operation, Operation::And | Operation::AndOr) {
-            let factor = *remaining.factors(sources, dice).first()?;
+        if matches!(operation, Opcode::And | Opcode::AndOr) {
+            let factor = *remaining.factors(sources, rng).first()?;
             remaining = remaining.after_and(factor.truth);
             others.insert(0, factor.wire);
         }
-        if operation == Operation::Xor {
-            let source = dice.pick(sources)?;
+        if operation == Opcode::Xor {
+            let source = rng.pick(sources)?;
             remaining = remaining.inverted_where(source.truth);
             others.push(source.wire);
         }

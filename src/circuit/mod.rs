@@ -6,7 +6,6 @@
 
 mod anneal;
 mod compile;
-mod dice;
 pub mod gate;
 mod goal;
 mod graph;
@@ -16,6 +15,7 @@ mod merge;
 mod netlist;
 mod network;
 mod refine;
+mod rng;
 mod search;
 mod seeds;
 mod truth;

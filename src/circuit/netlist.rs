@@ -47,7 +47,7 @@ impl Not for Wire {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operation {
+pub enum Opcode {
     /// One of [`CELLS`].
     Cell,
     /// Its input, unchanged. Tidying wires its readers past it.
@@ -60,7 +60,7 @@ pub enum Operation {
     Xor3,
 }
 
-impl Operation {
+impl Opcode {
     fn arity(self) -> usize {
         match self {
             Self::Cell => 0,
@@ -86,13 +86,13 @@ impl Operation {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
-    pub operation: Operation,
+    pub operation: Opcode,
     /// Those that the operation does not use repeat an earlier one.
     wires: [Wire; 3],
 }
 
 impl Instruction {
-    pub fn new(operation: Operation, inputs: &[Wire]) -> Self {
+    pub fn new(operation: Opcode, inputs: &[Wire]) -> Self {
         debug_assert_eq!(inputs.len(), operation.arity());
         let first = inputs.first().copied().unwrap_or_default();
         Self { operation, wires: std::array::from_fn(|index| *inputs.get(index).unwrap_or(&first)) }
@@ -182,24 +182,24 @@ impl Netlist {
     }
 
     pub fn of_cells() -> Self {
-        let instructions = vec![Instruction::new(Operation::Cell, &[]); FIRST_INSTRUCTION];
+        let instructions = vec![Instruction::new(Opcode::Cell, &[]); FIRST_INSTRUCTION];
         Self { instructions, output: Wire::to(0) }
     }
 
     fn spell(&mut self, gate: Gate, operands: [Wire; 3]) -> Wire {
-        let mut binary = |operation: Operation, left: Gate, right: Gate, invert_right: bool| {
+        let mut binary = |operation: Opcode, left: Gate, right: Gate, invert_right: bool| {
             let left = self.spell(left, operands);
             let right = self.spell(right, operands).inverted_if(invert_right);
             self.push(Instruction::new(operation, &[left, right]))
         };
         match gate.formula() {
-            Formula::And(left, right) => binary(Operation::And, left, right, false),
-            Formula::AndNot(left, right) => binary(Operation::And, left, right, true),
-            Formula::Or(left, right) => binary(Operation::Or, left, right, false),
-            Formula::Xor(left, right) => binary(Operation::Xor, left, right, false),
+            Formula::And(left, right) => binary(Opcode::And, left, right, false),
+            Formula::AndNot(left, right) => binary(Opcode::And, left, right, true),
+            Formula::Or(left, right) => binary(Opcode::Or, left, right, false),
+            Formula::Xor(left, right) => binary(Opcode::Xor, left, right, false),
             Formula::Not(inner) => !self.spell(inner, operands),
             Formula::Operand(operand) => operands[operand],
-            Formula::Zero => self.push(Instruction::new(Operation::Xor, &[Wire::to(1); 2])),
+            Formula::Zero => self.push(Instruction::new(Opcode::Xor, &[Wire::to(1); 2])),
         }
     }
 
@@ -235,7 +235,7 @@ impl Netlist {
             let mut instruction = self.instructions[wire.signal];
             instruction.rewire(|input| self.move_into(tidy, moved, input));
             match instruction.operation {
-                Operation::Copy => instruction.wires[0],
+                Opcode::Copy => instruction.wires[0],
                 _ => tidy.push(instruction),
             }
         });
@@ -313,7 +313,7 @@ impl Netlist {
             Node::Gate(Gate::NOT, [make(!wire); 3])
         } else if wire.delay > 0 {
             Node::Delay(make(Wire { delay: wire.delay - 1, ..wire }))
-        } else if operation == Operation::Cell {
+        } else if operation == Opcode::Cell {
             CELLS[wire.signal].0
         } else {
             // An inversion that costs nothing is part of the gate.

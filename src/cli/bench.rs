@@ -36,7 +36,7 @@ const GENERATIONS: u64 = 256;
 /// Sampling a path stops after this long, once there are enough samples.
 const SAMPLING: Duration = Duration::from_millis(1500);
 const FEWEST_SAMPLES: usize = 3;
-const MOST_SAMPLES: usize = 25;
+const MAX_SAMPLES: usize = 25;
 /// bgolly's torus is slow, so it gets a smaller grid.
 const GOLLY_SIDE: u32 = 2048;
 
@@ -189,7 +189,7 @@ pub fn run(args: &BenchArgs, base: &EngineOptions) -> Result<()> {
 fn sample(mut rate: impl FnMut() -> Result<f64>) -> Result<Rates> {
     let start: Instant = Instant::now();
     let mut rates: Vec<f64> = Vec::new();
-    while rates.len() < FEWEST_SAMPLES || (rates.len() < MOST_SAMPLES && start.elapsed() < SAMPLING)
+    while rates.len() < FEWEST_SAMPLES || (rates.len() < MAX_SAMPLES && start.elapsed() < SAMPLING)
     {
         rates.push(rate()?);
     }

@@ -13,7 +13,7 @@ const CENTRE: u16 = 16;
 const ACROSS: usize = 7;
 const PITCH: usize = 12;
 /// A table in another order differs in too many to draw.
-const MOST_DRAWN: usize = 3 * ACROSS;
+const MAX_DRAWN: usize = 3 * ACROSS;
 
 pub fn run(args: &RuleArgs) -> Result<()> {
     let resolve = |rule: &Option<String>| rule.as_deref().map(world::resolve_rule).transpose();
@@ -147,7 +147,7 @@ fn resemblance(rule: &Rule, Likeness { name, known, order, slips, .. }: Likeness
     let mut differences = rule.differences(&known);
     let Some(order) = order else { return format!("{name}{but_for}{}", draw(rule, &differences)) };
     let count = differences.len();
-    differences.truncate(MOST_DRAWN);
+    differences.truncate(MAX_DRAWN);
     format!(
         "{name} {order}{but_for}. As it is read here, it differs from {name} in {count} entries, beginning with these{}",
         draw(rule, &differences)

@@ -24,7 +24,7 @@ const GAP: usize = 4;
 const INFLUENCE: usize = 2;
 
 /// As [`find_pattern`], but a grid that is too large to search at once has none.
-pub fn glance_at_pattern(world: &mut World) -> Result<Option<Rectangle>> {
+pub fn find_pattern_if_small(world: &mut World) -> Result<Option<Rectangle>> {
     let is_vast = world.space().grid().is_some_and(|grid| grid.size.cells() > MODEST_CELLS);
     if is_vast { Ok(None) } else { find_pattern(world) }
 }

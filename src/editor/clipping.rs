@@ -10,7 +10,7 @@ use crate::sys::memory::Budget;
 use crate::world::World;
 
 /// Anything larger is for opening, not pasting.
-const MOST_CELLS: u64 = 1 << 26;
+const MAX_CELLS: u64 = 1 << 26;
 
 #[derive(Clone)]
 pub struct Clipping {
@@ -21,7 +21,7 @@ pub struct Clipping {
 }
 
 fn check_area(cells: f64) -> Result<()> {
-    if cells > MOST_CELLS as f64 {
+    if cells > MAX_CELLS as f64 {
         return Err(Error::pattern("the pattern is too large to paste; open its file instead"));
     }
     Ok(())

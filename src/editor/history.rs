@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::moment::Moment;
-use super::shelf::Shelved;
+use super::moment::WorldCopy;
+use super::shelf::ReplacedDrawing;
 use super::timeline::Timeline;
 use crate::grid::{Grid, Point, Rectangle};
 use crate::rule::Rule;
 
 const BUDGET_BYTES: u64 = 512 << 20;
-const MOST_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
 /// Undoing an edit of a grid up to this size also undoes the generations since. Copying a larger
 /// one for every stroke would be felt, so there it only puts the edited cells back.
 pub const LARGEST_COPIED: u64 = 1 << 25;
@@ -36,7 +36,7 @@ pub enum ResetPoint {
     /// The world as it is, since it has not been stepped.
     #[default]
     Here,
-    Kept(Box<Moment>),
+    Kept(Box<WorldCopy>),
     /// There was no memory for a copy.
     Lost,
 }
@@ -89,11 +89,11 @@ pub enum Undo {
 }
 
 pub struct Savepoint {
-    pub moment: Moment,
+    pub moment: WorldCopy,
     pub context: Context,
-    /// How much of the shelf stays, and what then goes back on it.
-    pub shelved: usize,
-    pub unshelved: Vec<Shelved>,
+    /// How many replaced drawings stay, and which then join them again.
+    pub replaced: usize,
+    pub brought_back: Vec<ReplacedDrawing>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -120,7 +120,7 @@ impl History {
     pub fn push(&mut self, direction: Direction, undo: Undo) {
         self.side(direction).push_back(undo);
         while let steps @ 2.. = self.back.len() + self.forward.len()
-            && (steps > MOST_STEPS || self.bytes() > BUDGET_BYTES)
+            && (steps > MAX_STEPS || self.bytes() > BUDGET_BYTES)
         {
             if self.back.len() >= self.forward.len() {
                 self.back.pop_front();
@@ -157,7 +157,7 @@ impl History {
                     savepoint.context.timeline.changes().chain([&savepoint.moment]).chain(start);
                 moments
                     .filter(|moment| counted.insert(Arc::as_ptr(&moment.cells)))
-                    .map(Moment::bytes)
+                    .map(WorldCopy::bytes)
                     .sum()
             }
             Undo::Cells { changed, .. } => size_of_val(&changed[..]) as u64,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::history::{Drawing, OwnFile, Savepoint};
-use super::shelf::Shelved;
+use super::shelf::ReplacedDrawing;
 use super::state::Editor;
 use crate::error::Result;
 use crate::format::{Format, WriteOptions};
@@ -30,12 +30,12 @@ impl Editor {
     }
 
     /// The latest work that was replaced without being saved.
-    pub fn shelved(&self) -> Option<&Shelved> {
-        self.shelf.last()
+    pub fn replaced(&self) -> Option<&ReplacedDrawing> {
+        self.replaced_drawings.last()
     }
 
-    pub fn shelved_count(&self) -> usize {
-        self.shelf.len()
+    pub fn replaced_count(&self) -> usize {
+        self.replaced_drawings.len()
     }
 
     /// Saves this generation.
@@ -77,15 +77,15 @@ impl Editor {
 
     /// Saves any rule, which need not be the world's.
     pub fn save_rule(&mut self, rule: Rule, path: &Path) -> Result<()> {
-        Shelved::of_rule(&rule)?.save(path)?;
+        ReplacedDrawing::of_rule(&rule)?.save(path)?;
         self.kept_rules.insert(rule);
         Ok(())
     }
 
-    /// Saves what [`Self::shelved`] gives, and takes it off the shelf.
-    pub fn save_shelved(&mut self, path: &Path) -> Result<()> {
-        self.shelf.last_mut().map_or(Ok(()), |shelved| shelved.save(path))?;
-        self.shelf.pop();
+    /// Saves what [`Self::replaced`] gives, and forgets it.
+    pub fn save_replaced(&mut self, path: &Path) -> Result<()> {
+        self.replaced_drawings.last_mut().map_or(Ok(()), |replaced| replaced.save(path))?;
+        self.replaced_drawings.pop();
         Ok(())
     }
 }

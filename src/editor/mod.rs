@@ -19,6 +19,6 @@ pub use areas::MODEST_CELLS;
 pub use clipping::Clipping;
 pub use history::OwnFile;
 pub use selection::Edit;
-pub use shelf::Shelved;
+pub use shelf::ReplacedDrawing;
 pub use state::Editor;
 pub use timeline::Reach;

@@ -11,7 +11,7 @@ use crate::world::World;
 
 /// It is cheap to clone.
 #[derive(Clone)]
-pub struct Moment {
+pub struct WorldCopy {
     pub space: Space,
     pub generation: u64,
     pub rule: Rule,
@@ -19,7 +19,7 @@ pub struct Moment {
     pub cells: Arc<Contents>,
 }
 
-impl Moment {
+impl WorldCopy {
     /// The world as it is now, given what its cells are.
     pub fn of(world: &World, cells: Contents) -> Self {
         Self {
@@ -31,9 +31,9 @@ impl Moment {
         }
     }
 
-    /// None for a grid of more than `most_cells`, or if there is no memory for a copy.
-    pub fn copy(world: &mut World, most_cells: u64) -> Result<Option<Self>> {
-        if world.space().grid().is_some_and(|grid| grid.size.cells() > most_cells) {
+    /// None for a grid of more than `max_cells`, or if there is no memory for a copy.
+    pub fn copy(world: &mut World, max_cells: u64) -> Result<Option<Self>> {
+        if world.space().grid().is_some_and(|grid| grid.size.cells() > max_cells) {
             return Ok(None);
         }
         match world.contents() {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::areas;
 use super::history::{Context, Drawing, History, LARGEST_UNDONE, OwnFile, ResetPoint, Undo};
-use super::moment::Moment;
-use super::shelf::Shelved;
+use super::moment::WorldCopy;
+use super::shelf::ReplacedDrawing;
 use super::state::Editor;
 use super::timeline::Timeline;
 use crate::error::{Error, Result};
@@ -38,7 +38,9 @@ impl Editor {
     pub fn reset(&mut self) -> Result<()> {
         let start = match &self.context.start {
             ResetPoint::Here => return Ok(()),
-            ResetPoint::Kept(start) => Moment { rule: self.world.rule(), ..Moment::clone(start) },
+            ResetPoint::Kept(start) => {
+                WorldCopy { rule: self.world.rule(), ..WorldCopy::clone(start) }
+            }
             ResetPoint::Lost => {
                 return Err(Error::memory("there was no room to keep the start; open it again"));
             }
@@ -68,7 +70,7 @@ impl Editor {
             _ => None,
         };
         let provenance = Provenance { soup, ..Provenance::default() };
-        let start = Moment { space, generation: 0, rule, provenance, cells: Arc::new(cells) };
+        let start = WorldCopy { space, generation: 0, rule, provenance, cells: Arc::new(cells) };
         self.replace(Drawing::Saved, |editor| {
             editor.restore(&start)?;
             editor.context = Context { number: editor.replacements + 1, ..Context::default() };
@@ -144,20 +146,20 @@ impl Editor {
     }
 
     /// Makes a change that replaces all the cells, and can be undone. If it fails, nothing is lost.
-    /// Any more drawing than `survives` it goes on the shelf.
+    /// Any more drawing than `survives` it is set aside.
     fn replace(
         &mut self,
         survives: Drawing,
         change: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let savepoint = self.savepoint(LARGEST_UNDONE)?;
-        let mut shelved: Option<Shelved> = None;
+        let mut replaced: Option<ReplacedDrawing> = None;
         if self.context.drawing > survives {
             self.go_to_drawing()?;
-            shelved = Some(Shelved::of(self.world())?);
+            replaced = Some(ReplacedDrawing::of(self.world())?);
         }
         change(self)?;
-        self.shelf.extend(shelved);
+        self.replaced_drawings.extend(replaced);
         self.context.drawing = self.context.drawing.min(survives);
         self.gesture = None;
         self.replacements += 1;

@@ -14,12 +14,12 @@ use crate::world::World;
 const MODEST_LEAVES: f64 = 65_536.0;
 
 /// Work as the file that it would be saved as. A large one waits in a temporary file.
-pub struct Shelved {
+pub struct ReplacedDrawing {
     pub extension: &'static str,
     contents: tempfile::SpooledTempFile,
 }
 
-impl Shelved {
+impl ReplacedDrawing {
     pub fn of(world: &mut World) -> Result<Self> {
         let extension = Self::extension_for(world);
         let mut contents = tempfile::spooled_tempfile(1 << 20);

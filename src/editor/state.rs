@@ -8,8 +8,8 @@ use super::areas;
 use super::history::{
     Context, Direction, History, LARGEST_COPIED, LARGEST_UNDONE, ResetPoint, Savepoint, Undo,
 };
-use super::moment::Moment;
-use super::shelf::Shelved;
+use super::moment::WorldCopy;
+use super::shelf::ReplacedDrawing;
 use super::timeline::Timeline;
 use crate::engine::EngineOptions;
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub struct Editor {
     /// Counts the times that all the cells have been replaced.
     pub(super) replacements: u64,
     /// Unsaved work that has been replaced, oldest first. Undoing takes it back.
-    pub(super) shelf: Vec<Shelved>,
+    pub(super) replaced_drawings: Vec<ReplacedDrawing>,
     /// The rules that have been opened or saved.
     pub(super) kept_rules: FxHashSet<Rule>,
     /// The latest rule to be chosen that has no name and no file. Another may have replaced it.
@@ -57,14 +57,14 @@ impl Editor {
             context: Context::default(),
             screen: Start { size: None, source: None, ..*start }.soup_size(),
             replacements: 0,
-            shelf: Vec::new(),
+            replaced_drawings: Vec::new(),
             made_rule: None,
             history: History::default(),
             gesture: None,
             until_keyframe: Duration::ZERO,
         };
         if let Some(soup) = soup.filter(|_| editor.space().grid().is_some()) {
-            editor.start_at(Moment::of(&editor.world, Contents::Soup(soup)));
+            editor.start_at(WorldCopy::of(&editor.world, Contents::Soup(soup)));
         }
         Ok(editor)
     }
@@ -159,14 +159,15 @@ impl Editor {
                 Some(reverse)
             }
             Undo::World(savepoint) => {
-                let Savepoint { moment, context, shelved, unshelved } = *savepoint;
+                let Savepoint { moment, context, replaced, brought_back } = *savepoint;
                 let reverse = self.savepoint(LARGEST_UNDONE)?;
                 self.restore(&moment)?;
                 self.context = context;
-                let shelved = shelved.min(self.shelf.len());
-                let unshelved = self.shelf.splice(shelved.., unshelved).collect();
+                let replaced = replaced.min(self.replaced_drawings.len());
+                let brought_back =
+                    self.replaced_drawings.splice(replaced.., brought_back).collect();
                 reverse.map(|reverse| {
-                    Undo::World(Box::new(Savepoint { shelved, unshelved, ..*reverse }))
+                    Undo::World(Box::new(Savepoint { replaced, brought_back, ..*reverse }))
                 })
             }
         })
@@ -184,16 +185,16 @@ impl Editor {
         Ok(undo)
     }
 
-    /// Everything needed to come back to this moment, unless it is a grid of more than `most_cells`.
-    pub(super) fn savepoint(&mut self, most_cells: u64) -> Result<Option<Box<Savepoint>>> {
-        let Some(moment) = Moment::copy(self.world(), most_cells)? else { return Ok(None) };
+    /// Everything needed to come back to this moment, unless it is a grid of more than `max_cells`.
+    pub(super) fn savepoint(&mut self, max_cells: u64) -> Result<Option<Box<Savepoint>>> {
+        let Some(moment) = WorldCopy::copy(self.world(), max_cells)? else { return Ok(None) };
         let context =
             Context { timeline: self.context.timeline.without_shortcuts(), ..self.context.clone() };
         Ok(Some(Box::new(Savepoint {
             moment,
             context,
-            shelved: self.shelf.len(),
-            unshelved: Vec::new(),
+            replaced: self.replaced_drawings.len(),
+            brought_back: Vec::new(),
         })))
     }
 
@@ -229,12 +230,12 @@ impl Editor {
         self.gesture = None;
     }
 
-    pub(super) fn start_at(&mut self, moment: Moment) {
+    pub(super) fn start_at(&mut self, moment: WorldCopy) {
         self.context.timeline = Timeline::starting(moment.clone());
         self.context.start = ResetPoint::Kept(Box::new(moment));
     }
 
-    pub(super) fn restore(&mut self, moment: &Moment) -> Result<()> {
+    pub(super) fn restore(&mut self, moment: &WorldCopy) -> Result<()> {
         if moment.space != self.world.space() {
             self.world =
                 World::new(&Start::empty(moment.space, moment.rule), self.world.options())?;

@@ -76,27 +76,27 @@ fn a_stamp_is_never_clipped() {
 }
 
 #[test]
-fn a_replaced_drawing_is_shelved_until_it_is_saved_or_brought_back() {
+fn a_replaced_drawing_is_kept_until_it_is_saved_or_brought_back() {
     let mut editor = empty(8, Edges::Torus);
     draw(&mut editor, &[[1, 2], [3, 2]]);
     step(&mut editor, 1);
     editor.reset().unwrap();
-    assert!(editor.has_unsaved_drawing() && editor.shelved().is_none());
+    assert!(editor.has_unsaved_drawing() && editor.replaced().is_none());
 
     step(&mut editor, 1);
     draw(&mut editor, &[[6, 6]]);
     editor.reset().unwrap();
-    assert!(editor.shelved().is_some());
+    assert!(editor.replaced().is_some());
     editor.undo().unwrap();
-    assert!(editor.has_unsaved_drawing() && editor.shelved().is_none());
+    assert!(editor.has_unsaved_drawing() && editor.replaced().is_none());
 
     editor.start_pattern(Pattern::named("glider").unwrap(), None).unwrap();
     assert!(!editor.has_unsaved_drawing());
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("shelved.rle");
-    editor.save_shelved(&path).unwrap();
+    editor.save_replaced(&path).unwrap();
     assert_eq!(Pattern::open(path).unwrap().cells().unwrap().population(), 4);
-    assert!(editor.shelved().is_none());
+    assert!(editor.replaced().is_none());
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn the_plane_is_edited_anywhere_and_comes_back_after_a_soup() {
 
     editor.start_soup(Soup::new(1, 0.5).unwrap(), editor.soup_topology(), Rule::life()).unwrap();
     assert!(editor.space().grid().is_some());
-    assert_eq!(editor.shelved().unwrap().extension, "mc");
+    assert_eq!(editor.replaced().unwrap().extension, "mc");
     editor.undo().unwrap();
     assert_eq!((editor.space(), editor.world.generation()), (Space::Plane, 1_000_000_001));
     assert_eq!(editor.world.count().unwrap().population, 7);
@@ -300,7 +300,9 @@ fn a_change_of_size_or_edges_keeps_the_cells_or_is_refused() {
     assert!(editor.reshape(grid(2, Edges::Torus)).unwrap_err().to_string().contains("3x1"));
     editor.reshape(grid(3, Edges::Dead)).unwrap();
     assert_eq!(live(&mut editor), [(0, 1), (1, 1), (2, 1)]);
-    assert!(editor.undo().unwrap() && editor.space() == Space::Plane && editor.shelved().is_some());
+    assert!(
+        editor.undo().unwrap() && editor.space() == Space::Plane && editor.replaced().is_some()
+    );
 }
 
 #[test]
@@ -373,8 +375,8 @@ fn a_drawing_that_has_died_is_kept_as_it_was_drawn() {
         step(&mut editor, 5);
         editor.set_rule("highlife".parse().unwrap()).unwrap();
         replace(&mut editor);
-        match editor.shelved() {
-            Some(_) => editor.save_shelved(&path).unwrap(),
+        match editor.replaced() {
+            Some(_) => editor.save_replaced(&path).unwrap(),
             None => editor.save_drawing(&path).unwrap(),
         }
         assert_eq!(Pattern::open(&path).unwrap().cells().unwrap().population(), 2);

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::history::ResetPoint;
-use super::moment::Moment;
+use super::moment::WorldCopy;
 use super::state::Editor;
 use super::timeline::{LARGEST_RECORDED, Reach};
 use crate::error::{Error, Result};
@@ -41,7 +41,7 @@ impl Editor {
         }
         if self.until_keyframe.is_zero() {
             let copying = Instant::now();
-            if let Some(moment) = Moment::copy(self.world(), LARGEST_RECORDED)? {
+            if let Some(moment) = WorldCopy::copy(self.world(), LARGEST_RECORDED)? {
                 self.context.timeline.record_shortcut(moment);
             }
             self.until_keyframe = REPLAY.max(copying.elapsed() * STEPPING_PER_COPYING);
@@ -95,7 +95,7 @@ impl Editor {
         }
         let is_start = matches!(self.context.start, ResetPoint::Here);
         let moment =
-            Moment::copy(self.world(), if is_start { u64::MAX } else { LARGEST_RECORDED })?;
+            WorldCopy::copy(self.world(), if is_start { u64::MAX } else { LARGEST_RECORDED })?;
         if is_start {
             self.context.start =
                 moment.clone().map(Box::new).map_or(ResetPoint::Lost, ResetPoint::Kept);

@@ -3,16 +3,16 @@
 //! It keeps a few whole moments, and any other generation is had by running on from the one before
 //! it. Those that follow an edit or a change of rule are marked, since running cannot make them again.
 
-use super::moment::Moment;
+use super::moment::WorldCopy;
 
 const BUDGET_BYTES: u64 = 256 << 20;
-const MOST_KEYFRAMES: usize = 256;
+const MAX_KEYFRAMES: usize = 256;
 /// A grid with more cells than this leaves no room for a second keyframe.
 pub const LARGEST_RECORDED: u64 = BUDGET_BYTES * 8 / 2;
 
 #[derive(Clone)]
 struct Keyframe {
-    moment: Moment,
+    moment: WorldCopy,
     is_change: bool,
 }
 
@@ -36,7 +36,7 @@ pub struct Reach {
 }
 
 impl Timeline {
-    pub fn starting(moment: Moment) -> Self {
+    pub fn starting(moment: WorldCopy) -> Self {
         let mut timeline = Self::default();
         timeline.record_change(Some(moment));
         timeline
@@ -64,7 +64,7 @@ impl Timeline {
     }
 
     /// Takes the world as it has been changed. If that could not be copied, the past is out of reach.
-    pub fn record_change(&mut self, moment: Option<Moment>) {
+    pub fn record_change(&mut self, moment: Option<WorldCopy>) {
         self.is_current = true;
         match moment {
             Some(moment) => self.insert(Keyframe { moment, is_change: true }),
@@ -73,7 +73,7 @@ impl Timeline {
     }
 
     /// Takes a moment that makes the generations after it quicker to reach.
-    pub fn record_shortcut(&mut self, moment: Moment) {
+    pub fn record_shortcut(&mut self, moment: WorldCopy) {
         let is_new = self
             .at_or_before(moment.generation)
             .is_none_or(|known| known.generation < moment.generation);
@@ -86,18 +86,18 @@ impl Timeline {
         self.end = self.end.max(generation);
     }
 
-    pub fn at_or_before(&self, generation: u64) -> Option<&Moment> {
+    pub fn at_or_before(&self, generation: u64) -> Option<&WorldCopy> {
         self.keyframes
             .iter()
             .map(|keyframe| &keyframe.moment)
             .rfind(|moment| moment.generation <= generation)
     }
 
-    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Moment> {
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &WorldCopy> {
         self.keyframes.iter().filter(|keyframe| keyframe.is_change).map(|keyframe| &keyframe.moment)
     }
 
-    pub fn changes_after(&self, generation: u64) -> impl DoubleEndedIterator<Item = &Moment> {
+    pub fn changes_after(&self, generation: u64) -> impl DoubleEndedIterator<Item = &WorldCopy> {
         self.changes().filter(move |moment| moment.generation > generation)
     }
 
@@ -114,7 +114,7 @@ impl Timeline {
         self.keyframes.insert(place, keyframe);
         let bytes =
             |keyframes: &[Keyframe]| keyframes.iter().map(|kept| kept.moment.bytes()).sum::<u64>();
-        while self.keyframes.len() > MOST_KEYFRAMES
+        while self.keyframes.len() > MAX_KEYFRAMES
             || self.keyframes.len() > 1 && bytes(&self.keyframes) > BUDGET_BYTES
         {
             self.keyframes.remove(self.least_needed(now));
@@ -149,7 +149,7 @@ mod tests {
     fn a_long_run_keeps_its_start_and_its_edits_within_the_budget() {
         for side in [8, 8192] {
             let cells = Arc::new(Contents::Grid(Grid::new(Size::clamped(side, side)).unwrap()));
-            let moment = |generation| Moment {
+            let moment = |generation| WorldCopy {
                 space: Space::Plane,
                 generation,
                 rule: Rule::life(),
@@ -164,7 +164,7 @@ mod tests {
                 }
             }
             let count = timeline.keyframes.len();
-            assert!(count <= MOST_KEYFRAMES && count as u64 * moment(0).bytes() <= BUDGET_BYTES);
+            assert!(count <= MAX_KEYFRAMES && count as u64 * moment(0).bytes() <= BUDGET_BYTES);
             assert_eq!(timeline.reach(2999), Reach { first: 0, last: 2999, changes: vec![700] });
             for wanted in [100, 1500, 2900, 2990] {
                 let replay = wanted - timeline.at_or_before(wanted).unwrap().generation;

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, adapters};
 
 /// Beyond this many sizes of pool, those that nothing uses are ended.
-const MOST_POOLS: usize = 4;
+const MAX_POOLS: usize = 4;
 
 /// Threads and GPUs that many simulations share.
 ///
@@ -78,7 +78,7 @@ impl Hardware {
         if let Some(pool) = started.pools.get(&threads) {
             return Ok(Arc::clone(pool));
         }
-        if started.pools.len() >= MOST_POOLS {
+        if started.pools.len() >= MAX_POOLS {
             started.pools.retain(|_, pool| Arc::strong_count(pool) > 1);
         }
         let pool =

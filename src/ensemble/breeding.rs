@@ -8,7 +8,7 @@ use super::state::Ensemble;
 use crate::error::Result;
 use crate::grid::{Digest, Size, Soup};
 use crate::measure::Measure;
-use crate::rule::{Grain, Rule};
+use crate::rule::{MutationUnit, Rule};
 
 const CANDIDATES: usize = 600;
 const SIDE: u32 = 64;
@@ -25,18 +25,18 @@ struct Candidate {
 
 /// `count` mutants that neither die at once nor boil, and that are unlike each other. Where there are
 /// too few such, it adds those that come nearest.
-pub fn litter(
+pub fn offspring(
     parent: Rule,
-    grain: Grain,
+    mutation_unit: MutationUnit,
     soup: Soup,
     count: usize,
     random: &mut impl Rng,
 ) -> Result<Vec<Rule>> {
-    let most_flips: usize = match grain {
-        Grain::Entry => 12,
-        Grain::Family => 4,
+    let max_flips: usize = match mutation_unit {
+        MutationUnit::Entry => 12,
+        MutationUnit::Family => 4,
     };
-    let mutant = |_| parent.mutated(random.random_range(1..=most_flips), grain, random);
+    let mutant = |_| parent.mutated(random.random_range(1..=max_flips), mutation_unit, random);
     let rules: Vec<Rule> = [parent].into_iter().chain((0..CANDIDATES).map(mutant)).collect();
     let members: Vec<Member> = rules.iter().map(|&rule| Member::soup(rule, soup)).collect();
     let ensemble =
@@ -103,10 +103,10 @@ mod tests {
     use crate::simulation::Simulation;
 
     #[test]
-    fn a_litter_of_life_neither_dies_nor_boils_and_any_rule_has_one() {
+    fn the_offspring_of_life_neither_die_nor_boil_and_any_rule_has_some() {
         let mut random = rand::rngs::StdRng::seed_from_u64(1);
         let soup = Soup::new(1, 0.4).unwrap();
-        let rules = litter(Rule::life(), Grain::Family, soup, 23, &mut random).unwrap();
+        let rules = offspring(Rule::life(), MutationUnit::Family, soup, 23, &mut random).unwrap();
         assert_eq!(rules.iter().collect::<FxHashSet<_>>().len(), 23);
         for rule in rules {
             let builder =
@@ -120,7 +120,8 @@ mod tests {
             assert!((16..=656).contains(&changed), "{rule}: {changed}");
         }
         for parent in ["B/S", "replicator"] {
-            let rules = litter(parent.parse().unwrap(), Grain::Entry, soup, 23, &mut random);
+            let rules =
+                offspring(parent.parse().unwrap(), MutationUnit::Entry, soup, 23, &mut random);
             assert_eq!(rules.unwrap().len(), 23);
         }
     }

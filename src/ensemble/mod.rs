@@ -1,16 +1,16 @@
 //! Many small worlds, each with its own rule and cells, stepped side by side.
 
-mod bank;
 mod breeding;
-mod gpu_bank;
-mod lone_bank;
+mod gpu_stepper;
+mod lane_stepper;
 mod member;
-mod pack_bank;
+mod single_stepper;
 mod state;
+mod stepper;
 mod words;
 
-pub use breeding::litter;
+pub use breeding::offspring;
 #[cfg(feature = "test-hooks")]
-pub use gpu_bank::sample_shaders;
+pub use gpu_stepper::sample_shaders;
 pub use member::{Member, Outcome};
 pub use state::{Ensemble, EnsembleBuilder};

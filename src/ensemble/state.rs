@@ -1,18 +1,18 @@
-//! Sharing members among threads and banks, and measuring them.
+//! Sharing members among threads and steppers, and measuring them.
 
 use std::fmt::{self, Debug};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::time::Instant;
 
-use super::bank::Bank;
-use super::gpu_bank::GpuBank;
-use super::lone_bank::LoneBank;
+use super::gpu_stepper::GpuStepper;
+use super::lane_stepper::LaneStepper;
 use super::member::{Member, MemberCells, Outcome};
-use super::pack_bank::PackBank;
+use super::single_stepper::SingleStepper;
+use super::stepper::BatchStepper;
 use super::words::Words;
 use crate::engine::cpu::Workers;
-use crate::engine::cpu::pack::LANES;
+use crate::engine::cpu::lane_group::LANES;
 use crate::engine::{
     self, EngineOptions, Processor, ProcessorChooser, WorkAhead, Workload, engine_setters,
 };
@@ -27,7 +27,7 @@ use crate::state::Cycle;
 use crate::sys::{CancelToken, Rounds};
 
 /// Sixteen larger grids would not stay in the cache.
-const MOST_PACKED_WORDS: u64 = 1 << 13;
+const MAX_PACKED_WORDS: u64 = 1 << 13;
 /// The words that a thread steps at a time, over all its worlds and generations: some milliseconds.
 const SHARE_OF_WORK: u64 = 1 << 25;
 const LARGEST_SHARE: u64 = 4096;
@@ -56,7 +56,7 @@ const WORLDS_A_GRID: u64 = 256;
 /// ```
 pub struct Ensemble {
     description: EnsembleBuilder,
-    route: Route,
+    route: StepperKind,
     words: Words,
     pub(crate) workers: Workers,
     /// What steps the worlds of one thread.
@@ -64,8 +64,8 @@ pub struct Ensemble {
     cancel: CancelToken,
 }
 
-/// Which kind of bank steps the worlds.
-enum Route {
+/// Which kind of stepper steps the worlds.
+enum StepperKind {
     Packs(Tiling),
     Gpu(Box<Gpu>, Tiling),
     Alone,
@@ -123,14 +123,14 @@ impl EnsembleBuilder {
         let room = room.ok_or_else(|| budget.exceeded(&format!("a {size} world")))?;
         let gpu = options.needs_gpu().then(|| engine::device(options)).transpose()?;
         let route = match (Topology::new(size, edges).plain(), &gpu) {
-            (Some(tiling), None) if size.words() <= MOST_PACKED_WORDS => Route::Packs(tiling),
-            (Some(tiling), Some(gpu)) if GpuBank::can_hold(size) && !until_stable => {
-                Route::Gpu(Box::new(gpu.clone()), tiling)
+            (Some(tiling), None) if size.words() <= MAX_PACKED_WORDS => StepperKind::Packs(tiling),
+            (Some(tiling), Some(gpu)) if GpuStepper::can_hold(size) && !until_stable => {
+                StepperKind::Gpu(Box::new(gpu.clone()), tiling)
             }
-            _ => Route::Alone,
+            _ => StepperKind::Alone,
         };
         // A GPU that has one world at a time is kept busy by one thread.
-        let is_serial = gpu.is_some() && matches!(route, Route::Alone);
+        let is_serial = gpu.is_some() && matches!(route, StepperKind::Alone);
         let threads = if is_serial { NonZeroUsize::MIN } else { options.thread_count().min(room) };
         let workers = Workers::new(threads, usize::MAX, &options.hardware)?;
         let simd = options.cpu.simd_level()?;
@@ -226,9 +226,9 @@ impl Ensemble {
         let affordable = SHARE_OF_WORK / size.words().saturating_mul(generations.max(16));
         let count = affordable.clamp(1, LARGEST_SHARE) as usize;
         match &self.route {
-            Route::Packs(_) => count.next_multiple_of(LANES),
-            Route::Gpu(gpu, _) => GpuBank::capacity(gpu, size),
-            Route::Alone => count,
+            StepperKind::Packs(_) => count.next_multiple_of(LANES),
+            StepperKind::Gpu(gpu, _) => GpuStepper::capacity(gpu, size),
+            StepperKind::Alone => count,
         }
     }
 
@@ -245,12 +245,14 @@ impl Ensemble {
     /// Runs the members of one share, on this thread.
     pub(crate) fn run_share(&self, members: &[Member], generations: u64) -> Result<Vec<Outcome>> {
         let EnsembleBuilder { size, edges, .. } = &self.description;
-        let mut bank: Box<dyn Bank> = match &self.route {
-            Route::Packs(tiling) => Box::new(PackBank::new(*tiling, &self.each.cpu, &self.cancel)?),
-            Route::Gpu(gpu, tiling) => {
-                Box::new(GpuBank::new(gpu, *tiling, members.len(), &self.cancel)?)
+        let mut stepper: Box<dyn BatchStepper> = match &self.route {
+            StepperKind::Packs(tiling) => {
+                Box::new(LaneStepper::new(*tiling, &self.each.cpu, &self.cancel)?)
             }
-            Route::Alone => Box::new(LoneBank(
+            StepperKind::Gpu(gpu, tiling) => {
+                Box::new(GpuStepper::new(gpu, *tiling, members.len(), &self.cancel)?)
+            }
+            StepperKind::Alone => Box::new(SingleStepper(
                 Simulation::builder()
                     .engine(&self.each)
                     .size(*size)
@@ -265,13 +267,13 @@ impl Ensemble {
             self.cancel.check()?;
             let first = outcomes.len();
             let count = match self.route {
-                Route::Packs(_) => PackBank::takes(&rules[first..]),
-                Route::Gpu(..) => members.len(),
-                Route::Alone => 1,
+                StepperKind::Packs(_) => LaneStepper::takes(&rules[first..]),
+                StepperKind::Gpu(..) => members.len(),
+                StepperKind::Alone => 1,
             };
             let starts = self.first_cells(&members[first..][..count])?;
             outcomes.extend(self.run_together(
-                &mut *bank,
+                &mut *stepper,
                 &rules[first..][..count],
                 &starts,
                 generations,
@@ -311,15 +313,15 @@ impl Ensemble {
 
     fn run_together(
         &self,
-        bank: &mut dyn Bank,
+        stepper: &mut dyn BatchStepper,
         rules: &[Rule],
         starts: &[u32],
         generations: u64,
     ) -> Result<Vec<Outcome>> {
         let mut cycles: Vec<Option<Cycle>> = vec![None; rules.len()];
         if self.description.until_stable {
-            bank.load(rules, starts)?;
-            cycles = bank.find_cycles(generations)?;
+            stepper.load(rules, starts)?;
+            cycles = stepper.find_cycles(generations)?;
         }
         let ends: Vec<u64> = cycles
             .iter()
@@ -332,14 +334,14 @@ impl Ensemble {
         let generation_of = |slot: usize| ends[slot / kept].saturating_sub((slot % kept) as u64);
         let mut slots: Vec<usize> = (0..rules.len() * kept).collect();
         slots.sort_by_key(|&slot| generation_of(slot));
-        bank.load(rules, starts)?;
+        stepper.load(rules, starts)?;
         let mut now: u64 = 0;
         for slot in slots {
             if generation_of(slot) > now {
-                bank.step(generation_of(slot) - now)?;
+                stepper.step(generation_of(slot) - now)?;
                 now = generation_of(slot);
             }
-            bank.read(slot / kept, &mut last_cells[slot * words..][..words])?;
+            stepper.read(slot / kept, &mut last_cells[slot * words..][..words])?;
         }
         let outcome = |world: usize| {
             let latest_first = &last_cells[world * kept * words..][..kept * words];

@@ -1,10 +1,10 @@
 //! Catagolue's apgcodes, such as `xq4_153` for the glider.
 
 use super::header::Header;
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::Result;
 use crate::sys::text;
 
@@ -23,11 +23,16 @@ pub fn is_apgcode(code: &str) -> bool {
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Line { text, .. } if is_apgcode(text)).then_some(Confidence::Cells)
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Line { text, .. } if is_apgcode(text)).then_some(Confidence::Cells)
 }
 
-fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     hints.read_preamble(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::sys::text;
 
 /// Counting one byte for each line's end.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 /// Golly reads the rest of a very long comment as cells, so longer ones are split.
 const LONGEST_LINE: usize = 2000;
 
@@ -24,7 +24,7 @@ impl Credits {
     /// Adds a comment. The first `Name: …` and `Author: …` fill those fields.
     pub fn add(&mut self, comment: &str) -> Result<()> {
         self.bytes += comment.len() + 1;
-        if self.bytes > MOST_BYTES {
+        if self.bytes > MAX_BYTES {
             return Err(Error::pattern("the comments are longer than the limit of 16 MiB"));
         }
         let comment = text::printable(comment.trim_end());

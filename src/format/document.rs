@@ -26,10 +26,10 @@ pub struct Document<'a> {
 
 impl Document<'_> {
     /// The size of `cells`, for a format that writes every one. Fails if that is the bounding box of
-    /// a pattern on the plane, and has more than `most_cells`.
-    pub(super) fn whole_grid(&self, most_cells: u64) -> Result<Size> {
+    /// a pattern on the plane, and has more than `max_cells`.
+    pub(super) fn whole_grid(&self, max_cells: u64) -> Result<Size> {
         let size = self.layout.area.size().ok();
-        size.filter(|size| self.layout.is_grid() || size.cells() <= most_cells).ok_or_else(|| {
+        size.filter(|size| self.layout.is_grid() || size.cells() <= max_cells).ok_or_else(|| {
             Error::argument(format!(
                 "the pattern spans {}, which is too much to write cell by cell; write .mc or .lgrid instead, or .png for a picture",
                 self.layout.area.sides()

@@ -104,9 +104,9 @@ impl Header {
             self.set_rule(scanner, rule)
         } else if line.starts_with("```") {
             Ok(())
-        } else if self.notes.len() >= MOST_TITLES {
+        } else if self.notes.len() >= MAX_TITLES {
             Err(scanner
-                .error(format!("there are more than {MOST_TITLES} lines of words above the cells")))
+                .error(format!("there are more than {MAX_TITLES} lines of words above the cells")))
         } else {
             self.notes.push(format!(
                 "line {} is taken as a title: {}",
@@ -159,7 +159,7 @@ impl Header {
     }
 }
 
-pub const MOST_TITLES: usize = 50;
+pub const MAX_TITLES: usize = 50;
 /// Coordinates stay below this, so that sums of a few cannot overflow.
 pub const FARTHEST: i64 = 1 << 60;
 

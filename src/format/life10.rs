@@ -5,10 +5,10 @@ use std::io::Write;
 use super::document::Document;
 use super::excerpt::{Excerpt, Measured};
 use super::header::{FARTHEST, Header, parse_point, refuse_xlife};
-use super::reader::{Confidence, Glance, Hints, Reader, SPACES_IN_DOUBT, holds_only};
+use super::reader::{Confidence, Hints, Probe, Reader, SPACES_IN_DOUBT, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Point, Space};
 use crate::rule::Rule;
@@ -16,22 +16,27 @@ use crate::sys::text;
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    match glance {
-        Glance::Comment(text) => {
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    match probe {
+        Probe::Comment(text) => {
             let mut words = text.split_whitespace();
             (words.next()? == "#life" && words.next()?.starts_with("1.0"))
                 .then_some(Confidence::Signature)
         }
-        Glance::Line { text, tags, .. } if tags.contains("#p") && holds_only(text, ".o*x") => {
+        Probe::Line { text, tags, .. } if tags.contains("#p") && holds_only(text, ".o*x") => {
             Some(Confidence::Cells)
         }
-        Glance::Line { .. } => Some(Confidence::IfNamed),
+        Probe::Line { .. } => Some(Confidence::IfNamed),
         _ => None,
     }
 }
 
-fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.position = Some(Point::default());
     let mut pen = Point::default();

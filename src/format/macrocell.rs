@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::document::Document;
 use super::excerpt::Excerpt;
 use super::header::Header;
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::Point;
 use crate::quadtree::{
@@ -23,7 +23,7 @@ use crate::sys::text;
 
 /// The level of a file's leaves, which are quarters of ours.
 const SMALL_LEVEL: u32 = 3;
-const MOST_NODES: usize = 1 << 26;
+const MAX_NODES: usize = 1 << 26;
 /// A real file shares its nodes. One that only repeats them for this long is a compressed bomb.
 const REPETITION_SAMPLE: usize = 1 << 18;
 
@@ -47,12 +47,17 @@ struct Definitions {
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Line { text, .. } if text.starts_with("[m2]"))
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Line { text, .. } if text.starts_with("[m2]"))
         .then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
     hints.read_preamble(scanner, header, |scanner, header, line| {
@@ -97,10 +102,10 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
 
 impl Definitions {
     fn add(&mut self, line: &str, header: &Header) -> Result<(), String> {
-        if self.nodes.len() > MOST_NODES {
+        if self.nodes.len() > MAX_NODES {
             return Err(format!(
                 "there are more nodes than the limit of {}",
-                text::grouped(MOST_NODES as u64)
+                text::grouped(MAX_NODES as u64)
             ));
         }
         if self.nodes.len().is_multiple_of(REPETITION_SAMPLE) {
@@ -209,7 +214,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let counts = (LOWEST_BRANCH..=tree.level()).map(|level| tree.branches_at(level).len());
     let numbers = [tree.leaves().len()].into_iter().chain(counts).map(|count| vec![0; count]);
     let mut lines =
-        Lines { out, count: 0, small: FxHashMap::default(), numbers: numbers.collect() };
+        NodeWriter { out, count: 0, small: FxHashMap::default(), numbers: numbers.collect() };
     let root = tree.branches_at(tree.level()).len() as Id - 1;
     if tree.bounds().is_some_and(|bounds| root_square(LEAF_LEVEL).contains(bounds)) {
         let quarters = tree.quarters(LOWEST_BRANCH, root).map(|id| &tree.leaves()[id as usize]);
@@ -220,7 +225,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Writes nodes from the top of the pattern down, each after its quarters.
-struct Lines<'a> {
+struct NodeWriter<'a> {
     out: &'a mut dyn Write,
     count: u32,
     /// The file's number for each 8x8 square, and for each of the tree's nodes from the leaves up.
@@ -228,7 +233,7 @@ struct Lines<'a> {
     numbers: Vec<Vec<u32>>,
 }
 
-impl Lines<'_> {
+impl NodeWriter<'_> {
     /// Writes those of a row of nodes that have not been written.
     fn strip(&mut self, tree: &Tree, level: u32, mut ids: Vec<Id>) -> Result<()> {
         let index = (level - LEAF_LEVEL) as usize;
@@ -287,7 +292,7 @@ impl Lines<'_> {
     }
 
     fn branch(&mut self, level: u32, [nw, ne, sw, se]: [u32; 4]) -> Result<u32> {
-        if self.count as usize >= MOST_NODES {
+        if self.count as usize >= MAX_NODES {
             return Err(Error::argument(
                 "there is too much detail for a macrocell file; write .lgrid or .rle instead",
             ));

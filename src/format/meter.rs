@@ -9,10 +9,10 @@ const WHOLE: u32 = 1 << 16;
 
 /// Clones are the same meter.
 #[derive(Clone, Debug, Default)]
-pub struct Meter(Arc<State>);
+pub struct Meter(Arc<MeterState>);
 
 #[derive(Debug, Default)]
-struct State {
+struct MeterState {
     /// How far the latest pass through the file has got, out of [`WHOLE`].
     progress: AtomicU32,
     is_measured: AtomicBool,
@@ -42,18 +42,18 @@ impl Meter {
 
     /// One pass through `length` bytes.
     pub(super) fn watch(&self, input: Box<dyn Read>, length: u64) -> Box<dyn Read> {
-        Box::new(Pass { input, length, position: 0, meter: self.clone() })
+        Box::new(ReadPass { input, length, position: 0, meter: self.clone() })
     }
 }
 
-struct Pass {
+struct ReadPass {
     input: Box<dyn Read>,
     length: u64,
     position: u64,
     meter: Meter,
 }
 
-impl Read for Pass {
+impl Read for ReadPass {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.meter.is_cancelled() {
             return Err(io::Error::other("reading it was cancelled"));

@@ -7,9 +7,9 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use super::document::Document;
 use super::header::Header;
 use super::raster::check_pixels;
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Size, WordRegion, bits, for_each_row};
 use crate::sys::text;
@@ -22,8 +22,8 @@ const AT_ONCE: usize = 1 << 15;
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Start(bytes) if bytes.starts_with(MAGIC))
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Start(bytes) if bytes.starts_with(MAGIC))
         .then_some(Confidence::Signature)
 }
 
@@ -73,7 +73,7 @@ impl Item {
     }
 }
 
-fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     let array = read_header(&mut input)?;
     let &[rows, columns] = array.shape() else {

@@ -1,10 +1,10 @@
 //! Lists of coordinates with no header. Only the user knows what their numbers mean.
 
 use super::header::{DeclaredSize, Header, holds_pairs, parse_numbers};
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Point, Size};
 use crate::sys::text;
@@ -14,12 +14,12 @@ pub const fn reader<const ROW_FIRST: bool, const SIZED: bool>() -> Reader {
     Reader { claims, read: read::<ROW_FIRST, SIZED> }
 }
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Line { .. }).then_some(Confidence::IfNamed)
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Line { .. }).then_some(Confidence::IfNamed)
 }
 
 fn read<const ROW_FIRST: bool, const SIZED: bool>(
-    source: &Source,
+    source: &ByteSource,
     hints: Hints<'_>,
     header: &mut Header,
     sink: &mut Sink<'_>,

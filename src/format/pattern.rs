@@ -9,9 +9,9 @@ use super::apgcode::is_apgcode;
 use super::header::Header;
 use super::meter::Meter;
 use super::reader::{Confidence, Hints};
-use super::sink::{Loader, Measure, Sink};
-use super::sniff::{self, Identity};
-use super::source::Source;
+use super::sink::{BoundsSink, Loader, Sink};
+use super::sniff::{self, DetectedFormat};
+use super::source::ByteSource;
 use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};
@@ -28,8 +28,8 @@ use crate::sys::text;
 /// is streamed into the simulation.
 #[derive(Clone)]
 pub struct Pattern {
-    source: Source,
-    identity: Identity,
+    source: ByteSource,
+    identity: DetectedFormat,
     options: ReadOptions,
     /// What to call it in messages.
     label: String,
@@ -84,7 +84,7 @@ impl ReadOptions {
     /// As [`Pattern::open`], with these options.
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Pattern> {
         let label = text::printable(&path.as_ref().display().to_string());
-        let source = Source::open(path.as_ref(), &|start| self.vet(start));
+        let source = ByteSource::open(path.as_ref(), &|start| self.check_prefix(start));
         let mut pattern = Pattern::measure(source, self, label)?;
         pattern.header.provenance.file = std::path::absolute(path).ok();
         Ok(pattern)
@@ -103,7 +103,11 @@ impl ReadOptions {
     }
 
     pub(crate) fn read_labelled(&self, input: impl Read, label: &str) -> Result<Pattern> {
-        Pattern::measure(Source::spool(input, &|start| self.vet(start)), self, label.into())
+        Pattern::measure(
+            ByteSource::spool(input, &|start| self.check_prefix(start)),
+            self,
+            label.into(),
+        )
     }
 
     /// Whether they could apply to a pattern that is named, and has no file.
@@ -111,7 +115,7 @@ impl ReadOptions {
         self.alive.is_none() && self.format.is_none_or(|format| format == Format::Apgcode)
     }
 
-    fn identify(&self, source: &Source) -> Result<Identity> {
+    fn identify(&self, source: &ByteSource) -> Result<DetectedFormat> {
         let identity = sniff::identify(source, self.format)?;
         match identity.confidence {
             _ if self.alive.is_none() => Ok(identity),
@@ -127,12 +131,12 @@ impl ReadOptions {
         }
     }
 
-    fn hints(&self, identity: Identity) -> Hints<'_> {
+    fn hints(&self, identity: DetectedFormat) -> Hints<'_> {
         Hints { preamble: identity.preamble, alive: self.alive.as_deref() }
     }
 
     /// Fails if the start of a long stream shows that it is not a pattern.
-    fn vet(&self, start: &Source) -> Result<()> {
+    fn check_prefix(&self, start: &ByteSource) -> Result<()> {
         let identity = self.identify(start)?;
         if identity.confidence == Confidence::LastResort {
             board::check(start, self.hints(identity))
@@ -141,7 +145,12 @@ impl ReadOptions {
         }
     }
 
-    fn decode(&self, source: &Source, identity: Identity, mut sink: Sink<'_>) -> Result<Header> {
+    fn decode(
+        &self,
+        source: &ByteSource,
+        identity: DetectedFormat,
+        mut sink: Sink<'_>,
+    ) -> Result<Header> {
         let mut header = Header::default();
         (identity.format.codec().reader.read)(
             source,
@@ -168,7 +177,7 @@ impl Pattern {
     /// Reads a file's contents.
     pub fn from_bytes(bytes: impl AsRef<[u8]>) -> Result<Self> {
         Self::measure(
-            Ok(Source::Memory(bytes.as_ref().into())),
+            Ok(ByteSource::Memory(bytes.as_ref().into())),
             &ReadOptions::new(),
             "the pattern".into(),
         )
@@ -204,7 +213,7 @@ impl Pattern {
 
     fn of_own_text(name: &str, contents: &str) -> Result<Self> {
         let mut pattern = Self::measure(
-            Ok(Source::Memory(contents.as_bytes().into())),
+            Ok(ByteSource::Memory(contents.as_bytes().into())),
             &ReadOptions::new(),
             text::printable(name),
         )?;
@@ -270,14 +279,14 @@ impl Pattern {
         Ok(cells)
     }
 
-    fn measure(source: Result<Source>, options: &ReadOptions, label: String) -> Result<Self> {
+    fn measure(source: Result<ByteSource>, options: &ReadOptions, label: String) -> Result<Self> {
         let measure = || -> Result<Self> {
             let source = match &options.meter {
-                Some(meter) => Source::Metered(Box::new(source?), meter.clone()),
+                Some(meter) => ByteSource::Metered(Box::new(source?), meter.clone()),
                 None => source?,
             };
             let identity = options.identify(&source)?;
-            let mut measure = Measure::new();
+            let mut measure = BoundsSink::new();
             let mut header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
             options.meter.iter().for_each(Meter::finish_measuring);
             let in_order = measure.in_order;

@@ -5,22 +5,22 @@ use std::io::{BufRead, Read, Write};
 use super::document::Document;
 use super::header::{DeclaredSize, Header};
 use super::raster::{self, check_pixels};
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Size, WordRegion, for_each_row};
 use crate::sys::text;
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    let is_ours = match glance {
-        Glance::Start([b'P', b'4', gap, next, ..]) => {
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    let is_ours = match probe {
+        Probe::Start([b'P', b'4', gap, next, ..]) => {
             b" \t\r\n#".contains(gap) && (next.is_ascii_digit() || b"#\n ".contains(next))
         }
-        Glance::Line { text, is_first: true, .. } => {
+        Probe::Line { text, is_first: true, .. } => {
             let mut words = text.split_whitespace();
             let continues = |word: &str| word.starts_with(|c: char| c == '#' || c.is_ascii_digit());
             words.next() == Some("p1") && words.next().is_none_or(continues)
@@ -30,7 +30,7 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
     is_ours.then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     if input.fill_buf()?.starts_with(b"P4") {
         let size = read_header(header, || Ok(input.by_ref().bytes().next().transpose()?))?;

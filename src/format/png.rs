@@ -7,16 +7,16 @@ use png::{BitDepth, ColorType};
 use super::document::Document;
 use super::header::Header;
 use super::raster::{self, Framing, Raster, Scale, check_pixels};
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Layout, Point, WordRegion, for_each_row};
 
 const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The most that decoding holds at once: a row, or the whole of an interlaced picture.
-const MOST_BYTES: usize = 256 << 20;
+const MAX_BYTES: usize = 256 << 20;
 /// Viewers manage a picture up to this side and this area. A larger grid is shaded to fit 4096.
 const COMFORTABLE_SIDE: u32 = 65_535;
 const COMFORTABLE_PIXELS: u64 = 1 << 28;
@@ -48,18 +48,18 @@ impl Seek for Unseekable {
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Start(bytes) if bytes.starts_with(MAGIC))
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Start(bytes) if bytes.starts_with(MAGIC))
         .then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let input = source.bytes()?;
     let damaged = |error: png::DecodingError| {
         Error::pattern(format!("the PNG cannot be read: {error}")).caused_by(error)
     };
     let mut decoder =
-        png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MOST_BYTES });
+        png::Decoder::new_with_limits(Unseekable(input), png::Limits { bytes: MAX_BYTES });
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
@@ -90,7 +90,7 @@ fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>)
             0;
             reader
                 .output_buffer_size()
-                .filter(|&bytes| bytes <= MOST_BYTES)
+                .filter(|&bytes| bytes <= MAX_BYTES)
                 .ok_or_else(too_large)?
         ];
         reader.next_frame(&mut frame).map_err(damaged)?;

@@ -9,10 +9,10 @@ use crate::quadtree::{PlaneCells, Shading};
 use crate::sys::text;
 
 /// The most pixels in a picture that is read or written: 2^38, or 32 GiB of cells.
-const MOST_PIXELS: u64 = 1 << 38;
+const MAX_PIXELS: u64 = 1 << 38;
 
 /// Nothing else limits a picture of the plane, where a slip in the scale could fill a disk.
-const MOST_PIXELS_OF_PLANE: u64 = 1 << 32;
+const MAX_PIXELS_OF_PLANE: u64 = 1 << 32;
 const PIXELS_AT_ONCE: usize = 1 << 18;
 /// On the plane, a stream of gliders may fill a billionth of each pixel. It is at least this dark.
 const FAINTEST: f32 = 0.35;
@@ -25,7 +25,7 @@ const LINE_GREY: u8 = 176;
 type Emit<'a> = &'a mut dyn FnMut(&mut dyn Iterator<Item = f32>) -> Result<()>;
 
 pub fn check_pixels(width: u64, height: u64) -> Result<Size> {
-    if width.saturating_mul(height) > MOST_PIXELS {
+    if width.saturating_mul(height) > MAX_PIXELS {
         return Err(Error::pattern(format!(
             "a picture of {width}x{height} is past the limit of 2^38 pixels"
         )));
@@ -188,11 +188,11 @@ impl Framing {
             let pixels = cells.div_ceil(scale.cells).saturating_mul(scale.pixels.into());
             pixels.saturating_add(has_grid_lines.into())
         });
-        let most_pixels = if layout.is_grid() { MOST_PIXELS } else { MOST_PIXELS_OF_PLANE };
+        let max_pixels = if layout.is_grid() { MAX_PIXELS } else { MAX_PIXELS_OF_PLANE };
         match Size::checked(width, height) {
             Ok(pixels)
                 if width.max(height) <= u128::from(longest_side)
-                    && pixels.cells() <= most_pixels =>
+                    && pixels.cells() <= max_pixels =>
             {
                 let framing = Self { has_grid_lines, ..self };
                 Ok(Raster { area, scale, pixels, framing })

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::header::Header;
 use super::scanner::Scanner;
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::Result;
 
 pub const SPACES_IN_DOUBT: &str =
@@ -14,20 +14,20 @@ pub const KNOWN_FORMATS: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.
 pub const COUNTED_ROWS: &str = "dblife's counted rows, such as `5.O`, are not supported; open the file in Golly and save it as RLE";
 
 /// How much of a line is enough to recognise it.
-pub const GLANCE: usize = 4096;
+pub const PROBE_BYTES: usize = 4096;
 
 /// One format's side of reading.
 #[derive(Clone, Copy)]
 pub struct Reader {
-    /// How sure it is that a glance shows a file of its own. Glances go from the top of the file.
-    pub claims: fn(Glance<'_>) -> Option<Confidence>,
+    /// How sure it is that a probe shows a file of its own. Probes go from the top of the file.
+    pub claims: fn(Probe<'_>) -> Option<Confidence>,
     /// Fills the header, and sends the live cells to the sink. It is called once for each pass.
-    pub read: fn(&Source, Hints<'_>, &mut Header, &mut Sink<'_>) -> Result<()>,
+    pub read: fn(&ByteSource, Hints<'_>, &mut Header, &mut Sink<'_>) -> Result<()>,
 }
 
 /// A part of a file whose format is not known yet. Lines are trimmed and in lower case.
 #[derive(Clone, Copy)]
-pub enum Glance<'a> {
+pub enum Probe<'a> {
     /// The first bytes, once decompressed.
     Start(&'a [u8]),
     /// A line that starts with `#` or `!`.

@@ -6,10 +6,10 @@ use std::ops::Range;
 use super::document::Document;
 use super::excerpt::{Excerpt, Measured};
 use super::header::{DeclaredSize, FARTHEST, Header, parse_point};
-use super::reader::{Confidence, GLANCE, Glance, Hints, Reader, holds_only};
+use super::reader::{Confidence, Hints, PROBE_BYTES, Probe, Reader, holds_only};
 use super::scanner::{Scanner, is_space};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{COORDINATE_BITS, Point};
 use crate::sys::text;
@@ -39,8 +39,8 @@ fn find_header(line: &[u8]) -> Option<Range<usize>> {
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    let Glance::Line { text, .. } = glance else { return None };
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    let Probe::Line { text, .. } = probe else { return None };
     let runs = text.split('!').next().unwrap_or_default();
     let is_runs =
         holds_only(runs, "0123456789bo$") && runs.contains(['b', 'o', '$']) && !text.contains(' ');
@@ -56,16 +56,21 @@ fn claims(glance: Glance<'_>) -> Option<Confidence> {
     }
 }
 
-fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.follows_golly = true;
     hints.read_preamble(scanner, header, read_comment)?;
     scanner.skip_whitespace()?;
-    let glance = scanner.peek_line(GLANCE)?;
-    let span = find_header(glance);
+    let probe = scanner.peek_line(PROBE_BYTES)?;
+    let span = find_header(probe);
     let has_header = span.is_some();
     if let Some(span) = span {
-        let line = String::from_utf8_lossy(&glance[span.clone()]).into_owned();
+        let line = String::from_utf8_lossy(&probe[span.clone()]).into_owned();
         scanner.consume(span.end);
         read_header(scanner, header, line.trim())?;
     }
@@ -78,18 +83,18 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
         match stop {
             None if at_end => break,
             None => {}
-            Some(Stop::End) => return read_trailer(scanner, header),
-            Some(Stop::Comment) => {
+            Some(PauseReason::End) => return read_trailer(scanner, header),
+            Some(PauseReason::Comment) => {
                 let line = scanner.take_line()?;
                 read_comment(scanner, header, &format!("#{line}"))?;
             }
-            Some(Stop::Letter(letter)) => {
+            Some(PauseReason::Letter(letter)) => {
                 let next = scanner.peek()?;
                 if cursor.learn(letter, next, header).map_err(|cause| scanner.error(cause))? {
                     scanner.back();
                 }
             }
-            Some(Stop::TooLarge) => {
+            Some(PauseReason::TooLarge) => {
                 return Err(scanner.error("the counts go past the limit of 2^60 cells a side"));
             }
         }
@@ -208,7 +213,7 @@ fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
 }
 
 /// Why the inner loop has handed back control.
-enum Stop {
+enum PauseReason {
     End,
     Comment,
     /// A byte that has no meaning yet.
@@ -217,7 +222,7 @@ enum Stop {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Meaning {
+enum TagMeaning {
     Unknown,
     Dead,
     Alive,
@@ -233,53 +238,57 @@ struct Cursor {
     /// The column at which the first line of cells ended.
     first_line_end: Option<u64>,
     /// What each byte means. An unusual letter gets its meaning when it is first met.
-    meanings: [Meaning; 256],
+    meanings: [TagMeaning; 256],
 }
 
 impl Cursor {
     fn new(header: &Header) -> Self {
         let meanings = std::array::from_fn(|byte| match byte as u8 {
-            b'0'..=b'9' => Meaning::Digit,
-            b'b' | b'.' => Meaning::Dead,
-            b'o' => Meaning::Alive,
-            b'B' if header.marked_states.is_some() => Meaning::Dead,
-            byte if is_space(byte) => Meaning::Space,
-            _ => Meaning::Unknown,
+            b'0'..=b'9' => TagMeaning::Digit,
+            b'b' | b'.' => TagMeaning::Dead,
+            b'o' => TagMeaning::Alive,
+            b'B' if header.marked_states.is_some() => TagMeaning::Dead,
+            byte if is_space(byte) => TagMeaning::Space,
+            _ => TagMeaning::Unknown,
         });
         Self { x: 0, y: 0, count: 0, first_line_end: None, meanings }
     }
 
     /// Decodes as much of `bytes` as it can, and returns how many it took.
-    fn decode(&mut self, bytes: &[u8], sink: &mut Sink<'_>) -> Result<(usize, Option<Stop>)> {
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        sink: &mut Sink<'_>,
+    ) -> Result<(usize, Option<PauseReason>)> {
         for (taken, &byte) in (1..).zip(bytes) {
             match self.meanings[usize::from(byte)] {
-                Meaning::Digit => self.count = self.count * 10 + u64::from(byte - b'0'),
-                Meaning::Space if byte == b'\n' && self.x > 0 => {
+                TagMeaning::Digit => self.count = self.count * 10 + u64::from(byte - b'0'),
+                TagMeaning::Space if byte == b'\n' && self.x > 0 => {
                     _ = self.first_line_end.get_or_insert(self.x)
                 }
-                Meaning::Space => {}
-                Meaning::Dead => self.x += std::mem::take(&mut self.count).max(1),
-                Meaning::Alive => {
+                TagMeaning::Space => {}
+                TagMeaning::Dead => self.x += std::mem::take(&mut self.count).max(1),
+                TagMeaning::Alive => {
                     let length = std::mem::take(&mut self.count).max(1);
                     sink.run(self.x as i64, self.y as i64, length)?;
                     self.x += length;
                     // These are cells only until a state's letter follows them.
                     if matches!(byte, b'x' | b'y') {
-                        self.meanings[usize::from(byte)] = Meaning::Unknown;
+                        self.meanings[usize::from(byte)] = TagMeaning::Unknown;
                     }
                 }
-                Meaning::Unknown => match byte {
+                TagMeaning::Unknown => match byte {
                     b'$' => {
                         self.x = 0;
                         self.y += std::mem::take(&mut self.count).max(1);
                     }
-                    b'!' => return Ok((taken, Some(Stop::End))),
-                    b'#' => return Ok((taken, Some(Stop::Comment))),
-                    _ => return Ok((taken, Some(Stop::Letter(byte)))),
+                    b'!' => return Ok((taken, Some(PauseReason::End))),
+                    b'#' => return Ok((taken, Some(PauseReason::Comment))),
+                    _ => return Ok((taken, Some(PauseReason::Letter(byte)))),
                 },
             }
             if self.count.max(self.x).max(self.y) > LONGEST {
-                return Ok((taken, Some(Stop::TooLarge)));
+                return Ok((taken, Some(PauseReason::TooLarge)));
             }
         }
         Ok((bytes.len(), None))
@@ -288,7 +297,7 @@ impl Cursor {
     /// Gives an unusual letter its meaning, and says whether it is a cell by itself.
     fn learn(&mut self, letter: u8, next: Option<u8>, header: &Header) -> Result<bool, String> {
         let state_of = |letter: u8| u32::from(letter.to_ascii_uppercase() - b'A') + 1;
-        let has_met = |letter: u8| self.meanings[usize::from(letter)] != Meaning::Unknown;
+        let has_met = |letter: u8| self.meanings[usize::from(letter)] != TagMeaning::Unknown;
         // `B` and `O` are states 2 and 15, unless a two-state pattern was typed in capitals.
         let in_capitals = header.marked_states.is_none()
             && !has_met(b'A')
@@ -314,7 +323,8 @@ impl Cursor {
                 ));
             }
         };
-        self.meanings[usize::from(letter)] = if alive { Meaning::Alive } else { Meaning::Dead };
+        self.meanings[usize::from(letter)] =
+            if alive { TagMeaning::Alive } else { TagMeaning::Dead };
         Ok(true)
     }
 }
@@ -329,7 +339,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;
     writeln!(out, "x = {width}, y = {height}, rule = {}", document.rule_spec())?;
-    let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
+    let mut lines = LineWrapper { out, text: Vec::new(), line_start: 0 };
     let mut row: u64 = 0;
     let mut column: u64 = 0;
     excerpt.for_each_run(document, |y, run| {
@@ -346,13 +356,13 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
 }
 
 /// Fills lines with tokens, splitting none.
-struct Lines<'a> {
+struct LineWrapper<'a> {
     out: &'a mut dyn Write,
     text: Vec<u8>,
     line_start: usize,
 }
 
-impl Lines<'_> {
+impl LineWrapper<'_> {
     #[inline]
     fn token(&mut self, count: u64, symbol: u8) -> io::Result<()> {
         if count == 0 {

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::sys::text;
 
@@ -21,7 +21,7 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn new(source: &Source) -> Result<Self> {
+    pub fn new(source: &ByteSource) -> Result<Self> {
         let input = Box::new(text::decoded(source.bytes()?));
         Ok(Self {
             input,

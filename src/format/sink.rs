@@ -8,7 +8,7 @@ use crate::quadtree::{Sketch, Tree};
 
 /// One of the passes over a file. It is an enum so that a decoder's inner loop inlines it.
 pub enum Sink<'a> {
-    Measure(&'a mut Measure),
+    Measure(&'a mut BoundsSink),
     Load(Loader<'a>),
     Sketch(&'a mut Sketch),
 }
@@ -57,14 +57,14 @@ impl Sink<'_> {
 }
 
 /// Finds the bounds of the live cells, and whether they come from the top down.
-pub struct Measure {
+pub struct BoundsSink {
     /// Inside out until there is a cell.
     bounds: Rect<i64>,
     pub in_order: bool,
     pub tree: Option<Tree>,
 }
 
-impl Measure {
+impl BoundsSink {
     pub fn new() -> Self {
         let nothing = Range { start: i64::MAX, end: i64::MIN };
         Self { bounds: Rect::spanning(nothing.clone(), nothing), in_order: true, tree: None }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Document;
 use super::header::{Count, Header};
-use super::reader::{Confidence, Glance, Hints, Reader};
+use super::reader::{Confidence, Hints, Probe, Reader};
 use super::sink::Sink;
-use super::source::Source;
+use super::source::ByteSource;
 use crate::error::{Error, Result};
 use crate::grid::{Edges, Point, Rectangle, Size, Soup, Space, Topology, WordRegion, bits};
 use crate::quadtree::Tree;
@@ -32,7 +32,7 @@ fn damaged(how: &str) -> Error {
 
 /// The first block, as JSON.
 #[derive(Serialize, Deserialize)]
-struct Description {
+struct SnapshotHeader {
     /// These three are null for the plane, unless the file has it as rows.
     width: Option<u32>,
     height: Option<u32>,
@@ -65,7 +65,7 @@ enum Landmark {
     LastRow(Count),
 }
 
-impl Description {
+impl SnapshotHeader {
     fn size(&self) -> Option<Size> {
         Size::new(self.width?, self.height?).ok()
     }
@@ -161,12 +161,12 @@ fn read_number(input: &mut impl Read) -> Result<u32> {
 
 pub const READER: Reader = Reader { claims, read };
 
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Start(bytes) if bytes.starts_with(MAGIC))
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Start(bytes) if bytes.starts_with(MAGIC))
         .then_some(Confidence::Signature)
 }
 
-fn read(source: &Source, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
     let mut input = source.bytes()?;
     read_bytes(&mut input, MAGIC.len())?;
     let version = read_number(&mut input)?;
@@ -242,12 +242,14 @@ fn read_rows(
     Ok(())
 }
 
-fn read_description(json: &[u8], header: &mut Header) -> Result<Description> {
-    let description: Description = serde_json::from_slice(json).map_err(io::Error::from)?;
+fn read_description(json: &[u8], header: &mut Header) -> Result<SnapshotHeader> {
+    let description: SnapshotHeader = serde_json::from_slice(json).map_err(io::Error::from)?;
     let space = match description {
-        Description { grid: Some(ref grid), .. } => suffix::parse(grid).map_err(Error::pattern)?,
+        SnapshotHeader { grid: Some(ref grid), .. } => {
+            suffix::parse(grid).map_err(Error::pattern)?
+        }
         _ if description.plane.is_some() || description.corner_on_plane().is_some() => Space::Plane,
-        Description { width: Some(width), height: Some(height), edges: Some(edges), .. } => {
+        SnapshotHeader { width: Some(width), height: Some(height), edges: Some(edges), .. } => {
             Space::Grid(Topology::new(Size::new(width, height)?, edges.0).checked()?)
         }
         _ => Space::Plane,
@@ -279,7 +281,7 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let version = if tree.is_some() { WITH_TREE } else { WITH_ROWS };
     let is_plain = space == Space::Plane || grid.and_then(Topology::plain).is_some();
     let provenance = document.provenance;
-    let description = Description {
+    let description = SnapshotHeader {
         width: grid.map(|grid| grid.size.width()),
         height: grid.map(|grid| grid.size.height()),
         edges: grid.map(|grid| AsText(grid.edges)),

@@ -2,46 +2,46 @@
 
 use std::collections::HashSet;
 
-use super::header::{Header, MOST_TITLES};
-use super::reader::{Confidence, GLANCE, Glance, KNOWN_FORMATS, is_title};
+use super::header::{Header, MAX_TITLES};
+use super::reader::{Confidence, KNOWN_FORMATS, PROBE_BYTES, Probe, is_title};
 use super::scanner::Scanner;
-use super::source::Source;
+use super::source::ByteSource;
 use super::table::Format;
 use crate::error::{Error, Result};
 use crate::sys::text;
 
 /// How many comments' first words are remembered.
-const MOST_TAGS: usize = 1000;
+const MAX_TAGS: usize = 1000;
 
 /// A file's format, and where its cells start.
 #[derive(Clone, Copy)]
-pub struct Identity {
+pub struct DetectedFormat {
     pub format: Format,
     pub confidence: Confidence,
     /// How many lines that are not blank come before the one that was claimed.
     pub preamble: usize,
 }
 
-/// The format that is surest of a glance, if any is at least as sure as `least`.
+/// The format that is surest of a probe, if any is at least as sure as `least`.
 fn surest(
     formats: &[Format],
-    glance: Glance<'_>,
+    probe: Probe<'_>,
     least: Confidence,
     preamble: usize,
-) -> Option<Identity> {
+) -> Option<DetectedFormat> {
     let claims = formats.iter().filter_map(|&format| {
-        let confidence = (format.codec().reader.claims)(glance).filter(|&found| found >= least)?;
-        Some(Identity { format, confidence, preamble })
+        let confidence = (format.codec().reader.claims)(probe).filter(|&found| found >= least)?;
+        Some(DetectedFormat { format, confidence, preamble })
     });
     claims.min_by_key(|identity| std::cmp::Reverse(identity.confidence))
 }
 
 /// Recognises a file, or if its format is `named`, finds where its cells start.
-pub fn identify(source: &Source, named: Option<Format>) -> Result<Identity> {
+pub fn identify(source: &ByteSource, named: Option<Format>) -> Result<DetectedFormat> {
     let formats = if named.is_some() { named.as_slice() } else { Format::ALL };
     let mut bytes = source.bytes()?;
     let start = bytes.fill_buf()?;
-    if let Some(identity) = surest(formats, Glance::Start(start), Confidence::Signature, 0) {
+    if let Some(identity) = surest(formats, Probe::Start(start), Confidence::Signature, 0) {
         return Ok(identity);
     }
     let foreign = match start {
@@ -60,38 +60,38 @@ pub fn identify(source: &Source, named: Option<Format>) -> Result<Identity> {
 }
 
 /// Shows the readers one line after another, until one of them claims the file.
-fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<Identity>> {
+fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<DetectedFormat>> {
     let weakest = if formats.len() == 1 { Confidence::IfNamed } else { Confidence::LastResort };
     let mut titles: usize = 0;
     let mut preamble: usize = 0;
     let mut tags: HashSet<String> = HashSet::new();
     // Collecting the comments applies their limit.
     let mut comments = Header::default();
-    while scanner.skip_whitespace()?.is_some() && titles < MOST_TITLES {
-        let text = &String::from_utf8_lossy(scanner.peek_line(GLANCE)?).trim().to_lowercase();
+    while scanner.skip_whitespace()?.is_some() && titles < MAX_TITLES {
+        let text = &String::from_utf8_lossy(scanner.peek_line(PROBE_BYTES)?).trim().to_lowercase();
         if let Some(refusal) = refusal(text) {
             scanner.consume(1);
             return Err(scanner.error(refusal).advise(KNOWN_FORMATS));
         }
         let is_comment = text.starts_with(['#', '!']);
-        let glance = if is_comment {
-            Glance::Comment(text)
+        let probe = if is_comment {
+            Probe::Comment(text)
         } else {
-            Glance::Line { text, is_first: preamble == 0, tags: &tags }
+            Probe::Line { text, is_first: preamble == 0, tags: &tags }
         };
         let least = if !is_comment && is_title(text) { Confidence::Cells } else { weakest };
-        if let Some(identity) = surest(formats, glance, least, preamble) {
+        if let Some(identity) = surest(formats, probe, least, preamble) {
             return Ok(Some(identity));
         }
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;
-        if is_comment && tags.len() < MOST_TAGS {
+        if is_comment && tags.len() < MAX_TAGS {
             tags.extend(text.split_whitespace().next().map(str::to_owned));
         }
         titles += usize::from(!is_comment);
         preamble += 1;
     }
-    Ok(surest(formats, Glance::End, weakest, preamble))
+    Ok(surest(formats, Probe::End, weakest, preamble))
 }
 
 /// Why a file with this lower-case line cannot be read, if the line shows that.

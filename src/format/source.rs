@@ -13,18 +13,18 @@ use crate::sys::gzip;
 const SMALL: u64 = 16 << 20;
 
 /// Looks at the start of a long stream, and fails if the rest is not worth keeping.
-pub type Vet<'a> = &'a dyn Fn(&Source) -> Result<()>;
+pub type PrefixCheck<'a> = &'a dyn Fn(&ByteSource) -> Result<()>;
 
 #[derive(Clone)]
-pub enum Source {
+pub enum ByteSource {
     Memory(Arc<[u8]>),
     /// Held open, so that it is the same file even after its name is given to another.
     File(Arc<Mutex<File>>),
     Metered(Box<Self>, Meter),
 }
 
-impl Source {
-    pub fn open(path: &Path, vet: Vet<'_>) -> Result<Self> {
+impl ByteSource {
+    pub fn open(path: &Path, check_prefix: PrefixCheck<'_>) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::pattern("it is a folder, not a pattern file"));
         }
@@ -33,12 +33,12 @@ impl Source {
         if metadata.is_file() && metadata.len() > SMALL {
             Ok(Self::File(Arc::new(Mutex::new(file))))
         } else {
-            Self::spool(file, vet)
+            Self::spool(file, check_prefix)
         }
     }
 
     /// Keeps a stream that can be read only once: in memory, or in a temporary file if it is long.
-    pub fn spool(mut input: impl Read, vet: Vet<'_>) -> Result<Self> {
+    pub fn spool(mut input: impl Read, check_prefix: PrefixCheck<'_>) -> Result<Self> {
         let mut start: Vec<u8> = Vec::new();
         if input.by_ref().take(SMALL + 1).read_to_end(&mut start)? as u64 <= SMALL {
             return Ok(Self::Memory(start.into()));
@@ -46,7 +46,7 @@ impl Source {
         let mut file = tempfile::tempfile()?;
         file.write_all(&start)?;
         // An endless stream of something else must not fill the disk.
-        vet(&Self::Memory(start.into()))?;
+        check_prefix(&Self::Memory(start.into()))?;
         io::copy(&mut input, &mut file)?;
         Ok(Self::File(Arc::new(Mutex::new(file))))
     }

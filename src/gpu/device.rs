@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use wgpu::{Adapter, AdapterInfo, CommandBuffer, ErrorFilter, SubmissionIndex};
 
-use super::mishap::{Mishap, Mishaps};
+use super::driver_fault::{DriverFault, DriverFaults};
 use super::profile::Profile;
 use super::{adapters, memory};
 use crate::error::{Error, Result};
-use crate::sys::{Recent, panics, text};
+use crate::sys::{Cache, panics, text};
 
 /// How long a device that draws is left between polls.
 const POLLING_INTERVAL: Duration = Duration::from_micros(200);
 /// Work that has not finished after this many may never, which only a real wait will report.
-const MOST_POLLS: u32 = 5000;
+const MAX_POLLS: u32 = 5000;
 
 /// What planning needs to know about a device.
 #[derive(Clone, Copy, Debug)]
@@ -51,14 +51,14 @@ pub struct Gpu {
     pub info: AdapterInfo,
     pub profile: Profile,
     pub limits: Limits,
-    pub mishaps: Mishaps,
+    pub driver_faults: DriverFaults,
     /// Whether another thread shows frames with it, which waiting must not hold up.
     pub is_drawing: bool,
     /// The first thing that went wrong outside a scope. Nothing is trusted after it.
     fault: Arc<OnceLock<Error>>,
     submitting: Arc<Mutex<()>>,
     /// Compiled shaders by their source, which simulations of one size and rule have in common.
-    pub pipelines: Arc<Recent<String, wgpu::ComputePipeline>>,
+    pub pipelines: Arc<Cache<String, wgpu::ComputePipeline>>,
 }
 
 impl Gpu {
@@ -101,11 +101,11 @@ impl Gpu {
             info,
             profile,
             limits,
-            mishaps: Mishaps::default(),
+            driver_faults: DriverFaults::default(),
             is_drawing: false,
             fault,
             submitting: Arc::default(),
-            pipelines: Arc::new(Recent::new(32)),
+            pipelines: Arc::new(Cache::new(32)),
         })
     }
 
@@ -130,7 +130,7 @@ impl Gpu {
     }
 
     /// Fails from now on, since work that the driver called finished was never done.
-    pub fn condemn(&self) -> Error {
+    pub fn mark_failed(&self) -> Error {
         let dropped = || {
             Error::device(format!("{} dropped some of its work without reporting it", self.label()))
                 .advise("it may be overloaded or short of memory")
@@ -165,7 +165,7 @@ impl Gpu {
     ) -> Result<SubmissionIndex> {
         self.check()?;
         let _only_us = self.exclusively();
-        let is_dropped = self.mishaps.strikes(Mishap::DropSubmission);
+        let is_dropped = self.driver_faults.strikes(DriverFault::DropSubmission);
         let submission = self.queue.submit(commands.into_iter().filter(|_| !is_dropped));
         self.check().map(|()| submission)
     }
@@ -192,7 +192,7 @@ impl Gpu {
     fn poll_until_idle(&self) {
         let (sender, finished) = mpsc::channel();
         self.queue.on_submitted_work_done(move || _ = sender.send(()));
-        for _ in 0..MOST_POLLS {
+        for _ in 0..MAX_POLLS {
             _ = self.device.poll(wgpu::PollType::Poll);
             if finished.try_recv() != Err(TryRecvError::Empty) {
                 return;

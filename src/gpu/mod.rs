@@ -3,8 +3,8 @@
 pub mod adapters;
 mod cells;
 mod device;
+mod driver_fault;
 mod memory;
-mod mishap;
 mod profile;
 pub mod resources;
 pub mod shader;
@@ -12,6 +12,6 @@ mod transfer;
 
 pub use cells::{DeviceBand, DeviceCells};
 pub use device::{Gpu, Limits};
-pub use mishap::Mishap;
+pub use driver_fault::DriverFault;
 pub use profile::{DeviceClass, Family, Profile};
 pub use transfer::Transfer;

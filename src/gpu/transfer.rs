@@ -125,7 +125,7 @@ impl Transfer {
         let has_arrived = view[receipt_at as usize..] == self.serial.to_ne_bytes();
         drop(view);
         self.staging.unmap();
-        if has_arrived { self.gpu.check() } else { Err(self.gpu.condemn()) }
+        if has_arrived { self.gpu.check() } else { Err(self.gpu.mark_failed()) }
     }
 }
 

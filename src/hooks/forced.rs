@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::faults::{Fault, FaultyEngine};
 use crate::engine::EngineOptions;
 use crate::engine::cpu::simd;
-use crate::engine::gpu::shape::Shape;
+use crate::engine::gpu::shape::KernelShape;
 use crate::error::Result;
-use crate::gpu::{Gpu, Limits, Mishap, Profile, adapters};
+use crate::gpu::{DriverFault, Gpu, Limits, Profile, adapters};
 use crate::plane::{Method, Plane};
 use crate::simulation::{Simulation, SimulationBuilder};
 
@@ -34,13 +34,13 @@ impl Device {
         device
     }
 
-    /// Has the device and its clones suffer `mishap` once, after letting some chances go by.
-    pub fn plan(&self, mishap: Mishap, chances_first: u32) {
-        self.0.mishaps.plan(mishap, chances_first);
+    /// Has the device and its clones suffer `driver_fault` once, after letting some chances go by.
+    pub fn plan(&self, driver_fault: DriverFault, chances_first: u32) {
+        self.0.driver_faults.plan(driver_fault, chances_first);
     }
 
-    pub fn has_mishap_pending(&self) -> bool {
-        self.0.mishaps.is_pending()
+    pub fn has_fault_pending(&self) -> bool {
+        self.0.driver_faults.is_pending()
     }
 
     /// Loses the device, as a driver reset would.
@@ -70,7 +70,7 @@ pub trait Forced: Sized {
         self
     }
 
-    fn shape(mut self, shape: Shape) -> Self {
+    fn shape(mut self, shape: KernelShape) -> Self {
         self.options().gpu.shape = Some(shape);
         self
     }

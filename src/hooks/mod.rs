@@ -15,6 +15,6 @@ pub use offscreen::Offscreen;
 pub use shaders::{CircuitShader, PROFILES, circuit_shaders, ensemble_shaders, shader_sources};
 
 pub use crate::engine::gpu::packing::Packing;
-pub use crate::engine::gpu::shape::Shape;
-pub use crate::gpu::{Limits, Mishap, Profile};
+pub use crate::engine::gpu::shape::KernelShape;
+pub use crate::gpu::{DriverFault, Limits, Profile};
 pub use crate::plane::Method;

@@ -3,8 +3,8 @@
 use crate::engine::Domain;
 use crate::engine::gpu::packing::Packing;
 use crate::engine::gpu::plan::Plan;
-use crate::engine::gpu::programs::{self, Fixed};
-use crate::engine::gpu::shape::Shape;
+use crate::engine::gpu::programs::{self, FixedShader};
+use crate::engine::gpu::shape::KernelShape;
 use crate::engine::gpu::{codegen, defaults};
 use crate::error::Result;
 use crate::gpu::{DeviceClass, Family, Limits, Profile};
@@ -41,7 +41,7 @@ fn plan(profile: Profile, size: Size, edges: Edges) -> Result<Plan> {
 
 /// The circuit kernel in one shape.
 pub struct CircuitShader {
-    pub shape: Shape,
+    pub shape: KernelShape,
     pub source: String,
     pub gates: usize,
     /// For 32 kept cell updates, if every gate and shift is one instruction.
@@ -59,7 +59,7 @@ pub fn circuit_shaders(
 ) -> Result<Vec<CircuitShader>> {
     let circuit = defaults::circuit(profile.family, rule)?;
     let plan = plan(profile, size, edges)?;
-    let shader = |shape: Shape| CircuitShader {
+    let shader = |shape: KernelShape| CircuitShader {
         shape,
         source: programs::circuit(&plan, &circuit, shape).source,
         gates: circuit.gates(),
@@ -76,9 +76,13 @@ pub fn shader_sources(
     edges: Edges,
 ) -> Result<Vec<(&'static str, String)>> {
     let plan = plan(PROFILES[0].1, size, edges)?;
-    let mut fixed = vec![Fixed::Table, Fixed::Soup, Fixed::Population, Fixed::Digest];
+    let mut fixed =
+        vec![FixedShader::Table, FixedShader::Soup, FixedShader::Population, FixedShader::Digest];
     if plan.has_room_for(Packing::ROOMIEST) {
-        fixed.extend([Fixed::Interleave { margin: 2 }, Fixed::Deinterleave { margin: 2 }]);
+        fixed.extend([
+            FixedShader::Interleave { margin: 2 },
+            FixedShader::Deinterleave { margin: 2 },
+        ]);
     }
     let programs = fixed.into_iter().map(|which| programs::fixed(&plan, which));
     let mut sources: Vec<(&str, String)> =
@@ -90,7 +94,7 @@ pub fn shader_sources(
     sources.extend([
         ("count", crate::view::draw::sampler::count_source()),
         ("colour", crate::view::draw::sampler::colour_source()),
-        ("wall", crate::view::gallery::wall_source()),
+        ("gallery", crate::view::gallery::shader_source()),
         ("canvas", crate::view::draw::canvas::source(false)),
     ]);
     Ok(sources)

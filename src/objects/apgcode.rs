@@ -1,7 +1,7 @@
 //! Catagolue's name for an object. `src/format/apgcode.rs` reads one.
 
 use super::orbit::Motion;
-use super::shape::{Law, Shape};
+use super::shape::{Shape, ShapeStepper};
 use crate::grid::{Point, Size, Transform};
 
 const STRIP_ROWS: u32 = 5;
@@ -11,17 +11,17 @@ const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// Only the rule's own symmetries are tried, so objects that behave differently never share a code.
 /// Where the background alternates, only the phases on a dead one count.
-pub fn of(shape: &Shape, motion: Motion, law: &Law) -> String {
+pub fn of(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> String {
     let kind = match motion {
         _ if motion.moves() => format!("q{}", motion.period),
         Motion { period: 1, .. } => format!("s{}", shape.cells.len()),
         Motion { period, .. } => format!("p{period}"),
     };
-    let stays_alive = shape.live_background && law.rule.background_after(true, 1);
-    let phases = law.history(shape).take(motion.period as usize);
+    let stays_alive = shape.live_background && stepper.rule.background_after(true, 1);
+    let phases = stepper.history(shape).take(motion.period as usize);
     let phases = phases.filter(|phase| phase.live_background == stays_alive);
     let texts = phases.flat_map(|phase| {
-        law.symmetries.iter().filter_map(move |&transform| encode(&phase, transform))
+        stepper.symmetries.iter().filter_map(move |&transform| encode(&phase, transform))
     });
     match texts.min_by(|first, second| (first.len(), first).cmp(&(second.len(), second))) {
         Some(text) => format!("x{kind}_{text}"),

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::separation::{INFLUENCE, clusters_of};
-use super::shape::{Cell, Law, Shape};
+use super::shape::{PackedPoint, Shape, ShapeStepper};
 use crate::grid::{Point, Rect};
 use crate::plane::{Occupied, Sandbox};
 
@@ -17,11 +17,11 @@ const CLEARANCE: i64 = STRIDE as i64 + INFLUENCE;
 /// Outlying cells are looked at if this many lines of empty tiles cut them off,
 const EMPTY_LINES: usize = 2;
 /// and they are no more than this many.
-const MOST_OUTLYING: u32 = 64;
-const MOST_LINES: i64 = 1024;
+const MAX_OUTLYING: u32 = 64;
+const MAX_LINES: i64 = 1024;
 /// Every new ship is checked against the others.
-const MOST_SHIPS: usize = 256;
-const MOST_REMEMBERED: usize = 4096;
+const MAX_SHIPS: usize = 256;
+const MAX_REMEMBERED: usize = 4096;
 
 /// What a ship does in a stride.
 #[derive(Clone)]
@@ -33,7 +33,7 @@ struct Flight {
 
 struct Ship {
     /// From its first cell.
-    cells: Vec<Cell>,
+    cells: Vec<PackedPoint>,
     position: Point<i64>,
     /// From its first cell.
     flight: Flight,
@@ -101,7 +101,12 @@ impl Escapes {
     }
 
     /// Takes out the ships that are clear of the rest.
-    pub fn collect(&mut self, sandbox: &mut Sandbox, tiles: &mut Vec<Occupied>, law: &Law) {
+    pub fn collect(
+        &mut self,
+        sandbox: &mut Sandbox,
+        tiles: &mut Vec<Occupied>,
+        stepper: &ShapeStepper,
+    ) {
         let Some(all) = tiles.iter().map(Occupied::bounds).reduce(|all, tile| all.union(tile))
         else {
             return;
@@ -113,17 +118,17 @@ impl Escapes {
         if core == all {
             return;
         }
-        let mut outlying: Vec<Cell> = Vec::new();
+        let mut outlying: Vec<PackedPoint> = Vec::new();
         sandbox.for_each_cell(|cell| {
             if !core.contains(Rect::square(cell, 1)) {
-                outlying.push(Cell::at(cell.x, cell.y));
+                outlying.push(PackedPoint::at(cell.x, cell.y));
             }
         });
         outlying.sort_unstable();
         for cells in clusters_of(&outlying) {
-            let ship = self.as_ship(&cells, sandbox.live_background(), law);
+            let ship = self.as_ship(&cells, sandbox.live_background(), stepper);
             let is_free = |ship: &Ship| {
-                self.ships.len() < MOST_SHIPS
+                self.ships.len() < MAX_SHIPS
                     && self.ships.iter().all(|other| ship.parts_from(other))
             };
             if let Some(ship) = ship.filter(is_free) {
@@ -141,7 +146,7 @@ impl Escapes {
         tiles: impl Iterator<Item = (i64, u32)>,
     ) -> std::ops::Range<i64> {
         let count = (all.end - all.start) / Occupied::SIDE;
-        if count > MOST_LINES {
+        if count > MAX_LINES {
             return all;
         }
         self.lines.clear();
@@ -154,26 +159,32 @@ impl Escapes {
         all.start + first as i64 * Occupied::SIDE..all.end - last as i64 * Occupied::SIDE
     }
 
-    fn as_ship(&mut self, cells: &[Cell], live_background: bool, law: &Law) -> Option<Ship> {
+    fn as_ship(
+        &mut self,
+        cells: &[PackedPoint],
+        live_background: bool,
+        stepper: &ShapeStepper,
+    ) -> Option<Ship> {
         let shape =
             Shape { cells: cells.iter().map(|&cell| cell - cells[0]).collect(), live_background };
-        if self.known.len() > MOST_REMEMBERED {
+        if self.known.len() > MAX_REMEMBERED {
             self.known.clear();
         }
         let flight = self
             .known
             .entry(shape.clone())
-            .or_insert_with_key(|shape| Flight::of(shape, law))
+            .or_insert_with_key(|shape| Flight::of(shape, stepper))
             .clone()?;
         Some(Ship { cells: shape.cells, position: cells[0].point(), flight })
     }
 }
 
 impl Flight {
-    fn of(shape: &Shape, law: &Law) -> Option<Self> {
-        let phases: Vec<Shape> = law.history(shape).take(STRIDE as usize + 1).collect();
-        let shift =
-            phases[STRIDE as usize].shift_from(shape).filter(|&shift| shift != Cell::default())?;
+    fn of(shape: &Shape, stepper: &ShapeStepper) -> Option<Self> {
+        let phases: Vec<Shape> = stepper.history(shape).take(STRIDE as usize + 1).collect();
+        let shift = phases[STRIDE as usize]
+            .shift_from(shape)
+            .filter(|&shift| shift != PackedPoint::default())?;
         let path = phases.iter().map(Shape::bounds).reduce(|path, phase| path.union(phase))?;
         Some(Self { shift: shift.point(), path })
     }
@@ -194,7 +205,7 @@ fn outlying_lines<'a>(populations: impl Iterator<Item = &'a u32>) -> usize {
         }
         empty = if population == 0 { empty + 1 } else { 0 };
         total += population;
-        if total > MOST_OUTLYING {
+        if total > MAX_OUTLYING {
             break;
         }
     }

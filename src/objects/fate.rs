@@ -4,8 +4,8 @@
 //! decided exactly, by separating them.
 
 use super::escapes::{Escapes, STRIDE};
-use super::separation::{Ash, Separator, Unrest};
-use super::shape::{Cell, Law, Shape};
+use super::separation::{Ash, Separator, Unsettled};
+use super::shape::{PackedPoint, Shape, ShapeStepper};
 use crate::error::Result;
 use crate::plane::{Occupied, Sandbox};
 use crate::rule::Rule;
@@ -20,8 +20,8 @@ const LONGEST_PERIOD: u64 = 1 << 14;
 /// Samples between looks for steady growth.
 const GROWTH_INTERVAL: usize = 64;
 /// A pattern has outgrown its limit at this many cells, and this many for each that it began with.
-const MOST_CELLS: u64 = 8_000;
-const MOST_GROWTH: u64 = 20;
+const MAX_CELLS: u64 = 8_000;
+const MAX_GROWTH: u64 = 20;
 /// One that is allowed a long time may have a cell for so many generations instead.
 const GENERATIONS_A_CELL: u64 = 15;
 /// In an explosion, the square that holds the middle half of the cells has at most this area for each.
@@ -38,7 +38,7 @@ const OUTLIVES_METHUSELAHS: u64 = 1 << 15;
 
 /// How much is spent on a pattern that is hard to judge.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Care {
+pub enum Thoroughness {
     /// It is one of many. Steady growth is taken to last for ever.
     Brisk,
     /// Steady growth is followed to the end, since a gun's stream may yet reach an eater.
@@ -79,7 +79,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(rule: Rule) -> Result<Self> {
-        let separator = Separator::new(Law::new(rule));
+        let separator = Separator::new(ShapeStepper::new(rule));
         Ok(Self {
             sandbox: Sandbox::new(rule)?,
             tiles: Vec::new(),
@@ -97,7 +97,7 @@ impl Runner {
     /// Runs for a stride, and returns the population.
     fn advance(&mut self) -> u64 {
         if self.samples.len().is_multiple_of(ESCAPE_INTERVAL) {
-            self.escapes.collect(&mut self.sandbox, &mut self.tiles, &self.separator.law);
+            self.escapes.collect(&mut self.sandbox, &mut self.tiles, &self.separator.stepper);
         }
         self.escapes.advance(&mut self.sandbox, &mut self.tiles);
         self.sandbox.advance(STRIDE);
@@ -107,30 +107,30 @@ impl Runner {
     }
 
     fn shape(&self) -> Shape {
-        let mut cells: Vec<Cell> =
+        let mut cells: Vec<PackedPoint> =
             Vec::with_capacity(self.samples[self.samples.len() - 1] as usize);
-        self.sandbox.for_each_cell(|cell| cells.push(Cell::at(cell.x, cell.y)));
-        cells.extend(self.escapes.cells().map(|cell| Cell::at(cell.x, cell.y)));
+        self.sandbox.for_each_cell(|cell| cells.push(PackedPoint::at(cell.x, cell.y)));
+        cells.extend(self.escapes.cells().map(|cell| PackedPoint::at(cell.x, cell.y)));
         Shape::new(cells, self.sandbox.live_background())
     }
 
-    /// Runs for at most `most_generations`, rounded up to a whole number of strides, and for less if
+    /// Runs for at most `max_generations`, rounded up to a whole number of strides, and for less if
     /// they are very costly.
     pub fn run(
         &mut self,
         start: &Shape,
-        most_generations: u64,
-        care: Care,
+        max_generations: u64,
+        thoroughness: Thoroughness,
         cancel: &CancelToken,
     ) -> Result<Ending> {
         self.load(start);
-        self.separator.law.cancel = cancel.clone();
+        self.separator.stepper.cancel = cancel.clone();
         self.samples.clear();
         self.samples.push(start.cells.len() as u64);
-        let most_cells = MOST_CELLS.max(most_generations / GENERATIONS_A_CELL)
-            + MOST_GROWTH * start.cells.len() as u64;
-        let most_work =
-            most_generations * (TILES_A_GENERATION + start.cells.len() as u64 / CELLS_A_TILE);
+        let max_cells = MAX_CELLS.max(max_generations / GENERATIONS_A_CELL)
+            + MAX_GROWTH * start.cells.len() as u64;
+        let max_work =
+            max_generations * (TILES_A_GENERATION + start.cells.len() as u64 / CELLS_A_TILE);
         let mut generation: u64 = 0;
         let mut next_look: u64 = 0;
         let mut longest_period: u64 = 0;
@@ -140,11 +140,11 @@ impl Runner {
             let population = self.advance();
             generation += STRIDE;
             self.samples.push(population);
-            if population > most_cells {
+            if population > max_cells {
                 let explodes = self.accelerates() && self.fills_an_area();
                 break if explodes { Fate::Explodes } else { Fate::Grows };
             }
-            let is_last = generation >= most_generations || self.sandbox.work() > most_work;
+            let is_last = generation >= max_generations || self.sandbox.work() > max_work;
             let lag = (generation >= next_look).then(|| self.lag_of_repeat()).flatten();
             if lag.is_some() || is_last {
                 last_lag = lag.unwrap_or(1);
@@ -154,23 +154,23 @@ impl Runner {
                     wanted.max(2 * longest_period).next_power_of_two().min(LONGEST_PERIOD);
                 let shape = self.shape();
                 let mut ash = self.separator.separate(&shape, longest_period);
-                if care == Care::Thorough && lag.is_some() {
+                if thoroughness == Thoroughness::Thorough && lag.is_some() {
                     ash = ash.or_else(|unrest| {
                         self.separator.as_one(&shape, longest_period).ok_or(unrest)
                     });
                 }
                 match ash {
                     Ok(ash) => break Fate::Settled(ash),
-                    Err(Unrest::Aperiodic) => {
+                    Err(Unsettled::Aperiodic) => {
                         next_look = generation + longest_period.max(generation / 16)
                     }
-                    Err(Unrest::Encounter(wait)) => {
+                    Err(Unsettled::Encounter(wait)) => {
                         next_look = generation + wait.min(generation);
                         longest_period /= 2;
                     }
                 }
             }
-            if care == Care::Brisk
+            if thoroughness == Thoroughness::Brisk
                 && self.samples.len().is_multiple_of(GROWTH_INTERVAL)
                 && self.grows_steadily()
             {
@@ -207,7 +207,7 @@ impl Runner {
             self.sandbox.advance(first);
             let mut populations: Vec<u64> = Vec::new();
             for _ in first..ending.generation + period as u64 {
-                if self.separator.law.cancel.is_cancelled() {
+                if self.separator.stepper.cancel.is_cancelled() {
                     return ending.generation;
                 }
                 populations.push(self.sandbox.population());
@@ -260,7 +260,7 @@ impl Runner {
     /// A replicator's population comes in bursts, and can seem to accelerate, but it lies along a line.
     fn fills_an_area(&self) -> bool {
         let cells = self.shape().cells;
-        let spread = |coordinate: fn(&Cell) -> i64| {
+        let spread = |coordinate: fn(&PackedPoint) -> i64| {
             let mut values: Vec<i64> = cells.iter().map(coordinate).collect();
             values.sort_unstable();
             values[values.len() * 3 / 4].abs_diff(values[values.len() / 4])
@@ -294,7 +294,7 @@ mod tests {
                     "C1".parse::<SoupSymmetry>().unwrap().shape(&format!("t{soup}")).cells;
                 // A glider that is on its way to the soup.
                 let glider = [(0, 0), (1, 0), (2, 0), (0, 1), (1, 2)];
-                cells.extend(glider.map(|(x, y)| Cell::at(x + 300, y + 300)));
+                cells.extend(glider.map(|(x, y)| PackedPoint::at(x + 300, y + 300)));
                 let start = Shape::new(cells, false);
                 runner.load(&start);
                 plain.load(&start);

@@ -19,7 +19,7 @@ pub struct Identity {
 }
 
 impl Plane {
-    /// Finds what the pattern is, by running a copy for up to `most_generations`.
+    /// Finds what the pattern is, by running a copy for up to `max_generations`.
     ///
     /// Fails past 2^30 generations, 2^24 live cells or 2^29 cells a side.
     ///
@@ -31,10 +31,10 @@ impl Plane {
     /// assert_eq!(glider.displacement(), Some((1, 1)));
     /// # Ok::<(), lifegrid::Error>(())
     /// ```
-    pub fn identify(&mut self, most_generations: u64) -> Result<Identity> {
+    pub fn identify(&mut self, max_generations: u64) -> Result<Identity> {
         let rule = self.rule();
         let cancel = self.options().cancel.clone().unwrap_or_default();
-        let verdict = verdict::identify(&self.all_cells(), rule, most_generations, &cancel)?;
+        let verdict = verdict::identify(&self.all_cells(), rule, max_generations, &cancel)?;
         Ok(Identity { rule, verdict })
     }
 }

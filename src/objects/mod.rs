@@ -11,7 +11,7 @@ mod separation;
 mod shape;
 mod soups;
 mod tally;
-mod unions;
+mod union_find;
 mod verdict;
 mod words;
 

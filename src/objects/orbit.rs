@@ -1,6 +1,6 @@
 //! Whether a shape comes back, and how it moves.
 
-use super::shape::{Law, Shape};
+use super::shape::{Shape, ShapeStepper};
 
 /// How a shape comes back. The period is the smallest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,28 +12,28 @@ pub struct Motion {
 
 /// When to stop waiting for a shape.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct SearchLimit {
     pub generations: u64,
     /// The sum of the populations. The first two generations are free.
     pub work: u64,
 }
 
 impl Motion {
-    pub fn of(shape: &Shape, law: &Law, patience: Patience) -> Option<Self> {
-        let mut phase = law.step(shape);
+    pub fn of(shape: &Shape, stepper: &ShapeStepper, search_limit: SearchLimit) -> Option<Self> {
+        let mut phase = stepper.step(shape);
         let mut work: u64 = 0;
-        for period in 1..=patience.generations {
+        for period in 1..=search_limit.generations {
             if let Some(shift) = phase.shift_from(shape) {
                 return Some(Self { period, dx: shift.x(), dy: shift.y() });
             }
             work += phase.cells.len() as u64;
             if phase.cells.is_empty()
-                || (work > patience.work && period >= 2)
-                || law.cancel.is_cancelled()
+                || (work > search_limit.work && period >= 2)
+                || stepper.cancel.is_cancelled()
             {
                 break;
             }
-            phase = law.step(&phase);
+            phase = stepper.step(&phase);
         }
         None
     }

@@ -5,19 +5,19 @@
 //! stay one.
 
 use super::orbit::Motion;
-use super::shape::{Cell, Law, Shape};
-use super::unions::Unions;
+use super::shape::{PackedPoint, Shape, ShapeStepper};
+use super::union_find::UnionFind;
 
 /// Cells that may be looked at in trying sets of pieces. What is not split by then is taken to be one object.
-const MOST_WORK: usize = 1 << 24;
+const MAX_WORK: usize = 1 << 24;
 /// Sets that are tried within one part.
-const MOST_TRIES: usize = 1024;
+const MAX_TRIES: usize = 1024;
 
-pub fn split(shape: &Shape, motion: Motion, law: &Law) -> Vec<Shape> {
+pub fn split(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> Vec<Shape> {
     // The last is the first again, moved.
-    let phases: Vec<Shape> = law.history(shape).take(motion.period as usize + 1).collect();
+    let phases: Vec<Shape> = stepper.history(shape).take(motion.period as usize + 1).collect();
     let (labels, count) = label_pieces(&phases, motion);
-    let mut pieces = Pieces { phases, labels, law, work: 0 };
+    let mut pieces = Pieces { phases, labels, stepper, work: 0 };
     let mut unsplit: Vec<Vec<u32>> = vec![(0..count as u32).collect()];
     let mut parts: Vec<Shape> = Vec::new();
     while let Some(mut set) = unsplit.pop() {
@@ -36,16 +36,18 @@ pub fn split(shape: &Shape, motion: Motion, law: &Law) -> Vec<Shape> {
 fn label_pieces(phases: &[Shape], motion: Motion) -> (Vec<Vec<u32>>, usize) {
     let mut starts: Vec<usize> = vec![0];
     phases.iter().for_each(|phase| starts.push(starts[starts.len() - 1] + phase.cells.len()));
-    let mut unions = Unions::new(starts[phases.len()]);
+    let mut unions = UnionFind::new(starts[phases.len()]);
     for time in 0..motion.period as usize {
         for (number, &cell) in phases[time].cells.iter().enumerate() {
             for (other_time, row) in
                 [(time, 0), (time, 1), (time + 1, -1), (time + 1, 0), (time + 1, 1)]
             {
                 let others = &phases[other_time].cells;
-                let first = others.partition_point(|&other| other < cell + Cell::at(-1, row));
-                let touching =
-                    others[first..].iter().take_while(|&&other| other <= cell + Cell::at(1, row));
+                let first =
+                    others.partition_point(|&other| other < cell + PackedPoint::at(-1, row));
+                let touching = others[first..]
+                    .iter()
+                    .take_while(|&&other| other <= cell + PackedPoint::at(1, row));
                 for other in first..first + touching.count() {
                     unions.join(starts[time] + number, starts[other_time] + other);
                 }
@@ -60,7 +62,7 @@ fn label_pieces(phases: &[Shape], motion: Motion) -> (Vec<Vec<u32>>, usize) {
 struct Pieces<'a> {
     phases: Vec<Shape>,
     labels: Vec<Vec<u32>>,
-    law: &'a Law,
+    stepper: &'a ShapeStepper,
     work: usize,
 }
 
@@ -76,15 +78,16 @@ impl Pieces<'_> {
     fn evolve_alone(&mut self, pieces: &[u32]) -> bool {
         (1..self.phases.len()).all(|time| {
             self.work += self.phases[time].cells.len();
-            self.work <= MOST_WORK
-                && self.law.step(&self.phase_of(time - 1, pieces)) == self.phase_of(time, pieces)
+            self.work <= MAX_WORK
+                && self.stepper.step(&self.phase_of(time - 1, pieces))
+                    == self.phase_of(time, pieces)
         })
     }
 
     /// The first of the smallest sets that can be taken away from the rest.
     fn separable_among(&mut self, pieces: &[u32]) -> Option<Vec<u32>> {
         let sets = (1..=pieces.len() / 2).flat_map(|size| combinations(pieces.len(), size));
-        let sets = sets.take(MOST_TRIES).map(|set| set.into_iter().map(|at| pieces[at]).collect());
+        let sets = sets.take(MAX_TRIES).map(|set| set.into_iter().map(|at| pieces[at]).collect());
         sets.into_iter().find(|part: &Vec<u32>| {
             let rest = || pieces.iter().copied().filter(|piece| !part.contains(piece));
             self.evolve_alone(part) && self.evolve_alone(&rest().collect::<Vec<u32>>())

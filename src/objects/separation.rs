@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::orbit::{Motion, Patience, gcd};
-use super::shape::{Cell, Law, Shape};
-use super::unions::Unions;
+use super::orbit::{Motion, SearchLimit, gcd};
+use super::shape::{PackedPoint, Shape, ShapeStepper};
+use super::union_find::UnionFind;
 use super::{apgcode, parts};
 
 /// Cells that are further apart than this along either axis have no neighbour in common.
@@ -23,9 +23,9 @@ const TYPICAL_CELLS: u64 = 128;
 /// The same, for a shape that is taken as a whole.
 const CELLS_AS_ONE: u64 = 2048;
 /// One separation waits in vain for at most this many generations in all.
-const MOST_IN_VAIN: u64 = 1 << 16;
+const MAX_IN_VAIN: u64 = 1 << 16;
 /// What has been learnt is forgotten when it holds this many cells.
-const MOST_REMEMBERED: usize = 1 << 22;
+const MAX_REMEMBERED: usize = 1 << 22;
 
 /// Shared, since the same few are counted millions of times.
 pub type Code = Arc<str>;
@@ -37,7 +37,7 @@ pub struct Ash {
 }
 
 /// Why cells are not ash.
-pub enum Unrest {
+pub enum Unsettled {
     /// Something does not come back within the period that was allowed.
     Aperiodic,
     /// Objects may be about to meet. If they have not after this many generations, they have passed.
@@ -55,22 +55,22 @@ struct Behaviour {
     objects: Vec<Code>,
 }
 
-struct Finding {
+struct PeriodSearch {
     behaviour: Option<Arc<Behaviour>>,
     /// The longest period that was looked for.
     tried: u64,
 }
 
-struct Cluster {
-    cells: Vec<Cell>,
+struct CellCluster {
+    cells: Vec<PackedPoint>,
     behaviour: Option<Arc<Behaviour>>,
     extent: Extent,
     velocity: [f64; 2],
 }
 
 pub struct Separator {
-    pub law: Law,
-    known: FxHashMap<Shape, Finding>,
+    pub stepper: ShapeStepper,
+    known: FxHashMap<Shape, PeriodSearch>,
     remembered_cells: usize,
     /// Room for a cluster, moved to the origin.
     key: Shape,
@@ -79,9 +79,9 @@ pub struct Separator {
 }
 
 impl Separator {
-    pub fn new(law: Law) -> Self {
+    pub fn new(stepper: ShapeStepper) -> Self {
         Self {
-            law,
+            stepper,
             known: FxHashMap::default(),
             remembered_cells: 0,
             key: Shape::default(),
@@ -90,30 +90,34 @@ impl Separator {
     }
 
     /// The result does not depend on what has been separated before.
-    pub fn separate(&mut self, shape: &Shape, longest_period: u64) -> Result<Ash, Unrest> {
+    pub fn separate(&mut self, shape: &Shape, longest_period: u64) -> Result<Ash, Unsettled> {
         self.key.live_background = shape.live_background;
         self.in_vain = 0;
         let studied =
             clusters_of(&shape.cells).into_iter().map(|cells| self.study(cells, longest_period));
-        let mut clusters = studied.collect::<Result<Vec<Cluster>, Unrest>>()?;
+        let mut clusters = studied.collect::<Result<Vec<CellCluster>, Unsettled>>()?;
         let mut reaches = REACHES.into_iter();
+        // A joined cluster has a new path, which may touch others, so this goes on until a round
+        // joins nothing. The reach widens slowly, so that objects are not lumped together needlessly.
         loop {
             let is_periodic = clusters.iter().all(|cluster| cluster.behaviour.is_some());
-            let reach = if is_periodic { 0.0 } else { reaches.next().ok_or(Unrest::Aperiodic)? };
+            let reach =
+                if is_periodic { 0.0 } else { reaches.next().ok_or(Unsettled::Aperiodic)? };
             let (labels, count) = join_neighbours(&mut clusters, reach).into_labels();
             if count == clusters.len() && is_periodic {
                 break;
             }
-            let mut groups: Vec<Vec<Cluster>> = (0..count).map(|_| Vec::new()).collect();
+            let mut groups: Vec<Vec<CellCluster>> = (0..count).map(|_| Vec::new()).collect();
             clusters
                 .into_iter()
                 .zip(labels)
                 .for_each(|(cluster, label)| groups[label as usize].push(cluster));
             let merged = groups.into_iter().map(|group| self.merge(group, longest_period));
-            clusters = merged.collect::<Result<Vec<Cluster>, Unrest>>()?;
+            clusters = merged.collect::<Result<Vec<CellCluster>, Unsettled>>()?;
         }
+        // Every cluster repeats alone, but those that move may still be heading for others.
         if let Some(generations) = first_encounter(&clusters) {
-            return Err(Unrest::Encounter(generations));
+            return Err(Unsettled::Encounter(generations));
         }
         let mut ash = Ash { objects: Vec::with_capacity(clusters.len() + 8), period: 1 };
         for Behaviour { motion, objects, .. } in
@@ -128,45 +132,56 @@ impl Separator {
     /// The objects of a shape that comes back as a whole. A stream from a gun to an eater does, although
     /// each of its ships is always about to meet something.
     pub fn as_one(&self, shape: &Shape, longest_period: u64) -> Option<Ash> {
-        let patience =
-            Patience { generations: longest_period, work: longest_period * CELLS_AS_ONE };
-        let motion = Motion::of(shape, &self.law, patience)?;
+        let search_limit =
+            SearchLimit { generations: longest_period, work: longest_period * CELLS_AS_ONE };
+        let motion = Motion::of(shape, &self.stepper, search_limit)?;
         Some(Ash {
-            objects: Behaviour::of(shape, motion, &self.law).objects,
+            objects: Behaviour::of(shape, motion, &self.stepper).objects,
             period: motion.period,
         })
     }
 
-    fn merge(&mut self, mut group: Vec<Cluster>, longest_period: u64) -> Result<Cluster, Unrest> {
+    fn merge(
+        &mut self,
+        mut group: Vec<CellCluster>,
+        longest_period: u64,
+    ) -> Result<CellCluster, Unsettled> {
         if group.len() == 1 {
             return Ok(group.remove(0));
         }
-        let mut cells: Vec<Cell> = group.into_iter().flat_map(|cluster| cluster.cells).collect();
+        let mut cells: Vec<PackedPoint> =
+            group.into_iter().flat_map(|cluster| cluster.cells).collect();
         cells.sort_unstable();
         self.study(cells, longest_period)
     }
 
     /// `cells` are in ascending order.
-    fn study(&mut self, cells: Vec<Cell>, longest_period: u64) -> Result<Cluster, Unrest> {
+    fn study(
+        &mut self,
+        cells: Vec<PackedPoint>,
+        longest_period: u64,
+    ) -> Result<CellCluster, Unsettled> {
+        // Moved to the origin, so that one search serves the same cluster anywhere.
         let first = cells[0];
         self.key.cells.clear();
         self.key.cells.extend(cells.iter().map(|&cell| cell - first));
         // A longer search than this one may have found what this one would not.
-        let applies = |finding: &&Finding| {
+        let applies = |finding: &&PeriodSearch| {
             finding.tried == longest_period || finding.is_within(longest_period)
         };
         let behaviour = match self.known.get(&self.key).filter(applies) {
             Some(finding) => finding.behaviour.clone(),
             None => self.learn(longest_period),
         };
+        // Counted even when it was remembered, or a soup's result would depend on earlier soups.
         self.in_vain += if behaviour.is_none() { longest_period } else { 0 };
-        if self.in_vain > MOST_IN_VAIN {
-            return Err(Unrest::Aperiodic);
+        if self.in_vain > MAX_IN_VAIN {
+            return Err(Unsettled::Aperiodic);
         }
         let extent =
             behaviour.as_ref().map_or_else(|| extent_of(&self.key, [0.0; 2]), |known| known.extent);
         let offset = [first.x() as f64, first.y() as f64];
-        Ok(Cluster {
+        Ok(CellCluster {
             cells,
             extent: [0, 1].map(|axis| extent[axis].map(|end| end + offset[axis])),
             velocity: behaviour.as_ref().map_or([0.0; 2], |known| known.motion.velocity()),
@@ -175,24 +190,24 @@ impl Separator {
     }
 
     fn learn(&mut self, longest_period: u64) -> Option<Arc<Behaviour>> {
-        let patience =
-            Patience { generations: longest_period, work: longest_period * TYPICAL_CELLS };
-        let behaviour = Motion::of(&self.key, &self.law, patience)
-            .map(|motion| Arc::new(Behaviour::of(&self.key, motion, &self.law)));
+        let search_limit =
+            SearchLimit { generations: longest_period, work: longest_period * TYPICAL_CELLS };
+        let behaviour = Motion::of(&self.key, &self.stepper, search_limit)
+            .map(|motion| Arc::new(Behaviour::of(&self.key, motion, &self.stepper)));
         self.remembered_cells += self.key.cells.len() + 16;
-        if self.remembered_cells > MOST_REMEMBERED {
+        if self.remembered_cells > MAX_REMEMBERED {
             self.remembered_cells = 0;
             self.known.clear();
         }
         self.known.insert(
             self.key.clone(),
-            Finding { behaviour: behaviour.clone(), tried: longest_period },
+            PeriodSearch { behaviour: behaviour.clone(), tried: longest_period },
         );
         behaviour
     }
 }
 
-impl Finding {
+impl PeriodSearch {
     /// Whether a search for periods up to `longest_period` is sure to end the same way.
     fn is_within(&self, longest_period: u64) -> bool {
         self.behaviour.is_some() == (self.tried < longest_period)
@@ -200,22 +215,24 @@ impl Finding {
 }
 
 impl Behaviour {
-    fn of(shape: &Shape, motion: Motion, law: &Law) -> Self {
+    fn of(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> Self {
+        // Seen from a point that travels at the mean velocity, all phases fit in one fixed box.
         let mut extent = extent_of(shape, [0.0; 2]);
-        for (time, phase) in (0..motion.period).zip(law.history(shape)) {
+        for (time, phase) in (0..motion.period).zip(stepper.history(shape)) {
             let own = extent_of(&phase, motion.velocity().map(|speed| speed * time as f64));
             extent = [0, 1]
                 .map(|axis| [extent[axis][0].min(own[axis][0]), extent[axis][1].max(own[axis][1])]);
         }
         // A part's own period divides the whole's.
-        let patience = Patience { generations: motion.period, work: u64::MAX };
+        let search_limit = SearchLimit { generations: motion.period, work: u64::MAX };
         let name = |part: &Shape| {
-            apgcode::of(part, Motion::of(part, law, patience).unwrap_or(motion), law).into()
+            apgcode::of(part, Motion::of(part, stepper, search_limit).unwrap_or(motion), stepper)
+                .into()
         };
         Self {
             motion,
             extent,
-            objects: parts::split(shape, motion, law).iter().map(name).collect(),
+            objects: parts::split(shape, motion, stepper).iter().map(name).collect(),
         }
     }
 }
@@ -229,35 +246,37 @@ fn extent_of(shape: &Shape, origin: [f64; 2]) -> Extent {
 }
 
 /// Sorted cells, in sorted sets that have no neighbour in common.
-pub fn clusters_of(cells: &[Cell]) -> Vec<Vec<Cell>> {
-    let mut unions = Unions::new(cells.len());
+pub fn clusters_of(cells: &[PackedPoint]) -> Vec<Vec<PackedPoint>> {
+    let mut unions = UnionFind::new(cells.len());
     // For this row and each of those above, the first cell that may still be near.
     let mut cursors = [0_usize; INFLUENCE as usize + 1];
     for (number, &cell) in cells.iter().enumerate() {
         for (rows_up, cursor) in (0..).zip(&mut cursors) {
-            while cells[*cursor] < cell - Cell::at(INFLUENCE, rows_up) {
+            while cells[*cursor] < cell - PackedPoint::at(INFLUENCE, rows_up) {
                 *cursor += 1;
             }
-            let last = cell + Cell::at(INFLUENCE, -rows_up);
+            let last = cell + PackedPoint::at(INFLUENCE, -rows_up);
             for other in (*cursor..number).take_while(|&other| cells[other] <= last) {
                 unions.join(number, other);
             }
         }
     }
     let (labels, count) = unions.into_labels();
-    let mut clusters: Vec<Vec<Cell>> = (0..count).map(|_| Vec::with_capacity(8)).collect();
+    let mut clusters: Vec<Vec<PackedPoint>> = (0..count).map(|_| Vec::with_capacity(8)).collect();
     cells.iter().zip(labels).for_each(|(&cell, label)| clusters[label as usize].push(cell));
     clusters
 }
 
 /// Joins periodic clusters that keep pace and may touch, and any other to all within `reach` of it.
-fn join_neighbours(clusters: &mut [Cluster], reach: f64) -> Unions {
+fn join_neighbours(clusters: &mut [CellCluster], reach: f64) -> UnionFind {
+    // Sorted from the west, a cluster need only be compared with the next few.
     clusters.sort_unstable_by(|first, second| first.extent[0][0].total_cmp(&second.extent[0][0]));
-    let mut unions = Unions::new(clusters.len());
-    let gap = |first: &Cluster, second: &Cluster, axis: usize| {
+    let mut unions = UnionFind::new(clusters.len());
+    let gap = |first: &CellCluster, second: &CellCluster, axis: usize| {
         (second.extent[axis][0] - first.extent[axis][1])
             .max(first.extent[axis][0] - second.extent[axis][1])
     };
+    // Extents are rounded. Erring towards a join is safe, since the union is then run as a whole.
     let influence = INFLUENCE as f64 + 1e-6;
     for (number, cluster) in clusters.iter().enumerate() {
         let later = clusters.iter().enumerate().skip(number + 1);
@@ -265,6 +284,7 @@ fn join_neighbours(clusters: &mut [Cluster], reach: f64) -> Unions {
             later.take_while(|(_, other)| gap(cluster, other, 0) <= reach.max(influence))
         {
             let distance = gap(cluster, other, 0).max(gap(cluster, other, 1));
+            // Those with different velocities are left for `first_encounter`: no union of them repeats.
             let are_joined = if cluster.behaviour.is_some() && other.behaviour.is_some() {
                 distance <= influence && cluster.velocity == other.velocity
             } else {
@@ -279,8 +299,8 @@ fn join_neighbours(clusters: &mut [Cluster], reach: f64) -> Unions {
 }
 
 /// When the first of the close passes between moving clusters and others is over.
-fn first_encounter(clusters: &[Cluster]) -> Option<u64> {
-    let mut sorted: Vec<&Cluster> = clusters.iter().collect();
+fn first_encounter(clusters: &[CellCluster]) -> Option<u64> {
+    let mut sorted: Vec<&CellCluster> = clusters.iter().collect();
     sorted.sort_unstable_by_key(|cluster| cluster.velocity.map(f64::to_bits));
     // Those that move together never meet, and a gun's stream is a great many of them.
     let mut rest = sorted.as_slice();
@@ -295,7 +315,7 @@ fn first_encounter(clusters: &[Cluster]) -> Option<u64> {
     encounters.min()
 }
 
-fn end_of_encounter(ship: &Cluster, other: &Cluster) -> Option<u64> {
+fn end_of_encounter(ship: &CellCluster, other: &CellCluster) -> Option<u64> {
     let mut start: f64 = 0.0;
     let mut end = f64::INFINITY;
     for axis in 0..2 {

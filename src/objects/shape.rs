@@ -9,9 +9,9 @@ use crate::sys::CancelToken;
 /// A place as one number, 2^32 y + x, so that places sort in reading order and add as numbers.
 /// Both coordinates are within 2^31 of the origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cell(i64);
+pub struct PackedPoint(i64);
 
-impl Cell {
+impl PackedPoint {
     pub const fn at(x: i64, y: i64) -> Self {
         Self((y << 32) + x)
     }
@@ -29,7 +29,7 @@ impl Cell {
     }
 }
 
-impl Add for Cell {
+impl Add for PackedPoint {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -37,7 +37,7 @@ impl Add for Cell {
     }
 }
 
-impl Sub for Cell {
+impl Sub for PackedPoint {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -45,21 +45,21 @@ impl Sub for Cell {
     }
 }
 
-const EAST: Cell = Cell::at(1, 0);
-const SOUTH: Cell = Cell::at(0, 1);
-const BEYOND_ALL: Cell = Cell(i64::MAX);
+const EAST: PackedPoint = PackedPoint::at(1, 0);
+const SOUTH: PackedPoint = PackedPoint::at(0, 1);
+const BEYOND_ALL: PackedPoint = PackedPoint(i64::MAX);
 /// The entry's bits that are still in view after a move to the east.
 const KEPT_EASTWARDS: u16 = 0b011_011_011;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape {
     /// Those that differ from the background, in ascending order.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<PackedPoint>,
     pub live_background: bool,
 }
 
 impl Shape {
-    pub fn new(mut cells: Vec<Cell>, live_background: bool) -> Self {
+    pub fn new(mut cells: Vec<PackedPoint>, live_background: bool) -> Self {
         cells.sort_unstable();
         Self { cells, live_background }
     }
@@ -74,7 +74,7 @@ impl Shape {
     }
 
     /// How far this is from `earlier`, if it is the same in all else and has cells.
-    pub fn shift_from(&self, earlier: &Self) -> Option<Cell> {
+    pub fn shift_from(&self, earlier: &Self) -> Option<PackedPoint> {
         let shift = *self.cells.first()? - *earlier.cells.first()?;
         let is_same = self.live_background == earlier.live_background
             && self.cells.len() == earlier.cells.len()
@@ -90,7 +90,7 @@ impl Shape {
 }
 
 /// A rule, ready for stepping shapes.
-pub struct Law {
+pub struct ShapeStepper {
     pub rule: Rule,
     /// The turns and flips that leave the rule as it is.
     pub symmetries: Vec<Transform>,
@@ -100,7 +100,7 @@ pub struct Law {
     against: [Rule; 2],
 }
 
-impl Law {
+impl ShapeStepper {
     pub fn new(rule: Rule) -> Self {
         let symmetries = Transform::ALL.into_iter().filter(|&transform| rule.keeps(transform));
         Self {
@@ -124,15 +124,15 @@ impl Law {
         let table = &self.against[usize::from(shape.live_background)];
         let background = if shape.live_background { ENTRIES - 1 } else { 0 };
         note(background);
-        let mut next: Vec<Cell> = Vec::with_capacity(shape.cells.len() + 8);
+        let mut next: Vec<PackedPoint> = Vec::with_capacity(shape.cells.len() + 8);
         let mut cursors = [0_usize; 3];
         let mut window: u16 = 0;
         // The middle of the window's east column.
-        let mut at = Cell::default();
+        let mut at = PackedPoint::default();
         loop {
             // Where that has to be for each cursor's cell to enter.
-            let entries: [Cell; 3] = std::array::from_fn(|row| {
-                let offset = [SOUTH, Cell::default(), Cell::default() - SOUTH][row];
+            let entries: [PackedPoint; 3] = std::array::from_fn(|row| {
+                let offset = [SOUTH, PackedPoint::default(), PackedPoint::default() - SOUTH][row];
                 shape.cells.get(cursors[row]).map_or(BEYOND_ALL, |&cell| cell + offset)
             });
             window = (window & KEPT_EASTWARDS) << 1;

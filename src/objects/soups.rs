@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use sha2::{Digest, Sha256};
 
-use super::shape::{Cell, Shape};
+use super::shape::{PackedPoint, Shape};
 use crate::error::{Error, Result};
 use crate::grid::Transform::{
     FlipAntidiagonal, FlipDiagonal, FlipLeftRight, FlipTopBottom, Identity, TurnAnticlockwise,
@@ -15,11 +15,11 @@ use crate::grid::{Grid, Point, Size, Transform};
 use crate::sys::text;
 
 const SIDE: u32 = 16;
-const MOST_DOUBLINGS: usize = 3;
+const MAX_DOUBLINGS: usize = 3;
 
 /// Where the hash's 16x16 block goes, before the soup's symmetries copy it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Block {
+enum HashPlacement {
     BottomLeft,
     /// The same, flipped in the diagonal that points at the soup's centre.
     Transposed,
@@ -32,10 +32,10 @@ enum Block {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-struct Layout {
+struct SoupLayout {
     name: &'static str,
     sides: [u32; 2],
-    block: Block,
+    block: HashPlacement,
     copies: &'static [Transform],
 }
 
@@ -50,40 +50,40 @@ const D4_X: &[Transform] = &[Identity, FlipDiagonal, FlipAntidiagonal, TurnHalf]
 const fn layout(
     name: &'static str,
     sides: [u32; 2],
-    block: Block,
+    block: HashPlacement,
     copies: &'static [Transform],
-) -> Layout {
-    Layout { name, sides, block, copies }
+) -> SoupLayout {
+    SoupLayout { name, sides, block, copies }
 }
 
-static LAYOUTS: [Layout; 20] = [
-    layout("C1", [16, 16], Block::BottomLeft, C1),
-    layout("C2_1", [31, 31], Block::BottomLeft, C2),
-    layout("C2_2", [32, 31], Block::Transposed, C2),
-    layout("C2_4", [32, 32], Block::BottomLeft, C2),
-    layout("C4_1", [31, 31], Block::BottomLeft, C4),
-    layout("C4_4", [32, 32], Block::BottomLeft, C4),
-    layout("D2_+1", [16, 31], Block::BottomLeft, D2_PLUS),
-    layout("D2_+2", [16, 32], Block::BottomLeft, D2_PLUS),
-    layout("D2_x", [16, 16], Block::Triangle, D2_X),
-    layout("D4_+1", [31, 31], Block::BottomLeft, D4_PLUS),
-    layout("D4_+2", [32, 31], Block::BottomLeft, D4_PLUS),
-    layout("D4_+4", [32, 32], Block::BottomLeft, D4_PLUS),
-    layout("D4_x1", [31, 31], Block::Triangles, D4_X),
-    layout("D4_x4", [32, 32], Block::Triangles, D4_X),
-    layout("D8_1", [31, 31], Block::Triangle, &Transform::ALL),
-    layout("D8_4", [32, 32], Block::Triangle, &Transform::ALL),
-    layout("8x32", [32, 8], Block::Reshaped, C1),
-    layout("4x64", [64, 4], Block::Reshaped, C1),
-    layout("2x128", [128, 2], Block::Reshaped, C1),
-    layout("1x256", [256, 1], Block::Reshaped, C1),
+static LAYOUTS: [SoupLayout; 20] = [
+    layout("C1", [16, 16], HashPlacement::BottomLeft, C1),
+    layout("C2_1", [31, 31], HashPlacement::BottomLeft, C2),
+    layout("C2_2", [32, 31], HashPlacement::Transposed, C2),
+    layout("C2_4", [32, 32], HashPlacement::BottomLeft, C2),
+    layout("C4_1", [31, 31], HashPlacement::BottomLeft, C4),
+    layout("C4_4", [32, 32], HashPlacement::BottomLeft, C4),
+    layout("D2_+1", [16, 31], HashPlacement::BottomLeft, D2_PLUS),
+    layout("D2_+2", [16, 32], HashPlacement::BottomLeft, D2_PLUS),
+    layout("D2_x", [16, 16], HashPlacement::Triangle, D2_X),
+    layout("D4_+1", [31, 31], HashPlacement::BottomLeft, D4_PLUS),
+    layout("D4_+2", [32, 31], HashPlacement::BottomLeft, D4_PLUS),
+    layout("D4_+4", [32, 32], HashPlacement::BottomLeft, D4_PLUS),
+    layout("D4_x1", [31, 31], HashPlacement::Triangles, D4_X),
+    layout("D4_x4", [32, 32], HashPlacement::Triangles, D4_X),
+    layout("D8_1", [31, 31], HashPlacement::Triangle, &Transform::ALL),
+    layout("D8_4", [32, 32], HashPlacement::Triangle, &Transform::ALL),
+    layout("8x32", [32, 8], HashPlacement::Reshaped, C1),
+    layout("4x64", [64, 4], HashPlacement::Reshaped, C1),
+    layout("2x128", [128, 2], HashPlacement::Reshaped, C1),
+    layout("1x256", [256, 1], HashPlacement::Reshaped, C1),
 ];
 
 /// One of apgsearch's symmetries, such as `C1` or `D8_4`. Each `i` before it doubles every cell.
 /// It parses from its name, and the default is `C1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SoupSymmetry {
-    layout: &'static Layout,
+    layout: &'static SoupLayout,
     doublings: usize,
 }
 
@@ -96,15 +96,18 @@ impl Default for SoupSymmetry {
 impl SoupSymmetry {
     /// The soup's cells, with its top left corner at the origin.
     pub(super) fn shape(self, seed: &str) -> Shape {
-        let Layout { sides: [width, height], block, copies, .. } = *self.layout;
+        let SoupLayout { sides: [width, height], block, copies, .. } = *self.layout;
         let size = Size::clamped(width, height);
         let scale: i64 = 1 << self.doublings;
-        let mut cells: Vec<Cell> = Vec::with_capacity(160 * copies.len());
+        let mut cells: Vec<PackedPoint> = Vec::with_capacity(160 * copies.len());
         let mut place = |x: u32, y: u32| {
             for copy in copies {
                 let Point { x, y } = copy.moved(Point { x, y }, size);
                 let within = |at: i64| {
-                    Cell::at(i64::from(x) * scale + at % scale, i64::from(y) * scale + at / scale)
+                    PackedPoint::at(
+                        i64::from(x) * scale + at % scale,
+                        i64::from(y) * scale + at / scale,
+                    )
                 };
                 cells.extend((0..scale * scale).map(within));
             }
@@ -117,17 +120,17 @@ impl SoupSymmetry {
                 let x = row.trailing_zeros();
                 row &= row - 1;
                 match block {
-                    Block::BottomLeft => place(x, top + y),
-                    Block::Transposed => place(last - y, top + last - x),
-                    Block::Triangle | Block::Triangles => {
+                    HashPlacement::BottomLeft => place(x, top + y),
+                    HashPlacement::Transposed => place(last - y, top + last - x),
+                    HashPlacement::Triangle | HashPlacement::Triangles => {
                         if x + y <= last {
                             place(x, top + y);
                         }
-                        if x + y >= last && block == Block::Triangles {
+                        if x + y >= last && block == HashPlacement::Triangles {
                             place(x, last - y);
                         }
                     }
-                    Block::Reshaped => {
+                    HashPlacement::Reshaped => {
                         let across = width / SIDE;
                         place((across - 1 - y % across) * SIDE + x, y / across);
                     }
@@ -158,7 +161,7 @@ impl FromStr for SoupSymmetry {
         let plain = name.trim_start_matches('i');
         let doublings = name.len() - plain.len();
         let layout = LAYOUTS.iter().find(|layout| layout.name.eq_ignore_ascii_case(plain));
-        let layout = layout.filter(|_| doublings <= MOST_DOUBLINGS).ok_or_else(|| {
+        let layout = layout.filter(|_| doublings <= MAX_DOUBLINGS).ok_or_else(|| {
             let names: Vec<&str> = LAYOUTS.iter().map(|layout| layout.name).collect();
             Error::argument(format!(
                 "{} is not a soup's symmetry ({}; up to three i's before one double its cells)",

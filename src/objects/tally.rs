@@ -7,7 +7,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::fate::{Care, Fate, Runner};
+use super::fate::{Fate, Runner, Thoroughness};
 use super::separation::Code;
 use super::soups::SoupSymmetry;
 use crate::error::Result;
@@ -50,7 +50,8 @@ impl SoupSeries {
         for soup in soups {
             let seed = self.seed(soup);
             let start = self.symmetry.shape(&seed);
-            let Ok(ending) = runner.run(&start, self.max_generations, Care::Brisk, cancel) else {
+            let Ok(ending) = runner.run(&start, self.max_generations, Thoroughness::Brisk, cancel)
+            else {
                 break;
             };
             let mut objects = match ending.fate {
@@ -151,8 +152,12 @@ impl Tally {
         for &(soup, _) in &self.candidates {
             let seed = series.seed(soup);
             let start = series.symmetry.shape(&seed);
-            let ending =
-                runner.run(&start, series.max_generations, Care::Brisk, &CancelToken::new())?;
+            let ending = runner.run(
+                &start,
+                series.max_generations,
+                Thoroughness::Brisk,
+                &CancelToken::new(),
+            )?;
             let lifespan = runner.lifespan(&start, &ending);
             soups.push((soup, LongLived { seed, lifespan, final_population: ending.population }));
         }

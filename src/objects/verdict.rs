@@ -4,19 +4,19 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use super::apgcode;
-use super::fate::{Care, Fate, Runner};
-use super::orbit::{Motion, Patience};
-use super::shape::{Cell, Law, Shape};
+use super::fate::{Fate, Runner, Thoroughness};
+use super::orbit::{Motion, SearchLimit};
+use super::shape::{PackedPoint, Shape, ShapeStepper};
 use crate::error::{Error, Result};
 use crate::grid::Point;
 use crate::quadtree::PlaneCells;
 use crate::rule::{CENTRE, ENTRIES, NEIGHBOURS, NeighbourCounts, Rule, symmetry};
 use crate::sys::CancelToken;
 
-const MOST_CELLS: u64 = 1 << 24;
-/// With these, no cell can get further than a [`Cell`] holds.
+const MAX_CELLS: u64 = 1 << 24;
+/// With these, no cell can get further than a [`PackedPoint`] holds.
 const LONGEST_SIDE: u128 = 1 << 29;
-const MOST_GENERATIONS: u64 = 1 << 30;
+const MAX_GENERATIONS: u64 = 1 << 30;
 /// A pattern is given as long to come back as one of this many cells would take over the generations.
 const TYPICAL_CELLS: u64 = 500;
 /// Before the slow search for a long period, a quick one for a short period.
@@ -102,33 +102,33 @@ pub struct Object {
 pub fn identify(
     cells: &PlaneCells,
     rule: Rule,
-    most_generations: u64,
+    max_generations: u64,
     cancel: &CancelToken,
 ) -> Result<Verdict> {
-    if most_generations > MOST_GENERATIONS {
+    if max_generations > MAX_GENERATIONS {
         return Err(Error::argument(
             "a pattern can be given at most 2^30 generations to show what it is",
         ));
     }
     let shape = to_shape(cells)?;
-    let mut law = Law::new(rule);
-    law.cancel = cancel.clone();
+    let mut stepper = ShapeStepper::new(rule);
+    stepper.cancel = cancel.clone();
     let as_object = |generations: u64, work: u64| {
-        let motion = Motion::of(&shape, &law, Patience { generations, work })?;
-        Some(Verdict::Object(Box::new(Object::of(&shape, motion, &law))))
+        let motion = Motion::of(&shape, &stepper, SearchLimit { generations, work })?;
+        Some(Verdict::Object(Box::new(Object::of(&shape, motion, &stepper))))
     };
-    let work = most_generations * TYPICAL_CELLS;
+    let work = max_generations * TYPICAL_CELLS;
     let quick_work = (SHORT_PERIOD * 2 * shape.cells.len() as u64).min(work);
-    if let Some(object) = as_object(most_generations.min(SHORT_PERIOD), quick_work) {
+    if let Some(object) = as_object(max_generations.min(SHORT_PERIOD), quick_work) {
         return Ok(object);
     }
     let mut runner = Runner::new(rule)?;
-    let ending = runner.run(&shape, most_generations, Care::Thorough, cancel)?;
+    let ending = runner.run(&shape, max_generations, Thoroughness::Thorough, cancel)?;
     let generation = runner.lifespan(&shape, &ending);
     let live_background = rule.entry(0) || (shape.live_background && rule.entry(ENTRIES - 1));
     let longest_period = match &ending.fate {
-        Fate::Settled(ash) if generation == 0 => ash.period.min(most_generations),
-        Fate::Unsettled => most_generations,
+        Fate::Settled(ash) if generation == 0 => ash.period.min(max_generations),
+        Fate::Unsettled => max_generations,
         Fate::Settled(_) | Fate::Grows | Fate::Explodes => 0,
     };
     let other = Verdict::Other {
@@ -142,9 +142,9 @@ pub fn identify(
 }
 
 fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> {
-    let mut cells: Vec<Cell> = Vec::new();
+    let mut cells: Vec<PackedPoint> = Vec::new();
     if let Some(bounds) = tree.bounds() {
-        if tree.population().to_f64() > MOST_CELLS as f64
+        if tree.population().to_f64() > MAX_CELLS as f64
             || bounds.width().max(bounds.height()) > LONGEST_SIDE
         {
             return Err(Error::pattern(
@@ -153,7 +153,7 @@ fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> 
         }
         tree.for_each_run(|y, run| {
             let within = |x: i128| (Point { x, y } - bounds.start).narrowed();
-            cells.extend(run.filter_map(within).map(|cell| Cell::at(cell.x, cell.y)));
+            cells.extend(run.filter_map(within).map(|cell| PackedPoint::at(cell.x, cell.y)));
             Ok(())
         })?;
     }
@@ -161,33 +161,34 @@ fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> 
 }
 
 impl Object {
-    fn of(shape: &Shape, motion: Motion, law: &Law) -> Self {
+    fn of(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> Self {
         let mut is_used = [false; ENTRIES as usize];
         let mut populations = shape.cells.len() as u64..=shape.cells.len() as u64;
         let mut changes: usize = 0;
         let mut phase = shape.clone();
         for _ in 0..motion.period {
-            let next = law.step_noting(&phase, |index| is_used[usize::from(index)] = true);
+            let next = stepper.step_noting(&phase, |index| is_used[usize::from(index)] = true);
             changes += next.differences(&phase);
             let population = next.cells.len() as u64;
             populations = population.min(*populations.start())..=population.max(*populations.end());
             phase = next;
         }
         let is_needed = |index: u16| {
-            law.symmetries
+            stepper
+                .symmetries
                 .iter()
                 .any(|&transform| is_used[usize::from(symmetry::image(index, transform))])
         };
         let with_spare_entries = |alive: bool| {
-            Rule::from_fn(|index| if is_needed(index) { law.rule.entry(index) } else { alive })
+            Rule::from_fn(|index| if is_needed(index) { stepper.rule.entry(index) } else { alive })
         };
         Self {
             motion,
-            apgcode: apgcode::of(shape, motion, law),
+            apgcode: apgcode::of(shape, motion, stepper),
             populations,
             heat: changes as f64 / motion.period as f64,
             rules: [false, true].map(with_spare_entries),
-            life_like_rules: law.rule.counts().map(|counts| life_like_range(counts, &is_used)),
+            life_like_rules: stepper.rule.counts().map(|counts| life_like_range(counts, &is_used)),
         }
     }
 }

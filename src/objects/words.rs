@@ -6,7 +6,7 @@ use super::verdict::{Object, PatternKind, Verdict};
 use crate::sys::text;
 
 /// Kinds of object that are listed.
-const MOST_LISTED: usize = 40;
+const MAX_LISTED: usize = 40;
 
 impl Verdict {
     /// The apgcodes of what it settles into, and how many there are of each, from the commonest.
@@ -48,9 +48,9 @@ impl Verdict {
         };
         let line =
             |&(code, count): &(&str, usize)| format!("{} x {}", text::grouped(count), named(code));
-        let mut lines: Vec<String> = ash.iter().take(MOST_LISTED).map(line).collect();
-        if ash.len() > MOST_LISTED {
-            lines.push(format!("and {} more kinds", text::grouped(ash.len() - MOST_LISTED)));
+        let mut lines: Vec<String> = ash.iter().take(MAX_LISTED).map(line).collect();
+        if ash.len() > MAX_LISTED {
+            lines.push(format!("and {} more kinds", text::grouped(ash.len() - MAX_LISTED)));
         }
         let objects = (!lines.is_empty()).then(|| ("objects", lines.join("\n")));
         [("kind", verdict)].into_iter().chain(objects).collect()

@@ -1,7 +1,8 @@
 //! The unbounded plane, stepped by tiles or by HashLife, whichever is faster at the moment.
 
 mod builder;
-mod contest;
+mod chooser;
+mod context;
 mod growing_grid;
 mod hashlife;
 mod sandbox;
@@ -10,11 +11,10 @@ mod state;
 mod stepper;
 mod stride;
 mod tiles;
-mod tools;
 
 pub use builder::PlaneBuilder;
 #[cfg(feature = "test-hooks")]
-pub use contest::Method;
+pub use chooser::Method;
 pub use sandbox::Sandbox;
 pub use stability::PlaneWatch;
 pub use state::Plane;

@@ -2,7 +2,7 @@
 
 use fearless_simd::dispatch;
 
-use super::tiles::{Occupied, Room, Tiles};
+use super::tiles::{Occupied, PassBuffers, Tiles};
 use crate::engine::cpu::CpuOptions;
 use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::error::Result;
@@ -12,7 +12,7 @@ use crate::rule::Rule;
 /// It has no limits: the caller watches the population. Cells are those that differ from the background.
 pub struct Sandbox {
     tiles: Tiles,
-    room: Room,
+    room: PassBuffers,
     kernel: BlockKernel,
     live_background: bool,
     /// The tiles that have been computed since it was loaded.
@@ -23,7 +23,7 @@ impl Sandbox {
     pub fn new(rule: Rule) -> Result<Self> {
         Ok(Self {
             tiles: Tiles::empty(),
-            room: Room::default(),
+            room: PassBuffers::default(),
             kernel: BlockKernel::new(rule, &CpuOptions::default())?,
             live_background: false,
             work: 0,

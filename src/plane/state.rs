@@ -268,9 +268,9 @@ impl Plane {
     /// Uses one method from now on, if it can hold the cells, or with None, chooses again. Returns
     /// the memory that it takes now.
     #[cfg(feature = "test-hooks")]
-    pub(crate) fn force(&mut self, method: Option<super::contest::Method>, spell: f64) -> u64 {
+    pub(crate) fn force(&mut self, method: Option<super::chooser::Method>, slice: f64) -> u64 {
         self.stepper.forced = method;
-        self.stepper.patience.spell = spell;
+        self.stepper.time_limits.slice = slice;
         self.stepper.bytes()
     }
 }

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use fearless_simd::dispatch;
 
-use super::contest::{Contest, Method, Stake, Verdict};
+use super::chooser::{CellEstimates, Decision, Method, MethodChooser};
+use super::context::{StepContext, StepProgress, StopReason};
 use super::growing_grid::GrowingGrid;
 use super::hashlife::HashLife;
 use super::stride::Stride;
 use super::tiles::Tiles;
-use super::tools::{Progress, Stop, Tools};
 use crate::engine::cpu::blocks::{BlockKernel, Span};
 use crate::engine::{EngineInfo, EngineOptions};
 use crate::error::{Error, Result};
@@ -32,9 +32,9 @@ const LEAVES_A_TILE: f64 = 2.25;
 
 /// How long stepping may go on, in seconds.
 #[derive(Clone, Copy)]
-pub struct Patience {
+pub struct TimeLimits {
     /// Without handing control back.
-    pub spell: f64,
+    pub slice: f64,
     /// For one of HashLife's steps, which an interruption loses. A long run can afford more.
     early_step: f64,
     late_step: f64,
@@ -42,14 +42,14 @@ pub struct Patience {
     first_stride: u64,
 }
 
-impl Patience {
+impl TimeLimits {
     pub const HEADLESS: Self =
-        Self { spell: 0.1, early_step: 4.0, late_step: 20.0, first_stride: 1024 };
+        Self { slice: 0.1, early_step: 4.0, late_step: 20.0, first_stride: 1024 };
     pub const WATCHED: Self =
-        Self { spell: 0.012, early_step: 0.1, late_step: 0.1, first_stride: 16 };
+        Self { slice: 0.012, early_step: 0.1, late_step: 0.1, first_stride: 16 };
 }
 
-enum Form {
+enum Representation {
     /// The cells have not been stepped since they were given.
     Tree(Arc<Tree>),
     Tiles(Box<Tiles>),
@@ -57,7 +57,7 @@ enum Form {
 }
 
 pub struct Stepper {
-    form: Form,
+    representation: Representation,
     /// The current cells, if they have been asked for since they last changed.
     tree: Option<Arc<Tree>>,
     live_background: bool,
@@ -65,12 +65,12 @@ pub struct Stepper {
     /// What HashLife has learnt, while it does not have the cells.
     idle: Option<Box<HashLife>>,
     stride: Stride,
-    contest: Contest,
+    chooser: MethodChooser,
     /// The method that had the cells last.
     method: Option<Method>,
     /// For tests: the method to use, whatever the clock says, until it runs out of memory.
     pub forced: Option<Method>,
-    pub patience: Patience,
+    pub time_limits: TimeLimits,
     kernel: BlockKernel,
     /// Only for a GPU or a cluster. It takes the place of both methods, and the form stays a tree.
     grid: Option<GrowingGrid>,
@@ -98,19 +98,19 @@ impl Stepper {
         let grid =
             needs_grid.then(|| GrowingGrid::new(&cells, &rule, &options, notes)).transpose()?;
         Ok(Self {
-            form: Form::Tree(cells.tree),
+            representation: Representation::Tree(cells.tree),
             tree: None,
             live_background: cells.live_background,
             strip,
             idle: None,
             stride: Stride::new(1),
-            contest: Contest::default(),
+            chooser: MethodChooser::default(),
             method: None,
             forced: None,
-            patience: if options.gpu.is_interactive {
-                Patience::WATCHED
+            time_limits: if options.gpu.is_interactive {
+                TimeLimits::WATCHED
             } else {
-                Patience::HEADLESS
+                TimeLimits::HEADLESS
             },
             grid,
             kernel: BlockKernel::new(rule, &options.cpu)?,
@@ -130,7 +130,7 @@ impl Stepper {
             self.budget.clone(),
             &mut Notes::default(),
         )?;
-        Ok(Self { forced: self.forced, patience: self.patience, ..copy })
+        Ok(Self { forced: self.forced, time_limits: self.time_limits, ..copy })
     }
 
     pub fn rule(&self) -> Rule {
@@ -166,10 +166,10 @@ impl Stepper {
     /// The memory that the methods take.
     #[cfg(feature = "test-hooks")]
     pub fn bytes(&self) -> u64 {
-        let own = match &self.form {
-            Form::Tree(_) => 0,
-            Form::Tiles(tiles) => tiles.bytes(),
-            Form::HashLife(hashlife) => hashlife.bytes(),
+        let own = match &self.representation {
+            Representation::Tree(_) => 0,
+            Representation::Tiles(tiles) => tiles.bytes(),
+            Representation::HashLife(hashlife) => hashlife.bytes(),
         };
         own + self.idle.as_ref().map_or(0, |idle| idle.bytes())
     }
@@ -194,42 +194,46 @@ impl Stepper {
     }
 
     fn forget_speed(&mut self) {
-        self.stride = Stride::new(self.patience.first_stride);
-        self.contest = Contest::default();
+        self.stride = Stride::new(self.time_limits.first_stride);
+        self.chooser = MethodChooser::default();
     }
 
     pub fn tree(&mut self) -> Arc<Tree> {
         let start = Instant::now();
-        let tree = self.tree.get_or_insert_with(|| match &self.form {
-            Form::Tree(tree) => Arc::clone(tree),
-            Form::Tiles(tiles) => Arc::new(tiles.to_tree(&self.budget)),
-            Form::HashLife(hashlife) => Arc::new(hashlife.to_tree()),
+        let tree = self.tree.get_or_insert_with(|| match &self.representation {
+            Representation::Tree(tree) => Arc::clone(tree),
+            Representation::Tiles(tiles) => Arc::new(tiles.to_tree(&self.budget)),
+            Representation::HashLife(hashlife) => Arc::new(hashlife.to_tree()),
         });
         // A method that is slow to be read is slower for a run that reads it often.
-        self.contest.record(self.method, 0, start.elapsed().as_secs_f64());
+        self.chooser.record(self.method, 0, start.elapsed().as_secs_f64());
         Arc::clone(tree)
     }
 
     /// How many cells differ from the background.
     pub fn population(&mut self) -> Population {
-        match &self.form {
-            Form::Tiles(tiles) => dispatch!(self.simd(), _simd => tiles.population()).into(),
-            Form::Tree(_) | Form::HashLife(_) => self.tree().population(),
+        match &self.representation {
+            Representation::Tiles(tiles) => {
+                dispatch!(self.simd(), _simd => tiles.population()).into()
+            }
+            Representation::Tree(_) | Representation::HashLife(_) => self.tree().population(),
         }
     }
 
     pub fn bounds(&mut self) -> Option<Rectangle> {
-        match &self.form {
-            Form::Tiles(tiles) => tiles.bounds(),
-            Form::Tree(_) | Form::HashLife(_) => self.tree().bounds(),
+        match &self.representation {
+            Representation::Tiles(tiles) => tiles.bounds(),
+            Representation::Tree(_) | Representation::HashLife(_) => self.tree().bounds(),
         }
     }
 
     pub fn get(&self, cell: Point) -> bool {
-        let differs = match &self.form {
-            Form::Tree(tree) => tree.get(cell),
-            Form::Tiles(tiles) => Tiles::within_range(cell).is_some_and(|cell| tiles.get(cell)),
-            Form::HashLife(hashlife) => hashlife.get(cell),
+        let differs = match &self.representation {
+            Representation::Tree(tree) => tree.get(cell),
+            Representation::Tiles(tiles) => {
+                Tiles::within_range(cell).is_some_and(|cell| tiles.get(cell))
+            }
+            Representation::HashLife(hashlife) => hashlife.get(cell),
         };
         differs != self.live_background
     }
@@ -238,14 +242,16 @@ impl Stepper {
     pub fn flip(&mut self, cell: Point) -> Result<()> {
         let differs = self.get(cell) == self.live_background;
         self.take_up()?;
-        if matches!(self.form, Form::Tiles(_)) && Tiles::within_range(cell).is_none() {
+        if matches!(self.representation, Representation::Tiles(_))
+            && Tiles::within_range(cell).is_none()
+        {
             self.move_to(Method::HashLife)?;
         }
-        match (&mut self.form, Tiles::within_range(cell)) {
-            (Form::Tiles(tiles), Some(cell)) if self.budget.allows(tiles.bytes()) => {
+        match (&mut self.representation, Tiles::within_range(cell)) {
+            (Representation::Tiles(tiles), Some(cell)) if self.budget.allows(tiles.bytes()) => {
                 tiles.set(cell, differs)
             }
-            (Form::HashLife(hashlife), _) => {
+            (Representation::HashLife(hashlife), _) => {
                 hashlife.set(cell, differs, &self.budget).map_err(|_| shortage(&self.budget))?
             }
             _ => return Err(shortage(&self.budget)),
@@ -257,15 +263,17 @@ impl Stepper {
 
     /// Puts the cells back into a tree.
     fn release(&mut self) {
-        let tree = Form::Tree(self.tree());
-        if let Form::HashLife(hashlife) = std::mem::replace(&mut self.form, tree) {
+        let tree = Representation::Tree(self.tree());
+        if let Representation::HashLife(hashlife) =
+            std::mem::replace(&mut self.representation, tree)
+        {
             self.idle = Some(hashlife);
         }
     }
 
     /// Gives cells that are in a tree to the method that is likely to suit them.
     fn take_up(&mut self) -> Result<()> {
-        let Form::Tree(tree) = &self.form else { return Ok(()) };
+        let Representation::Tree(tree) = &self.representation else { return Ok(()) };
         // A pattern that repeats itself in space is likely to in time.
         let guess = || {
             let is_repetitive = tree.occupied_leaves() > 1024.0 + 4.0 * tree.leaves().len() as f64;
@@ -291,7 +299,8 @@ impl Stepper {
                 self.release();
                 self.idle.take_if(|idle| !self.budget.allows(idle.bytes() + 4 * least as u64));
                 let taken = self.idle.as_ref().map_or(0, |idle| idle.bytes());
-                self.form = Form::Tiles(Box::new(Tiles::from_tree(&tree, &self.budget, taken)?));
+                self.representation =
+                    Representation::Tiles(Box::new(Tiles::from_tree(&tree, &self.budget, taken)?));
             }
             Method::HashLife => {
                 self.release();
@@ -299,12 +308,12 @@ impl Stepper {
                 let mut hashlife = hashlife.ok_or_else(|| shortage(&self.budget))?;
                 hashlife.load(&tree, &self.budget).map_err(|_| shortage(&self.budget))?;
                 hashlife.settle_background(self.rule().background_after(self.live_background, 2));
-                self.form = Form::HashLife(hashlife);
-                self.stride = Stride::new(self.patience.first_stride);
+                self.representation = Representation::HashLife(hashlife);
+                self.stride = Stride::new(self.time_limits.first_stride);
             }
         }
         self.method = Some(method);
-        self.contest.switched();
+        self.chooser.switched();
         Ok(())
     }
 
@@ -334,16 +343,18 @@ impl Stepper {
         self.consider_switching(generations, ahead)?;
         let mut has_tried_both = false;
         loop {
-            let progress = self.spell(generations);
-            if progress.generations > 0 || progress.stop != Some(Stop::OutOfMemory) {
+            let progress = self.slice(generations);
+            if progress.generations > 0 || progress.stop != Some(StopReason::OutOfMemory) {
                 return Ok(progress.generations);
             }
-            let (can_do_with_less, other) = match self.form {
-                Form::HashLife(_) => (self.stride.shorten(), Method::Tiles),
-                Form::Tiles(_) | Form::Tree(_) => (self.idle.take().is_some(), Method::HashLife),
+            let (can_do_with_less, other) = match self.representation {
+                Representation::HashLife(_) => (self.stride.shorten(), Method::Tiles),
+                Representation::Tiles(_) | Representation::Tree(_) => {
+                    (self.idle.take().is_some(), Method::HashLife)
+                }
             };
             if !can_do_with_less {
-                self.contest.call_off();
+                self.chooser.call_off();
                 self.forced = None;
                 if std::mem::replace(&mut has_tried_both, true) || self.move_to(other).is_err() {
                     return Err(shortage(&self.budget));
@@ -355,37 +366,37 @@ impl Stepper {
     fn consider_switching(&mut self, generations: u64, ahead: u64) -> Result<()> {
         let Some(method) = self.method.filter(|_| self.strip.is_none()) else { return Ok(()) };
         // Moving the cells is not a part of any trial's time.
-        let mut contest = self.contest;
+        let mut chooser = self.chooser;
         let hope = self.stride.hope().filter(|_| method == Method::HashLife);
         let verdict = match self.forced {
-            Some(forced) if forced == method => Verdict::Stay,
-            Some(Method::Tiles) => Verdict::BackToTiles,
-            Some(Method::HashLife) => Verdict::TryHashLife { generations: 0.0 },
-            None => contest.judge(method, ahead, hope, self),
+            Some(forced) if forced == method => Decision::Stay,
+            Some(Method::Tiles) => Decision::BackToTiles,
+            Some(Method::HashLife) => Decision::TryHashLife { generations: 0.0 },
+            None => chooser.judge(method, ahead, hope, self),
         };
         let switches = match verdict {
-            Verdict::Stay => false,
-            Verdict::ProbeTiles { seconds, to_beat } => {
+            Decision::Stay => false,
+            Decision::ProbeTiles { seconds, to_beat } => {
                 self.probe_tiles(generations, seconds) > Some(to_beat)
             }
-            Verdict::TryHashLife { .. } | Verdict::BackToTiles => true,
+            Decision::TryHashLife { .. } | Decision::BackToTiles => true,
         };
         if switches && self.move_to(method.other()).is_ok() {
-            contest.switched();
-            if let Verdict::TryHashLife { generations } = verdict {
+            chooser.switched();
+            if let Decision::TryHashLife { generations } = verdict {
                 self.stride = Stride::new((generations / 4.0) as u64);
             }
         } else if switches {
-            contest.call_off();
+            chooser.call_off();
         }
-        self.contest = contest;
+        self.chooser = chooser;
         self.take_up()
     }
 
     /// The generations a second that tiles make in steps of `generations`, if there is room to try.
     fn probe_tiles(&mut self, generations: u64, seconds: f64) -> Option<f64> {
         let tree = self.tree();
-        let Form::HashLife(hashlife) = &self.form else { return None };
+        let Representation::HashLife(hashlife) = &self.representation else { return None };
         tree.bounds().is_none_or(Tiles::can_hold).then_some(())?;
         let taken = hashlife.bytes();
         let mut tiles = Tiles::from_tree(&tree, &self.budget, taken).ok()?;
@@ -393,16 +404,16 @@ impl Stepper {
         let mut run = |most: u64, seconds: f64| {
             let start = Instant::now();
             let deadline = start + Duration::from_secs_f64(seconds);
-            let tools = Tools {
+            let context = StepContext {
                 kernel: &self.kernel,
                 options: &self.options,
                 budget: &self.budget,
                 deadline,
             };
             let mut done: u64 = 0;
-            while done == 0 || (done < most && !tools.is_late()) {
+            while done == 0 || (done < most && !context.is_late()) {
                 let span = Span { generations: generations.min(most - done), live_background };
-                let progress = tiles.advance(span, &tools, taken);
+                let progress = tiles.advance(span, &context, taken);
                 progress.stop.is_none().then_some(())?;
                 live_background =
                     self.rule().background_after(live_background, progress.generations);
@@ -410,50 +421,58 @@ impl Stepper {
             }
             Some(done as f64 / start.elapsed().as_secs_f64())
         };
-        run(WARM_UP, self.patience.late_step)?;
-        run(u64::MAX, (seconds / 4.0).min(self.patience.spell))
+        run(WARM_UP, self.time_limits.late_step)?;
+        run(u64::MAX, (seconds / 4.0).min(self.time_limits.slice))
     }
 
-    fn spell(&mut self, generations: u64) -> Progress {
+    fn slice(&mut self, generations: u64) -> StepProgress {
         let start = Instant::now();
-        let Patience { spell, early_step, late_step, .. } = self.patience;
-        let is_contested = self.strip.is_none() && self.forced.is_none();
-        let seconds = if is_contested { spell.min(self.contest.seconds_left()) } else { spell };
+        let TimeLimits { slice, early_step, late_step, .. } = self.time_limits;
+        let is_choosing = self.strip.is_none() && self.forced.is_none();
+        let seconds = if is_choosing { slice.min(self.chooser.seconds_left()) } else { slice };
         let deadline = start + Duration::from_secs_f64(seconds);
         let Self { kernel, options, budget, .. } = self;
-        let tools = Tools { kernel, options, budget, deadline };
+        let context = StepContext { kernel, options, budget, deadline };
         let span = Span { generations, live_background: self.live_background };
         // A large tree is in the way. A small one is worth keeping until the cells have changed.
         self.tree.take_if(|tree| !budget.allows(16 * tree.bytes()));
-        let progress = match (&mut self.form, self.strip) {
-            (Form::Tree(_), _) => Progress { generations: 0, stop: Some(Stop::OutOfMemory) },
-            (Form::Tiles(tiles), Some(strip)) => tiles.advance_within(strip, span, &tools),
-            (Form::Tiles(tiles), None) => {
-                tiles.advance(span, &tools, self.idle.as_ref().map_or(0, |idle| idle.bytes()))
+        let progress = match (&mut self.representation, self.strip) {
+            (Representation::Tree(_), _) => {
+                StepProgress { generations: 0, stop: Some(StopReason::OutOfMemory) }
             }
-            (Form::HashLife(hashlife), _) => {
+            (Representation::Tiles(tiles), Some(strip)) => {
+                tiles.advance_within(strip, span, &context)
+            }
+            (Representation::Tiles(tiles), None) => {
+                tiles.advance(span, &context, self.idle.as_ref().map_or(0, |idle| idle.bytes()))
+            }
+            (Representation::HashLife(hashlife), _) => {
                 // Only a step that ends within a trial counts in it.
-                let patience = if self.contest.is_trial() {
-                    self.contest.seconds_left()
+                let time_limits = if self.chooser.is_trial() {
+                    self.chooser.seconds_left()
                 } else {
-                    (self.contest.elapsed() / 4.0).clamp(early_step, late_step)
+                    (self.chooser.elapsed() / 4.0).clamp(early_step, late_step)
                 };
-                self.stride.step(hashlife, span, &tools, patience)
+                self.stride.step(hashlife, span, &context, time_limits)
             }
         };
         self.tree.take_if(|_| progress.generations > 0);
         self.live_background =
             kernel.rule.background_after(span.live_background, progress.generations);
-        self.contest.record(self.method, progress.generations, start.elapsed().as_secs_f64());
+        self.chooser.record(self.method, progress.generations, start.elapsed().as_secs_f64());
         progress
     }
 }
 
-impl Stake for Stepper {
+impl CellEstimates for Stepper {
     fn seconds_to_move(&mut self) -> f64 {
-        match &self.form {
-            Form::Tiles(tiles) => tiles.occupied() as f64 * LEAVES_A_TILE * SECONDS_TO_HASHLIFE,
-            Form::Tree(_) | Form::HashLife(_) => self.tree().occupied_leaves() * SECONDS_TO_TILES,
+        match &self.representation {
+            Representation::Tiles(tiles) => {
+                tiles.occupied() as f64 * LEAVES_A_TILE * SECONDS_TO_HASHLIFE
+            }
+            Representation::Tree(_) | Representation::HashLife(_) => {
+                self.tree().occupied_leaves() * SECONDS_TO_TILES
+            }
         }
     }
 

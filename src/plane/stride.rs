@@ -5,16 +5,16 @@
 
 use std::time::Instant;
 
+use super::context::{StepContext, StepProgress, StopReason};
 use super::hashlife::HashLife;
-use super::tools::{Progress, Stop, Tools};
 use crate::engine::cpu::blocks::Span;
 
-const MOST_GROWTH: f64 = 256.0;
+const MAX_GROWTH: f64 = 256.0;
 /// Results that are collected within a step may be needed again, and the cost of that multiplies
 /// from level to level. So steps aim at this many collections at most,
 const COLLECTIONS_A_STEP: u64 = 8;
 /// and one that has had this many is given up for shorter ones.
-const MOST_COLLECTIONS: u64 = 32;
+const MAX_COLLECTIONS: u64 = 32;
 
 #[derive(Clone, Copy)]
 pub struct Stride {
@@ -38,40 +38,40 @@ impl Stride {
         self.unfinished.map(|generations| generations as f64 / self.seconds)
     }
 
-    /// Begins or resumes one step within `span`. Steps grow until they take `patience` seconds.
+    /// Begins or resumes one step within `span`. Steps grow until they take `time_limits` seconds.
     pub fn step(
         &mut self,
         hashlife: &mut HashLife,
         span: Span,
-        tools: &Tools<'_>,
-        patience: f64,
-    ) -> Progress {
+        context: &StepContext<'_>,
+        time_limits: f64,
+    ) -> StepProgress {
         let start = Instant::now();
         let longest = span.generations.min(hashlife.longest_step(span.live_background));
         let resumed = self.unfinished.filter(|&generations| generations <= longest);
         let generations = resumed.unwrap_or(longest.min(self.generations));
         let collections_before = hashlife.collections;
-        let outcome = hashlife.advance(Span { generations, ..span }, tools);
+        let outcome = hashlife.advance(Span { generations, ..span }, context);
         self.collections += hashlife.collections - collections_before;
         self.seconds += start.elapsed().as_secs_f64();
         self.unfinished = outcome.is_err().then_some(generations);
         if let Err(stop) = outcome {
-            let is_thrashing = self.collections > MOST_COLLECTIONS;
-            return Progress {
+            let is_thrashing = self.collections > MAX_COLLECTIONS;
+            return StepProgress {
                 generations: 0,
-                stop: Some(if is_thrashing { Stop::OutOfMemory } else { stop }),
+                stop: Some(if is_thrashing { StopReason::OutOfMemory } else { stop }),
             };
         }
         let took = std::mem::take(&mut self.seconds);
-        let patience = patience.max(3.0 * *self.first_seconds.get_or_insert(took));
+        let time_limits = time_limits.max(3.0 * *self.first_seconds.get_or_insert(took));
         // At worst, the costs are in proportion to the generations.
         let for_memory = COLLECTIONS_A_STEP as f64 / std::mem::take(&mut self.collections) as f64;
-        let growth = (patience / took).min(for_memory).min(MOST_GROWTH);
+        let growth = (time_limits / took).min(for_memory).min(MAX_GROWTH);
         let affordable = generations as f64 * growth;
         if affordable > self.generations as f64 || growth < 0.5 {
             self.generations = Self::new(affordable as u64).generations;
         }
-        Progress { generations, stop: None }
+        StepProgress { generations, stop: None }
     }
 
     /// After a step has run out of memory, says whether there is a shorter one to try.

@@ -10,13 +10,13 @@ use super::tree::{EMPTY, Id, LOWEST_BRANCH, Nodes, Quarters, ROOT, Tree, root_sq
 use crate::grid::{Point, Rectangle};
 
 /// Makes a row of cells from the same row of two trees. It must give 0 for two 0s.
-pub type Operation = fn(u16, u16) -> u16;
+pub type RowOperation = fn(u16, u16) -> u16;
 
 /// Above a tree's root, these stand for the nodes that hold each of its quarters in a corner.
 const PADDED: Quarters = [1, 2, 3, 4];
 
 impl Tree {
-    pub fn combined(&self, other: &Self, operation: Operation) -> Self {
+    pub fn combined(&self, other: &Self, operation: RowOperation) -> Self {
         let level = self.level().max(other.level()) + 1;
         let mut combining = Combining {
             trees: [self, other],
@@ -56,7 +56,7 @@ impl Tree {
 
 struct Combining<'a> {
     trees: [&'a Tree; 2],
-    operation: Operation,
+    operation: RowOperation,
     builder: TreeBuilder,
     known: FxHashMap<(u32, [Id; 2]), Id>,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::combining::Operation;
+use super::combining::RowOperation;
 use super::sketch::Sketch;
 use super::tree::Tree;
 use crate::error::Result;
@@ -34,7 +34,7 @@ impl PlaneCells {
     }
 
     /// The same, but for an operation between the cells that differ from the background and `other`.
-    pub fn combined(&self, other: &Tree, operation: Operation) -> Self {
+    pub fn combined(&self, other: &Tree, operation: RowOperation) -> Self {
         Self { tree: Arc::new(self.tree.combined(other, operation)), ..*self }
     }
 

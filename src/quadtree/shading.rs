@@ -15,7 +15,7 @@ pub struct Shading<'a> {
 }
 
 /// Rows of pixels, as they are being added up.
-struct Canvas {
+struct PixelRows {
     area: Rectangle,
     /// Cells along a pixel's side.
     block: i128,
@@ -53,13 +53,13 @@ impl<'a> Shading<'a> {
         let width = area.width().div_ceil(block) as usize;
         let height = area.height().div_ceil(block) as usize;
         let mut canvas =
-            Canvas { area, block: block as i128, width, cells: vec![0.0; width * height] };
+            PixelRows { area, block: block as i128, width, cells: vec![0.0; width * height] };
         let level = self.tree.level();
         self.add(&mut canvas, level, ROOT, root_square(level).start);
         canvas.cells
     }
 
-    fn add(&self, canvas: &mut Canvas, level: u32, id: Id, corner: Point) {
+    fn add(&self, canvas: &mut PixelRows, level: u32, id: Id, corner: Point) {
         let side: i128 = 1 << level;
         let square = Rectangle::square(corner, side);
         let Some(seen) = square.overlap(canvas.area) else { return };
@@ -84,7 +84,7 @@ impl<'a> Shading<'a> {
         }
     }
 
-    fn add_leaf(&self, canvas: &mut Canvas, id: Id, corner: Point, seen: Rectangle) {
+    fn add_leaf(&self, canvas: &mut PixelRows, id: Id, corner: Point, seen: Rectangle) {
         let pixels = |axis: Axis| -> [Option<usize>; LEAF_SIDE] {
             std::array::from_fn(|cell| {
                 let position = corner.along(axis) + cell as i128;
@@ -102,7 +102,7 @@ impl<'a> Shading<'a> {
     }
 }
 
-impl Canvas {
+impl PixelRows {
     fn pixel(&self, axis: Axis, position: i128) -> usize {
         let offset = (position - self.area.start.along(axis)) as u128;
         let block = self.block as u128;

@@ -12,23 +12,23 @@ use crate::grid::{Digest, Rectangle, bits};
 
 /// A node that has cells, and its leftmost column.
 #[derive(Clone, Copy)]
-pub struct Located {
+pub struct PlacedNode {
     pub x: i128,
     pub id: Id,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(i128, &[Located]) -> Result<()>;
+type Visit<'a> = &'a mut dyn FnMut(i128, &[PlacedNode]) -> Result<()>;
 
 impl Tree {
     /// Calls `visit` with the top of each row of leaves, and those of them that reach into `area`.
     pub fn for_each_strip(
         &self,
         area: Rectangle,
-        mut visit: impl FnMut(i128, &[Located]) -> Result<()>,
+        mut visit: impl FnMut(i128, &[PlacedNode]) -> Result<()>,
     ) -> Result<()> {
         let corner = root_square(self.level()).start;
-        let mut room: Vec<Vec<Located>> = vec![Vec::new(); self.branches.len()];
-        self.descend(area, corner.y, &[Located { x: corner.x, id: ROOT }], &mut room, &mut visit)
+        let mut room: Vec<Vec<PlacedNode>> = vec![Vec::new(); self.branches.len()];
+        self.descend(area, corner.y, &[PlacedNode { x: corner.x, id: ROOT }], &mut room, &mut visit)
     }
 
     /// `room` has a vector for each level below that of `strip`.
@@ -36,8 +36,8 @@ impl Tree {
         &self,
         area: Rectangle,
         top: i128,
-        strip: &[Located],
-        room: &mut [Vec<Located>],
+        strip: &[PlacedNode],
+        room: &mut [Vec<PlacedNode>],
         visit: Visit<'_>,
     ) -> Result<()> {
         let Some((halves, room)) = room.split_last_mut() else { return visit(top, strip) };
@@ -52,7 +52,7 @@ impl Tree {
                 let quarters = &branches[node.id as usize];
                 for (x, id) in [(node.x, quarters[west]), (node.x + half, quarters[west + 1])] {
                     if id != EMPTY && x < area.end.x && x + half > area.start.x {
-                        halves.push(Located { x, id });
+                        halves.push(PlacedNode { x, id });
                     }
                 }
             }
@@ -72,7 +72,7 @@ impl Tree {
             for (y, row) in (top..).zip(0..LEAF_SIDE) {
                 // It may go on in the next leaf.
                 let mut open: Range<i128> = 0..0;
-                for &Located { x, id } in strip {
+                for &PlacedNode { x, id } in strip {
                     for run in bits::runs(&[self.leaves[id as usize].0[row].into()]) {
                         let start = x + i128::from(run.start);
                         if start != open.end {
@@ -106,15 +106,15 @@ impl Tree {
 
     /// A vector is one word from each of the strip's rows.
     #[inline(always)]
-    fn digest_strip<S: Simd>(&self, simd: S, left: i128, top: u32, strip: &[Located]) -> Digest {
+    fn digest_strip<S: Simd>(&self, simd: S, left: i128, top: u32, strip: &[PlacedNode]) -> Digest {
         let zero = u32x16::splat(simd, 0);
         let rows = u32x16::from_fn(simd, |row| top.wrapping_add(row as u32));
         let mut sums = [zero; 2];
         // The words of `column` and of the one after it, as far as they are known.
         let mut column: i64 = -1;
         let mut words = [zero; 2];
-        let end = Located { x: left + (1 << 40), id: EMPTY };
-        for &Located { x, id } in strip.iter().chain([&end]) {
+        let end = PlacedNode { x: left + (1 << 40), id: EMPTY };
+        for &PlacedNode { x, id } in strip.iter().chain([&end]) {
             let x = (x - left) as i64;
             for _ in 0..(x.div_euclid(32) - column).min(2) {
                 let terms = Digest::terms(simd, words[0], u32x16::splat(simd, column as u32), rows);

@@ -17,10 +17,10 @@ const QUOTES: [char; 7] = ['"', '\'', '“', '”', '‘', '’', '`'];
 /// What programs put between the digits of a table, or between the parts of a string.
 const PUNCTUATION: &str = ",;+[]{}()\\";
 /// A bare survival and birth list has no more digits than this.
-const MOST_COUNTS: usize = 18;
+const MAX_COUNTS: usize = 18;
 
 /// A line that holds something besides comments and punctuation.
-struct Line {
+struct ContentLine {
     number: usize,
     /// Without any declaration before it, or quotes around it.
     value: String,
@@ -28,7 +28,7 @@ struct Line {
     is_quoted_table: bool,
 }
 
-impl Line {
+impl ContentLine {
     fn new(number: usize, text: &str) -> Self {
         let Quoted { inside, outside } = Quoted::split(text);
         let is_quoted_table = inside.matches(['0', '1']).count() >= 8
@@ -91,7 +91,7 @@ impl RuleSpec {
     /// A name, a rule string or the path of a rule file.
     pub fn resolve(argument: &str) -> Result<Self> {
         let path = Path::new(argument);
-        // A user's own file of this name was usable before the name was.
+        // A user's own file wins over a name that the list of rules does not show.
         if other_names::find(argument).is_some() && path.is_file() {
             return open(path);
         }
@@ -141,10 +141,11 @@ fn parse(contents: &str) -> Result<RuleSpec> {
     }
 }
 
-fn parse_below_titles(lines: &[Line], has_titles: bool) -> Result<RuleSpec> {
+fn parse_below_titles(lines: &[ContentLine], has_titles: bool) -> Result<RuleSpec> {
     let first = &lines[0];
-    let digits = lines.iter().flat_map(Line::symbols).filter(|c| matches!(c, '0' | '1')).count();
-    if digits > MOST_COUNTS && !looks_like_notation(&first.value) {
+    let digits =
+        lines.iter().flat_map(ContentLine::symbols).filter(|c| matches!(c, '0' | '1')).count();
+    if digits > MAX_COUNTS && !looks_like_notation(&first.value) {
         return parse_table(lines).map(|rule| RuleSpec { rule, space: Space::Plane });
     }
     let mut rule = first.value.clone();
@@ -169,7 +170,7 @@ fn parse_below_titles(lines: &[Line], has_titles: bool) -> Result<RuleSpec> {
     RuleSpec::parse(&rule).at(format_args!("line {}", first.number))
 }
 
-fn parse_table(lines: &[Line]) -> Result<Rule> {
+fn parse_table(lines: &[ContentLine]) -> Result<Rule> {
     if let Some(line) = lines.iter().find(|line| !line.is_digits()) {
         let stray: String = line.symbols().filter(|c| !matches!(c, '0' | '1')).take(1).collect();
         return Err(
@@ -185,13 +186,13 @@ fn is_punctuation(character: char) -> bool {
     character.is_whitespace() || PUNCTUATION.contains(character)
 }
 
-fn significant_lines(contents: &str) -> Result<Vec<Line>> {
-    let mut lines: Vec<Line> = Vec::new();
+fn significant_lines(contents: &str) -> Result<Vec<ContentLine>> {
+    let mut lines: Vec<ContentLine> = Vec::new();
     let has_map = contents.contains("MAP");
     for (number, whole) in (1..).zip(contents.replace("\r\n", "\n").split(['\n', '\r'])) {
         let code = without_comments(whole, has_map);
         let text = code.trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
-        let line = Line::new(number, text);
+        let line = ContentLine::new(number, text);
         if is_golly_rule_file(text) {
             return Err(line.error("Golly's @RULE files, tables and trees are not supported, since they may have more than two states"));
         }

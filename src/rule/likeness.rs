@@ -8,7 +8,7 @@ use super::table::{ENTRIES, Rule};
 use crate::grid::{Point, Size, Transform};
 
 /// A table with more wrong entries than this is a rule of its own.
-const MOST_SLIPS: usize = 16;
+const MAX_SLIPS: usize = 16;
 /// The cells of a neighbourhood, in reading order.
 const CELLS: [&str; 9] = ["NW", "N", "NE", "W", "centre", "E", "SW", "S", "SE"];
 const MIDDLE: usize = 4;
@@ -70,14 +70,14 @@ impl Likeness {
         for order in Order::all() {
             for &(name, known) in &known {
                 let slips = rule.differences(&order.table_of(&known));
-                if slips.len() <= MOST_SLIPS {
+                if slips.len() <= MAX_SLIPS {
                     candidates.push(Self { name, known, order: order.in_words(&known), slips });
                 }
             }
         }
         // A mistyped Life is more likely than a rare rule that happens to be nearer.
         let rarity =
-            |likeness: &Self| if likeness.known == Rule::life() { 0 } else { MOST_SLIPS / 2 };
+            |likeness: &Self| if likeness.known == Rule::life() { 0 } else { MAX_SLIPS / 2 };
         candidates.into_iter().min_by_key(|likeness| match likeness.slips.len() {
             0 => 0,
             slips => slips + rarity(likeness),

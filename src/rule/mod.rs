@@ -18,7 +18,7 @@ pub mod symmetry;
 mod table;
 
 pub use likeness::Likeness;
-pub use mutation::Grain;
+pub use mutation::MutationUnit;
 pub use named::NamedRule;
 pub use notation::{RuleSpec, is_larger_than_life, looks_like_notation, marked_states};
 pub use sets::RuleSet;

@@ -7,13 +7,13 @@ use super::table::{CENTRE, ENTRIES, Rule};
 
 /// Which entries change together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grain {
+pub enum MutationUnit {
     Entry,
     /// An entry, with its rotations and reflections.
     Family,
 }
 
-impl Grain {
+impl MutationUnit {
     /// The entries that change with this one, some perhaps twice.
     pub fn around(self, index: u16) -> [u16; 8] {
         match self {
@@ -25,8 +25,8 @@ impl Grain {
 
 impl Rule {
     /// With one entry flipped, and those that change with it set to match.
-    pub(crate) fn flipped(self, index: u16, grain: Grain) -> Self {
-        let family = grain.around(index);
+    pub(crate) fn flipped(self, index: u16, mutation_unit: MutationUnit) -> Self {
+        let family = mutation_unit.around(index);
         Self::from_fn(
             |other| if family.contains(&other) { !self.entry(index) } else { self.entry(other) },
         )
@@ -34,14 +34,21 @@ impl Rule {
 
     /// With `count` different flips. Births from fewer than two neighbours are left alone, since they
     /// flood any grid at once.
-    pub(crate) fn mutated(self, count: usize, grain: Grain, random: &mut impl Rng) -> Self {
+    pub(crate) fn mutated(
+        self,
+        count: usize,
+        mutation_unit: MutationUnit,
+        random: &mut impl Rng,
+    ) -> Self {
         let is_candidate = |&index: &u16| {
             (index & CENTRE != 0 || index.count_ones() >= 2)
-                && grain.around(index).into_iter().min() == Some(index)
+                && mutation_unit.around(index).into_iter().min() == Some(index)
         };
         let candidates: Vec<u16> = (0..ENTRIES).filter(is_candidate).collect();
         let chosen = rand::seq::index::sample(random, candidates.len(), count);
-        chosen.into_iter().fold(self, |rule, choice| rule.flipped(candidates[choice], grain))
+        chosen
+            .into_iter()
+            .fold(self, |rule, choice| rule.flipped(candidates[choice], mutation_unit))
     }
 }
 
@@ -53,17 +60,22 @@ mod tests {
 
     #[test]
     fn a_symmetric_flip_changes_one_of_hensels_letters() {
-        assert_eq!(Rule::life().flipped(0b000_000_011, Grain::Family).to_string(), "B2a3/S23");
-        assert!(Rule::life().flipped(0b000_000_011, Grain::Entry).to_string().starts_with("MAP"));
+        assert_eq!(
+            Rule::life().flipped(0b000_000_011, MutationUnit::Family).to_string(),
+            "B2a3/S23"
+        );
+        assert!(
+            Rule::life().flipped(0b000_000_011, MutationUnit::Entry).to_string().starts_with("MAP")
+        );
     }
 
     #[test]
     fn mutating_flips_a_few_entries_and_can_keep_symmetry() {
         let mut random = rand::rngs::StdRng::seed_from_u64(1);
         for _ in 0..20 {
-            let free = Rule::life().mutated(3, Grain::Entry, &mut random);
+            let free = Rule::life().mutated(3, MutationUnit::Entry, &mut random);
             assert_eq!(free.differences(&Rule::life()).len(), 3);
-            let symmetric = Rule::life().mutated(3, Grain::Family, &mut random);
+            let symmetric = Rule::life().mutated(3, MutationUnit::Family, &mut random);
             assert!(symmetric != Rule::life() && symmetric.to_string().starts_with('B'));
         }
     }

@@ -13,7 +13,7 @@ use crate::error::{Error, Located, Result};
 use crate::grid::threefry::threefry;
 use crate::sys::text;
 
-const MOST_LISTED: usize = 1 << 24;
+const MAX_LISTED: usize = 1 << 24;
 const LONGEST_LINE: u64 = 1 << 16;
 
 /// Entries that change together.
@@ -30,7 +30,7 @@ static ISOTROPIC: LazyLock<Classes> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Debug)]
-enum Part {
+enum SetPart {
     Listed(Vec<Rule>),
     LifeLike,
     Random(RandomRules),
@@ -46,7 +46,7 @@ struct RandomRules {
     lambda: Option<f64>,
 }
 
-impl Part {
+impl SetPart {
     fn parse(argument: &str) -> Result<Self> {
         let malformed = |cause: String| {
             Error::argument(format!("cannot use the set {}: {cause}", text::quoted(argument)))
@@ -100,7 +100,7 @@ impl Part {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct RuleSet {
-    parts: Vec<Part>,
+    parts: Vec<SetPart>,
     /// Those that its rules were read from.
     files: Vec<PathBuf>,
 }
@@ -112,7 +112,7 @@ impl RuleSet {
         self.files.extend(later.files);
         for part in later.parts {
             match (self.parts.last_mut(), part) {
-                (Some(Part::Listed(rules)), Part::Listed(more)) => rules.extend(more),
+                (Some(SetPart::Listed(rules)), SetPart::Listed(more)) => rules.extend(more),
                 (_, part) => self.parts.push(part),
             }
         }
@@ -121,7 +121,7 @@ impl RuleSet {
 
     /// How many rules it has, with any repeats.
     pub fn count(&self) -> u64 {
-        self.parts.iter().map(Part::count).sum()
+        self.parts.iter().map(SetPart::count).sum()
     }
 
     /// The rules, in order.
@@ -143,10 +143,10 @@ impl RuleSet {
     pub(crate) fn fingerprint(&self, mut add: impl FnMut(&[u8])) {
         for part in &self.parts {
             match part {
-                Part::Listed(rules) => rules
+                SetPart::Listed(rules) => rules
                     .iter()
                     .for_each(|rule| add(rule.words().map(u64::to_le_bytes).as_flattened())),
-                Part::LifeLike | Part::Random(_) => add(format!("{part:?}").as_bytes()),
+                SetPart::LifeLike | SetPart::Random(_) => add(format!("{part:?}").as_bytes()),
             }
         }
     }
@@ -164,13 +164,13 @@ impl FromStr for RuleSet {
         let name = text.trim_start_matches('@').trim_start_matches("near:");
         let names = name.match_indices([':', ',']).map(|(end, _)| &name[..end]).chain([name]);
         let files = names.map(PathBuf::from).filter(|path| path.is_file()).collect();
-        Ok(Self { parts: vec![Part::parse(text)?], files })
+        Ok(Self { parts: vec![SetPart::parse(text)?], files })
     }
 }
 
 impl FromIterator<Rule> for RuleSet {
     fn from_iter<I: IntoIterator<Item = Rule>>(rules: I) -> Self {
-        Self { parts: vec![Part::Listed(rules.into_iter().collect())], files: Vec::new() }
+        Self { parts: vec![SetPart::Listed(rules.into_iter().collect())], files: Vec::new() }
     }
 }
 
@@ -281,7 +281,7 @@ fn read_list(path: &Path) -> Result<Vec<Rule>> {
                 rules.push(rule.parse::<Rule>().at(format_args!("line {number}"))?);
             }
         }
-        if rules.len() > MOST_LISTED {
+        if rules.len() > MAX_LISTED {
             return Err(Error::rule("it has more than the limit of 2^24 rules"));
         }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
@@ -37,7 +37,7 @@ impl Destination {
 
     pub fn of(given: &Path) -> io::Result<Self> {
         let mut path = std::path::absolute(given)?;
-        for _ in 0..MOST_LINKS {
+        for _ in 0..MAX_LINKS {
             match path.to_str().and_then(descriptor) {
                 Some(1) => return Ok(Self::StandardOutput),
                 Some(2) => return Ok(Self::StandardError),

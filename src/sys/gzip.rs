@@ -10,7 +10,7 @@ use flate2::bufread::MultiGzDecoder;
 const ALLOWANCE: u64 = 64 << 20;
 /// One layer of gzip cannot reach this, since deflate stops at 1032, so only nested layers can.
 const RATIO: u64 = 1100;
-const MOST_LAYERS: usize = 2;
+const MAX_LAYERS: usize = 2;
 
 pub fn is_gzip(start: &[u8]) -> bool {
     start.starts_with(&[0x1f, 0x8b])
@@ -51,7 +51,7 @@ pub fn expanded(input: Box<dyn Read>) -> io::Result<Box<dyn BufRead>> {
     };
     let compressed: Rc<Cell<u64>> = Rc::default();
     let mut stream = buffered(input, Rc::clone(&compressed), None);
-    for _ in 0..=MOST_LAYERS {
+    for _ in 0..=MAX_LAYERS {
         if !is_gzip(stream.fill_buf()?) {
             return Ok(stream);
         }
@@ -63,7 +63,7 @@ pub fn expanded(input: Box<dyn Read>) -> io::Result<Box<dyn BufRead>> {
     }
     Err(io::Error::new(
         io::ErrorKind::InvalidData,
-        format!("it is gzipped more than {MOST_LAYERS} times over"),
+        format!("it is gzipped more than {MAX_LAYERS} times over"),
     ))
 }
 

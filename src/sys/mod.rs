@@ -2,25 +2,25 @@
 
 pub mod as_number;
 mod as_text;
+mod cache;
 mod cancel;
 mod destination;
 pub mod gzip;
+mod large_array;
 pub mod memory;
 mod output;
 pub mod panics;
-mod recent;
 mod rounds;
 pub mod signals;
-mod slab;
 mod table;
 pub mod text;
 pub mod threads;
 
 pub use as_text::AsText;
+pub use cache::Cache;
 pub use cancel::CancelToken;
 pub use destination::{has_extension, is_standard_output};
+pub use large_array::{LargeArray, prefetch};
 pub use output::{OutputFile, OutputOpener, PartialFile, exit_at_once};
-pub use recent::Recent;
 pub use rounds::Rounds;
-pub use slab::{Slab, prefetch};
 pub use table::{Rows, Table, TableReader};

@@ -8,11 +8,11 @@ use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::keyboard::{Key, ModifiersState};
 
 use super::camera::Camera;
-use super::controls::{Answer, Controls, Dialog, Drag, Errand, file_name};
+use super::controls::{Answer, Controls, Dialog, Drag, WindowTask, file_name};
 use super::draw::SharedPicture;
 use super::gallery::Gallery;
 use super::keys::{self, Action};
-use super::messages::{Keep, Notice, Pick, Unsaved, View};
+use super::messages::{Export, Notice, Pick, Unsaved, View};
 use super::options::{StartLoader, WindowOptions};
 use super::panels::Panels;
 use super::screen::Screen;
@@ -176,12 +176,12 @@ impl App {
             }
             Notice::Found(space, pattern) => self.controls.show(space, pattern),
             Notice::Identified(facts) => self.controls.identity = Some(facts),
-            Notice::NeedsName => self.controls.errand = Some(Errand::Pick(Pick::SaveAs)),
+            Notice::NeedsName => self.controls.task = Some(WindowTask::Pick(Pick::SaveAs)),
             Notice::Picked(pick, picked) => {
                 self.is_picking = false;
                 self.controls.take_pick(pick, picked);
             }
-            Notice::Litter(number, mutants) => {
+            Notice::Offspring(number, mutants) => {
                 let outcome = self.controls.gallery.receive(number, mutants);
                 self.controls.complain_of(outcome);
             }
@@ -189,28 +189,28 @@ impl App {
             Notice::Signal => self.quit_at_once(),
             Notice::Finished(_) => {}
         }
-        self.run_errand();
+        self.run_task();
         self.request_frame();
     }
 
     fn quit_at_once(&mut self) {
         self.controls.cancel_loading();
-        self.controls.send(Keep::Quit(Unsaved::Save));
+        self.controls.send(Export::Quit(Unsaved::Save));
     }
 
-    fn run_errand(&mut self) {
-        match self.controls.errand.take() {
-            Some(Errand::FullScreen) => self.screen.toggle_full_screen(),
-            Some(Errand::Paste) => {
+    fn run_task(&mut self) {
+        match self.controls.task.take() {
+            Some(WindowTask::FullScreen) => self.screen.toggle_full_screen(),
+            Some(WindowTask::Paste) => {
                 self.controls.paste(&self.screen.egui.clipboard_text().unwrap_or_default())
             }
-            Some(Errand::Pick(pick)) if !self.is_picking => {
+            Some(WindowTask::Pick(pick)) if !self.is_picking => {
                 self.is_picking = true;
                 let proxy = self.proxy.clone();
                 let done = move |picked| _ = proxy.send_event(Notice::Picked(pick, picked));
                 picker::ask(&self.screen.window, pick, self.controls.suggested_file(), done);
             }
-            Some(Errand::Pick(_)) | None => {}
+            Some(WindowTask::Pick(_)) | None => {}
         }
     }
 
@@ -295,7 +295,7 @@ impl App {
             }
             _ => {}
         }
-        self.run_errand();
+        self.run_task();
         self.request_frame();
         Ok(())
     }
@@ -372,7 +372,7 @@ impl App {
             controls.send(View::Shown);
         }
         self.frame_times.iter_mut().for_each(|times| times.push(start.elapsed()));
-        self.run_errand();
+        self.run_task();
         Ok(())
     }
 }

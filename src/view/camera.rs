@@ -146,9 +146,9 @@ impl Camera {
         self.scale.pixels
     }
 
-    /// Centres an area within a margin, with at most `most_pixels` a cell.
-    pub fn fit_pattern(&mut self, area: Rectangle, most_pixels: u32) {
-        self.fit(area, most_pixels, FITTED);
+    /// Centres an area within a margin, with at most `max_pixels` a cell.
+    pub fn fit_pattern(&mut self, area: Rectangle, max_pixels: u32) {
+        self.fit(area, max_pixels, FITTED);
     }
 
     /// Moves or zooms out if an area has reached the screen's edge, and leaves it room to grow.
@@ -168,13 +168,13 @@ impl Camera {
         }
     }
 
-    /// Centres an area, as large as fits a `share` of the screen but with at most `most_pixels` a cell.
-    fn fit(&mut self, area: Rectangle, most_pixels: u32, share: f64) {
+    /// Centres an area, as large as fits a `share` of the screen but with at most `max_pixels` a cell.
+    fn fit(&mut self, area: Rectangle, max_pixels: u32, share: f64) {
         let [width, height] = self.viewport.map(|side| (f64::from(side) * share).ceil() as u128);
         let pixels = (width / area.width()).min(height / area.height());
         let cells = area.width().div_ceil(width).max(area.height().div_ceil(height));
         self.scale = Scale {
-            pixels: (pixels as u32).clamp(1, most_pixels.min(CLOSEST)),
+            pixels: (pixels as u32).clamp(1, max_pixels.min(CLOSEST)),
             cells: match self.space.grid() {
                 Some(_) => cells.min(FURTHEST.into()),
                 None => cells.next_power_of_two().min(FURTHEST_ON_PLANE),

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::editor::{Editor, Shelved};
+use crate::editor::{Editor, ReplacedDrawing};
 use crate::error::{Located, Result};
 use crate::format::{Meter, Pattern, ReadOptions};
 use crate::rule::Rule;
@@ -56,17 +56,19 @@ fn save_new(extension: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<
 }
 
 pub fn save_cells(editor: &mut Editor) -> Result<PathBuf> {
-    save_new(Shelved::extension_for(editor.world()), |path| editor.save(path))
+    save_new(ReplacedDrawing::extension_for(editor.world()), |path| editor.save(path))
 }
 
 /// Saves every drawing and rule that would otherwise be lost, and tells `saved` of each file.
 pub fn save_all_work(editor: &mut Editor, mut saved: impl FnMut(PathBuf)) -> Result<()> {
-    // Those on the shelf need no device, so they come first.
-    while let Some(shelved) = editor.shelved() {
-        saved(save_new(shelved.extension, |path| editor.save_shelved(path))?);
+    // Replaced drawings need no device, so they come first.
+    while let Some(replaced) = editor.replaced() {
+        saved(save_new(replaced.extension, |path| editor.save_replaced(path))?);
     }
     if editor.has_unsaved_drawing() {
-        saved(save_new(Shelved::extension_for(editor.world()), |path| editor.save_drawing(path))?);
+        saved(save_new(ReplacedDrawing::extension_for(editor.world()), |path| {
+            editor.save_drawing(path)
+        })?);
     }
     if let Some(rule) = editor.unsaved_rule() {
         saved(save_rule(editor, rule)?);

@@ -13,11 +13,11 @@ use crate::grid::{Point, Rectangle, Soup, Space, Topology};
 use crate::note::Note;
 use crate::rule::Rule;
 
-pub enum Command {
+pub enum WorkerCommand {
     View(View),
     Time(Time),
     Change(Change),
-    Keep(Keep),
+    Export(Export),
 }
 
 /// What changes no cell.
@@ -70,7 +70,7 @@ pub enum Change {
 }
 
 /// What takes something out of the window.
-pub enum Keep {
+pub enum Export {
     Copy,
     Save,
     SaveAs(PathBuf),
@@ -81,7 +81,7 @@ pub enum Keep {
 
 macro_rules! commands_from {
     ($($kind:ident),*) => {$(
-        impl From<$kind> for Command {
+        impl From<$kind> for WorkerCommand {
             fn from(command: $kind) -> Self {
                 Self::$kind(command)
             }
@@ -89,7 +89,7 @@ macro_rules! commands_from {
     )*};
 }
 
-commands_from!(View, Time, Change, Keep);
+commands_from!(View, Time, Change, Export);
 
 /// What to do about unsaved work when quitting.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +129,7 @@ pub enum Notice {
     NeedsName,
     /// The system's dialog has closed.
     Picked(Pick, Picked),
-    Litter(u64, Result<Vec<Rule>>),
+    Offspring(u64, Result<Vec<Rule>>),
     Unsaved(Loss),
     Signal,
     Finished(Result<()>),

@@ -10,7 +10,7 @@ use crate::rule::named::{self, NamedRule};
 const FADE: Duration = Duration::from_millis(1200);
 const CAPTION_TIME: Duration = Duration::from_secs(8);
 
-enum Stage {
+enum FadeStage {
     Showing,
     FadingOut(Instant),
     /// Until the command with this number is done.
@@ -20,7 +20,7 @@ enum Stage {
 
 pub struct Fader {
     saver: ScreenSaver,
-    stage: Stage,
+    stage: FadeStage,
     /// When the rule's caption appeared.
     captioned: Option<Instant>,
 }
@@ -33,7 +33,7 @@ impl Fader {
     pub fn new(saver: ScreenSaver) -> Self {
         Self {
             saver,
-            stage: Stage::Showing,
+            stage: FadeStage::Showing,
             captioned: (saver == ScreenSaver::Tour).then(Instant::now),
         }
     }
@@ -43,26 +43,28 @@ impl Fader {
         let is_due =
             is_left_alone && controls.status.as_ref().is_some_and(|status| status.is_spent);
         match self.stage {
-            Stage::Showing if is_due => self.stage = Stage::FadingOut(Instant::now()),
-            Stage::FadingOut(_) if !is_due => self.stage = Stage::Showing,
-            Stage::FadingOut(since) if share_done(since) == 1.0 => {
+            FadeStage::Showing if is_due => self.stage = FadeStage::FadingOut(Instant::now()),
+            FadeStage::FadingOut(_) if !is_due => self.stage = FadeStage::Showing,
+            FadeStage::FadingOut(since) if share_done(since) == 1.0 => {
                 let next = (self.saver == ScreenSaver::Tour).then(|| next_on_tour(controls));
-                self.stage = Stage::Dark(
+                self.stage = FadeStage::Dark(
                     controls.send(Change::NextSoup(next.map(|next| (next.rule, next.density)))),
                 );
             }
-            Stage::Dark(command) if controls.is_done(command) => {
-                self.stage = Stage::FadingIn(Instant::now());
+            FadeStage::Dark(command) if controls.is_done(command) => {
+                self.stage = FadeStage::FadingIn(Instant::now());
                 self.captioned = (self.saver == ScreenSaver::Tour).then(Instant::now);
             }
-            Stage::FadingIn(since) if share_done(since) == 1.0 => self.stage = Stage::Showing,
+            FadeStage::FadingIn(since) if share_done(since) == 1.0 => {
+                self.stage = FadeStage::Showing
+            }
             _ => {}
         }
         match self.stage {
-            Stage::Showing => 0.0,
-            Stage::FadingOut(since) => share_done(since).max(f32::EPSILON),
-            Stage::Dark(_) => 1.0,
-            Stage::FadingIn(since) => (1.0 - share_done(since)).max(f32::EPSILON),
+            FadeStage::Showing => 0.0,
+            FadeStage::FadingOut(since) => share_done(since).max(f32::EPSILON),
+            FadeStage::Dark(_) => 1.0,
+            FadeStage::FadingIn(since) => (1.0 - share_done(since)).max(f32::EPSILON),
         }
     }
 

@@ -10,7 +10,7 @@ use winit::window::{Fullscreen, Window};
 
 use super::camera::Camera;
 use super::draw::{Canvas, SharedPicture};
-use super::gallery::{Gallery, Wall};
+use super::gallery::{Gallery, MutantGrid};
 use super::panels;
 use super::surface::{Surface, failed};
 use super::theme::Theme;
@@ -32,7 +32,7 @@ pub struct Screen {
     surface: Surface,
     canvas: Canvas,
     /// Made when the gallery is first opened.
-    wall: Option<Wall>,
+    mutant_grid: Option<MutantGrid>,
     renderer: egui_wgpu::Renderer,
 }
 
@@ -109,7 +109,7 @@ impl Screen {
             frame,
             surface,
             canvas,
-            wall: None,
+            mutant_grid: None,
             renderer,
         })
     }
@@ -138,8 +138,8 @@ impl Screen {
     /// Brings the gallery's picture up to date.
     pub fn animate(&mut self, gallery: &mut Gallery, theme: &Theme) -> Result<()> {
         let Some(size) = gallery.tile_size.filter(|_| gallery.is_open()) else { return Ok(()) };
-        let wall = self.wall.take().map_or_else(|| Wall::new(&self.gpu), Ok)?;
-        if let Some(texture) = self.wall.insert(wall).animate(gallery, size, theme)? {
+        let mutant_grid = self.mutant_grid.take().map_or_else(|| MutantGrid::new(&self.gpu), Ok)?;
+        if let Some(texture) = self.mutant_grid.insert(mutant_grid).animate(gallery, size, theme)? {
             gallery.picture.iter().for_each(|old| self.renderer.free_texture(old));
             let filter = wgpu::FilterMode::Nearest;
             gallery.picture =

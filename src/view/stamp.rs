@@ -7,7 +7,7 @@ use crate::grid::{Point, Rectangle, Transform};
 use crate::rule::Rule;
 
 /// A stamp with more marks is previewed as an outline.
-const MOST_PREVIEWED: u64 = 20_000;
+const MAX_PREVIEWED: u64 = 20_000;
 
 pub struct Stamp {
     /// As it was picked up or last turned.
@@ -72,5 +72,5 @@ fn marks(clipping: &Clipping) -> Vec<(u32, u32)> {
     if clipping.live_background {
         cells.invert();
     }
-    if cells.population() <= MOST_PREVIEWED { cells.live_cells().collect() } else { Vec::new() }
+    if cells.population() <= MAX_PREVIEWED { cells.live_cells().collect() } else { Vec::new() }
 }

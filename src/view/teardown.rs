@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
 
-use super::messages::{Command, Keep, Unsaved};
+use super::messages::{Export, Unsaved, WorkerCommand};
 
 thread_local! {
     /// When the X server goes, Xlib calls `exit` from inside the event loop, and no stack is
@@ -13,7 +13,7 @@ thread_local! {
 }
 
 struct RunningWorker {
-    commands: Sender<Command>,
+    commands: Sender<WorkerCommand>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -21,14 +21,14 @@ impl Drop for RunningWorker {
     fn drop(&mut self) {
         // The second is for when saving fails, since nobody is left to ask.
         for answer in [Unsaved::Save, Unsaved::Discard] {
-            _ = self.commands.send(Keep::Quit(answer).into());
+            _ = self.commands.send(Export::Quit(answer).into());
         }
         _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
 /// Makes sure that the simulation's `thread` saves and ends before this one does.
-pub fn arrange(commands: Sender<Command>, thread: JoinHandle<()>) {
+pub fn arrange(commands: Sender<WorkerCommand>, thread: JoinHandle<()>) {
     WORKER.set(Some(RunningWorker { commands, thread: Some(thread) }));
 }
 

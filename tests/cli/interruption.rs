@@ -84,7 +84,7 @@ fn under_nohup_a_closed_terminal_does_not_stop_the_run() {
 }
 
 #[test]
-fn a_second_signal_stops_a_write_and_leaves_no_scraps() {
+fn a_second_signal_stops_a_write_and_leaves_no_partial_files() {
     let folder = Folder::new();
     // Nobody reads the pipe, so writing to it would take for ever. The animation is still unfinished.
     folder.shell("mkfifo pipe.rle").succeeded();

@@ -1,6 +1,6 @@
 //! Drivers that drop work or miscompile. Each test opens devices of its own, since it spoils them.
 
-use lifegrid::hooks::{Device, Forced, Mishap};
+use lifegrid::hooks::{Device, DriverFault, Forced};
 use lifegrid::{Digest, ErrorKind, Grid, Kernel, Processor, Result, Simulation, Soup};
 
 use crate::common::reference::{self, Board};
@@ -27,16 +27,21 @@ fn use_for_everything(device: &Device, kernel: Kernel) -> Result<(Grid, u64, Dig
 fn dropped_work_never_yields_a_result(_: Device) {
     for kernel in [Kernel::Table, Kernel::Circuit] {
         let right = use_for_everything(&Device::open().unwrap(), kernel).unwrap();
-        for mishap in [Mishap::DropDispatch, Mishap::DropCopies, Mishap::DropSubmission] {
+        for driver_fault in
+            [DriverFault::DropDispatch, DriverFault::DropCopies, DriverFault::DropSubmission]
+        {
             let mut refusals = 0;
             for chances_first in 0.. {
                 let device = Device::open().unwrap();
-                device.plan(mishap, chances_first);
+                device.plan(driver_fault, chances_first);
                 match use_for_everything(&device, kernel) {
                     // A submission that only warms a pipeline up is not missed.
                     Ok(result) => {
-                        assert_eq!(result, right, "{mishap:?} after {chances_first}");
-                        assert!(mishap == Mishap::DropSubmission || device.has_mishap_pending());
+                        assert_eq!(result, right, "{driver_fault:?} after {chances_first}");
+                        assert!(
+                            driver_fault == DriverFault::DropSubmission
+                                || device.has_fault_pending()
+                        );
                     }
                     Err(error) => {
                         assert!(error.to_string().contains("dropped some of its work"), "{error}");
@@ -44,11 +49,11 @@ fn dropped_work_never_yields_a_result(_: Device) {
                         refusals += 1;
                     }
                 }
-                if device.has_mishap_pending() {
+                if device.has_fault_pending() {
                     break;
                 }
             }
-            assert!(refusals >= 10, "{kernel:?}, {mishap:?}: {refusals}");
+            assert!(refusals >= 10, "{kernel:?}, {driver_fault:?}: {refusals}");
         }
     }
 }
@@ -56,16 +61,16 @@ fn dropped_work_never_yields_a_result(_: Device) {
 fn nothing_can_be_read_after_work_is_dropped(_: Device) {
     let device = Device::open().unwrap();
     let mut simulation = on_gpu(&device, Kernel::Table).size(size(64, 64)).build().unwrap();
-    device.plan(Mishap::DropDispatch, 5);
+    device.plan(DriverFault::DropDispatch, 5);
     assert_eq!(simulation.advance(10).unwrap_err().kind(), ErrorKind::Device);
     assert!(simulation.population().is_err() && simulation.cells().is_err());
 }
 
 fn a_bad_circuit_gives_way_to_the_table_kernel(_: Device) {
     let expected = Board::soup(70, 30, 1, 0.5).after(4, &reference::life(), true);
-    for (mishap, cause) in [
-        (Mishap::RefuseCircuit, "reported an error"),
-        (Mishap::MiscompileCircuit, "compiles the circuit wrongly"),
+    for (driver_fault, cause) in [
+        (DriverFault::RefuseCircuit, "reported an error"),
+        (DriverFault::MiscompileCircuit, "compiles the circuit wrongly"),
     ] {
         let device = Device::open().unwrap();
         let world = Simulation::builder()
@@ -73,7 +78,7 @@ fn a_bad_circuit_gives_way_to_the_table_kernel(_: Device) {
             .size(size(70, 30))
             .soup(Soup::new(1, 0.5).unwrap());
 
-        device.plan(mishap, 0);
+        device.plan(driver_fault, 0);
         let mut simulation = world.clone().processor(Processor::Gpu).build().unwrap();
         simulation.advance(4).unwrap();
         assert_eq!(to_board(&simulation.cells().unwrap()), expected);
@@ -81,7 +86,7 @@ fn a_bad_circuit_gives_way_to_the_table_kernel(_: Device) {
         assert!(simulation.notes()[0].contains(cause), "{:?}", simulation.notes());
 
         // A kernel that was asked for by name is not replaced.
-        device.plan(mishap, 0);
+        device.plan(driver_fault, 0);
         let error = world.kernel(Kernel::Circuit).build().unwrap().advance(4).unwrap_err();
         let message = error.to_string();
         assert!(message.contains(cause) && message.contains("table kernel"), "{message}");

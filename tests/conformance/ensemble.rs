@@ -144,7 +144,7 @@ pub fn dropped_work_is_an_error() {
         let device = hooks::Device::open().unwrap();
         let on_gpu = crate::like(crate::on_gpu(&device, lifegrid::Kernel::Table));
         let ensemble = on_gpu(Ensemble::builder(size(31, 3))).build().unwrap();
-        device.plan(hooks::Mishap::DropSubmission, chances_first);
+        device.plan(hooks::DriverFault::DropSubmission, chances_first);
         let member = Member::soup(lifegrid::Rule::life(), Soup::new(1, 0.5).unwrap());
         assert_eq!(ensemble.run(&[member], 16).unwrap_err().kind(), lifegrid::ErrorKind::Device);
     }

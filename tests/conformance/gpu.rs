@@ -1,6 +1,6 @@
 //! What only the GPU engine has: limits, adapters, tuning and lost devices.
 
-use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
+use lifegrid::hooks::{self, Device, Forced, KernelShape, Packing};
 use lifegrid::{ErrorKind, Hardware, Kernel, Processor, Rule, Simulation, Soup};
 
 use crate::common::command::{BINARY, Folder, Outcome};
@@ -34,7 +34,7 @@ pub fn tiny_device_limits_change_nothing(device: &Device, kernel: Kernel, packin
             limits.cells_per_dispatch = 3000;
         });
         let (words, depth) = if packing == Packing::Plain { (1, 16) } else { (4, 4) };
-        let shape = Shape { packing, words, rows: 5, depth, batch: 3, workgroup: 4 };
+        let shape = KernelShape { packing, words, rows: 5, depth, batch: 3, workgroup: 4 };
         let path = on_gpu(&device, kernel).shape(shape);
         for edges in BOTH_EDGES {
             check(&path, &parity_of_five_cells(), &random.board(width, height), edges, &[1, 32]);

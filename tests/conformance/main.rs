@@ -14,7 +14,7 @@ mod suite;
 
 use common::trial_needing;
 use libtest_mimic::{Arguments, Trial};
-use lifegrid::hooks::{self, Device, Forced, Packing, Shape};
+use lifegrid::hooks::{self, Device, Forced, KernelShape, Packing};
 use lifegrid::{EngineOptions, Kernel, Plane, Processor, Simulation, SimulationBuilder};
 
 fn on_gpu(device: &Device, kernel: Kernel) -> SimulationBuilder {
@@ -32,10 +32,10 @@ fn like(mut base: SimulationBuilder) -> ensemble::Path {
 
 /// Every size needs a shader of its own, and a small shape compiles quickly.
 /// `shapes::every_candidate_is_right` covers the real ones.
-const SMALL_SHAPE: Shape =
-    Shape { packing: Packing::Plain, words: 2, rows: 16, depth: 4, batch: 2, workgroup: 8 };
-const SMALL_INTERLEAVED: Shape =
-    Shape { packing: Packing::Interleaved { margin: 1 }, words: 4, batch: 1, ..SMALL_SHAPE };
+const SMALL_SHAPE: KernelShape =
+    KernelShape { packing: Packing::Plain, words: 2, rows: 16, depth: 4, batch: 2, workgroup: 8 };
+const SMALL_INTERLEAVED: KernelShape =
+    KernelShape { packing: Packing::Interleaved { margin: 1 }, words: 4, batch: 1, ..SMALL_SHAPE };
 
 /// These are the tests of the suite whose outcome depends on the circuit.
 const OF_RULES: [&str; 3] = [

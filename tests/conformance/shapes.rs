@@ -1,6 +1,6 @@
 //! The circuit kernel's shapes and packings, and the defaults of each family of devices.
 
-use lifegrid::hooks::{self, Device, Forced, Packing, Profile, Shape};
+use lifegrid::hooks::{self, Device, Forced, KernelShape, Packing, Profile};
 use lifegrid::{Edges, Kernel, Rule, Soup};
 
 use crate::common::reference::{self, Board, Table};
@@ -23,12 +23,12 @@ fn every_candidate_is_right((device, profile): (Device, Profile)) {
     let tlife: Table = std::array::from_fn(|index| tlife.entry(index as u16));
     for table in [reference::life(), tlife, random.table()] {
         // Narrow grids and small ones have other shapes. Of a strip's heights, one will do.
-        let mut shapes: Vec<Shape> = Vec::new();
+        let mut shapes: Vec<KernelShape> = Vec::new();
         for side in [6144, 1024, 256] {
             let shaders =
                 hooks::circuit_shaders(profile, &to_rule(&table), size(side, side), Edges::Torus);
             for shape in shaders.unwrap().iter().map(|shader| shader.shape) {
-                if !shapes.iter().any(|known| Shape { rows: shape.rows, ..*known } == shape) {
+                if !shapes.iter().any(|known| KernelShape { rows: shape.rows, ..*known } == shape) {
                     shapes.push(shape);
                 }
             }
@@ -53,7 +53,7 @@ fn the_default_is_right((device, profile): (Device, Profile)) {
 }
 
 fn the_deepest_pass_wraps_every_narrow_torus(device: Device) {
-    let shape = Shape { words: 1, rows: 8, depth: 16, batch: 1, workgroup: 4, ..SMALL_SHAPE };
+    let shape = KernelShape { words: 1, rows: 8, depth: 16, batch: 1, workgroup: 4, ..SMALL_SHAPE };
     let path = on_gpu(&device, Kernel::Circuit).shape(shape);
     for width in (1..=34).chain([47, 48, 49, 63, 64, 65]) {
         check(&path, &parity_of_five_cells(), &Random(11).board(width, 3), Edges::Torus, &[32]);
@@ -62,7 +62,7 @@ fn the_deepest_pass_wraps_every_narrow_torus(device: Device) {
 
 /// The widths end at each place in a quad, and lie on both sides of one block and of two.
 fn interleaved_rows_join_at_every_width(device: Device) {
-    let shape = Shape { packing: Packing::ROOMIEST, depth: 8, ..SMALL_INTERLEAVED };
+    let shape = KernelShape { packing: Packing::ROOMIEST, depth: 8, ..SMALL_INTERLEAVED };
     let path = on_gpu(&device, Kernel::Circuit).shape(shape);
     for width in [32, 34, 111, 112, 113, 224, 226, 227, 349] {
         for edges in BOTH_EDGES {

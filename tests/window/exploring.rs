@@ -74,7 +74,7 @@ fn the_gallery_breeds_goes_back_opens_and_saves(desktop: Desktop) {
             .clone()
     };
     desktop.xdotool("key g");
-    wait_until("the wall is full", is_full);
+    wait_until("the gallery is full", is_full);
     desktop.disturb("sleep 0.1");
     assert_eq!(save("Home"), "B3/S23");
     let child = save("Right Right");

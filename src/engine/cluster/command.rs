@@ -14,7 +14,7 @@ use crate::sys::AsText;
 pub const LEADER: i32 = 0;
 
 #[derive(Serialize, Deserialize)]
-pub enum Command {
+pub enum RankCommand {
     Create {
         size: AsText<Size>,
         edges: PlainEdges,
@@ -37,7 +37,7 @@ pub enum Command {
     Quit,
 }
 
-impl Command {
+impl RankCommand {
     pub fn announce(&self) {
         broadcast(&mut encode(self));
     }
@@ -52,20 +52,20 @@ impl Command {
 /// How a command went on one rank.
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    Done(Answer),
+    Done(RankAnswer),
     Failed(String),
 }
 
 /// A rank's part of the answer. Most commands have none.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Answer {
+pub struct RankAnswer {
     pub number: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub description: Option<Description>,
+    pub description: Option<RankDescription>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Description {
+pub struct RankDescription {
     pub device_name: String,
     pub notes: Vec<String>,
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::command::{Command, Description};
+use super::command::{RankCommand, RankDescription};
 use super::rank::{Payload, Rank};
 use crate::engine::info::EngineInfo;
 use crate::engine::interface::{Domain, Engine};
@@ -30,30 +30,33 @@ impl ClusterEngine {
         notes: &mut Notes,
     ) -> Result<Self> {
         let mut rank = Rank::new(options);
-        let create =
-            Command::Create { size: AsText(domain.size), edges: domain.edges, rule: AsText(*rule) };
+        let create = RankCommand::Create {
+            size: AsText(domain.size),
+            edges: domain.edges,
+            rule: AsText(*rule),
+        };
         rank.lead(create, Payload::None)?;
         let shortest_step = rank.slab()?.engine.shortest_step();
         Ok(Self { info: describe(&mut rank, notes)?, shortest_step, rank, size: domain.size })
     }
 
     /// Has every rank carry a command out, and returns the numbers that they answer with.
-    fn order(&mut self, command: Command) -> Result<Vec<u64>> {
+    fn order(&mut self, command: RankCommand) -> Result<Vec<u64>> {
         Ok(self.rank.lead(command, Payload::None)?.iter().map(|answer| answer.number).collect())
     }
 }
 
 /// What every rank runs on. `notes` gains whatever any of them has to say.
 fn describe(leader: &mut Rank, notes: &mut Notes) -> Result<EngineInfo> {
-    let answers = leader.lead(Command::Describe, Payload::None)?;
-    let descriptions: Vec<Description> =
+    let answers = leader.lead(RankCommand::Describe, Payload::None)?;
+    let descriptions: Vec<RankDescription> =
         answers.into_iter().filter_map(|answer| answer.description).collect();
-    let ranks_where = |holds: &dyn Fn(&Description) -> bool| {
+    let ranks_where = |holds: &dyn Fn(&RankDescription) -> bool| {
         list_ranks(&descriptions.iter().map(holds).collect::<Vec<bool>>())
     };
     let mut devices: Vec<String> = Vec::new();
     let mut seen: HashSet<&String> = HashSet::new();
-    for Description { device_name, notes: own_notes } in &descriptions {
+    for RankDescription { device_name, notes: own_notes } in &descriptions {
         if seen.insert(device_name) {
             let ranks = ranks_where(&|other| other.device_name == *device_name);
             devices.push(format!("{device_name}, on {ranks}"));
@@ -82,20 +85,20 @@ impl Engine for ClusterEngine {
     }
 
     fn set_rule(&mut self, rule: &Rule) -> Result<()> {
-        self.order(Command::SetRule(AsText(*rule)))?;
+        self.order(RankCommand::SetRule(AsText(*rule)))?;
         self.info = describe(&mut self.rank, &mut Notes::default())?;
         Ok(())
     }
 
     fn prepare(&mut self, generations: u64, notes: &mut Notes) -> Result<()> {
-        if self.order(Command::Prepare(generations))?.iter().any(|&new_notes| new_notes > 0) {
+        if self.order(RankCommand::Prepare(generations))?.iter().any(|&new_notes| new_notes > 0) {
             self.info = describe(&mut self.rank, notes)?;
         }
         Ok(())
     }
 
     fn step(&mut self, generations: u64) -> Result<()> {
-        self.order(Command::Step(generations)).map(drop)
+        self.order(RankCommand::Step(generations)).map(drop)
     }
 
     fn shortest_step(&self) -> u64 {
@@ -103,16 +106,17 @@ impl Engine for ClusterEngine {
     }
 
     fn fill(&mut self, soup: Soup) -> Result<()> {
-        self.order(Command::Fill { seed: soup.seed(), density: AsText(soup.density()) }).map(drop)
+        self.order(RankCommand::Fill { seed: soup.seed(), density: AsText(soup.density()) })
+            .map(drop)
     }
 
     fn population(&mut self) -> Result<u64> {
-        Ok(self.order(Command::Population)?.into_iter().sum())
+        Ok(self.order(RankCommand::Population)?.into_iter().sum())
     }
 
     fn digest(&mut self) -> Result<Digest> {
         Ok(self
-            .order(Command::Digest)?
+            .order(RankCommand::Digest)?
             .into_iter()
             .map(Digest::from_u64)
             .fold(Digest::default(), Digest::plus))
@@ -129,12 +133,12 @@ impl ReadRows for ClusterEngine {
     }
 
     fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
-        self.rank.lead(Command::Read(region.clone()), Payload::Into(out)).map(drop)
+        self.rank.lead(RankCommand::Read(region.clone()), Payload::Into(out)).map(drop)
     }
 }
 
 impl WriteRows for ClusterEngine {
     fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
-        self.rank.lead(Command::Write(region.clone()), Payload::From(words)).map(drop)
+        self.rank.lead(RankCommand::Write(region.clone()), Payload::From(words)).map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use mpi::traits::*;
 
-use super::command::{Command, LEADER};
+use super::command::{LEADER, RankCommand};
 use super::rank::{Payload, Rank, agree};
 use crate::engine::options::EngineOptions;
 use crate::error::{Error, Result};
@@ -44,8 +44,8 @@ impl Cluster {
     pub fn serve(&self, options: &EngineOptions) {
         let mut rank = Rank::new(options);
         loop {
-            match Command::listen() {
-                Ok(Command::Quit) => return,
+            match RankCommand::listen() {
+                Ok(RankCommand::Quit) => return,
                 Ok(command) => _ = rank.carry_out(command, Payload::None),
                 Err(error) => _ = agree(Err(error)),
             }
@@ -60,7 +60,7 @@ impl Drop for Cluster {
             std::process::exit(1);
         }
         if self.is_leader() {
-            Command::Quit.announce();
+            RankCommand::Quit.announce();
         }
     }
 }

@@ -9,9 +9,9 @@ use std::ops::Range;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
-use super::command::{Answer, Command, Description, LEADER, Reply};
+use super::command::{LEADER, RankAnswer, RankCommand, RankDescription, Reply};
 use super::host::PlaceOnHost;
-use super::slab::Slab;
+use super::slab::RankRows;
 use crate::engine::info::Processor;
 use crate::engine::interface::Domain;
 use crate::engine::options::EngineOptions;
@@ -33,7 +33,7 @@ pub struct Rank {
     /// The rows of every rank.
     pub runs: Vec<Range<u32>>,
     /// None until the grid has been created.
-    slab: Option<Slab>,
+    slab: Option<RankRows>,
     notes: Notes,
 }
 
@@ -42,27 +42,31 @@ impl Rank {
         Self { options: options.clone(), runs: Vec::new(), slab: None, notes: Notes::default() }
     }
 
-    pub fn slab(&mut self) -> Result<&mut Slab> {
+    pub fn slab(&mut self) -> Result<&mut RankRows> {
         self.slab.as_mut().ok_or_else(|| Error::device("the rank has no grid"))
     }
 
     /// Has every rank carry a command out, and returns what each answers.
-    pub fn lead(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<Answer>> {
+    pub fn lead(&mut self, command: RankCommand, payload: Payload<'_>) -> Result<Vec<RankAnswer>> {
         command.announce();
         self.carry_out(command, payload)
     }
 
-    pub fn carry_out(&mut self, command: Command, payload: Payload<'_>) -> Result<Vec<Answer>> {
+    pub fn carry_out(
+        &mut self,
+        command: RankCommand,
+        payload: Payload<'_>,
+    ) -> Result<Vec<RankAnswer>> {
         agree(self.apply(command, payload))
     }
 
-    fn apply(&mut self, command: Command, payload: Payload<'_>) -> Result<Answer> {
+    fn apply(&mut self, command: RankCommand, payload: Payload<'_>) -> Result<RankAnswer> {
         let runs = self.runs.clone();
-        let mut answer = Answer::default();
+        let mut answer = RankAnswer::default();
         match command {
-            Command::Population => answer.number = self.slab()?.engine.population()?,
-            Command::Digest => answer.number = self.slab()?.engine.digest()?.to_u64(),
-            Command::Describe => {
+            RankCommand::Population => answer.number = self.slab()?.engine.population()?,
+            RankCommand::Digest => answer.number = self.slab()?.engine.digest()?.to_u64(),
+            RankCommand::Describe => {
                 let engine = &self.slab()?.engine;
                 let name = engine.info().device_name;
                 // Ranks that share a card must not look like ranks on its twins.
@@ -72,26 +76,26 @@ impl Rank {
                     address => format!("{name} at PCI {address}"),
                 };
                 answer.description =
-                    Some(Description { device_name, notes: self.notes.sentences().to_vec() });
+                    Some(RankDescription { device_name, notes: self.notes.sentences().to_vec() });
             }
-            Command::Create { size, edges, rule } => {
+            RankCommand::Create { size, edges, rule } => {
                 self.create(Domain::from(Tiling { size: size.0, edges }), &rule.0)?
             }
-            Command::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
-            Command::Prepare(generations) => {
+            RankCommand::SetRule(rule) => self.slab()?.set_rule(&rule.0)?,
+            RankCommand::Prepare(generations) => {
                 let mut notes = self.notes.clone();
                 self.slab()?.prepare(generations, &mut notes)?;
                 // The leader asks for a description again if any rank has something new to say.
                 answer.number = (notes.all().len() - self.notes.all().len()) as u64;
                 self.notes = notes;
             }
-            Command::Step(generations) => self.slab()?.step(generations)?,
-            Command::Fill { seed, density } => {
+            RankCommand::Step(generations) => self.slab()?.step(generations)?,
+            RankCommand::Fill { seed, density } => {
                 self.slab()?.engine.fill(Soup::new(seed, density.0)?)?
             }
-            Command::Read(region) => read(self.slab()?, &runs, &region, payload)?,
-            Command::Write(region) => write(self.slab()?, &runs, &region, payload)?,
-            Command::Quit => {}
+            RankCommand::Read(region) => read(self.slab()?, &runs, &region, payload)?,
+            RankCommand::Write(region) => write(self.slab()?, &runs, &region, payload)?,
+            RankCommand::Quit => {}
         }
         Ok(answer)
     }
@@ -113,7 +117,7 @@ impl Rank {
         self.options.threads.get_or_insert(
             NonZeroUsize::new(cores / host.ranks_on_cores).unwrap_or(NonZeroUsize::MIN),
         );
-        let slab = Slab::new(
+        let slab = RankRows::new(
             domain,
             &self.runs,
             world.rank() as usize,
@@ -136,7 +140,7 @@ impl Rank {
 }
 
 /// The rows of a region that one rank holds.
-struct Holding {
+struct HeldRows {
     rank: i32,
     /// In that rank's own rows.
     local: WordRegion,
@@ -144,23 +148,23 @@ struct Holding {
     span: Range<usize>,
 }
 
-fn holdings(runs: &[Range<u32>], region: &WordRegion) -> impl Iterator<Item = Holding> {
+fn holdings(runs: &[Range<u32>], region: &WordRegion) -> impl Iterator<Item = HeldRows> {
     (0..).zip(runs).filter_map(|(rank, run)| {
         let rows = bands::overlap(run, &region.rows)?;
         let local = region.with_rows(rows.start - run.start..rows.end - run.start);
-        Some(Holding { rank, local, span: region.span(&rows) })
+        Some(HeldRows { rank, local, span: region.span(&rows) })
     })
 }
 
 fn read(
-    slab: &mut Slab,
+    slab: &mut RankRows,
     runs: &[Range<u32>],
     region: &WordRegion,
     mut payload: Payload<'_>,
 ) -> Result<()> {
     let world = SimpleCommunicator::world();
     let mut outcome = Ok(());
-    for Holding { rank, local, span } in holdings(runs, region) {
+    for HeldRows { rank, local, span } in holdings(runs, region) {
         match &mut payload {
             Payload::Into(out) if rank == LEADER => {
                 outcome = slab.engine.read(&local, &mut out[span])
@@ -178,14 +182,14 @@ fn read(
 }
 
 fn write(
-    slab: &mut Slab,
+    slab: &mut RankRows,
     runs: &[Range<u32>],
     region: &WordRegion,
     payload: Payload<'_>,
 ) -> Result<()> {
     let world = SimpleCommunicator::world();
     let mut outcome = Ok(());
-    for Holding { rank, local, span } in holdings(runs, region) {
+    for HeldRows { rank, local, span } in holdings(runs, region) {
         match payload {
             Payload::From(words) if rank == LEADER => {
                 outcome = slab.engine.write(&local, &words[span])
@@ -202,7 +206,7 @@ fn write(
 }
 
 /// Every rank's answer, or an error if any has failed: this rank's own, or else the first.
-pub fn agree(outcome: Result<Answer>) -> Result<Vec<Answer>> {
+pub fn agree(outcome: Result<RankAnswer>) -> Result<Vec<RankAnswer>> {
     let (own, failure) = match outcome {
         Ok(answer) => (Reply::Done(answer), None),
         Err(error) => (Reply::Failed(error.to_string()), Some(error)),

@@ -23,7 +23,7 @@ use crate::rule::Rule;
 /// MPI moves a large message only while it is being asked about it.
 const POLLING_INTERVAL: Duration = Duration::from_micros(100);
 
-pub struct Slab {
+pub struct RankRows {
     pub engine: Box<dyn Engine>,
     /// Three depths of rows around the top end, then three around the bottom end.
     ends: Box<dyn Engine>,
@@ -33,7 +33,7 @@ pub struct Slab {
     depth: u32,
 }
 
-impl Slab {
+impl RankRows {
     pub fn new(
         whole: Domain,
         runs: &[Range<u32>],

@@ -8,19 +8,19 @@
 
 use std::ops::Range;
 
-use super::tiles::{Layout, TILE_WIDTH, Tile};
+use super::tiles::{BandLayout, TILE_WIDTH, Tile};
 use crate::grid::{Piece, Rect};
 
 /// Which borders of a changed tile had a change within a pass's reach of them.
 #[derive(Clone, Copy)]
-pub struct Change {
+pub struct BorderChanges {
     pub west: bool,
     pub east: bool,
     pub north: bool,
     pub south: bool,
 }
 
-impl Change {
+impl BorderChanges {
     const EVERYWHERE: Self = Self { west: true, east: true, north: true, south: true };
 }
 
@@ -31,7 +31,7 @@ pub const REACH: u32 = u32::BITS;
 type Depths = u32;
 
 pub struct Activity {
-    layout: Layout,
+    layout: BandLayout,
     /// For each tile, the depths at which a pass is known not to change it.
     settled: Vec<Depths>,
     /// Tiles that have ever held a live cell. The others are zero in both buffers.
@@ -41,7 +41,7 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn new(layout: Layout, occupied: bool) -> Self {
+    pub fn new(layout: BandLayout, occupied: bool) -> Self {
         Self {
             layout,
             settled: vec![0; layout.count()],
@@ -56,7 +56,7 @@ impl Activity {
 
     /// Notes that a tile was written from outside.
     pub fn occupy(&mut self, number: usize) {
-        self.record(number, Change::EVERYWHERE);
+        self.record(number, BorderChanges::EVERYWHERE);
     }
 
     /// Notes that earlier passes say nothing about the next.
@@ -71,7 +71,7 @@ impl Activity {
             self.settled.fill(if births_from_nothing { 0 } else { Depths::MAX });
             for number in 0..self.layout.count() {
                 if self.occupied[number] {
-                    self.record(number, Change::EVERYWHERE);
+                    self.record(number, BorderChanges::EVERYWHERE);
                 }
             }
         }
@@ -84,14 +84,14 @@ impl Activity {
     }
 
     /// Wakes a changed tile, and every tile that the change can reach in a pass.
-    pub fn record(&mut self, number: usize, change: Change) {
+    pub fn record(&mut self, number: usize, change: BorderChanges) {
         self.occupied[number] = true;
         if self.layout.count() == 1 {
             // A small grid's pass is too short to spend any of it on geometry.
             self.settled[number] = 0;
             return;
         }
-        let Layout { domain, tile_rows, across, .. } = self.layout;
+        let BandLayout { domain, tile_rows, across, .. } = self.layout;
         let Tile { words, rows, .. } = self.layout.tile(number);
         let size = domain.size;
         // Reaching further than once around the grid finds nothing new.

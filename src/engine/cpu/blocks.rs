@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 
 use super::engine::CpuOptions;
 use super::kernels::CpuKernel;
-use super::scratch::{Feed, Line, Sheet};
+use super::scratch::{AlignedRow, ColumnKernel, TileLayout};
 use super::simd::{SimdLevel, Vector};
 use crate::engine::info::EngineInfo;
 use crate::error::Result;
@@ -60,7 +60,7 @@ impl BlockKernel {
         &self,
         simd: S,
         blocks: &mut [Block; BATCH],
-        lines: &mut Lines,
+        lines: &mut BlockScratch,
         count: usize,
         span: Span,
     ) {
@@ -78,10 +78,10 @@ impl BlockKernel {
                     |y, row| row.store_slice(&mut lines[top + y].0[..lanes]),
                 );
             }
-            let mut sheet = LaneSheet(&mut lines[unused..SIDE - unused]);
+            let mut arranged = LaneLayout(&mut lines[unused..SIDE - unused]);
             let mut background = span.live_background;
             for _ in 0..span.generations {
-                self.kernels[usize::from(background)].step(simd, &mut sheet);
+                self.kernels[usize::from(background)].step(simd, &mut arranged);
                 background = self.rule.background_after(background, 1);
             }
             let kept = &lines[unused..][..SIDE];
@@ -99,9 +99,9 @@ impl BlockKernel {
 }
 
 /// Room for [`BlockKernel::step`] to work in.
-pub struct Lines([Line; SIDE + SIDE / 4]);
+pub struct BlockScratch([AlignedRow; SIDE + SIDE / 4]);
 
-impl Default for Lines {
+impl Default for BlockScratch {
     fn default() -> Self {
         Self(bytemuck::Zeroable::zeroed())
     }
@@ -132,15 +132,15 @@ fn transpose<S: Simd>(
 }
 
 /// The rows that are still exact, of a block in each lane. There is an even number.
-struct LaneSheet<'a>(&'a mut [Line]);
+struct LaneLayout<'a>(&'a mut [AlignedRow]);
 
-impl Sheet for LaneSheet<'_> {
+impl TileLayout for LaneLayout<'_> {
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl ColumnKernel<S>) {
         let lanes = Vector::<S>::LEN;
         let load = {
             #[inline(always)]
-            |line: &Line| {
+            |line: &AlignedRow| {
                 let west = Vector::<S>::from_slice(simd, &line.0[..lanes]);
                 [west, west >> 1, west >> 2]
             }

@@ -4,12 +4,12 @@ use std::num::NonZeroUsize;
 
 use fearless_simd::dispatch;
 
-use super::activity::{Activity, Change};
+use super::activity::{Activity, BorderChanges};
 use super::kernels::CpuKernel;
-use super::pass::{DEPTH, Pass};
-use super::scratch::Line;
+use super::pass::{DEPTH, GridPass};
+use super::scratch::AlignedRow;
 use super::simd::{self, SimdLevel};
-use super::tiles::{Layout, STRIPED_TILE_ROWS, TILE_ROWS, Tile, WHOLE_HEIGHT_ROWS};
+use super::tiles::{BandLayout, STRIPED_TILE_ROWS, TILE_ROWS, Tile, WHOLE_HEIGHT_ROWS};
 use super::whole_tile;
 use super::workers::Workers;
 use crate::engine::hardware::Hardware;
@@ -43,7 +43,7 @@ impl CpuOptions {
 }
 
 pub struct CpuEngine {
-    layout: Layout,
+    layout: BandLayout,
     current: Vec<u32>,
     /// Where a pass writes. For a tile that is asleep, it equals `current`.
     next: Vec<u32>,
@@ -59,7 +59,7 @@ pub struct CpuEngine {
     simd: SimdLevel,
     workers: Workers,
     /// The calling thread's room for a tile. It is kept, since a step of a small grid takes less than making it.
-    own_scratch: Vec<Line>,
+    own_scratch: Vec<AlignedRow>,
 }
 
 impl CpuEngine {
@@ -81,7 +81,7 @@ impl CpuEngine {
         } else {
             STRIPED_TILE_ROWS
         };
-        let layout = Layout::new(domain, options.tile_rows.unwrap_or(tile_rows));
+        let layout = BandLayout::new(domain, options.tile_rows.unwrap_or(tile_rows));
         Ok(Self {
             layout,
             current: memory::zeroed(domain.size.words(), &what)?,
@@ -151,12 +151,12 @@ impl Engine for CpuEngine {
                     generations %= u64::from(depth);
                     continue;
                 }
-                let pass = Pass { layout, kernel, current, depth, may_fold };
-                let run = |scratch: &mut Vec<Line>, (tile, next): (Tile, &mut [u32])| {
+                let pass = GridPass { layout, kernel, current, depth, may_fold };
+                let run = |scratch: &mut Vec<AlignedRow>, (tile, next): (Tile, &mut [u32])| {
                     dispatch!(level, simd => pass.run(simd, &tile, next, scratch))
                 };
                 let tiles = layout.split(next, awake.iter().copied());
-                let changes: Vec<Option<Change>> = workers.map(tiles, own_scratch, run);
+                let changes: Vec<Option<BorderChanges>> = workers.map(tiles, own_scratch, run);
                 for (number, change) in awake.into_iter().zip(changes) {
                     if let Some(change) = change {
                         activity.record(number, change);

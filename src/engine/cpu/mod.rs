@@ -3,14 +3,14 @@
 mod activity;
 pub mod blocks;
 mod engine;
-mod folded_sheet;
+mod folded_layout;
 mod kernels;
-pub mod pack;
+pub mod lane_group;
 mod pass;
-mod plain_sheet;
+mod plain_layout;
 mod scratch;
 pub mod simd;
-mod striped_sheet;
+mod striped_layout;
 mod tiles;
 mod whole_tile;
 mod workers;

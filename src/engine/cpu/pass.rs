@@ -8,14 +8,14 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::activity::{Change, REACH};
-use super::folded_sheet::{self, FoldedSheet};
+use super::activity::{BorderChanges, REACH};
+use super::folded_layout::{self, FoldedLayout};
 use super::kernels::CpuKernel;
-use super::plain_sheet::PlainSheet;
-use super::scratch::{Border, Line, Row, SCRATCH_WORDS};
+use super::plain_layout::PlainLayout;
+use super::scratch::{AlignedRow, Border, Row, SCRATCH_WORDS};
 use super::simd::prefetch;
-use super::striped_sheet::{self, StripedSheet};
-use super::tiles::{Layout, TILE_WORDS, Tile};
+use super::striped_layout::{self, StripedLayout};
+use super::tiles::{BandLayout, TILE_WORDS, Tile};
 use crate::grid::{PlainEdges, Point};
 
 /// The most generations in a pass: as many as a halo word has cells.
@@ -25,8 +25,8 @@ pub const DEPTH: u32 = REACH;
 const CACHED_BYTES: usize = 128 << 10;
 
 /// Everything that the tiles of a pass share.
-pub struct Pass<'a> {
-    pub layout: &'a Layout,
+pub struct GridPass<'a> {
+    pub layout: &'a BandLayout,
     pub kernel: &'a CpuKernel,
     pub current: &'a [u32],
     pub depth: u32,
@@ -34,7 +34,7 @@ pub struct Pass<'a> {
     pub may_fold: bool,
 }
 
-impl Pass<'_> {
+impl GridPass<'_> {
     /// Writes `tile`, `depth` generations on, to `next`, and says how it changed.
     #[inline(always)]
     pub fn run<S: Simd>(
@@ -42,8 +42,8 @@ impl Pass<'_> {
         simd: S,
         tile: &Tile,
         next: &mut [u32],
-        room: &mut Vec<Line>,
-    ) -> Option<Change> {
+        room: &mut Vec<AlignedRow>,
+    ) -> Option<BorderChanges> {
         let size = self.layout.domain.size;
         let is_torus = match self.layout.domain.edges {
             PlainEdges::Torus => true,
@@ -53,15 +53,15 @@ impl Pass<'_> {
         let height = tile.rows.len();
         let rows = height + if wraps_rows { 2 } else { 2 * self.depth as usize };
         let words = tile.words.len() + 2;
-        let padded = rows.next_multiple_of(striped_sheet::ROW_MULTIPLE);
+        let padded = rows.next_multiple_of(striped_layout::ROW_MULTIPLE);
         let striped_kernel = match self.kernel {
-            CpuKernel::TwoInput(kernel) if striped_sheet::is_worthwhile(rows, self.depth) => {
+            CpuKernel::TwoInput(kernel) if striped_layout::is_worthwhile(rows, self.depth) => {
                 Some(kernel)
             }
             _ => None,
         };
-        let lines = padded + 1 + striped_kernel.map_or(0, |_| StripedSheet::lines_for(padded));
-        room.resize(lines.max(room.len()), Line::default());
+        let lines = padded + 1 + striped_kernel.map_or(0, |_| StripedLayout::lines_for(padded));
+        room.resize(lines.max(room.len()), AlignedRow::default());
         let (scratch, room) = room.split_at_mut(padded + 1);
         let scratch: &mut [Row] = bytemuck::cast_slice_mut(scratch);
 
@@ -70,42 +70,43 @@ impl Pass<'_> {
             // After a shorter pass, the tile's cells would not all have drifted into its own words.
             let wraps_columns = is_torus && self.layout.across == 1 && self.depth == DEPTH;
             let words = if wraps_columns { tile.words.len() } else { words };
-            let mut sheet = StripedSheet::deal(simd, &scratch[..padded], words, room);
+            let mut arranged = StripedLayout::deal(simd, &scratch[..padded], words, room);
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
-                kernel.step(simd, &mut sheet);
+                kernel.step(simd, &mut arranged);
                 if wraps_rows {
-                    sheet.wrap_rows(height);
+                    arranged.wrap_rows(height);
                 }
                 if wraps_columns {
-                    sheet.wrap_columns(size.width() as usize);
+                    arranged.wrap_columns(size.width() as usize);
                 }
-                self.clear_border(tile, &mut sheet, generation);
+                self.clear_border(tile, &mut arranged, generation);
             }
-            sheet.collect(simd, scratch);
+            arranged.collect(simd, scratch);
         } else if self.may_fold
             && !wraps_rows
-            && folded_sheet::is_worthwhile(height, words, self.depth)
+            && folded_layout::is_worthwhile(height, words, self.depth)
         {
-            let mut sheet = FoldedSheet::fold(scratch, height, rows - height);
+            let mut arranged = FoldedLayout::fold(scratch, height, rows - height);
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
-                self.kernel.step(simd, &mut sheet.halves);
-                sheet.halves.shorten();
-                self.clear_border(tile, &mut sheet, generation);
+                self.kernel.step(simd, &mut arranged.halves);
+                arranged.halves.shorten();
+                self.clear_border(tile, &mut arranged, generation);
             }
-            FoldedSheet::unfold(scratch, height);
+            FoldedLayout::unfold(scratch, height);
         } else {
-            let mut sheet = PlainSheet { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
+            let mut arranged =
+                PlainLayout { rows: &mut scratch[..=rows.next_multiple_of(2)], words };
             for generation in 1..=self.depth {
                 self.fetch_ahead(simd, tile, next, generation);
-                self.kernel.step(simd, &mut sheet);
+                self.kernel.step(simd, &mut arranged);
                 if wraps_rows {
-                    sheet.wrap_rows(height);
+                    arranged.wrap_rows(height);
                 } else {
-                    sheet.shorten();
+                    arranged.shorten();
                 }
-                self.clear_border(tile, &mut sheet, generation);
+                self.clear_border(tile, &mut arranged, generation);
             }
         }
         self.scatter(tile, scratch, next);
@@ -217,7 +218,7 @@ impl Pass<'_> {
     /// With dead edges, kills the ring of cells just outside the grid. What lies further out cannot
     /// get past it.
     #[inline(always)]
-    fn clear_border(&self, tile: &Tile, sheet: &mut impl Border, generation: u32) {
+    fn clear_border(&self, tile: &Tile, arranged: &mut impl Border, generation: u32) {
         match self.layout.domain.edges {
             // The halos go on as the cells that they copy would.
             PlainEdges::Torus => return,
@@ -228,10 +229,10 @@ impl Pass<'_> {
         let top = i64::from(tile.rows.start) - i64::from(self.depth - generation);
         for (x, y) in [(-1, -1), (i64::from(size.width()), i64::from(size.height()))] {
             if let Ok(column) = usize::try_from(x - left) {
-                sheet.clear_column(column);
+                arranged.clear_column(column);
             }
             if let Ok(row) = usize::try_from(y - top) {
-                sheet.clear_row(row);
+                arranged.clear_row(row);
             }
         }
     }
@@ -276,7 +277,7 @@ fn rows_with_room(cells: &[u32], words: usize) -> usize {
 
 /// Each test stops at its first difference, so a busy tile costs almost nothing.
 #[inline(always)]
-fn compare(old: &[u32], new: &[u32], words: usize) -> Option<Change> {
+fn compare(old: &[u32], new: &[u32], words: usize) -> Option<BorderChanges> {
     if old == new {
         return None;
     }
@@ -285,7 +286,7 @@ fn compare(old: &[u32], new: &[u32], words: usize) -> Option<Change> {
     };
     let margin = (REACH as usize * words).min(old.len());
     let bottom = old.len() - margin;
-    Some(Change {
+    Some(BorderChanges {
         west: column_differs(0),
         // The last word of a row may hold a single cell, which brings the one before within reach.
         east: column_differs(words - 1) || column_differs(words.saturating_sub(2)),

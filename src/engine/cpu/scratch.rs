@@ -15,21 +15,21 @@ pub type Row = [u32; SCRATCH_WORDS];
 /// Room for a row, aligned to a cache line.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub struct Line(pub Row);
+pub struct AlignedRow(pub Row);
 
 /// Two rows of a column of vectors, each as [west, centre, east].
 pub type RowPair<S> = [[Vector<S>; 3]; 2];
 
 /// A kernel, walking down a column. Given the next two rows, it returns the next state of the row
 /// before each.
-pub trait Feed<S: Simd>: FnMut(RowPair<S>) -> [Vector<S>; 2] {}
+pub trait ColumnKernel<S: Simd>: FnMut(RowPair<S>) -> [Vector<S>; 2] {}
 
-impl<S: Simd, F: FnMut(RowPair<S>) -> [Vector<S>; 2]> Feed<S> for F {}
+impl<S: Simd, F: FnMut(RowPair<S>) -> [Vector<S>; 2]> ColumnKernel<S> for F {}
 
 /// An arrangement of a tile's cells. Positions drift with each generation.
-pub trait Sheet {
+pub trait TileLayout {
     /// Steps one generation.
-    fn sweep<S: Simd>(&mut self, simd: S, feed: impl Feed<S>);
+    fn sweep<S: Simd>(&mut self, simd: S, feed: impl ColumnKernel<S>);
 
     /// Sweeps with a kernel that takes one row, and returns the next state of the row before it.
     #[inline(always)]
@@ -48,8 +48,8 @@ pub trait Sheet {
 
 /// How dead edges are kept dead, whatever the arrangement.
 pub trait Border {
-    /// Kills a row of cells, if the sheet holds it.
+    /// Kills a row of cells, if the tile holds it.
     fn clear_row(&mut self, y: usize);
-    /// Kills a column of cells, if the sheet holds it.
+    /// Kills a column of cells, if the tile holds it.
     fn clear_column(&mut self, x: usize);
 }

@@ -17,7 +17,7 @@ pub const STRIPED_TILE_ROWS: u32 = 640;
 pub const WHOLE_HEIGHT_ROWS: u32 = 1088;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Layout {
+pub struct BandLayout {
     pub domain: Domain,
     /// The height of every band but the last, which may be shorter.
     pub tile_rows: u32,
@@ -35,10 +35,10 @@ pub struct Tile {
     pub offset: usize,
 }
 
-impl Layout {
-    pub fn new(domain: Domain, most_rows: u32) -> Self {
+impl BandLayout {
+    pub fn new(domain: Domain, max_rows: u32) -> Self {
         let height = domain.size.height();
-        let tile_rows = height.div_ceil(height.div_ceil(most_rows.max(1)));
+        let tile_rows = height.div_ceil(height.div_ceil(max_rows.max(1)));
         let across = domain.size.row_words().div_ceil(TILE_WORDS);
         Self { domain, tile_rows, across, bands: height.div_ceil(tile_rows) as usize }
     }

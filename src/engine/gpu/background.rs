@@ -16,13 +16,13 @@ const INTERVAL: Duration = Duration::from_millis(250);
 const DEEPEST_PASS: u64 = 4;
 
 pub struct BackgroundCompiler {
-    state: State,
+    state: CompilerState,
     /// The time spent stepping since `since`.
     busy: Duration,
     since: Instant,
 }
 
-enum State {
+enum CompilerState {
     Idle,
     Compiling(JoinHandle<Result<CircuitKernel>>),
     /// The driver has refused one circuit, and is not asked again.
@@ -31,7 +31,7 @@ enum State {
 
 impl BackgroundCompiler {
     pub fn new() -> Self {
-        Self { state: State::Idle, busy: Duration::ZERO, since: Instant::now() }
+        Self { state: CompilerState::Idle, busy: Duration::ZERO, since: Instant::now() }
     }
 
     pub fn record(&mut self, stepping: Duration) {
@@ -52,18 +52,19 @@ impl BackgroundCompiler {
 
     /// Starts on a rule's circuit, unless it is busy.
     pub fn start(&mut self, storage: &Storage, rule: Rule) {
-        if let State::Idle = self.state {
+        if let CompilerState::Idle = self.state {
             let storage = storage.clone();
-            self.state = State::Compiling(std::thread::spawn(move || compile(&storage, rule)));
+            self.state =
+                CompilerState::Compiling(std::thread::spawn(move || compile(&storage, rule)));
         }
     }
 
     /// The circuit that was started, once it is ready. The rule may have changed since.
     pub fn take_finished(&mut self) -> Result<Option<CircuitKernel>> {
-        match std::mem::replace(&mut self.state, State::GivenUp) {
-            State::Compiling(thread) if thread.is_finished() => {
+        match std::mem::replace(&mut self.state, CompilerState::GivenUp) {
+            CompilerState::Compiling(thread) if thread.is_finished() => {
                 let kernel = thread.join().map_err(|_| Error::device("its compiler failed"))??;
-                self.state = State::Idle;
+                self.state = CompilerState::Idle;
                 Ok(Some(kernel))
             }
             unfinished => {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::packing::Packing;
-use super::shape::Shape;
+use super::shape::KernelShape;
 use crate::circuit::gate::Formula;
 use crate::circuit::{Circuit, Gate, Node};
 use crate::grid::{PlainEdges, Size};
 
-pub fn generate(circuit: &Circuit, shape: Shape, edges: PlainEdges) -> String {
+pub fn generate(circuit: &Circuit, shape: KernelShape, edges: PlainEdges) -> String {
     let mut parts = vec![
         gate_functions(circuit),
         stage(circuit, shape),
@@ -23,7 +23,7 @@ pub fn generate(circuit: &Circuit, shape: Shape, edges: PlainEdges) -> String {
 
 /// Gates and shifts for every 32 cell updates that are kept, counting each as one instruction.
 /// That includes halos, and the four for each word that fill and clear an interleaved block's margins.
-pub fn instructions_per_word(circuit: &Circuit, shape: Shape, size: Size) -> f64 {
+pub fn instructions_per_word(circuit: &Circuit, shape: KernelShape, size: Size) -> f64 {
     let stage = stage(circuit, shape);
     let per_stage: usize = ["gate_", "west_of(", "east_of(", "<<", ">>"]
         .iter()
@@ -69,7 +69,7 @@ fn gate_functions(circuit: &Circuit) -> String {
 
 /// One generation of a group of rows: each row goes in, and the next state of the row before it comes out.
 /// It finishes one word before it starts the next, so that few values are live at once.
-fn stage(circuit: &Circuit, shape: Shape) -> String {
+fn stage(circuit: &Circuit, shape: KernelShape) -> String {
     let ring = shape.registers_across();
     let is_plain = shape.packing == Packing::Plain;
     let name = |row: u32, word: u32, node: usize| format!("r{row}_w{word}_n{node}");
@@ -124,12 +124,12 @@ fn list(constructor: &str, count: u32, item: impl Fn(u32) -> String) -> String {
     format!("{constructor}({})", (0..count).map(item).collect::<Vec<String>>().join(", "))
 }
 
-fn row_group(shape: Shape, row: impl Fn(u32) -> String) -> String {
+fn row_group(shape: KernelShape, row: impl Fn(u32) -> String) -> String {
     list("RowGroup", shape.batch, row)
 }
 
 /// All the stages, one after another. `y` is the first row that enters the first.
-fn advance(shape: Shape, edges: PlainEdges) -> String {
+fn advance(shape: KernelShape, edges: PlainEdges) -> String {
     let clipped_row = list("Row", shape.registers_across(), |word| {
         format!("row[{word}] & (mask[{word}] & row_mask(y))")
     });
@@ -156,7 +156,7 @@ fn advance(shape: Shape, edges: PlainEdges) -> String {
     )
 }
 
-fn row_groups(shape: Shape) -> String {
+fn row_groups(shape: KernelShape) -> String {
     let rows = row_group(shape, |_| "load_row(take_row(y), column)".to_owned());
     let stores: String = (0..shape.batch)
         .map(|row| format!("    keep(rows[{row}], strip, step + {row}u);\n"))
@@ -168,7 +168,7 @@ fn row_groups(shape: Shape) -> String {
 }
 
 /// What `shaders/circuit_plain.wgsl` needs spelled out for each word of a strip.
-fn plain_rows(shape: Shape) -> String {
+fn plain_rows(shape: KernelShape) -> String {
     let row = |word: fn(u32) -> String, halo: &str| {
         list("Row", shape.words + 1, |index| {
             if index < shape.words { word(index) } else { halo.to_owned() }

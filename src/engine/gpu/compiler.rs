@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use super::circuit_kernel::{CircuitKernel, Pass};
+use super::circuit_kernel::{CircuitKernel, CompiledPass};
 use super::device_grid::DeviceGrid;
 use super::programs;
 use super::storage::Storage;
@@ -10,7 +10,7 @@ use crate::engine::cpu::{CpuEngine, CpuOptions, simd};
 use crate::engine::hardware::Hardware;
 use crate::engine::interface::{Domain, Engine};
 use crate::error::{Error, Result};
-use crate::gpu::Mishap;
+use crate::gpu::DriverFault;
 use crate::grid::{ReadRows, Size, Soup, WordRegion};
 use crate::rule::Rule;
 
@@ -26,22 +26,22 @@ pub fn prepare(kernel: &mut CircuitKernel, storage: &Storage, generations: u64) 
             continue;
         }
         let mut program = programs::circuit(&storage.plan, &kernel.circuit, shape);
-        if storage.gpu.mishaps.strikes(Mishap::RefuseCircuit) {
+        if storage.gpu.driver_faults.strikes(DriverFault::RefuseCircuit) {
             program.source += "refused";
-        } else if storage.gpu.mishaps.strikes(Mishap::MiscompileCircuit) {
+        } else if storage.gpu.driver_faults.strikes(DriverFault::MiscompileCircuit) {
             program.source = program.source.replace(" ^ ", " | ");
         }
         let pipeline = storage.compile_checked(&program, |pipeline| {
-            try_out(&Pass { shape, pipeline: pipeline.clone() }, &kernel.rule, storage)
+            try_out(&CompiledPass { shape, pipeline: pipeline.clone() }, &kernel.rule, storage)
         })?;
-        kernel.passes.push(Pass { shape, pipeline });
+        kernel.passes.push(CompiledPass { shape, pipeline });
     }
     Ok(())
 }
 
 /// Runs one pass on a few rows of soup. The CPU gives the right answer, since it needs no further
 /// shader and shares none of the driver's faults.
-fn try_out(pass: &Pass, rule: &Rule, Storage { gpu, plan, .. }: &Storage) -> Result<()> {
+fn try_out(pass: &CompiledPass, rule: &Rule, Storage { gpu, plan, .. }: &Storage) -> Result<()> {
     let width = plan.domain.size.width();
     let height = (TRIAL_CELLS / width).clamp(3, TRIAL_ROWS).min(plan.sweep.tallest_slice());
     let domain = Domain { size: Size::new(width, height)?, ..plan.domain };

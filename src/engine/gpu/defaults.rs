@@ -2,7 +2,7 @@
 
 use super::packing::{BLOCK_WORDS, Packing};
 use super::plan::Plan;
-use super::shape::Shape;
+use super::shape::KernelShape;
 use crate::circuit::{self, Circuit, Logic};
 use crate::error::Result;
 use crate::gpu::{Family, Profile};
@@ -46,12 +46,12 @@ pub fn roomiest_packing(profile: Profile, size: Size) -> Packing {
 }
 
 /// The shape to use without measuring.
-pub fn shape(profile: Profile, circuit: &Circuit, plan: &Plan) -> Shape {
+pub fn shape(profile: Profile, circuit: &Circuit, plan: &Plan) -> KernelShape {
     candidates(profile, circuit, plan)[0]
 }
 
 /// Shapes that are worth timing, the default first.
-pub fn candidates(profile: Profile, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+pub fn candidates(profile: Profile, circuit: &Circuit, plan: &Plan) -> Vec<KernelShape> {
     let (outlines, strips) = if profile.is_software() {
         (for_software(circuit, plan), 256)
     } else {
@@ -60,11 +60,11 @@ pub fn candidates(profile: Profile, circuit: &Circuit, plan: &Plan) -> Vec<Shape
             if profile.is_large() { 32_768 } else { 8192 },
         )
     };
-    let fit = |outline: &Shape, strips: u32| fitted(*outline, strips, profile, plan);
+    let fit = |outline: &KernelShape, strips: u32| fitted(*outline, strips, profile, plan);
     let usual = outlines.iter().map(|outline| fit(outline, strips));
     // The adapter does not say how many cores it has.
     let others = [strips * 4, strips / 4].map(|strips| fit(&outlines[0], strips));
-    let mut shapes: Vec<Shape> = Vec::new();
+    let mut shapes: Vec<KernelShape> = Vec::new();
     for shape in usual.chain(others) {
         if !shapes.contains(&shape) {
             shapes.push(shape);
@@ -88,7 +88,7 @@ fn register_budget(family: Family) -> u32 {
 }
 
 /// Shapes whose height is still to be settled.
-fn for_hardware(family: Family, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+fn for_hardware(family: Family, circuit: &Circuit, plan: &Plan) -> Vec<KernelShape> {
     let gates = circuit.gates().max(1) as u32;
     // A large circuit keeps more values in flight.
     let budget = register_budget(family).saturating_sub(gates.saturating_sub(SMALL_CIRCUIT));
@@ -103,7 +103,7 @@ fn for_hardware(family: Family, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
         let has_registers_to_spare = per_stage * depth + 4 * BLOCK_WORDS <= budget.min(144);
         let batch = if has_registers_to_spare && gates <= SMALL_CIRCUIT { 4 } else { 2 };
         let packing = Packing::Interleaved { margin: depth.div_ceil(BLOCK_WORDS) };
-        let shape = Shape { packing, words: BLOCK_WORDS, rows: 0, depth, batch, workgroup };
+        let shape = KernelShape { packing, words: BLOCK_WORDS, rows: 0, depth, batch, workgroup };
         if can_interleave { shape } else { shape.plain() }
     };
     vec![
@@ -111,13 +111,13 @@ fn for_hardware(family: Family, circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
         outline((depth * 2).min(DEEPEST), 64),
         outline(depth.div_ceil(2), 64),
         outline(depth, 128),
-        Shape { words: 7, ..outline(depth.div_ceil(2), 64).plain() },
+        KernelShape { words: 7, ..outline(depth.div_ceil(2), 64).plain() },
     ]
 }
 
 /// A software adapter spills to its L1 cache cheaply, so it goes deep. A large circuit is limited
 /// by arithmetic at any depth, so it stays shallow and compiles fast.
-fn for_software(circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
+fn for_software(circuit: &Circuit, plan: &Plan) -> Vec<KernelShape> {
     let is_small = plan.domain.size.cells() < SMALL_GRID_CELLS;
     // Words, depth, batch and workgroup.
     let sizes: &[[u32; 4]] = match circuit.gates() as u32 {
@@ -125,7 +125,7 @@ fn for_software(circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
         ..=SMALL_CIRCUIT => &[[8, 16, 4, 8], [4, 16, 4, 16], [6, 8, 4, 8]],
         _ => &[[4, 4, 1, 8], [6, 2, 1, 8]],
     };
-    let outline = |&[words, depth, batch, workgroup]: &[u32; 4]| Shape {
+    let outline = |&[words, depth, batch, workgroup]: &[u32; 4]| KernelShape {
         packing: Packing::Plain,
         words,
         rows: 0,
@@ -138,7 +138,7 @@ fn for_software(circuit: &Circuit, plan: &Plan) -> Vec<Shape> {
 
 /// Fits an outline to the grid. Tall strips waste the least on halos, but about `strips` of them
 /// are needed to fill the device.
-fn fitted(outline: Shape, strips: u32, profile: Profile, plan: &Plan) -> Shape {
+fn fitted(outline: KernelShape, strips: u32, profile: Profile, plan: &Plan) -> KernelShape {
     let size = plan.domain.size;
     let mut shape = outline.no_deeper_than(plan.depth.into());
     shape.words = shape.words.min(size.row_words() as u32);
@@ -152,5 +152,5 @@ fn fitted(outline: Shape, strips: u32, profile: Profile, plan: &Plan) -> Shape {
         rows_for(strips / 4).clamp(shape.depth, thrifty)
     };
     let rows = rows_for(strips).clamp(shortest, TALLEST_STRIP);
-    Shape { rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), ..shape }
+    KernelShape { rows: slice_rows.div_ceil(slice_rows.div_ceil(rows)), ..shape }
 }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::mem::offset_of;
 use std::ops::Range;
 
-use super::circuit_kernel::{CircuitKernel, Pass};
+use super::circuit_kernel::{CircuitKernel, CompiledPass};
 use super::packing::Packing;
-use super::plan::{Plan, Sweep};
-use super::programs::{self, Fixed, SoupRecipe};
+use super::plan::{DispatchOrder, Plan};
+use super::programs::{self, FixedShader, SoupRecipe};
 use super::storage::{Pipeline, Storage, Totals};
 use super::submitter::{Remainder, Submitter};
 use crate::engine::interface::Domain;
@@ -26,7 +26,7 @@ pub struct DeviceGrid {
     /// The work that the device has been seen to finish, modulo 2^32.
     finished: u32,
     /// Each is compiled when it is first needed.
-    fixed: HashMap<Fixed, Pipeline>,
+    fixed: HashMap<FixedShader, Pipeline>,
 }
 
 impl DeviceGrid {
@@ -62,7 +62,7 @@ impl DeviceGrid {
         self.transfer.confirm()
     }
 
-    pub fn pipeline(&mut self, which: Fixed) -> Result<Pipeline> {
+    pub fn pipeline(&mut self, which: FixedShader) -> Result<Pipeline> {
         if !self.fixed.contains_key(&which) {
             let program = programs::fixed(&self.storage.plan, which);
             self.fixed.insert(which, self.storage.compile(&program)?);
@@ -79,14 +79,18 @@ impl DeviceGrid {
         }
         if generations > 0 {
             self.repack(Packing::Plain)?;
-            let pipeline = self.pipeline(Fixed::Table)?;
+            let pipeline = self.pipeline(FixedShader::Table)?;
             self.run_passes(&pipeline, |plan| &plan.table_sweep, 1, generations)?;
         }
         Ok(())
     }
 
     /// Runs one pass of a circuit `count` times. The buffers must have room for its packing.
-    pub fn repeat(&mut self, Pass { shape, pipeline }: &Pass, count: u64) -> Result<()> {
+    pub fn repeat(
+        &mut self,
+        CompiledPass { shape, pipeline }: &CompiledPass,
+        count: u64,
+    ) -> Result<()> {
         if count == 0 {
             return Ok(());
         }
@@ -98,7 +102,7 @@ impl DeviceGrid {
     fn run_passes(
         &mut self,
         pipeline: &Pipeline,
-        sweep: fn(&Plan) -> &Sweep,
+        sweep: fn(&Plan) -> &DispatchOrder,
         depth: u32,
         count: u64,
     ) -> Result<()> {
@@ -124,12 +128,12 @@ impl DeviceGrid {
         if totals.finished == self.finished {
             Ok(totals.sums)
         } else {
-            Err(self.storage.gpu.condemn())
+            Err(self.storage.gpu.mark_failed())
         }
     }
 
     /// Runs a shader that writes every row, and reads no other.
-    fn rewrite(&mut self, which: Fixed, packing: Packing) -> Result<()> {
+    fn rewrite(&mut self, which: FixedShader, packing: Packing) -> Result<()> {
         let pipeline = self.pipeline(which)?;
         self.run_passes(&pipeline, |plan| &plan.sweep, 0, 1)?;
         self.packing = packing;
@@ -141,10 +145,10 @@ impl DeviceGrid {
             return Ok(());
         }
         if let Packing::Interleaved { margin } = self.packing {
-            self.rewrite(Fixed::Deinterleave { margin }, Packing::Plain)?;
+            self.rewrite(FixedShader::Deinterleave { margin }, Packing::Plain)?;
         }
         if let Packing::Interleaved { margin } = wanted {
-            self.rewrite(Fixed::Interleave { margin }, wanted)?;
+            self.rewrite(FixedShader::Interleave { margin }, wanted)?;
         }
         Ok(())
     }
@@ -153,18 +157,19 @@ impl DeviceGrid {
         let recipe = [SoupRecipe::from(soup)];
         self.transfer.upload(&self.storage.recipe, 0, bytemuck::cast_slice(&recipe))?;
         self.transfer.confirm()?;
-        self.rewrite(Fixed::Soup, Packing::Plain)
+        self.rewrite(FixedShader::Soup, Packing::Plain)
     }
 
     pub fn population(&mut self) -> Result<u64> {
-        self.totals(Fixed::Population).map(|[low, high]| u64::from(high) << 32 | u64::from(low))
+        self.totals(FixedShader::Population)
+            .map(|[low, high]| u64::from(high) << 32 | u64::from(low))
     }
 
     pub fn digest(&mut self) -> Result<Digest> {
-        self.totals(Fixed::Digest).map(Digest)
+        self.totals(FixedShader::Digest).map(Digest)
     }
 
-    fn totals(&mut self, which: Fixed) -> Result<[u32; 2]> {
+    fn totals(&mut self, which: FixedShader) -> Result<[u32; 2]> {
         self.repack(Packing::Plain)?;
         let pipeline = self.pipeline(which)?;
         let mut submitter = Submitter::new(&self.storage, &self.storage.plan.sweep);
@@ -193,7 +198,7 @@ impl DeviceGrid {
     pub fn read(&mut self, region: &WordRegion, out: &mut [u32]) -> Result<()> {
         self.repack(Packing::Plain)?;
         let row_words = self.storage.plan.domain.size.row_words();
-        for Part { buffer, offset, span } in self.locate(region) {
+        for BandRows { buffer, offset, span } in self.locate(region) {
             self.transfer.download(
                 &buffer,
                 offset,
@@ -208,7 +213,7 @@ impl DeviceGrid {
     pub fn write(&mut self, region: &WordRegion, words: &[u32]) -> Result<()> {
         self.repack(Packing::Plain)?;
         let row_words = self.storage.plan.domain.size.row_words();
-        for Part { buffer, offset, span } in self.locate(region) {
+        for BandRows { buffer, offset, span } in self.locate(region) {
             // Whole rows lie end to end, and go as one run.
             let run = if region.words.len() == row_words { span.len() } else { region.words.len() };
             for (start, run) in (offset..).step_by(row_words).zip(words[span].chunks(run)) {
@@ -218,20 +223,20 @@ impl DeviceGrid {
         self.transfer.confirm()
     }
 
-    fn locate(&self, region: &WordRegion) -> Vec<Part> {
+    fn locate(&self, region: &WordRegion) -> Vec<BandRows> {
         let row_words = self.storage.plan.domain.size.row_words();
         let part = |band: DeviceBand<'_>| {
             let rows = bands::overlap(&band.rows, &region.rows)?;
             let first_row = (band.rows_before + rows.start - band.rows.start) as usize;
             let offset = first_row * row_words + region.words.start;
-            Some(Part { buffer: band.buffer.clone(), offset, span: region.span(&rows) })
+            Some(BandRows { buffer: band.buffer.clone(), offset, span: region.span(&rows) })
         };
         self.cells().bands.into_iter().filter_map(part).collect()
     }
 }
 
 /// The rows of a region that lie in one band.
-struct Part {
+struct BandRows {
     buffer: wgpu::Buffer,
     /// Their first word in the buffer.
     offset: usize,

@@ -6,8 +6,8 @@ use super::background::BackgroundCompiler;
 use super::circuit_kernel::CircuitKernel;
 use super::device_grid::DeviceGrid;
 use super::packing::Packing;
-use super::programs::Fixed;
-use super::shape::Shape;
+use super::programs::FixedShader;
+use super::shape::KernelShape;
 use super::{codegen, compiler, defaults, tune};
 use crate::circuit;
 use crate::engine::info::{CircuitCost, EngineInfo, Kernel, KernelInUse};
@@ -24,7 +24,7 @@ const NO_CIRCUIT: &str =
 #[derive(Clone, Default)]
 pub struct GpuOptions {
     /// The circuit kernel's shape, in place of the default or a tuned one.
-    pub shape: Option<Shape>,
+    pub shape: Option<KernelShape>,
     /// Never waits for a circuit: the table kernel steps until one is needed and has been compiled.
     pub is_interactive: bool,
     /// Rows are read and written after every full pass, so they are not worth interleaving.
@@ -36,13 +36,13 @@ pub struct GpuOptions {
 pub struct GpuEngine {
     grid: DeviceGrid,
     rule: Rule,
-    policy: Policy,
+    policy: CompilePolicy,
     /// Always for `rule`.
     circuit: Option<CircuitKernel>,
 }
 
 /// When the circuit is compiled.
-enum Policy {
+enum CompilePolicy {
     Never,
     /// With `may_fall_back`, a circuit that the driver gets wrong gives way to the table kernel.
     BeforeStepping {
@@ -64,9 +64,9 @@ impl GpuEngine {
         options: &GpuOptions,
     ) -> Result<Self> {
         let policy = match kernel {
-            Kernel::Table => Policy::Never,
+            Kernel::Table => CompilePolicy::Never,
             Kernel::Auto if options.is_interactive && !gpu.compiles_while_drawing() => {
-                Policy::Never
+                CompilePolicy::Never
             }
             Kernel::Circuit if options.is_interactive && !gpu.compiles_while_drawing() => {
                 return Err(Error::device(
@@ -74,18 +74,20 @@ impl GpuEngine {
                 )
                 .with_remedy(Remedy::TableKernel));
             }
-            Kernel::Auto | Kernel::Circuit if options.is_interactive => Policy::InBackground {
-                compiler: BackgroundCompiler::new(),
-                only_if_strained: kernel == Kernel::Auto,
-            },
-            Kernel::Auto | Kernel::Circuit => Policy::BeforeStepping {
+            Kernel::Auto | Kernel::Circuit if options.is_interactive => {
+                CompilePolicy::InBackground {
+                    compiler: BackgroundCompiler::new(),
+                    only_if_strained: kernel == Kernel::Auto,
+                }
+            }
+            Kernel::Auto | Kernel::Circuit => CompilePolicy::BeforeStepping {
                 options: options.clone(),
                 may_fall_back: kernel == Kernel::Auto,
             },
         };
         let roomiest = match (&policy, options.shape) {
-            (Policy::BeforeStepping { .. }, Some(shape)) => shape.packing,
-            (Policy::BeforeStepping { .. }, None) if !options.stays_plain => {
+            (CompilePolicy::BeforeStepping { .. }, Some(shape)) => shape.packing,
+            (CompilePolicy::BeforeStepping { .. }, None) if !options.stays_plain => {
                 defaults::roomiest_packing(gpu.profile, domain.size)
             }
             _ => Packing::Plain,
@@ -100,8 +102,8 @@ impl GpuEngine {
 
     /// Compiles whatever `generations` cannot be stepped without.
     fn compile_for(&mut self, generations: u64) -> Result<()> {
-        let Policy::BeforeStepping { options, .. } = &self.policy else {
-            return self.grid.pipeline(Fixed::Table).map(drop);
+        let CompilePolicy::BeforeStepping { options, .. } = &self.policy else {
+            return self.grid.pipeline(FixedShader::Table).map(drop);
         };
         let storage = &self.grid.storage;
         let kernel = match &mut self.circuit {
@@ -132,19 +134,19 @@ impl GpuEngine {
     fn do_without_circuit(&mut self, error: Error, notes: &mut Notes) -> Result<()> {
         self.grid.storage.gpu.check()?;
         match self.policy {
-            Policy::BeforeStepping { may_fall_back: true, .. } => {
+            CompilePolicy::BeforeStepping { may_fall_back: true, .. } => {
                 notes.push(format!("{NO_CIRCUIT}: {error}"));
-                self.policy = Policy::Never;
+                self.policy = CompilePolicy::Never;
                 self.circuit = None;
-                self.grid.pipeline(Fixed::Table).map(drop)
+                self.grid.pipeline(FixedShader::Table).map(drop)
             }
-            Policy::BeforeStepping { .. } => Err(error.with_remedy(Remedy::TableKernel)),
-            Policy::Never | Policy::InBackground { .. } => Err(error),
+            CompilePolicy::BeforeStepping { .. } => Err(error.with_remedy(Remedy::TableKernel)),
+            CompilePolicy::Never | CompilePolicy::InBackground { .. } => Err(error),
         }
     }
 
     fn kernel_in_use(&self) -> KernelInUse {
-        if self.circuit.is_some() || matches!(self.policy, Policy::BeforeStepping { .. }) {
+        if self.circuit.is_some() || matches!(self.policy, CompilePolicy::BeforeStepping { .. }) {
             KernelInUse::GpuCircuit
         } else {
             KernelInUse::GpuTable
@@ -173,7 +175,7 @@ impl Engine for GpuEngine {
         if generations == 0 {
             return Ok(());
         }
-        if let Policy::InBackground { compiler, only_if_strained } = &mut self.policy {
+        if let CompilePolicy::InBackground { compiler, only_if_strained } = &mut self.policy {
             let storage = &self.grid.storage;
             // A frame that the device is still drawing must not be timed as stepping.
             storage.gpu.run(storage.gpu.encoder())?;
@@ -198,7 +200,7 @@ impl Engine for GpuEngine {
         self.compile_for(generations)?;
         let start = Instant::now();
         self.grid.step(generations, self.circuit.as_ref())?;
-        if let Policy::InBackground { compiler, .. } = &mut self.policy {
+        if let CompilePolicy::InBackground { compiler, .. } = &mut self.policy {
             compiler.record(start.elapsed());
         }
         Ok(())

@@ -56,13 +56,13 @@ pub struct Dispatch {
 
 /// The dispatches that pass over the grid once, from the top down.
 #[derive(Clone, Debug)]
-pub struct Sweep {
+pub struct DispatchOrder {
     pub dispatches: Vec<Dispatch>,
     /// The most cells that one of them was allowed.
     pub cell_limit: u64,
 }
 
-impl Sweep {
+impl DispatchOrder {
     fn new(domain: Domain, bands: &[Band], cell_limit: u64, first_number: usize) -> Self {
         let row_cells = domain.size.row_words() as u64 * 32;
         let rows_per_slice = (cell_limit / row_cells).clamp(1, u32::MAX.into()) as u32;
@@ -94,8 +94,8 @@ pub struct Plan {
     pub bands: Vec<Band>,
     /// The words that the buffers have room for in each row.
     pub row_room: u32,
-    pub sweep: Sweep,
-    pub table_sweep: Sweep,
+    pub sweep: DispatchOrder,
+    pub table_sweep: DispatchOrder,
     /// The rows in a halo, and so the most generations in a pass.
     pub depth: u32,
     pub groups_across: u32,
@@ -133,9 +133,9 @@ impl Plan {
         let bands: Vec<Band> =
             bands::split(0..size.height(), count).enumerate().map(band).collect();
 
-        let sweep = Sweep::new(domain, &bands, limits.cells_per_dispatch, 0);
+        let sweep = DispatchOrder::new(domain, &bands, limits.cells_per_dispatch, 0);
         let table_cells = limits.cells_per_dispatch.min(TABLE_SLICE_CELLS);
-        let table_sweep = Sweep::new(domain, &bands, table_cells, sweep.dispatches.len());
+        let table_sweep = DispatchOrder::new(domain, &bands, table_cells, sweep.dispatches.len());
         Ok(Self {
             domain,
             bands,

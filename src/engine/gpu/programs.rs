@@ -3,7 +3,7 @@
 use super::codegen;
 use super::packing::{self, Packing};
 use super::plan::{Plan, Slice};
-use super::shape::Shape;
+use super::shape::KernelShape;
 use crate::circuit::Circuit;
 use crate::gpu::shader::{constants, uniform_struct, wgsl};
 use crate::grid::{PlainEdges, Soup};
@@ -41,18 +41,18 @@ impl From<Soup> for SoupRecipe {
 pub struct Program {
     pub label: &'static str,
     pub source: String,
-    pub workload: Workload,
+    pub workload: Invocations,
 }
 
 #[derive(Clone, Copy)]
-pub enum Workload {
+pub enum Invocations {
     /// `each` of the words or blocks, of which a row has `per_row`, wherever the rows end.
     Elements { per_row: u32, each: u32 },
     /// One of the strips, which lie `across` to a row and are `rows` tall.
     Strips { across: u32, rows: u32, workgroup: u32 },
 }
 
-impl Workload {
+impl Invocations {
     fn workgroup(self) -> u32 {
         match self {
             Self::Elements { .. } => WORKGROUP,
@@ -74,7 +74,7 @@ impl Workload {
 fn assemble(
     label: &'static str,
     plan: &Plan,
-    workload: Workload,
+    workload: Invocations,
     packings: [Packing; 2],
     parts: &[&str],
 ) -> Program {
@@ -106,7 +106,7 @@ fn assemble(
 
 /// The shaders that do not depend on the rule.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Fixed {
+pub enum FixedShader {
     Table,
     Soup,
     Population,
@@ -120,35 +120,35 @@ pub enum Fixed {
     },
 }
 
-pub fn fixed(plan: &Plan, which: Fixed) -> Program {
+pub fn fixed(plan: &Plan, which: FixedShader) -> Program {
     const PLAIN: [Packing; 2] = [Packing::Plain; 2];
     let size = plan.domain.size;
-    let words = |each: u32| Workload::Elements { per_row: size.row_words() as u32, each };
+    let words = |each: u32| Invocations::Elements { per_row: size.row_words() as u32, each };
     match which {
-        Fixed::Table => assemble("table", plan, words(1), PLAIN, &[wgsl!("table")]),
-        Fixed::Soup => {
+        FixedShader::Table => assemble("table", plan, words(1), PLAIN, &[wgsl!("table")]),
+        FixedShader::Soup => {
             let parts = [SoupRecipe::WGSL, wgsl!("threefry"), wgsl!("soup")];
             assemble("soup", plan, words(1), PLAIN, &parts)
         }
-        Fixed::Population | Fixed::Digest => {
-            let is_digest = format!("const DIGEST: bool = {};\n", which == Fixed::Digest);
+        FixedShader::Population | FixedShader::Digest => {
+            let is_digest = format!("const DIGEST: bool = {};\n", which == FixedShader::Digest);
             let words_each = constants(&[("WORDS_EACH", TOTALLED_WORDS)]);
             let parts = [&is_digest, &words_each, wgsl!("threefry"), wgsl!("totals")];
             assemble(TOTALS, plan, words(TOTALLED_WORDS), PLAIN, &parts)
         }
-        Fixed::Interleave { margin } => {
-            let blocks = Workload::Elements { per_row: packing::blocks(size, margin), each: 1 };
+        FixedShader::Interleave { margin } => {
+            let blocks = Invocations::Elements { per_row: packing::blocks(size, margin), each: 1 };
             let packings = [Packing::Plain, Packing::Interleaved { margin }];
             assemble("interleave", plan, blocks, packings, &[wgsl!("interleave")])
         }
-        Fixed::Deinterleave { margin } => {
+        FixedShader::Deinterleave { margin } => {
             let packings = [Packing::Interleaved { margin }, Packing::Plain];
             assemble("deinterleave", plan, words(1), packings, &[wgsl!("deinterleave")])
         }
     }
 }
 
-pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
+pub fn circuit(plan: &Plan, circuit: &Circuit, shape: KernelShape) -> Program {
     let size = plan.domain.size;
     let numbers = constants(&[
         ("STRIP_ROWS", shape.rows),
@@ -164,7 +164,7 @@ pub fn circuit(plan: &Plan, circuit: &Circuit, shape: Shape) -> Program {
         Packing::Interleaved { .. } => wgsl!("circuit_interleaved").to_owned(),
     };
     let generated = codegen::generate(circuit, shape, plan.domain.edges);
-    let workload = Workload::Strips {
+    let workload = Invocations::Strips {
         across: shape.strips_across(size),
         rows: shape.rows,
         workgroup: shape.workgroup,

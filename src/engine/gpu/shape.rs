@@ -12,7 +12,7 @@ const FEWEST_INTERLEAVED_PASSES: u64 = 8;
 
 /// The block of cells and generations that one invocation takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct KernelShape {
     /// How the rows lie while the pass runs.
     pub packing: Packing,
     /// Words across a strip: a block if it is interleaved, and without its halo word if not.
@@ -27,7 +27,7 @@ pub struct Shape {
     pub workgroup: u32,
 }
 
-impl Shape {
+impl KernelShape {
     /// The words that a stage computes for each row.
     pub fn registers_across(self) -> u32 {
         self.words + u32::from(self.packing == Packing::Plain)
@@ -78,7 +78,7 @@ impl Shape {
     }
 }
 
-impl Display for Shape {
+impl Display for KernelShape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { packing, words, rows, depth, batch, workgroup } = *self;
         let interleaved = if packing == Packing::Plain { "" } else { " interleaved" };

@@ -4,7 +4,7 @@ use wgpu::{BindGroup, BindGroupLayout, Buffer};
 
 use super::packing::Packing;
 use super::plan::{Plan, Slice};
-use super::programs::{Program, SoupRecipe, Workload};
+use super::programs::{Invocations, Program, SoupRecipe};
 use crate::engine::interface::Domain;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::resources::{self, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM_AT_OFFSET};
@@ -16,7 +16,7 @@ use crate::sys::{memory, text};
 #[derive(Clone)]
 pub struct Pipeline {
     pub inner: wgpu::ComputePipeline,
-    pub workload: Workload,
+    pub workload: Invocations,
 }
 
 /// What the shaders add to, as `shaders/band.wgsl` declares it.

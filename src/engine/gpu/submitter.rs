@@ -6,19 +6,19 @@
 use std::mem::offset_of;
 use std::time::{Duration, Instant};
 
-use super::plan::{Dispatch, Sweep};
+use super::plan::{Dispatch, DispatchOrder};
 use super::storage::{Pipeline, Storage, Totals};
 use crate::error::Result;
-use crate::gpu::Mishap;
+use crate::gpu::DriverFault;
 use crate::gpu::resources::UNIFORM_STRIDE;
 
 /// A submission that takes less than this doubles. Timing lags by one, so it can reach four times.
 const SHORT: Duration = Duration::from_millis(10);
-const MOST_DISPATCHES: u32 = 256;
+const MAX_DISPATCHES: u32 = 256;
 
 pub struct Submitter<'a> {
     storage: &'a Storage,
-    sweep: &'a Sweep,
+    sweep: &'a DispatchOrder,
     /// Declared before its encoder, so that it is dropped first.
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
@@ -39,7 +39,7 @@ pub struct Remainder {
 }
 
 impl<'a> Submitter<'a> {
-    pub fn new(storage: &'a Storage, sweep: &'a Sweep) -> Self {
+    pub fn new(storage: &'a Storage, sweep: &'a DispatchOrder) -> Self {
         let encoder = storage.gpu.encoder();
         // Small slices are known to be quick together, so they need not start one at a time.
         let slice_cells =
@@ -61,7 +61,7 @@ impl<'a> Submitter<'a> {
     /// Records a run of copies, which a sweep has to follow.
     pub fn copy(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let Storage { gpu, one, totals, .. } = self.storage;
-        if !gpu.mishaps.strikes(Mishap::DropCopies) {
+        if !gpu.driver_faults.strikes(DriverFault::DropCopies) {
             record(self.encoder());
             self.encoder().copy_buffer_to_buffer(
                 one,
@@ -95,7 +95,7 @@ impl<'a> Submitter<'a> {
             let [across, down] = plan.fold(pipeline.workload.groups(slice));
             pass.set_pipeline(&pipeline.inner);
             pass.set_bind_group(0, &bindings[band][side], &[number * UNIFORM_STRIDE]);
-            if !self.storage.gpu.mishaps.strikes(Mishap::DropDispatch) {
+            if !self.storage.gpu.driver_faults.strikes(DriverFault::DropDispatch) {
                 pass.dispatch_workgroups(across, down, 1);
             }
             self.expected = self.expected.wrapping_add(across * down);
@@ -112,7 +112,7 @@ impl<'a> Submitter<'a> {
             gpu.wait(earlier)?;
             let took = std::mem::replace(&mut self.last_finished, Instant::now()).elapsed();
             if took < SHORT {
-                self.dispatch_limit = (self.dispatch_limit * 2).min(MOST_DISPATCHES);
+                self.dispatch_limit = (self.dispatch_limit * 2).min(MAX_DISPATCHES);
             } else if took > 5 * SHORT {
                 self.dispatch_limit = self.dispatch_limit.div_ceil(2);
             }

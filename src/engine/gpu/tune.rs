@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::circuit_kernel::CircuitKernel;
 use super::device_grid::DeviceGrid;
 use super::plan::Plan;
-use super::shape::Shape;
+use super::shape::KernelShape;
 use super::storage::Storage;
 use super::{compiler, defaults};
 use crate::circuit::Circuit;
@@ -22,7 +22,7 @@ use crate::sys::PartialFile;
 const SHORTEST_TIMING: Duration = Duration::from_millis(100);
 
 /// The winning shape, as it displays, for each device and grid.
-type Cache = BTreeMap<String, String>;
+type TunedShapes = BTreeMap<String, String>;
 
 /// The shape for a run of `generations`: remembered, measured now, or the default.
 pub fn choose_shape(
@@ -31,7 +31,7 @@ pub fn choose_shape(
     circuit: &Circuit,
     generations: u64,
     always_tune: bool,
-) -> Shape {
+) -> KernelShape {
     let Storage { gpu, plan, .. } = storage;
     let candidates = defaults::candidates(gpu.profile, circuit, plan);
     // A cache can only pick among today's candidates, so a stale or damaged one does no harm.
@@ -66,8 +66,8 @@ fn fastest(
     storage: &Storage,
     rule: &Rule,
     circuit: &Circuit,
-    candidates: &[Shape],
-) -> Result<Option<Shape>> {
+    candidates: &[KernelShape],
+) -> Result<Option<KernelShape>> {
     let Storage { gpu, plan: Plan { domain, sweep, .. }, .. } = storage;
     let domain = Domain { size: Size::new(domain.size.width(), sweep.tallest_slice())?, ..*domain };
     let soup = Soup::new(1, 0.5)?;
@@ -80,7 +80,7 @@ fn fastest(
     scratch.step(FULL_PASS, None)?;
     let expected = scratch.digest()?;
 
-    let mut rate_of = |shape: Shape| -> Result<Option<f64>> {
+    let mut rate_of = |shape: KernelShape| -> Result<Option<f64>> {
         let mut kernel = CircuitKernel::new(*rule, circuit.clone(), shape);
         compiler::prepare(&mut kernel, &scratch.storage, FULL_PASS)?;
         scratch.fill(soup)?;
@@ -123,13 +123,13 @@ fn cache_path() -> Option<PathBuf> {
     Some(folder.or_else(|| Some(dirs::cache_dir()?.join("lifegrid")))?.join("shapes.json"))
 }
 
-fn read_cache() -> Cache {
+fn read_cache() -> TunedShapes {
     cache_path()
         .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
         .unwrap_or_default()
 }
 
-fn write_cache(cache: Cache) -> Option<()> {
+fn write_cache(cache: TunedShapes) -> Option<()> {
     let path = cache_path()?;
     std::fs::create_dir_all(path.parent()?).ok()?;
     let write = |file: &mut PartialFile| {

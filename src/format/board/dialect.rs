@@ -15,8 +15,8 @@ pub struct Dialect {
     pub sizes: Option<Sizes>,
     /// Whether each row starts with its number.
     pub has_row_numbers: bool,
-    pub marks: Marks,
-    pub layout: Layout,
+    pub marks: CellMarks,
+    pub layout: BoardLayout,
     /// What the user should know of the reading.
     pub note: Option<String>,
 }
@@ -28,7 +28,7 @@ pub struct Sizes {
     pub sides: [u64; 2],
 }
 
-pub struct Marks {
+pub struct CellMarks {
     pub live: BTreeSet<char>,
     /// Empty if blanks are the dead cells.
     pub dead: BTreeSet<char>,
@@ -41,7 +41,7 @@ pub struct Marks {
 }
 
 #[derive(Clone, Copy)]
-pub enum Layout {
+pub enum BoardLayout {
     /// Every cell has a mark, and white space is only layout.
     Marked {
         /// What most rows are indented by.
@@ -55,7 +55,7 @@ pub enum Layout {
     Fields { separator: char },
 }
 
-impl Marks {
+impl CellMarks {
     /// Whether a mark is alive, if it is a cell at all.
     pub fn state(&self, mark: char) -> Option<bool> {
         if self.live.contains(&mark) {

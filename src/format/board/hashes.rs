@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::sample::Line;
+use super::sample::SampleLine;
 use super::symbols::{USUAL_DEAD_MARKS, marks, tokens};
 use crate::error::Result;
 use crate::format::reader::is_title;
 
 /// Removes the comments from `lines`, and says whether `#` is a mark in what is left.
-pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result<bool> {
+pub fn cut_comments(lines: &mut Vec<SampleLine<'_>>, alive: &BTreeSet<char>) -> Result<bool> {
     let others = sure_marks(lines);
     let is_row: Vec<bool> =
         (0..lines.len()).map(|index| could_be_row(lines, index, &others, alive)).collect();
     let rows =
         || lines.iter().zip(&is_row).filter(|&(line, &is_row)| is_row && line.text.contains('#'));
-    let has_other = |line: &Line<'_>| marks(line.text).any(|mark| others.contains(&mark));
+    let has_other = |line: &SampleLine<'_>| marks(line.text).any(|mark| others.contains(&mark));
     let is_usual_dead = |mark: &char| USUAL_DEAD_MARKS.contains(*mark);
 
     let is_mark = if is_only_a_frame(lines, &is_row) {
@@ -27,7 +27,7 @@ pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result
         // It may be a second mark, beside a live one. A row that is only commented out is not that.
         let has_dead = others.iter().any(is_usual_dead);
         let widths: BTreeSet<usize> =
-            lines.iter().filter(|line| !line.text.contains('#')).map(Line::width).collect();
+            lines.iter().filter(|line| !line.text.contains('#')).map(SampleLine::width).collect();
         rows().any(|(line, _)| {
             if has_dead {
                 has_other(line) && line.text.trim_start_matches([' ', '#']).contains('#')
@@ -48,7 +48,7 @@ pub fn cut_comments(lines: &mut Vec<Line<'_>>, alive: &BTreeSet<char>) -> Result
 }
 
 /// Whether the only lines that could be rows with `#` are two alike, above and below comments.
-fn is_only_a_frame(lines: &[Line<'_>], is_row: &[bool]) -> bool {
+fn is_only_a_frame(lines: &[SampleLine<'_>], is_row: &[bool]) -> bool {
     let rows: Vec<usize> =
         (0..lines.len()).filter(|&index| is_row[index] && lines[index].starts_with('#')).collect();
     let has_later_hash = lines
@@ -69,11 +69,11 @@ fn before_hash(line: &str) -> &str {
 }
 
 /// The marks that are cells either way: those before any `#`, in lines that are not titles or sizes.
-fn sure_marks(lines: &[Line<'_>]) -> BTreeSet<char> {
+fn sure_marks(lines: &[SampleLine<'_>]) -> BTreeSet<char> {
     let is_words = |text: &str| {
         is_title(&text.trim().to_lowercase()) && marks(text).collect::<BTreeSet<char>>().len() != 1
     };
-    let may_be_size = |line: &Line<'_>| {
+    let may_be_size = |line: &SampleLine<'_>| {
         let is_side = |token: &str| {
             token
                 .split(['x', 'X'])
@@ -88,7 +88,7 @@ fn sure_marks(lines: &[Line<'_>]) -> BTreeSet<char> {
 
 /// Whether a line would be a row, if `#` were a mark.
 fn could_be_row(
-    lines: &[Line<'_>],
+    lines: &[SampleLine<'_>],
     index: usize,
     others: &BTreeSet<char>,
     alive: &BTreeSet<char>,
@@ -109,7 +109,7 @@ fn could_be_row(
 }
 
 /// Fails if a line of `#` could as well be the frame of a comment as a row.
-fn check_comments_are_clear(lines: &[Line<'_>], is_row: &[bool]) -> Result<()> {
+fn check_comments_are_clear(lines: &[SampleLine<'_>], is_row: &[bool]) -> Result<()> {
     let rows = || lines.iter().zip(is_row).filter(|&(_, &is_row)| is_row).map(|(line, _)| line);
     let mut comments =
         lines.iter().zip(is_row).filter(|&(line, &is_row)| !is_row && line.starts_with('#'));
@@ -118,7 +118,7 @@ fn check_comments_are_clear(lines: &[Line<'_>], is_row: &[bool]) -> Result<()> {
     else {
         return Ok(());
     };
-    let length = |line: &Line<'_>| line.text.trim_end().chars().count();
+    let length = |line: &SampleLine<'_>| line.text.trim_end().chars().count();
     let is_frame = first.number == comment.number + 1
         && first.text.trim_end().chars().all(|c| c == '#')
         && rows()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::dialect::Sizes;
 use super::hashes;
-use super::sample::{Line, Sample};
+use super::sample::{Sample, SampleLine};
 use super::symbols::{
     BRACKETS, QUOTES, USUAL_DEAD_MARKS, digit_for, is_binary_digits, is_layout, marks, tokens,
 };
@@ -17,7 +17,7 @@ use crate::sys::text;
 /// The lines of a sample that hold cells, and what stands above them.
 pub struct Body<'a> {
     /// Never empty. Comments are cut off, and blank lines are left out.
-    pub rows: Vec<Line<'a>>,
+    pub rows: Vec<SampleLine<'a>>,
     pub lines_of_numbers: Vec<u64>,
     pub declaration: usize,
     pub sizes: Option<Sizes>,
@@ -27,8 +27,8 @@ pub struct Body<'a> {
 
 pub fn find_body<'a>(sample: &'a Sample, alive: &BTreeSet<char>) -> Result<Body<'a>> {
     let is_content =
-        |line: &Line<'_>| !line.starts_with('!') && !line.text.trim().starts_with("```");
-    let mut lines: Vec<Line<'a>> =
+        |line: &SampleLine<'_>| !line.starts_with('!') && !line.text.trim().starts_with("```");
+    let mut lines: Vec<SampleLine<'a>> =
         sample.lines().filter(is_content).filter(|line| !line.text.trim().is_empty()).collect();
     let hash_is_mark = hashes::cut_comments(&mut lines, alive)?;
     let mut body = Body {
@@ -42,7 +42,7 @@ pub fn find_body<'a>(sample: &'a Sample, alive: &BTreeSet<char>) -> Result<Body<
 
     let titles = count_titles(&lines);
     let (above, below) = lines.split_at(titles);
-    let mut rest: &[Line<'a>] = &lines;
+    let mut rest: &[SampleLine<'a>] = &lines;
     if let Some(has_row_numbers) = labels(below) {
         body.has_row_numbers = has_row_numbers;
         body.lines_of_numbers.push(below[0].number);
@@ -83,7 +83,7 @@ pub fn find_body<'a>(sample: &'a Sample, alive: &BTreeSet<char>) -> Result<Body<
     Ok(body)
 }
 
-fn no_rows(titles: &[Line<'_>]) -> Error {
+fn no_rows(titles: &[SampleLine<'_>]) -> Error {
     match titles.first() {
         Some(line) => {
             let cause = format!(
@@ -96,8 +96,8 @@ fn no_rows(titles: &[Line<'_>]) -> Error {
     }
 }
 
-fn count_titles(lines: &[Line<'_>]) -> usize {
-    let is_words = |line: &&Line<'_>| {
+fn count_titles(lines: &[SampleLine<'_>]) -> usize {
+    let is_words = |line: &&SampleLine<'_>| {
         is_title(&line.text.trim().to_lowercase())
             && declaration_length(line.text) == 0
             && !holds_numbers(line)
@@ -106,14 +106,14 @@ fn count_titles(lines: &[Line<'_>]) -> usize {
 }
 
 /// Whether a line has cells in it, spelled out or in a list, so that it must not be skipped as words.
-fn holds_numbers(line: &Line<'_>) -> bool {
+fn holds_numbers(line: &SampleLine<'_>) -> bool {
     let cells = tokens(line.text).filter(|token| digit_for(token).is_some()).count();
     cells > 0 && cells == tokens(line.text).count() || cells > 1 && line.text.contains(['[', '{'])
 }
 
 /// The index of the first row. A row in letters or blocks can look like a title, so titles are
 /// taken back from the bottom up, for as long as they go with the rows below them.
-fn first_row(lines: &[Line<'_>], marks_are_named: bool) -> usize {
+fn first_row(lines: &[SampleLine<'_>], marks_are_named: bool) -> usize {
     let mut start = count_titles(lines);
     let mut known: BTreeSet<char> =
         lines[start..].iter().flat_map(|line| marks(line.text)).collect();
@@ -169,14 +169,14 @@ fn count_up(mut numbers: impl Iterator<Item = Option<i64>>) -> bool {
 }
 
 /// Whether each row is its own number and then `columns` tokens.
-fn are_numbered(rows: &[Line<'_>], columns: usize) -> bool {
+fn are_numbered(rows: &[SampleLine<'_>], columns: usize) -> bool {
     let rows = || rows.iter().filter(|row| row.width() > 0);
     count_up(rows().map(|row| tokens(row.text).next()?.parse().ok()))
         && rows().all(|row| tokens(row.text).count() == columns + 1)
 }
 
 /// If the first line numbers the columns, as a data frame's does: whether rows are numbered too.
-fn labels(lines: &[Line<'_>]) -> Option<bool> {
+fn labels(lines: &[SampleLine<'_>]) -> Option<bool> {
     let (first, rows) = lines.split_first()?;
     let columns =
         first.numbers().filter(|labels| count_up(labels.iter().copied().map(Some)))?.len();
@@ -193,17 +193,18 @@ fn labels(lines: &[Line<'_>]) -> Option<bool> {
 }
 
 /// Whether a line of names, with none over the first column, stands over numbered rows.
-fn heads_row_numbers(heading: &Line<'_>, rows: &[Line<'_>]) -> bool {
+fn heads_row_numbers(heading: &SampleLine<'_>, rows: &[SampleLine<'_>]) -> bool {
     let has_unnamed_column = heading.text.trim_start_matches('"').starts_with([',', ';', '\t']);
     (has_unnamed_column || rows.len() > 2) && are_numbered(rows, tokens(heading.text).count())
 }
 
 /// Whether lines are coordinates. Pairs of nothing but 0 and 1 are a board, unless `title` says not.
-fn are_pairs(title: Option<&Line<'_>>, lines: &[Line<'_>]) -> bool {
-    let Some(numbers) = lines.iter().map(Line::numbers).collect::<Option<Vec<Vec<i64>>>>() else {
+fn are_pairs(title: Option<&SampleLine<'_>>, lines: &[SampleLine<'_>]) -> bool {
+    let Some(numbers) = lines.iter().map(SampleLine::numbers).collect::<Option<Vec<Vec<i64>>>>()
+    else {
         return false;
     };
-    let is_pairs = |(line, numbers): &(&Line<'_>, &Vec<i64>)| {
+    let is_pairs = |(line, numbers): &(&SampleLine<'_>, &Vec<i64>)| {
         !numbers.is_empty() && holds_pairs(line.text, numbers.len())
     };
     if lines.is_empty() || lines.iter().zip(&numbers).filter(is_pairs).count() * 2 <= lines.len() {
@@ -226,7 +227,7 @@ fn are_pairs(title: Option<&Line<'_>>, lines: &[Line<'_>]) -> bool {
 }
 
 /// The sizes at the start of `lines`, and how many lines they take.
-fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
+fn sizes(lines: &[SampleLine<'_>]) -> Option<(usize, Sizes)> {
     [2, 1].into_iter().find_map(|count| {
         let next = lines.get(count)?;
         let below: BTreeSet<char> =
@@ -249,14 +250,14 @@ fn sizes(lines: &[Line<'_>]) -> Option<(usize, Sizes)> {
 }
 
 /// Whether a line could be the row above `next`, in a board with the marks `below`.
-fn could_be_row(line: &Line<'_>, next: &Line<'_>, below: &BTreeSet<char>) -> bool {
+fn could_be_row(line: &SampleLine<'_>, next: &SampleLine<'_>, below: &BTreeSet<char>) -> bool {
     let own = line.distinct_marks();
     let marks = own.union(below).count();
     marks == 1 || marks == 2 && !own.is_disjoint(below) && line.width() == next.width()
 }
 
 /// The numbers of a line such as `3 4` or `3x4`.
-fn sides(line: &Line<'_>) -> Option<Vec<u64>> {
+fn sides(line: &SampleLine<'_>) -> Option<Vec<u64>> {
     let numbers = line
         .text
         .split(|c: char| is_layout(c) || "xX×".contains(c))

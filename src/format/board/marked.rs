@@ -20,7 +20,7 @@ pub struct MarkedReader<'a> {
     /// A board in 0 is a whole grid, whose rows must match. A drawing may be ragged.
     is_grid: bool,
     rows: RowBuilder,
-    row: RowHabits,
+    row: RowStyle,
     /// Round brackets may just wrap the rest, as in `array([[…]])`, so they do not count.
     depth: u64,
     has_brackets: bool,
@@ -34,7 +34,7 @@ pub struct MarkedReader<'a> {
 
 /// How the current row is written.
 #[derive(Default)]
-struct RowHabits {
+struct RowStyle {
     indentation: usize,
     tokens: u64,
     /// Whether the last character was a mark.
@@ -67,7 +67,7 @@ impl<'a> MarkedReader<'a> {
             states: std::array::from_fn(state),
             is_grid: marks.dead.contains(&'0') || marks.has_words,
             rows: RowBuilder::default(),
-            row: RowHabits::default(),
+            row: RowStyle::default(),
             depth: 0,
             has_brackets: false,
             is_line_blank: true,
@@ -261,7 +261,7 @@ impl<'a> MarkedReader<'a> {
             let dead = marks.dead.first().unwrap_or(&'0');
             return Err(scanner.error(format!("a field is empty; write {dead} for a dead cell")));
         }
-        // In plaintext, spaces among dots have always been layout.
+        // In plaintext, spaces among dots only group the cells.
         let may_be_grouped = marks.are_plaintext() && row.separator.is_none();
         if row.tokens > 1 && cells > row.tokens && !may_be_grouped {
             return Err(scanner.error(

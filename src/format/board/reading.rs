@@ -2,30 +2,35 @@
 
 use super::blanks;
 use super::comments::read_comment;
-use super::dialect::Layout;
+use super::dialect::BoardLayout;
 use super::marked::MarkedReader;
 use super::survey::survey;
 use super::symbols::next_character;
 use crate::error::Result;
 use crate::format::header::Header;
-use crate::format::reader::{Confidence, Glance, Hints, Reader};
+use crate::format::reader::{Confidence, Hints, Probe, Reader};
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
-use crate::format::source::Source;
+use crate::format::source::ByteSource;
 
 pub const READER: Reader = Reader { claims, read };
 
 /// Any text may be a drawing, so this takes what no other reader wants.
-fn claims(glance: Glance<'_>) -> Option<Confidence> {
-    matches!(glance, Glance::Line { .. } | Glance::End).then_some(Confidence::LastResort)
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Line { .. } | Probe::End).then_some(Confidence::LastResort)
 }
 
 /// Fails if the start of a file shows that it cannot be read as a board.
-pub fn check(source: &Source, hints: Hints<'_>) -> Result<()> {
+pub fn check(source: &ByteSource, hints: Hints<'_>) -> Result<()> {
     survey(source, hints.alive).map(drop)
 }
 
-fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<'_>) -> Result<()> {
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     let dialect = survey(source, hints.alive).or_else(|error| {
         // A comment may say better what is wrong, as one of Xlife's does.
@@ -45,13 +50,13 @@ fn read(source: &Source, hints: Hints<'_>, header: &mut Header, sink: &mut Sink<
         next_character(scanner)?;
     }
     match dialect.layout {
-        Layout::Marked { indentation, is_spaced } => {
+        BoardLayout::Marked { indentation, is_spaced } => {
             MarkedReader::new(&dialect, indentation, is_spaced).read(scanner, header, sink)
         }
-        Layout::Spaces { indentation } => {
+        BoardLayout::Spaces { indentation } => {
             blanks::read_spaces(scanner, &dialect, indentation, header, sink)
         }
-        Layout::Fields { separator } => {
+        BoardLayout::Fields { separator } => {
             blanks::read_fields(scanner, &dialect, separator, header, sink)
         }
     }

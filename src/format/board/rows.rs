@@ -1,6 +1,6 @@
 //! Gathering cells into rows, and holding the rows to a file's sizes.
 
-use super::dialect::{Dialect, Layout, Sizes};
+use super::dialect::{BoardLayout, Dialect, Sizes};
 use crate::error::{Error, Result};
 use crate::format::header::{DeclaredSize, Header};
 use crate::format::scanner::Scanner;
@@ -82,11 +82,11 @@ impl RowBuilder {
     fn matching(
         &self,
         Sizes { line, sides: [first, second] }: Sizes,
-        layout: Layout,
+        layout: BoardLayout,
     ) -> Result<DeclaredSize> {
         let DeclaredSize { width, height } = self.frame;
         // Where blanks are dead, those at the end of a row or of the file do not show.
-        let has_blanks = !matches!(layout, Layout::Marked { .. });
+        let has_blanks = !matches!(layout, BoardLayout::Marked { .. });
         let tallest = if has_blanks { self.y } else { height };
         let fits = |frame: &DeclaredSize| {
             (height..=tallest).contains(&frame.height)

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::symbols::{is_binary_digits, is_layout, marks, next_character, tokens};
 use crate::error::{Error, Result};
 use crate::format::scanner::Scanner;
-use crate::format::source::Source;
+use crate::format::source::ByteSource;
 use crate::sys::text;
 
 /// Enough rows to show a file's habits. An ordinary file is far shorter, and is seen whole.
 const ROW_BYTES: usize = 256 << 10;
 /// Comments and blank lines do not use that up, as far as the limit on comments.
-const MOST_BYTES: usize = 17 << 20;
+const MAX_BYTES: usize = 17 << 20;
 
 pub struct Sample {
     text: String,
@@ -20,19 +20,19 @@ pub struct Sample {
 
 /// A line that is not empty.
 #[derive(Clone, Copy)]
-pub struct Line<'a> {
+pub struct SampleLine<'a> {
     /// Counted from 1.
     pub number: u64,
     pub text: &'a str,
 }
 
 impl Sample {
-    pub fn read(source: &Source) -> Result<Self> {
+    pub fn read(source: &ByteSource) -> Result<Self> {
         let mut scanner = Scanner::new(source)?;
         let mut text = String::new();
         let mut row_bytes: usize = 0;
         let mut first_symbol: Option<char> = None;
-        while row_bytes < ROW_BYTES && text.len() < MOST_BYTES {
+        while row_bytes < ROW_BYTES && text.len() < MAX_BYTES {
             let Some(character) = next_character(&mut scanner)? else {
                 return Ok(Self { text, is_whole_file: true });
             };
@@ -54,13 +54,14 @@ impl Sample {
         Ok(Self { text, is_whole_file: false })
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let lines = (1..).zip(self.text.split('\n')).map(|(number, text)| Line { number, text });
+    pub fn lines(&self) -> impl Iterator<Item = SampleLine<'_>> {
+        let lines =
+            (1..).zip(self.text.split('\n')).map(|(number, text)| SampleLine { number, text });
         lines.filter(|line| !line.text.is_empty())
     }
 }
 
-impl Line<'_> {
+impl SampleLine<'_> {
     pub fn error(&self, cause: impl Into<String>) -> Error {
         Error::pattern(cause).at(format_args!("line {}", self.number))
     }

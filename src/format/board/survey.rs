@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::dialect::{Dialect, Layout, Marks, listed};
+use super::dialect::{BoardLayout, CellMarks, Dialect, listed};
 use super::head::{Body, find_body};
-use super::sample::{Line, Sample};
+use super::sample::{Sample, SampleLine};
 use super::symbols::{
     BRACKETS, PLAINTEXT_LIVE_MARKS, QUOTES, USUAL_DEAD_MARKS, digit_for, is_binary_digits, marks,
     tokens,
 };
 use crate::error::{Error, Result};
 use crate::format::reader::{COUNTED_ROWS, KNOWN_FORMATS, SPACES_IN_DOUBT};
-use crate::format::source::Source;
+use crate::format::source::ByteSource;
 use crate::note::Remedy;
 use crate::sys::text;
 
@@ -20,7 +20,7 @@ const TAB_IN_DOUBT: &str =
     "in a drawing, it is unclear how many dead cells a tab stands for; use spaces or `.`";
 
 /// `alive` is the live marks, if the user has named them.
-pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
+pub fn survey(source: &ByteSource, alive: Option<&str>) -> Result<Dialect> {
     let named: BTreeSet<char> = marks(alive.unwrap_or_default()).collect();
     if alive.is_some() && (named.is_empty() || named.contains(&'!')) {
         return Err(Error::argument(
@@ -31,16 +31,19 @@ pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
     let body = find_body(&sample, &named)?;
     let mut marks = choose_marks(&body, named, &sample)?;
     let layout = choose_layout(&body, &marks)?;
-    if marks.dead.is_empty() && (matches!(layout, Layout::Marked { .. }) || !sample.is_whole_file) {
+    if marks.dead.is_empty()
+        && (matches!(layout, BoardLayout::Marked { .. }) || !sample.is_whole_file)
+    {
         // Dead cells may yet turn up, past the sample.
         marks.dead.insert(if marks.live.contains(&'1') { '0' } else { '.' });
     }
     let first_row = match (layout, body.lines_of_numbers.last()) {
         // Blank lines are then rows, from the start.
-        (Layout::Spaces { .. } | Layout::Fields { .. }, Some(above)) => above + 1,
-        (Layout::Fields { separator }, None) => {
-            let is_blank_row = |line: &Line<'_>| line.width() == 0 && line.text.contains(separator);
-            let above: Vec<Line<'_>> =
+        (BoardLayout::Spaces { .. } | BoardLayout::Fields { .. }, Some(above)) => above + 1,
+        (BoardLayout::Fields { separator }, None) => {
+            let is_blank_row =
+                |line: &SampleLine<'_>| line.width() == 0 && line.text.contains(separator);
+            let above: Vec<SampleLine<'_>> =
                 sample.lines().take_while(|line| line.number < body.rows[0].number).collect();
             above.into_iter().rev().take_while(is_blank_row).last().unwrap_or(body.rows[0]).number
         }
@@ -66,7 +69,7 @@ pub fn survey(source: &Source, alive: Option<&str>) -> Result<Dialect> {
     })
 }
 
-fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Result<Marks> {
+fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Result<CellMarks> {
     let all_tokens = || body.rows.iter().flat_map(|row| tokens(row.text));
     let words = || all_tokens().filter(|token| !is_binary_digits(token));
     let is_spelled_out = words().next().is_some() && words().all(|word| digit_for(word).is_some());
@@ -77,7 +80,7 @@ fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Resu
     };
     let (usual_dead, others): (BTreeSet<char>, BTreeSet<char>) =
         found.iter().partition(|&&mark| USUAL_DEAD_MARKS.contains(mark));
-    let mut marks = Marks {
+    let mut marks = CellMarks {
         live: others,
         dead: usual_dead,
         are_named: !named.is_empty(),
@@ -125,12 +128,12 @@ fn choose_marks(body: &Body<'_>, named: BTreeSet<char>, sample: &Sample) -> Resu
     Ok(marks)
 }
 
-fn first_with<'a>(rows: &[Line<'a>], mark: char) -> Line<'a> {
+fn first_with<'a>(rows: &[SampleLine<'a>], mark: char) -> SampleLine<'a> {
     *rows.iter().find(|row| row.text.contains(mark)).unwrap_or(&rows[0])
 }
 
-fn too_many_marks(rows: &[Line<'_>], found: &BTreeSet<char>) -> Error {
-    let is_counted = |row: &Line<'_>| {
+fn too_many_marks(rows: &[SampleLine<'_>], found: &BTreeSet<char>) -> Error {
+    let is_counted = |row: &SampleLine<'_>| {
         row.text
             .as_bytes()
             .windows(2)
@@ -176,13 +179,14 @@ fn too_many_marks(rows: &[Line<'_>], found: &BTreeSet<char>) -> Error {
     }
 }
 
-fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
-    let rows: Vec<Line<'_>> = body.rows.iter().filter(|row| row.width() > 0).copied().collect();
+fn choose_layout(body: &Body<'_>, marks: &CellMarks) -> Result<BoardLayout> {
+    let rows: Vec<SampleLine<'_>> =
+        body.rows.iter().filter(|row| row.width() > 0).copied().collect();
     let least_indentation =
-        |rows: &[Line<'_>]| rows.iter().map(Line::indentation).min().unwrap_or(0);
+        |rows: &[SampleLine<'_>]| rows.iter().map(SampleLine::indentation).min().unwrap_or(0);
     if !marks.dead.is_empty() || is_solid_block(body, marks) {
-        let has_dead = |row: &&Line<'_>| row.text.contains(|mark| marks.dead.contains(&mark));
-        return Ok(Layout::Marked {
+        let has_dead = |row: &&SampleLine<'_>| row.text.contains(|mark| marks.dead.contains(&mark));
+        return Ok(BoardLayout::Marked {
             // Pasting often loses the first row's.
             indentation: least_indentation(rows.get(1..).unwrap_or_default()),
             is_spaced: rows.iter().filter(has_dead).any(|row| tokens(row.text).count() > 1),
@@ -190,11 +194,11 @@ fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
     }
     let indentation = least_indentation(&rows);
     let past_indentation =
-        |row: &Line<'_>| row.text.trim_end().chars().skip(indentation).collect::<String>();
+        |row: &SampleLine<'_>| row.text.trim_end().chars().skip(indentation).collect::<String>();
     let separator = [',', ';', '\t']
         .into_iter()
         .find(|&separator| body.rows.iter().any(|row| past_indentation(row).contains(separator)));
-    let margin = |row: &Line<'_>| row.text.chars().take(indentation).collect::<String>();
+    let margin = |row: &SampleLine<'_>| row.text.chars().take(indentation).collect::<String>();
     if let Some(row) = rows.iter().find(|row| margin(row) != margin(&rows[0])) {
         return Err(row.error(TAB_IN_DOUBT));
     }
@@ -206,7 +210,7 @@ fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
     {
         return Err(row.error(TAB_IN_DOUBT));
     }
-    let is_enclosed = |row: &&Line<'_>| {
+    let is_enclosed = |row: &&SampleLine<'_>| {
         row.text.contains(BRACKETS)
             || row.text.contains('|')
             || separator.is_none() && row.text.contains(QUOTES)
@@ -215,7 +219,7 @@ fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
         return Err(row.error(SPACES_IN_DOUBT));
     }
     if let Some(separator) = separator {
-        return Ok(Layout::Fields { separator });
+        return Ok(BoardLayout::Fields { separator });
     }
     // With a space after each cell as well, every mark would be in an even column.
     let columns: BTreeSet<usize> = rows
@@ -229,12 +233,12 @@ fn choose_layout(body: &Body<'_>, marks: &Marks) -> Result<Layout> {
     if is_alternate && !marks.are_named {
         return Err(rows[0].error(SPACES_IN_DOUBT));
     }
-    Ok(Layout::Spaces { indentation: if body.sizes.is_some() { 0 } else { indentation } })
+    Ok(BoardLayout::Spaces { indentation: if body.sizes.is_some() { 0 } else { indentation } })
 }
 
 /// Whether rows of nothing but live marks are all alike, with no gap that could be a dead cell.
-fn is_solid_block(body: &Body<'_>, marks: &Marks) -> bool {
-    let bare = |row: &Line<'_>| -> String {
+fn is_solid_block(body: &Body<'_>, marks: &CellMarks) -> bool {
+    let bare = |row: &SampleLine<'_>| -> String {
         let text = if row.text.contains(BRACKETS) { row.text.trim() } else { row.text };
         text.replace(BRACKETS, "").trim_end().trim_end_matches([',', ';']).to_owned()
     };

@@ -4,7 +4,7 @@ use crate::format::Count;
 use crate::sys::text;
 use crate::world::World;
 
-const MOST_POINTS: usize = 8192;
+const MAX_POINTS: usize = 8192;
 /// The plotting area, in a picture of 900 by 500.
 const LEFT: f64 = 110.0;
 const TOP: f64 = 60.0;
@@ -39,7 +39,7 @@ impl Series {
         if self.recent.len() >= 2 << self.thinnings {
             self.points.extend(extremes(&std::mem::take(&mut self.recent)));
         }
-        if self.points.len() >= MOST_POINTS {
+        if self.points.len() >= MAX_POINTS {
             self.points = self.points.chunks(4).flat_map(extremes).collect();
             self.thinnings += 1;
         }
@@ -152,7 +152,7 @@ mod tests {
                 population: if generation == 12_345 { 99 } else { generation % 7 }.into(),
             })
         });
-        assert!(series.all().count() < 2 * MOST_POINTS);
+        assert!(series.all().count() < 2 * MAX_POINTS);
         assert!(
             series.all().any(|point| point == Count { generation: 12_345, population: 99.into() })
         );

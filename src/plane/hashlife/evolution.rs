@@ -11,6 +11,10 @@
 //! ```
 //!
 //! For half the span or less, the first half takes no time, and A to I are just the middles.
+//!
+//! The textbook recursion takes one node at a time, and waits for memory at every look-up. Here a
+//! level gathers the questions of a whole batch and hands them to the level below as one list. Their
+//! cache misses then overlap, and the lowest branches fill the lanes of a vector.
 
 use std::ops::Range;
 
@@ -19,8 +23,8 @@ use rustc_hash::FxHashMap;
 
 use super::store::{HashLife, Level};
 use super::table::UNKNOWN;
-use crate::engine::cpu::blocks::{BATCH, Block, BlockKernel, Lines, Span};
-use crate::plane::tools::{Stop, Tools};
+use crate::engine::cpu::blocks::{BATCH, Block, BlockKernel, BlockScratch, Span};
+use crate::plane::context::{StepContext, StopReason};
 use crate::quadtree::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, LOWEST_BRANCH, Leaf, Quarters, centre_of};
 use crate::sys::prefetch;
 
@@ -32,12 +36,12 @@ const BETWEEN_LOOKS: usize = 2048;
 /// One step of the root. Its vectors hold nothing that has to outlast a collection.
 pub struct Evolution<'a> {
     store: &'a mut HashLife,
-    tools: &'a Tools<'a>,
+    context: &'a StepContext<'a>,
     keys: Vec<Quarters>,
     leaves: Vec<Leaf>,
     ids: Vec<Id>,
     blocks: [Block; BATCH],
-    lines: Lines,
+    lines: BlockScratch,
 }
 
 /// The generations for which a branch determines its middle.
@@ -46,22 +50,24 @@ fn full_span(level: u32) -> u128 {
 }
 
 impl<'a> Evolution<'a> {
-    pub fn new(store: &'a mut HashLife, tools: &'a Tools<'a>) -> Self {
+    pub fn new(store: &'a mut HashLife, context: &'a StepContext<'a>) -> Self {
         Self {
             store,
-            tools,
+            context,
             keys: Vec::new(),
             leaves: Vec::new(),
             ids: Vec::new(),
             blocks: Default::default(),
-            lines: Lines::default(),
+            lines: BlockScratch::default(),
         }
     }
 
     /// Answers what has been asked of `level`, from position `first` on.
-    pub fn answer(&mut self, level: u32, first: usize, span: Span) -> Result<(), Stop> {
+    pub fn answer(&mut self, level: u32, first: usize, span: Span) -> Result<(), StopReason> {
         let is_full = u128::from(span.generations) == full_span(level);
         let own = self.store.at_mut(level);
+        // A branch has room for one result, that of its full span. Shorter spans go in a map, which
+        // holds one span at a time: a run repeats its stride, so it is seldom emptied.
         if !is_full && std::mem::replace(&mut own.partial_span, span) != span {
             own.partial = Default::default();
         }
@@ -75,11 +81,12 @@ impl<'a> Evolution<'a> {
                 self.step_parts(level, batch.clone(), span)?;
             }
             self.store.unwatched += batch.len();
+            // Remembered batch by batch, so that a step which is given up keeps what it has learnt.
             self.store.at_mut(level).remember(batch, &self.ids, is_full);
             if self.store.unwatched >= BETWEEN_LOOKS {
                 self.store.unwatched = 0;
-                if self.tools.is_late() {
-                    return Err(Stop::Late);
+                if self.context.is_late() {
+                    return Err(StopReason::Late);
                 }
             }
         }
@@ -88,18 +95,18 @@ impl<'a> Evolution<'a> {
     }
 
     /// Leaves the results of some of the lowest unknown branches in `ids`.
-    fn step_cells(&mut self, batch: Range<usize>, span: Span) -> Result<(), Stop> {
-        self.store.reserve(LEAF_LEVEL, batch.len(), self.tools.budget)?;
-        let Self { store, tools, leaves, ids, blocks, lines, keys } = self;
+    fn step_cells(&mut self, batch: Range<usize>, span: Span) -> Result<(), StopReason> {
+        self.store.reserve(LEAF_LEVEL, batch.len(), self.context.budget)?;
+        let Self { store, context, leaves, ids, blocks, lines, keys } = self;
         let own = store.at(LOWEST_BRANCH);
         let branches = own.table.entries();
         keys.clear();
         keys.extend(own.unknown[batch].iter().map(|&id| branches[id as usize].quarters));
         leaves.clear();
         let known = store.leaves.entries();
-        let work = CellWork { kernel: tools.kernel, known, span };
+        let work = CellWork { kernel: context.kernel, known, span };
         for keys in keys.chunks(BATCH) {
-            dispatch!(tools.kernel.simd.level, simd => work.run(simd, keys, blocks, lines, leaves));
+            dispatch!(context.kernel.simd.level, simd => work.run(simd, keys, blocks, lines, leaves));
         }
         ids.clear();
         store.leaves.intern_all(leaves, ids);
@@ -107,7 +114,12 @@ impl<'a> Evolution<'a> {
     }
 
     /// Leaves the results of some higher unknown branches in `ids`.
-    fn step_parts(&mut self, level: u32, batch: Range<usize>, span: Span) -> Result<(), Stop> {
+    fn step_parts(
+        &mut self,
+        level: u32,
+        batch: Range<usize>,
+        span: Span,
+    ) -> Result<(), StopReason> {
         let below = level - 1;
         let count = batch.len();
         let mut rest = span;
@@ -122,7 +134,9 @@ impl<'a> Evolution<'a> {
             self.take_nine_middles(level, batch)?;
         }
 
-        self.store.reserve(below, 4 * count, self.tools.budget)?;
+        // Reserving may collect, which renumbers every node. So it comes first, while all the ids
+        // in use are in the store's lists, and only then are any copied into `keys`.
+        self.store.reserve(below, 4 * count, self.context.budget)?;
         let Level { table, asked, answers, .. } = self.store.at_mut(below);
         self.keys.clear();
         for &[a, b, c, d, e, f, g, h, i] in answers.as_chunks().0 {
@@ -133,7 +147,8 @@ impl<'a> Evolution<'a> {
         table.intern_all(&self.keys, asked);
         self.answer(below, first, rest)?;
 
-        self.store.reserve(below, count, self.tools.budget)?;
+        // W to Z are the quarters of the result.
+        self.store.reserve(below, count, self.context.budget)?;
         let Level { table, answers, .. } = self.store.at_mut(below);
         self.ids.clear();
         table.intern_all(answers.as_chunks().0, &mut self.ids);
@@ -151,6 +166,7 @@ impl<'a> Evolution<'a> {
         let own = self.store.at(level);
         let branches = own.table.entries();
         let children = self.store.at(level - 1).table.entries();
+        // Children lie anywhere in their table. Asking for all of them first overlaps the misses.
         for &id in &own.unknown[batch.clone()] {
             branches[id as usize]
                 .quarters
@@ -164,8 +180,9 @@ impl<'a> Evolution<'a> {
         }
     }
 
-    fn ask_for_nine(&mut self, level: u32, batch: Range<usize>) -> Result<(), Stop> {
-        self.store.reserve(level - 1, 5 * batch.len(), self.tools.budget)?;
+    fn ask_for_nine(&mut self, level: u32, batch: Range<usize>) -> Result<(), StopReason> {
+        // The four corners are the branch's own quarters, so only five of the nine can be new.
+        self.store.reserve(level - 1, 5 * batch.len(), self.context.budget)?;
         self.list_parts(level, batch.clone(), straddling);
         let index = (level - LOWEST_BRANCH) as usize;
         let [below, own] = &mut self.store.levels[index - 1..=index] else { unreachable!() };
@@ -180,8 +197,8 @@ impl<'a> Evolution<'a> {
     }
 
     /// Gives the level below the answers that nine parts would have after no generations.
-    fn take_nine_middles(&mut self, level: u32, batch: Range<usize>) -> Result<(), Stop> {
-        self.store.reserve(level - 2, 9 * batch.len(), self.tools.budget)?;
+    fn take_nine_middles(&mut self, level: u32, batch: Range<usize>) -> Result<(), StopReason> {
+        self.store.reserve(level - 2, 9 * batch.len(), self.context.budget)?;
         self.list_parts(level, batch, |quarters @ [nw, ne, sw, se]| {
             let [n, w, centre, e, s] = straddling(quarters);
             [nw, n, ne, w, centre, e, sw, s, se]
@@ -235,6 +252,7 @@ impl Level {
         self.gaps.truncate(count);
         self.unknown.clear();
         self.unknown.extend(self.gaps.iter().map(|&position| asked[position as usize]));
+        // Neighbours ask for the same parts. Sorting finds those, and walks the table in order.
         self.unknown.sort_unstable();
         self.unknown.dedup();
     }
@@ -282,7 +300,7 @@ impl CellWork<'_> {
         simd: S,
         branches: &[Quarters],
         blocks: &mut [Block; BATCH],
-        lines: &mut Lines,
+        lines: &mut BlockScratch,
         results: &mut Vec<Leaf>,
     ) {
         for (quarters, block) in branches.iter().zip(&mut *blocks) {
@@ -294,6 +312,7 @@ impl CellWork<'_> {
                 }
             }
         }
+        // Only the middle 16x16 is determined after the span, and it comes back in the first rows.
         self.kernel.step::<S, { LEAF_SIDE / 2 }>(simd, blocks, lines, branches.len(), self.span);
         for block in &blocks[..branches.len()] {
             results.push(Leaf(std::array::from_fn(|y| block.0[y] as u16)));

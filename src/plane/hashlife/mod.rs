@@ -7,8 +7,8 @@
 //! The time goes on waiting for memory, so nodes are taken in batches: all the lookups of a stage
 //! are under way together, and the lowest nodes fill the lanes of the SIMD kernels.
 
-mod collection;
 mod evolution;
+mod gc;
 mod root;
 mod store;
 mod table;

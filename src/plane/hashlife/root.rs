@@ -4,7 +4,7 @@ use super::evolution::Evolution;
 use super::store::HashLife;
 use crate::engine::cpu::blocks::Span;
 use crate::grid::{Point, Rectangle};
-use crate::plane::tools::{Stop, Tools};
+use crate::plane::context::{StepContext, StopReason};
 use crate::quadtree::{
     EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, LOWEST_BRANCH, Nodes, Quarters, Tree, centre_of, quarter_of,
     root_square,
@@ -13,7 +13,7 @@ use crate::sys::memory::Budget;
 
 impl HashLife {
     /// Replaces the cells, and keeps the results that are known. A failure leaves no cells.
-    pub fn load(&mut self, tree: &Tree, budget: &Budget) -> Result<(), Stop> {
+    pub fn load(&mut self, tree: &Tree, budget: &Budget) -> Result<(), StopReason> {
         self.root = EMPTY;
         self.rest();
         self.reach(tree.level() + 1)?;
@@ -54,20 +54,20 @@ impl HashLife {
     }
 
     /// Steps all of `span`, or else none of it. Trying again carries on from where it stopped.
-    pub fn advance(&mut self, span: Span, tools: &Tools<'_>) -> Result<(), Stop> {
+    pub fn advance(&mut self, span: Span, context: &StepContext<'_>) -> Result<(), StopReason> {
         // The result is the root's middle, which must hold the cells and all that they can reach.
         let (lowest, _) = self.trimmed(self.root_level, self.quarters(self.root_level, self.root));
         let for_generations = u128::from(span.generations).next_power_of_two().ilog2() + 3;
         let level = for_generations.max(lowest + 2);
-        self.resize_root(level, tools.budget)?;
+        self.resize_root(level, context.budget)?;
         let root = self.root;
         self.at_mut(level).asked = vec![root];
-        let outcome = Evolution::new(self, tools).answer(level, 0, span);
+        let outcome = Evolution::new(self, context).answer(level, 0, span);
         if outcome.is_ok() {
             self.root = self.at(level).answers[0];
             self.root_level = level - 1;
         }
-        if outcome != Err(Stop::Late) {
+        if outcome != Err(StopReason::Late) {
             self.rest();
         }
         outcome
@@ -83,7 +83,7 @@ impl HashLife {
     }
 
     /// Gives the same cells a root of `level`, which must be able to hold them.
-    fn resize_root(&mut self, level: u32, budget: &Budget) -> Result<(), Stop> {
+    fn resize_root(&mut self, level: u32, budget: &Budget) -> Result<(), StopReason> {
         self.reach(level)?;
         while self.root_level > level {
             let lower = self.root_level - 1;
@@ -112,7 +112,7 @@ impl HashLife {
 
     /// Reserves a few nodes at several levels. A collection for one may take another's room, though
     /// never so much that a second round needs to collect.
-    fn reserve_all(&mut self, wanted: &[(u32, usize)], budget: &Budget) -> Result<(), Stop> {
+    fn reserve_all(&mut self, wanted: &[(u32, usize)], budget: &Budget) -> Result<(), StopReason> {
         let twice = wanted.iter().chain(wanted);
         twice.copied().try_for_each(|(level, count)| self.reserve(level, count, budget))
     }
@@ -127,7 +127,7 @@ impl HashLife {
         self.cell(self.root_level, self.root, cell)
     }
 
-    pub fn set(&mut self, cell: Point, differs: bool, budget: &Budget) -> Result<(), Stop> {
+    pub fn set(&mut self, cell: Point, differs: bool, budget: &Budget) -> Result<(), StopReason> {
         while !root_square(self.root_level).contains(Rectangle::square(cell, 1)) {
             self.resize_root(self.root_level + 1, budget)?;
         }

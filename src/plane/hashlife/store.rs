@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::table::{Branch, Table, UNKNOWN};
+use super::table::{Branch, NodeTable, UNKNOWN};
 use crate::engine::cpu::blocks::Span;
 use crate::quadtree::{EMPTY, Id, LOWEST_BRANCH, Leaf, Nodes, Quarters};
 
 /// The branches of one level, and the work on them that is under way. Every number that has to
 /// outlast a collection is in here, where the collector can renumber it.
 pub struct Level {
-    pub table: Table<Branch>,
+    pub table: NodeTable<Branch>,
     /// Results for fewer generations than the level's full span. They are all for `partial_span`.
     pub partial: FxHashMap<Id, Id>,
     pub partial_span: Span,
@@ -29,7 +29,7 @@ impl Level {
 
     pub fn new() -> Option<Self> {
         Some(Self {
-            table: Table::new()?,
+            table: NodeTable::new()?,
             partial: FxHashMap::default(),
             partial_span: Span::default(),
             asked: Vec::new(),
@@ -45,7 +45,7 @@ impl Level {
 }
 
 pub struct HashLife {
-    pub(super) leaves: Table<Leaf>,
+    pub(super) leaves: NodeTable<Leaf>,
     /// From [`LOWEST_BRANCH`] up.
     pub(super) levels: Vec<Level>,
     /// The current cells, as a branch of `root_level`.
@@ -68,7 +68,7 @@ impl HashLife {
     /// No cells. None if the system refuses the memory.
     pub fn new() -> Option<Self> {
         Some(Self {
-            leaves: Table::new()?,
+            leaves: NodeTable::new()?,
             levels: vec![Level::new()?],
             root: EMPTY,
             root_level: LOWEST_BRANCH,

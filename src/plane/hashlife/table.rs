@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::quadtree::{EMPTY, Id, Leaf, Quarters};
-use crate::sys::{Slab, prefetch};
+use crate::sys::{LargeArray, prefetch};
 
 /// The result of a branch that has not been computed.
 pub const UNKNOWN: Id = Id::MAX;
@@ -81,22 +81,23 @@ impl Entry for Leaf {
 }
 
 /// Entries in the order that they were added, and an open-addressed index of them.
-pub struct Table<T> {
+pub struct NodeTable<T> {
     /// The first `count` are in use. [`EMPTY`] is not in the index.
-    entries: Slab<T>,
+    entries: LargeArray<T>,
     count: usize,
     /// A slot has an entry's number in its low bits, and more of its hash in the rest. So an entry
     /// is seldom read unless it is the one that is wanted.
-    slots: Slab<u32>,
+    slots: LargeArray<u32>,
     id_mask: u32,
 }
 
-impl<T: Entry> Table<T> {
+impl<T: Entry> NodeTable<T> {
     pub const BYTES_AN_ENTRY: u64 = (size_of::<T>() + SLOTS_AN_ENTRY * 4) as u64;
 
     /// None if the system refuses the memory.
     pub fn new() -> Option<Self> {
-        let mut table = Self { entries: Slab::new(1)?, count: 1, slots: Slab::new(1)?, id_mask: 0 };
+        let mut table =
+            Self { entries: LargeArray::new(1)?, count: 1, slots: LargeArray::new(1)?, id_mask: 0 };
         table.rebuild(SMALLEST_CAPACITY);
         (table.capacity() == SMALLEST_CAPACITY).then_some(table)
     }
@@ -130,8 +131,8 @@ impl<T: Entry> Table<T> {
         let capacity = capacity.clamp(SMALLEST_CAPACITY, LARGEST_CAPACITY).max(self.count);
         // Neither is touched until the old index has gone.
         if capacity != self.capacity()
-            && let Some(slots) = Slab::new(capacity * SLOTS_AN_ENTRY)
-            && let Some(mut entries) = Slab::new(capacity)
+            && let Some(slots) = LargeArray::new(capacity * SLOTS_AN_ENTRY)
+            && let Some(mut entries) = LargeArray::new(capacity)
         {
             self.slots = slots;
             entries[..self.count].copy_from_slice(self.entries());
@@ -141,7 +142,7 @@ impl<T: Entry> Table<T> {
         }
         self.id_mask = (self.capacity().next_power_of_two() - 1) as u32;
         let index = Index { slots: &mut self.slots, id_mask: self.id_mask };
-        let mut probes = [Probe::default(); AT_ONCE];
+        let mut probes = [SlotLookup::default(); AT_ONCE];
         for (first, entries) in
             (1..).step_by(AT_ONCE).zip(self.entries[1..self.count].chunks(AT_ONCE))
         {
@@ -161,7 +162,7 @@ impl<T: Entry> Table<T> {
         let entries = &mut *self.entries;
         let mut count = self.count;
         let index = Index { slots: &mut self.slots, id_mask: self.id_mask };
-        let mut probes = [Probe::default(); AT_ONCE];
+        let mut probes = [SlotLookup::default(); AT_ONCE];
         for keys in keys.chunks(AT_ONCE) {
             let probes = &mut probes[..keys.len()];
             index.start(keys.iter().map(T::hash), probes);
@@ -196,7 +197,7 @@ struct Index<'a> {
 
 /// A search that has got as far as one slot.
 #[derive(Clone, Copy, Default)]
-struct Probe {
+struct SlotLookup {
     at: usize,
     tag: u32,
 }
@@ -204,10 +205,10 @@ struct Probe {
 impl Index<'_> {
     /// Starts a search for each hash, and brings their first slots into the cache.
     #[inline(always)]
-    fn start(&self, hashes: impl Iterator<Item = u64>, probes: &mut [Probe]) {
+    fn start(&self, hashes: impl Iterator<Item = u64>, probes: &mut [SlotLookup]) {
         for (hash, probe) in hashes.zip(probes) {
             let at = (((hash >> 32) * self.slots.len() as u64) >> 32) as usize;
-            *probe = Probe { at, tag: hash as u32 & !self.id_mask };
+            *probe = SlotLookup { at, tag: hash as u32 & !self.id_mask };
             prefetch(&self.slots[at]);
         }
     }
@@ -215,7 +216,7 @@ impl Index<'_> {
     /// Goes on to a slot that has the tag, and gives its entry, or to a vacant one, which gives
     /// [`EMPTY`].
     #[inline(always)]
-    fn candidate(&self, probe: &mut Probe) -> Id {
+    fn candidate(&self, probe: &mut SlotLookup) -> Id {
         loop {
             let slot = self.slots[probe.at];
             if (slot == VACANT) | (slot & !self.id_mask == probe.tag) {
@@ -226,7 +227,7 @@ impl Index<'_> {
     }
 
     #[inline(always)]
-    fn pass_over(&self, probe: &mut Probe) {
+    fn pass_over(&self, probe: &mut SlotLookup) {
         probe.at = if probe.at + 1 == self.slots.len() { 0 } else { probe.at + 1 };
     }
 }

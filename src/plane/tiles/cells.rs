@@ -1,11 +1,11 @@
 //! Reading and writing the cells of tiles, and keeping them within a strip.
 
 use super::lattice::{Cells, DEPTH, ITSELF, SIDE, Tiles};
-use super::stepping::Room;
+use super::stepping::PassBuffers;
 use crate::engine::cpu::blocks::Span;
 use crate::error::Result;
 use crate::grid::{Axis, Point, Rect, Rectangle, Strip, bits};
-use crate::plane::tools::{Progress, Stop, Tools};
+use crate::plane::context::{StepContext, StepProgress, StopReason};
 use crate::quadtree::{Sketch, Tree};
 use crate::sys::memory::Budget;
 
@@ -191,14 +191,19 @@ impl Tiles {
 
     /// As [`Self::advance`], but a generation at a time. Before each, a tube's outermost cells are
     /// copied to just beyond its other side. After each, whatever is outside is cleared.
-    pub fn advance_within(&mut self, strip: Strip, span: Span, tools: &Tools<'_>) -> Progress {
+    pub fn advance_within(
+        &mut self,
+        strip: Strip,
+        span: Span,
+        context: &StepContext<'_>,
+    ) -> StepProgress {
         let first = strip.span().start as i64;
         let last = strip.span().end as i64 - 1;
-        let mut room = Room::default();
+        let mut room = PassBuffers::default();
         let mut done: u64 = 0;
-        while done < span.generations && (done == 0 || !tools.is_late()) {
-            if !self.make_room(tools, 0) {
-                return Progress { generations: done, stop: Some(Stop::OutOfMemory) };
+        while done < span.generations && (done == 0 || !context.is_late()) {
+            if !self.make_room(context, 0) {
+                return StepProgress { generations: done, stop: Some(StopReason::OutOfMemory) };
             }
             let joins = [(first, last + 1), (last, first - 1)];
             for (line, beyond) in joins.into_iter().filter(|_| strip.is_tube) {
@@ -206,11 +211,11 @@ impl Tiles {
                     self.set(cell.with(strip.across, beyond), true);
                 }
             }
-            let live_background = tools.kernel.rule.background_after(span.live_background, done);
+            let live_background = context.kernel.rule.background_after(span.live_background, done);
             self.pass(
                 Span { generations: 1, live_background },
-                tools.kernel,
-                || tools.workers(),
+                context.kernel,
+                || context.workers(),
                 &mut room,
             );
             for (from, to) in [(first - 2, first - 1), (last + 1, last + 2)] {
@@ -219,7 +224,7 @@ impl Tiles {
             }
             done += 1;
         }
-        Progress { generations: done, stop: None }
+        StepProgress { generations: done, stop: None }
     }
 
     /// The cells whose position along `axis` is from `first` to `last`.

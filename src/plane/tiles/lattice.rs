@@ -28,8 +28,8 @@ pub type Links = [u32; 3];
 const READS_TOWARDS: [i64; 2] = [1, -1];
 
 /// Which of a tile's dependants a change reaches: a bit for each of its [`Links`], and [`ITSELF`].
-pub type Reach = u8;
-pub const ITSELF: Reach = 8;
+pub type Dependants = u8;
+pub const ITSELF: Dependants = 8;
 
 /// What is kept for each phase. Vectors are indexed by tile.
 #[derive(Clone, Default)]
@@ -129,7 +129,7 @@ impl Tiles {
 
     /// After the current cells of some tiles have changed, wakes the tiles that are computed from them.
     #[inline(always)]
-    pub(super) fn wake_dependants(&mut self, tiles: &[u32], reaches: &[Reach]) {
+    pub(super) fn wake_dependants(&mut self, tiles: &[u32], reaches: &[Dependants]) {
         let reverse = 1 - self.now;
         let [first, second] = &mut self.phases;
         let (awake, links) = match self.now {

@@ -21,4 +21,4 @@ mod stepping;
 
 pub use cells::Occupied;
 pub use lattice::Tiles;
-pub use stepping::Room;
+pub use stepping::PassBuffers;

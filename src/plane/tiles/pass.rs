@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::lattice::{Cells, DEPTH, ITSELF, OVERLAP, Phase, Reach, SIDE};
-use crate::engine::cpu::blocks::{BATCH, Block, BlockKernel, Lines, Span};
+use super::lattice::{Cells, DEPTH, Dependants, ITSELF, OVERLAP, Phase, SIDE};
+use crate::engine::cpu::blocks::{BATCH, Block, BlockKernel, BlockScratch, Span};
 
 const ALL_COLUMNS: u32 = (1 << SIDE) - 1;
 /// A tile's rows are three vectors, each as tall as the overlap.
@@ -13,20 +13,20 @@ const THIRDS: usize = SIDE / OVERLAP;
 #[derive(Default)]
 pub struct Scratch {
     blocks: [Block; BATCH],
-    lines: Lines,
+    lines: BlockScratch,
 }
 
 /// Some tiles that one thread computes.
-pub struct Share<'a> {
+pub struct ThreadShare<'a> {
     /// In ascending order.
     pub tiles: &'a [u32],
     /// The other phase's cells, from the first of `tiles` to the last.
     pub targets: &'a mut [Cells],
     /// Gets how far the change in each of `tiles` reaches.
-    pub reaches: &'a mut [Reach],
+    pub reaches: &'a mut [Dependants],
 }
 
-pub struct Pass<'a> {
+pub struct TilePass<'a> {
     pub kernel: &'a BlockKernel,
     pub source: &'a Phase,
     /// Whether it is from phase 0.
@@ -34,9 +34,9 @@ pub struct Pass<'a> {
     pub span: Span,
 }
 
-impl Pass<'_> {
+impl TilePass<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, share: Share<'_>, scratch: &mut Scratch) {
+    pub fn run<S: Simd>(&self, simd: S, share: ThreadShare<'_>, scratch: &mut Scratch) {
         let Scratch { blocks, lines } = scratch;
         let first = share.tiles[0];
         for (tiles, reaches) in share.tiles.chunks(BATCH).zip(share.reaches.chunks_mut(BATCH)) {
@@ -92,7 +92,7 @@ impl Pass<'_> {
     }
 
     #[inline(always)]
-    fn store<S: Simd>(&self, simd: S, block: &Block, target: &mut Cells) -> Reach {
+    fn store<S: Simd>(&self, simd: S, block: &Block, target: &mut Cells) -> Dependants {
         let mut changes = [u32x8::splat(simd, 0); THIRDS];
         for (at, old) in target.0.as_chunks_mut::<OVERLAP>().0.iter_mut().enumerate() {
             let new = u32x8::from_slice(simd, &block.0[at * OVERLAP..][..OVERLAP]) & ALL_COLUMNS;
@@ -108,7 +108,7 @@ impl Pass<'_> {
         let all_rows = changes[0] | changes[1] | changes[2];
         let any = {
             #[inline(always)]
-            |changes: u32x8<S>| Reach::from(changes.simd_eq(0).any_false())
+            |changes: u32x8<S>| Dependants::from(changes.simd_eq(0).any_false())
         };
         any(all_rows & outer_columns)
             | any(outer_rows) << 1

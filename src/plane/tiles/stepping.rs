@@ -2,11 +2,11 @@
 
 use fearless_simd::dispatch;
 
-use super::lattice::{Cells, DEPTH, Reach, Tiles};
-use super::pass::{Pass, Scratch, Share};
+use super::lattice::{Cells, DEPTH, Dependants, Tiles};
+use super::pass::{Scratch, ThreadShare, TilePass};
 use crate::engine::cpu::Workers;
 use crate::engine::cpu::blocks::{BlockKernel, Span};
-use crate::plane::tools::{Progress, Stop, Tools};
+use crate::plane::context::{StepContext, StepProgress, StopReason};
 
 /// Tiles for one thread at a time.
 const SHARE: usize = 256;
@@ -21,54 +21,54 @@ const OVERHEAD: f64 = 3.0;
 
 /// What is reused from pass to pass.
 #[derive(Default)]
-pub struct Room {
+pub struct PassBuffers {
     awake: Vec<u32>,
-    reaches: Vec<Reach>,
+    reaches: Vec<Dependants>,
     scratch: Scratch,
 }
 
 impl Tiles {
-    /// Steps some of `span`, until the deadline. The tiles may take `tools.budget`, less `taken`.
-    pub fn advance(&mut self, span: Span, tools: &Tools<'_>, taken: u64) -> Progress {
+    /// Steps some of `span`, until the deadline. The tiles may take `context.budget`, less `taken`.
+    pub fn advance(&mut self, span: Span, context: &StepContext<'_>, taken: u64) -> StepProgress {
         let depth = self.best_depth(span.generations);
-        let mut room = Room::default();
+        let mut room = PassBuffers::default();
         let mut done: u64 = 0;
         let mut unwatched: usize = 0;
         while done < span.generations {
-            if !self.make_room(tools, taken) {
-                return Progress { generations: done, stop: Some(Stop::OutOfMemory) };
+            if !self.make_room(context, taken) {
+                return StepProgress { generations: done, stop: Some(StopReason::OutOfMemory) };
             }
             let left = span.generations - done;
-            let live_background = tools.kernel.rule.background_after(span.live_background, done);
+            let live_background = context.kernel.rule.background_after(span.live_background, done);
             let pass = Span { generations: left.min(depth), live_background };
-            if left >= 2 * depth && self.is_asleep_through(pass, tools) {
+            if left >= 2 * depth && self.is_asleep_through(pass, context) {
                 done += left - left % (2 * depth);
                 continue;
             }
-            self.pass(pass, tools.kernel, || tools.workers(), &mut room);
+            self.pass(pass, context.kernel, || context.workers(), &mut room);
             done += pass.generations;
             unwatched += room.awake.len() + self.count() / 256 + 16;
             if unwatched >= BETWEEN_LOOKS {
                 unwatched = 0;
-                if tools.is_late() {
+                if context.is_late() {
                     break;
                 }
             }
         }
-        Progress { generations: done, stop: None }
+        StepProgress { generations: done, stop: None }
     }
 
     /// Says whether the tiles are within their memory, once any that can go have gone.
-    pub(super) fn make_room(&mut self, tools: &Tools<'_>, taken: u64) -> bool {
+    pub(super) fn make_room(&mut self, context: &StepContext<'_>, taken: u64) -> bool {
         if self.is_due_for_pruning() {
             self.prune();
         }
-        if tools.budget.allows(taken + self.bytes()) {
+        if context.budget.allows(taken + self.bytes()) {
             return true;
         }
         self.prune();
         // With less to spare, it would be pruning in every pass.
-        tools.budget.allows(taken + self.bytes() + self.bytes() / 16)
+        context.budget.allows(taken + self.bytes() + self.bytes() / 16)
     }
 
     /// A change of depth wakes every tile, so shallower passes that divide the generations can be
@@ -87,9 +87,9 @@ impl Tiles {
     }
 
     /// Whether this pass, and the next of the same depth, would change nothing.
-    fn is_asleep_through(&self, pass: Span, tools: &Tools<'_>) -> bool {
+    fn is_asleep_through(&self, pass: Span, context: &StepContext<'_>) -> bool {
         let live_background =
-            tools.kernel.rule.background_after(pass.live_background, pass.generations);
+            context.kernel.rule.background_after(pass.live_background, pass.generations);
         self.restless == 0
             && self.phases[self.now].last_pass == Some(pass)
             && self.phases[1 - self.now].last_pass == Some(Span { live_background, ..pass })
@@ -101,7 +101,7 @@ impl Tiles {
         &mut self,
         mut span: Span,
         kernel: &BlockKernel,
-        room: &mut Room,
+        room: &mut PassBuffers,
     ) -> u64 {
         let mut computed: u64 = 0;
         if self.is_due_for_pruning() {
@@ -122,16 +122,16 @@ impl Tiles {
         span: Span,
         kernel: &BlockKernel,
         workers: impl FnOnce() -> Option<Workers>,
-        room: &mut Room,
+        room: &mut PassBuffers,
     ) {
-        let Room { awake, reaches, scratch } = room;
+        let PassBuffers { awake, reaches, scratch } = room;
         self.take_awake(span, awake);
         reaches.resize(awake.len(), 0);
         let reads_south_east = self.now == 0;
         let [first, second] = &mut self.phases;
         let (source, target) = if reads_south_east { (first, second) } else { (second, first) };
-        let pass = Pass { kernel, source, reads_south_east, span };
-        let run = |scratch: &mut Scratch, share: Share<'_>| dispatch!(pass.kernel.simd.level, simd => pass.run(simd, share, scratch));
+        let pass = TilePass { kernel, source, reads_south_east, span };
+        let run = |scratch: &mut Scratch, share: ThreadShare<'_>| dispatch!(pass.kernel.simd.level, simd => pass.run(simd, share, scratch));
         let shares = shares(awake, &mut target.cells, reaches);
         match (awake.len() >= FEWEST_SHARED).then(workers).flatten() {
             Some(workers) => drop(workers.map(shares.collect(), scratch, run)),
@@ -165,8 +165,8 @@ impl Tiles {
 fn shares<'a>(
     awake: &'a [u32],
     mut cells: &'a mut [Cells],
-    reaches: &'a mut [Reach],
-) -> impl Iterator<Item = Share<'a>> {
+    reaches: &'a mut [Dependants],
+) -> impl Iterator<Item = ThreadShare<'a>> {
     // The tile that `cells` starts at.
     let mut start: usize = 0;
     awake.chunks(SHARE).zip(reaches.chunks_mut(SHARE)).map(move |(tiles, reaches)| {
@@ -175,6 +175,6 @@ fn shares<'a>(
         let targets = &mut taken[tiles[0] as usize - start..];
         cells = rest;
         start = end;
-        Share { tiles, targets, reaches }
+        ThreadShare { tiles, targets, reaches }
     })
 }

@@ -1,14 +1,14 @@
 //! What keys and buttons do.
 
 use super::dialog::{Dialog, Request};
-use super::state::{Controls, Errand};
+use super::state::{Controls, WindowTask};
 use crate::editor::{Clipping, Edit};
 use crate::error::Result;
 use crate::grid::{Point, Soup};
 use crate::view::clipboard::Pasted;
 use crate::view::gallery::Choice;
 use crate::view::keys::{Action, COMMAND, Panel};
-use crate::view::messages::{Change, Keep, Time, Unsaved, View};
+use crate::view::messages::{Change, Export, Time, Unsaved, View};
 use crate::view::pacing::Speed;
 use crate::view::stamp::Stamp;
 use crate::view::theme::THEMES;
@@ -133,17 +133,17 @@ impl Controls {
             Action::Deselect => {}
             Action::Undo => self.pause_for(Change::Undo),
             Action::Redo => self.pause_for(Change::Redo),
-            Action::Copy => _ = self.send(Keep::Copy),
-            Action::Save => _ = self.send(Keep::Save),
-            Action::Screenshot => _ = self.send(Keep::Screenshot),
-            Action::FullScreen => self.errand = Some(Errand::FullScreen),
-            Action::Paste => self.errand = Some(Errand::Paste),
-            Action::Pick(pick) => self.errand = Some(Errand::Pick(pick)),
+            Action::Copy => _ = self.send(Export::Copy),
+            Action::Save => _ = self.send(Export::Save),
+            Action::Screenshot => _ = self.send(Export::Screenshot),
+            Action::FullScreen => self.task = Some(WindowTask::FullScreen),
+            Action::Paste => self.task = Some(WindowTask::Paste),
+            Action::Pick(pick) => self.task = Some(WindowTask::Pick(pick)),
             Action::Escape if self.loading.is_some() => self.cancel_loading(),
             Action::Escape if !self.open.is_empty() && !self.panels_hidden => _ = self.open.pop(),
             Action::Escape | Action::Quit => {
                 self.cancel_loading();
-                self.send(Keep::Quit(Unsaved::Ask));
+                self.send(Export::Quit(Unsaved::Ask));
             }
         }
     }
@@ -171,7 +171,7 @@ impl Controls {
 
     pub fn take_choice(&mut self, choice: Option<Choice>) {
         match choice {
-            Some(Choice::Save(rule)) => _ = self.send(Keep::SaveRule(rule)),
+            Some(Choice::Save(rule)) => _ = self.send(Export::SaveRule(rule)),
             Some(Choice::Open(rule, soup)) => {
                 self.send(Change::FullSize(soup, rule));
                 self.fit(None);

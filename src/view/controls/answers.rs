@@ -6,13 +6,13 @@ use super::dialog::{Answer, Dialog, Request};
 use super::state::Controls;
 use crate::error::{Error, Result};
 use crate::sys::text;
-use crate::view::messages::{Keep, Pick, Picked, Time, Unsaved};
+use crate::view::messages::{Export, Pick, Picked, Time, Unsaved};
 
 impl Controls {
     pub fn answer(&mut self, answer: Answer) {
         match (self.dialog.take(), answer) {
-            (Some(Dialog::Quit(_)), Answer::Yes) => _ = self.send(Keep::Quit(Unsaved::Save)),
-            (Some(Dialog::Quit(_)), Answer::No) => _ = self.send(Keep::Quit(Unsaved::Discard)),
+            (Some(Dialog::Quit(_)), Answer::Yes) => _ = self.send(Export::Quit(Unsaved::Save)),
+            (Some(Dialog::Quit(_)), Answer::No) => _ = self.send(Export::Quit(Unsaved::Discard)),
             (Some(Dialog::PastedRule(rule)), Answer::Yes) => self.set_rule(rule),
             (Some(Dialog::PastedRule(_)), Answer::Cancel) => self.stamp = None,
             (Some(Dialog::Typed { request, text, problem }), Answer::Yes) => {
@@ -57,7 +57,7 @@ impl Controls {
     pub fn take_pick(&mut self, pick: Pick, picked: Picked) {
         match (pick, picked) {
             (Pick::Open, Picked::File(path)) => self.open_file(path),
-            (Pick::SaveAs, Picked::File(path)) => _ = self.send(Keep::SaveAs(path)),
+            (Pick::SaveAs, Picked::File(path)) => _ = self.send(Export::SaveAs(path)),
             (_, Picked::Nothing) => {}
             (_, Picked::Unavailable) => {
                 let suggestion =

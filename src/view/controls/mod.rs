@@ -7,4 +7,4 @@ mod pointer;
 mod state;
 
 pub use dialog::{Answer, Dialog, Request};
-pub use state::{Controls, Drag, Errand, file_name};
+pub use state::{Controls, Drag, WindowTask, file_name};

@@ -14,7 +14,7 @@ use crate::sys::text;
 use crate::view::camera::Camera;
 use crate::view::gallery::Gallery;
 use crate::view::keys::Panel;
-use crate::view::messages::{Change, Command, Facts, Pick, Status, Time, View};
+use crate::view::messages::{Change, Facts, Pick, Status, Time, View, WorkerCommand};
 use crate::view::pacing::Speed;
 use crate::view::stamp::Stamp;
 use crate::view::theme::THEMES;
@@ -43,19 +43,19 @@ pub enum Drag {
 
 /// What only the window itself can do.
 #[derive(Clone, Copy)]
-pub enum Errand {
+pub enum WindowTask {
     FullScreen,
     Paste,
     Pick(Pick),
 }
 
 /// A value that is ahead of the status, until the command that set it is done.
-struct Ahead<T> {
+struct Pending<T> {
     value: T,
     command: u64,
 }
 
-impl<T> Ahead<T> {
+impl<T> Pending<T> {
     fn update(&mut self, value: T, commands_done: u64) {
         if commands_done >= self.command {
             self.value = value;
@@ -72,7 +72,7 @@ pub struct Loading {
 }
 
 pub struct Controls {
-    commands: Sender<Command>,
+    commands: Sender<WorkerCommand>,
     commands_sent: u64,
     pub camera: Camera,
     /// The last command that gave the simulation's thread a camera.
@@ -83,8 +83,8 @@ pub struct Controls {
     pub scale_factor: f64,
     /// None until the first world has been drawn.
     pub status: Option<Status>,
-    rule: Ahead<Rule>,
-    selection: Ahead<Option<Rectangle>>,
+    rule: Pending<Rule>,
+    selection: Pending<Option<Rectangle>>,
     pub running: bool,
     pub speed: Speed,
     pub theme: usize,
@@ -102,7 +102,7 @@ pub struct Controls {
     /// Whether the cells or the rule have been changed since that was asked for.
     pub is_identity_stale: bool,
     pub loading: Option<Loading>,
-    pub errand: Option<Errand>,
+    pub task: Option<WindowTask>,
     pub toast: Option<Toast>,
     pub pointer: [f64; 2],
     /// The cell that the pointer is on, or was on before it went over a panel.
@@ -115,7 +115,7 @@ pub struct Controls {
 
 impl Controls {
     pub fn new(
-        commands: Sender<Command>,
+        commands: Sender<WorkerCommand>,
         camera: Camera,
         scale_factor: f64,
         gallery: Gallery,
@@ -129,8 +129,8 @@ impl Controls {
             is_following: false,
             scale_factor,
             status: None,
-            rule: Ahead { value: Rule::life(), command: 0 },
-            selection: Ahead { value: None, command: 0 },
+            rule: Pending { value: Rule::life(), command: 0 },
+            selection: Pending { value: None, command: 0 },
             running: false,
             speed: Speed::START,
             theme: 0,
@@ -143,7 +143,7 @@ impl Controls {
             identity: None,
             is_identity_stale: false,
             loading: None,
-            errand: None,
+            task: None,
             toast: None,
             pointer: camera.middle(),
             pointed: None,
@@ -155,9 +155,10 @@ impl Controls {
 
     /// Returns the command's number. The simulation's thread reports its own end, so a closed
     /// channel needs no more attention.
-    pub fn send(&mut self, command: impl Into<Command>) -> u64 {
-        let command: Command = command.into();
-        if matches!(&command, Command::Change(change) if !matches!(change, Change::EndStroke)) {
+    pub fn send(&mut self, command: impl Into<WorkerCommand>) -> u64 {
+        let command: WorkerCommand = command.into();
+        if matches!(&command, WorkerCommand::Change(change) if !matches!(change, Change::EndStroke))
+        {
             self.is_identity_stale = true;
             // It would read as the answer to this attempt.
             self.toast.take_if(|toast| toast.is_problem);
@@ -197,7 +198,7 @@ impl Controls {
     }
 
     pub fn set_rule(&mut self, rule: Rule) {
-        self.rule = Ahead { value: rule, command: self.send(Change::Rule(rule)) };
+        self.rule = Pending { value: rule, command: self.send(Change::Rule(rule)) };
     }
 
     pub fn selection(&self) -> Option<Rectangle> {
@@ -206,13 +207,13 @@ impl Controls {
 
     pub fn select(&mut self, area: Option<Rectangle>) {
         let value = area.and_then(|area| self.camera.space.shown_part(area));
-        self.selection = Ahead { value, command: self.send(View::Select(area)) };
+        self.selection = Pending { value, command: self.send(View::Select(area)) };
     }
 
     /// The keys that follow are for the selection, even before it is known where that is.
     pub fn select_all(&mut self) {
         let value = self.selection().or(Some(self.camera.home()));
-        self.selection = Ahead { value, command: self.send(View::SelectAll) };
+        self.selection = Pending { value, command: self.send(View::SelectAll) };
     }
 
     pub fn set_running(&mut self, running: bool) {
@@ -220,7 +221,7 @@ impl Controls {
         self.send(Time::Run(running));
     }
 
-    pub fn pause_for(&mut self, command: impl Into<Command>) {
+    pub fn pause_for(&mut self, command: impl Into<WorkerCommand>) {
         if self.running {
             self.set_running(false);
         }
@@ -279,13 +280,11 @@ impl Controls {
         let is_small = |area: &Rectangle| {
             area.width() < home.width() / 4 * 3 || area.height() < home.height() / 4 * 3
         };
-        let most_pixels = (FITTED_PIXELS * self.scale_factor) as u32;
+        let max_pixels = (FITTED_PIXELS * self.scale_factor) as u32;
         match pattern.filter(is_small) {
-            _ if self.is_on_plane() => {
-                self.camera.fit_pattern(pattern.unwrap_or(home), most_pixels)
-            }
+            _ if self.is_on_plane() => self.camera.fit_pattern(pattern.unwrap_or(home), max_pixels),
             Some(area) => {
-                self.camera.fit_pattern(area, most_pixels.max(self.camera.pixels_for_grid()))
+                self.camera.fit_pattern(area, max_pixels.max(self.camera.pixels_for_grid()))
             }
             None => self.camera.fit_grid(),
         }

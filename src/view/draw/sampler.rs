@@ -51,7 +51,7 @@ pub fn colour_source() -> String {
 }
 
 /// What is kept for each visible texel.
-struct Store {
+struct TexelStore {
     capacity: [u32; 2],
     counts: Buffer,
     /// The last picture's, then the next one's.
@@ -62,16 +62,16 @@ struct Store {
 pub struct Sampler {
     gpu: Gpu,
     shared: SharedPicture,
-    count: Stage,
-    colour: Stage,
+    count: ComputeStage,
+    colour: ComputeStage,
     sampling: Buffer,
     band_rows: Vec<Buffer>,
-    store: Store,
+    store: TexelStore,
     remembered: Option<Remembered>,
 }
 
 /// A compute shader, and the layout of its bindings.
-struct Stage {
+struct ComputeStage {
     layout: BindGroupLayout,
     pipeline: ComputePipeline,
 }
@@ -83,7 +83,7 @@ struct Remembered {
     generation: u64,
 }
 
-impl Store {
+impl TexelStore {
     fn new(gpu: &Gpu, extent: [u32; 2]) -> Self {
         let capacity = extent.map(|side| {
             side.next_multiple_of(64).min(gpu.device.limits().max_texture_dimension_2d)
@@ -111,7 +111,7 @@ impl Sampler {
         let stage = |label: &str, source: String, bindings: &[wgpu::BindingType]| {
             let layout = gpu.layout(wgpu::ShaderStages::COMPUTE, bindings);
             let pipeline = gpu.compute_pipeline(label, &source, &layout);
-            Stage { layout, pipeline }
+            ComputeStage { layout, pipeline }
         };
         let access = wgpu::StorageTextureAccess::WriteOnly;
         let view_dimension = wgpu::TextureViewDimension::D2;
@@ -127,7 +127,7 @@ impl Sampler {
             ),
             sampling: gpu.uniform_buffer("sampling", size_of::<Sampling>()),
             band_rows: Vec::new(),
-            store: Store::new(gpu, [1, 1]),
+            store: TexelStore::new(gpu, [1, 1]),
             remembered: None,
         })
     }
@@ -149,7 +149,7 @@ impl Sampler {
         let footprint = camera.footprint();
         if (0..2).any(|axis| footprint.extent[axis] > self.store.capacity[axis]) {
             let extent = [0, 1].map(|axis| footprint.extent[axis].max(self.store.capacity[axis]));
-            self.store = gpu.scoped(|| Store::new(&gpu, extent))?;
+            self.store = gpu.scoped(|| TexelStore::new(&gpu, extent))?;
             self.forget();
         }
         let sampling = self.describe(&camera, &theme, world.generation(), is_running);
@@ -160,7 +160,7 @@ impl Sampler {
             World::Plane(plane) => self.upload(&count_on_plane(&plane.all_cells(), &camera)),
         }
 
-        let Store { counts, histories: [old, new], texture, .. } = &self.store;
+        let TexelStore { counts, histories: [old, new], texture, .. } = &self.store;
         let [sampling, counts, old, new] =
             [&self.sampling, counts, old, new].map(Buffer::as_entire_binding);
         let bindings = gpu.bind(
@@ -259,17 +259,16 @@ impl Sampler {
         let seen_cells =
             u64::from(footprint.extent[0]) * u64::from(footprint.extent[1]) * texel_cells;
         // Counting is several times as quick as stepping. A larger view goes in short submissions.
-        let most_cells = 4 * gpu.limits.cells_per_dispatch;
-        let is_long = seen_cells > most_cells;
-        let most_rows = if is_long {
-            (most_cells / u64::from(simulation.size().width())).max(1) as u32
+        let max_cells = 4 * gpu.limits.cells_per_dispatch;
+        let is_long = seen_cells > max_cells;
+        let max_rows = if is_long {
+            (max_cells / u64::from(simulation.size().width())).max(1) as u32
         } else {
             u32::MAX
         };
         let mut uniforms = 0..;
         for band in cells.bands {
-            for part in
-                bands::split(band.rows.clone(), (band.rows.len() as u32).div_ceil(most_rows))
+            for part in bands::split(band.rows.clone(), (band.rows.len() as u32).div_ceil(max_rows))
             {
                 let number = uniforms.next().filter(|_| !is_long).unwrap_or(0);
                 if number == self.band_rows.len() {

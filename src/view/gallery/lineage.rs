@@ -1,11 +1,11 @@
-//! The litters so far, and what the user does with them.
+//! The offspring of each ancestor, and what the user does with them.
 
 use std::sync::Arc;
 
 use crate::ensemble;
 use crate::error::Result;
 use crate::grid::{Size, Soup};
-use crate::rule::{Grain, Rule};
+use crate::rule::{MutationUnit, Rule};
 use crate::view::keys::Action;
 use crate::view::messages::Notice;
 
@@ -14,10 +14,10 @@ pub const ROWS: u32 = 4;
 pub const TILES: usize = (COLUMNS * ROWS) as usize;
 
 /// A rule and its mutants, in that order.
-pub struct Litter {
+pub struct Offspring {
     /// Only the parent, until they have been chosen.
     pub rules: Vec<Rule>,
-    /// Tells the answer for this litter from that for one which has been left.
+    /// Tells the answer for these offspring from that for some which have been left.
     number: u64,
 }
 
@@ -30,8 +30,8 @@ pub enum Choice {
 
 pub struct Gallery {
     /// The first ancestor's comes first.
-    pub litters: Vec<Litter>,
-    pub grain: Grain,
+    pub ancestry: Vec<Offspring>,
+    pub mutation_unit: MutationUnit,
     pub soup: Soup,
     /// While it is open, whether the world was running before.
     was_running: Option<bool>,
@@ -41,22 +41,22 @@ pub struct Gallery {
     /// The size at which the panel would like its tiles, and the latest picture of them.
     pub tile_size: Option<Size>,
     pub picture: Option<egui::TextureId>,
-    litters_made: u64,
+    offspring_made: u64,
     notify: Arc<dyn Fn(Notice) + Send + Sync>,
 }
 
 impl Gallery {
     pub fn new(notify: Arc<dyn Fn(Notice) + Send + Sync>) -> Self {
         Self {
-            litters: Vec::new(),
-            grain: Grain::Family,
+            ancestry: Vec::new(),
+            mutation_unit: MutationUnit::Family,
             soup: Soup::EMPTY,
             was_running: None,
             is_paused: false,
             pointed: None,
             tile_size: None,
             picture: None,
-            litters_made: 0,
+            offspring_made: 0,
             notify,
         }
     }
@@ -69,44 +69,46 @@ impl Gallery {
     pub fn open(&mut self, rule: Rule, density: f64, was_running: bool) {
         self.was_running = Some(was_running);
         self.is_paused = false;
-        if !self.litters.iter().any(|litter| litter.rules.contains(&rule)) {
-            self.litters.clear();
+        if !self.ancestry.iter().any(|offspring| offspring.rules.contains(&rule)) {
+            self.ancestry.clear();
             self.soup = Soup::new(Soup::fresh_seed(), density).unwrap_or(Soup::EMPTY);
             self.breed(rule);
         }
     }
 
     pub fn rules(&self) -> &[Rule] {
-        self.litters.last().map_or(&[], |litter| &litter.rules)
+        self.ancestry.last().map_or(&[], |offspring| &offspring.rules)
     }
 
-    /// Breeding from the parent again gives it another litter in place of this one.
+    /// Breeding from the parent again gives it other offspring in place of these.
     pub fn breed(&mut self, parent: Rule) {
-        self.litters.pop_if(|litter| litter.rules[0] == parent);
-        self.litters_made += 1;
-        let number = self.litters_made;
-        self.litters.push(Litter { rules: vec![parent], number });
-        let Self { grain, soup, .. } = *self;
+        self.ancestry.pop_if(|offspring| offspring.rules[0] == parent);
+        self.offspring_made += 1;
+        let number = self.offspring_made;
+        self.ancestry.push(Offspring { rules: vec![parent], number });
+        let Self { mutation_unit, soup, .. } = *self;
         let notify = Arc::clone(&self.notify);
         std::thread::spawn(move || {
-            notify(Notice::Litter(
+            notify(Notice::Offspring(
                 number,
-                ensemble::litter(parent, grain, soup, TILES - 1, &mut rand::rng()),
+                ensemble::offspring(parent, mutation_unit, soup, TILES - 1, &mut rand::rng()),
             ));
         });
     }
 
     pub fn receive(&mut self, number: u64, mutants: Result<Vec<Rule>>) -> Result<()> {
         let mutants = mutants?;
-        if let Some(litter) = self.litters.iter_mut().find(|litter| litter.number == number) {
-            litter.rules.extend(mutants);
+        if let Some(offspring) =
+            self.ancestry.iter_mut().find(|offspring| offspring.number == number)
+        {
+            offspring.rules.extend(mutants);
         }
         Ok(())
     }
 
-    /// Goes back to an ancestor's litter, as it was.
+    /// Goes back to an ancestor's offspring, as they were.
     pub fn go_back_to(&mut self, ancestor: usize) {
-        self.litters.truncate(ancestor + 1);
+        self.ancestry.truncate(ancestor + 1);
     }
 
     pub fn open_full_size(&mut self, rule: Rule) -> Option<Choice> {
@@ -126,7 +128,7 @@ impl Gallery {
             Action::Save => return Some(Choice::Save(pointed)),
             Action::Step => self.breed(pointed),
             Action::StepBack | Action::Undo => {
-                self.go_back_to(self.litters.len().saturating_sub(2))
+                self.go_back_to(self.ancestry.len().saturating_sub(2))
             }
             Action::Reset => self.breed(parent),
             Action::NewSoup => {

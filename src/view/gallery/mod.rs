@@ -1,9 +1,9 @@
 //! The gallery: mutants of a rule, side by side on the same soup, to breed from.
 
 mod lineage;
-mod wall;
+mod mutant_grid;
 
 pub use lineage::{COLUMNS, Choice, Gallery, ROWS};
-pub use wall::Wall;
+pub use mutant_grid::MutantGrid;
 #[cfg(feature = "test-hooks")]
-pub use wall::source as wall_source;
+pub use mutant_grid::source as shader_source;

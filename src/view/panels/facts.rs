@@ -7,7 +7,7 @@ use crate::view::controls::Controls;
 
 const WIDTH: f32 = 400.0;
 /// Laying out megabytes of comments would stall the window.
-const MOST_COMMENTS: usize = 1 << 16;
+const MAX_COMMENTS: usize = 1 << 16;
 
 pub fn identity(ui: &mut Ui, controls: &Controls) {
     ui.set_width(WIDTH);
@@ -48,7 +48,7 @@ pub fn about(ui: &mut Ui, controls: &Controls) {
     table(ui, "about", facts.into_iter().filter_map(|(label, value)| Some((label, value?))), true);
     if !comments.is_empty() {
         section(ui, "Comments");
-        let shown = &comments[..comments.floor_char_boundary(MOST_COMMENTS)];
+        let shown = &comments[..comments.floor_char_boundary(MAX_COMMENTS)];
         ui.add(
             egui::Label::new(RichText::new(shown.trim_end()).monospace()).wrap().selectable(true),
         );

@@ -5,7 +5,7 @@ use egui::{Button, Color32, Context, FontId, Id, Rect, Sense, Stroke, StrokeKind
 
 use super::style::{ACCENT, MARK, heading, key_button, keys};
 use crate::grid::Size;
-use crate::rule::{Grain, Rule};
+use crate::rule::{MutationUnit, Rule};
 use crate::view::controls::Controls;
 use crate::view::gallery::{COLUMNS, Choice, Gallery, ROWS};
 use crate::view::keys::Action;
@@ -13,7 +13,7 @@ use crate::view::keys::Action;
 const MARGIN: f32 = 12.0;
 const GAP: f32 = 8.0;
 const LABEL: f32 = 18.0;
-/// A tile is about this many cells wide on any screen, so that the wall costs the same.
+/// A tile is about this many cells wide on any screen, so that the gallery costs the same.
 const CELLS_ACROSS: f32 = 110.0;
 /// An ancestor's button is at most this wide, with the mark before it.
 const ANCESTOR: f32 = 150.0;
@@ -49,7 +49,7 @@ fn bar(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
     ui.horizontal(|ui| {
         let buttons = [
             ("Close", "Esc", Action::Escape),
-            ("Back", "B: the litter before", Action::StepBack),
+            ("Back", "B: the mutants before", Action::StepBack),
             ("Other mutants", "R", Action::Reset),
             ("Another soup", "S", Action::NewSoup),
         ];
@@ -58,15 +58,16 @@ fn bar(ui: &mut Ui, gallery: &mut Gallery) -> Option<Choice> {
                 action = Some(meaning);
             }
         }
-        let mut is_symmetric = gallery.grain == Grain::Family;
+        let mut is_symmetric = gallery.mutation_unit == MutationUnit::Family;
         if ui.checkbox(&mut is_symmetric, "Keep symmetric").changed() {
-            gallery.grain = if is_symmetric { Grain::Family } else { Grain::Entry };
+            gallery.mutation_unit =
+                if is_symmetric { MutationUnit::Family } else { MutationUnit::Entry };
             action = Some(Action::Reset);
         }
         ui.separator();
-        let count = gallery.litters.len();
+        let count = gallery.ancestry.len();
         let ancestors: Vec<(usize, Rule)> =
-            gallery.litters.iter().map(|litter| litter.rules[0]).enumerate().collect();
+            gallery.ancestry.iter().map(|offspring| offspring.rules[0]).enumerate().collect();
         // The first, and as many of the latest as there is room for.
         let latest = ((ui.available_width() / ANCESTOR) as usize).saturating_sub(1).max(1);
         let is_shown = |number: usize| number == 0 || number + latest >= count;

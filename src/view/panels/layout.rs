@@ -18,7 +18,7 @@ const BESIDE_STATUS: f32 = status::WIDTH + 3.0 * MARGIN;
 
 pub struct Panels {
     plot: plot::Plot,
-    world: world::Form,
+    world: world::SoupForm,
     rule_editor: rule_editor::RuleEditor,
     fader: Fader,
 }
@@ -27,7 +27,7 @@ impl Panels {
     pub fn new(saver: ScreenSaver) -> Self {
         Self {
             plot: plot::Plot::default(),
-            world: world::Form::default(),
+            world: world::SoupForm::default(),
             rule_editor: rule_editor::RuleEditor::default(),
             fader: Fader::new(saver),
         }

@@ -9,7 +9,7 @@ use crate::format::Count;
 
 const POINTS: usize = 400;
 /// Neighbouring counts are drawn as one mean and one range, so an oscillation is a band and not a barcode.
-const MOST_BARS: usize = 50;
+const MAX_BARS: usize = 50;
 
 /// The latest counts, in order of generation.
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl Plot {
         };
         let mut means: Vec<Pos2> = Vec::new();
         let mut band = egui::Mesh::default();
-        let width = counts.len().div_ceil(MOST_BARS);
+        let width = counts.len().div_ceil(MAX_BARS);
         for (at, count) in counts.iter().enumerate() {
             // It narrows towards the start, where a soup's population falls steeply.
             let reach = at.min(width - 1);

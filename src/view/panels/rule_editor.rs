@@ -4,10 +4,10 @@ use egui::{Color32, Rect, Sense, Ui, vec2};
 
 use super::style::{ACCENT, MARK, PROBLEM, section};
 use crate::error::Error;
-use crate::rule::{CENTRE, ENTRIES, Grain, NEIGHBOURS, Rule, RuleSpec, symmetry};
+use crate::rule::{CENTRE, ENTRIES, MutationUnit, NEIGHBOURS, Rule, RuleSpec, symmetry};
 use crate::view::controls::Controls;
 use crate::view::keys::Panel;
-use crate::view::messages::{Change, Keep};
+use crate::view::messages::{Change, Export};
 
 /// Each half of the table is a square of this many entries a side.
 const ACROSS: usize = 16;
@@ -35,8 +35,8 @@ impl Default for RuleEditor {
 }
 
 impl RuleEditor {
-    fn grain(&self) -> Grain {
-        if self.symmetric { Grain::Family } else { Grain::Entry }
+    fn mutation_unit(&self) -> MutationUnit {
+        if self.symmetric { MutationUnit::Family } else { MutationUnit::Entry }
     }
 
     pub fn show(&mut self, ui: &mut Ui, controls: &mut Controls) {
@@ -50,13 +50,13 @@ impl RuleEditor {
             .map(|inspection| inspection.index);
         ui.horizontal(|ui| {
             if ui.button("Mutate").on_hover_text("Flip a few entries at random").clicked() {
-                edited = Some(rule.mutated(MUTATIONS, self.grain(), &mut rand::rng()));
+                edited = Some(rule.mutated(MUTATIONS, self.mutation_unit(), &mut rand::rng()));
             }
             if ui.button("Undo").clicked() {
                 controls.send(Change::Undo);
             }
             if ui.button("Save as a rule file").clicked() {
-                controls.send(Keep::SaveRule(rule));
+                controls.send(Export::SaveRule(rule));
             }
             ui.checkbox(&mut self.symmetric, "Keep symmetric")
                 .on_hover_text("An entry's rotations and reflections change with it");
@@ -122,7 +122,7 @@ impl RuleEditor {
                 Some(self.order[place] | centre)
             });
         let family: Vec<u16> =
-            pointed.into_iter().flat_map(|index| self.grain().around(index)).collect();
+            pointed.into_iter().flat_map(|index| self.mutation_unit().around(index)).collect();
         let mut mesh = egui::Mesh::default();
         for (place, index) in self.order.iter().map(|index| index | centre).enumerate() {
             let square = Rect::from_min_size(corner(place), vec2(PITCH - 2.0, PITCH - 2.0));
@@ -167,7 +167,7 @@ impl RuleEditor {
             Rule::condition(index),
             if rule.entry(index) { "alive" } else { "dead" }
         ));
-        clicked.then(|| rule.flipped(index, self.grain()))
+        clicked.then(|| rule.flipped(index, self.mutation_unit()))
     }
 }
 

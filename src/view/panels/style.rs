@@ -79,8 +79,8 @@ pub fn table<'a>(
 }
 
 /// A number in full, unless it has more digits than there is room for.
-pub fn brief(number: Population, most_digits: usize) -> String {
-    if number.to_string().len() <= most_digits {
+pub fn brief(number: Population, max_digits: usize) -> String {
+    if number.to_string().len() <= max_digits {
         text::grouped(number)
     } else {
         format!("{:.4e}", number.to_f64())

@@ -16,7 +16,7 @@ const WIDTH: f32 = 310.0;
 
 /// The soup's settings as they are being typed.
 #[derive(Default)]
-pub struct Form {
+pub struct SoupForm {
     size: String,
     /// None for the plane.
     edges: Option<Edges>,
@@ -27,7 +27,7 @@ pub struct Form {
     source: Option<(Topology, Option<Soup>, Space)>,
 }
 
-impl Form {
+impl SoupForm {
     /// Fills the fields again when the world has changed.
     pub fn follow(&mut self, status: &Status) {
         let source = Some((status.soup_topology, status.soup, status.space));

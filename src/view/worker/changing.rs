@@ -14,9 +14,9 @@ use crate::view::messages::{Change, Notice};
 
 impl Worker {
     pub(super) fn change(&mut self, command: Change) -> Result<()> {
-        let is_spent = self.shelf_life.is_over();
+        let is_spent = self.idle_detector.is_over();
         if !matches!(command, Change::NextSoup(_)) {
-            self.shelf_life.keep_for_ever();
+            self.idle_detector.keep_for_ever();
         }
         let topology = self.editor.soup_topology();
         let rule = self.editor.world().rule();
@@ -34,7 +34,7 @@ impl Worker {
             Change::NextSoup(next) if is_spent => {
                 let (rule, density) = next.unwrap_or((rule, self.density));
                 self.start_soup(Soup::new(Soup::fresh_seed(), density)?, topology, rule)?;
-                self.shelf_life.renew();
+                self.idle_detector.renew();
             }
             Change::NextSoup(_) => {}
             Change::Builtin(name) => {

@@ -9,7 +9,7 @@ use crate::view::camera::Camera;
 use crate::world::World;
 
 /// Nothing larger or slower is looked at to see whether it is a spaceship, since the window waits.
-const MOST_CELLS: u64 = 20_000;
+const MAX_CELLS: u64 = 20_000;
 const LONGEST_PERIOD: u64 = 512;
 
 pub enum Follower {
@@ -26,9 +26,9 @@ impl Follower {
     /// Follows the selection or the whole pattern if that is a spaceship.
     pub fn of(world: &mut World, selection: Option<Rectangle>) -> Result<Self> {
         let area =
-            selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
+            selection.map_or_else(|| areas::find_pattern_if_small(world), |area| Ok(Some(area)))?;
         let cells = area.and_then(|area| areas::isolated(world, area).ok());
-        let Some(cells) = cells.filter(|cells| cells.tree.population() <= MOST_CELLS.into()) else {
+        let Some(cells) = cells.filter(|cells| cells.tree.population() <= MAX_CELLS.into()) else {
             return Ok(Self::Pattern);
         };
         let identity = objects::identify(&cells, world.rule(), LONGEST_PERIOD, &CancelToken::new());
@@ -61,7 +61,7 @@ impl Follower {
                 camera.centre_on(area.shifted(Point { x, y }), rest);
             }
             Self::Pattern => {
-                if let Some(area) = areas::glance_at_pattern(world)? {
+                if let Some(area) = areas::find_pattern_if_small(world)? {
                     camera.keep_in_sight(area);
                 }
             }

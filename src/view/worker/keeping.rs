@@ -3,21 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use super::state::Worker;
-use crate::editor::{Clipping, MODEST_CELLS, OwnFile, Shelved, areas};
+use crate::editor::{Clipping, MODEST_CELLS, OwnFile, ReplacedDrawing, areas};
 use crate::error::{Error, Result};
 use crate::format::{Format, WriteOptions};
 use crate::view::draw::Canvas;
 use crate::view::files;
 use crate::view::keys::COMMAND;
-use crate::view::messages::{Keep, Loss, Notice, Unsaved};
+use crate::view::messages::{Export, Loss, Notice, Unsaved};
 use crate::world::World;
 
 impl Worker {
     /// Says whether to quit.
-    pub(super) fn keep(&mut self, command: Keep) -> Result<bool> {
+    pub(super) fn keep(&mut self, command: Export) -> Result<bool> {
         match command {
-            Keep::Copy => self.copy()?,
-            Keep::Save => match self.editor.file().cloned() {
+            Export::Copy => self.copy()?,
+            Export::Save => match self.editor.file().cloned() {
                 Some(OwnFile { path, may_be_replaced: true }) => self.save_as(path)?,
                 Some(_) => self.notify(Notice::NeedsName),
                 None => {
@@ -29,27 +29,27 @@ impl Worker {
                     ));
                 }
             },
-            Keep::SaveAs(path) => self.save_as(path)?,
-            Keep::SaveRule(rule) => {
+            Export::SaveAs(path) => self.save_as(path)?,
+            Export::SaveRule(rule) => {
                 let path = files::save_rule(&mut self.editor, rule)?;
                 self.tell_saved(&path);
             }
-            Keep::Screenshot => {
+            Export::Screenshot => {
                 self.paint()?;
                 let camera = &self.setup.camera;
                 let pixels = Canvas::capture(&self.setup.gpu, self.setup.picture.clone(), camera)?;
                 self.tell_saved(&files::save_screenshot(&pixels, camera.viewport)?);
             }
-            Keep::Quit(Unsaved::Ask) => match self.loss() {
+            Export::Quit(Unsaved::Ask) => match self.loss() {
                 Some(loss) => self.notify(Notice::Unsaved(loss)),
                 None => return Ok(true),
             },
-            Keep::Quit(Unsaved::Save) => {
+            Export::Quit(Unsaved::Save) => {
                 let notify = &self.setup.notify;
                 files::save_all_work(&mut self.editor, |path| notify(saved(&path)))?;
                 return Ok(true);
             }
-            Keep::Quit(Unsaved::Discard) => return Ok(true),
+            Export::Quit(Unsaved::Discard) => return Ok(true),
         }
         Ok(false)
     }
@@ -57,7 +57,7 @@ impl Worker {
     fn loss(&self) -> Option<Loss> {
         let loss = Loss {
             drawing: self.editor.has_unsaved_drawing(),
-            earlier_drawings: self.editor.shelved_count(),
+            earlier_drawings: self.editor.replaced_count(),
             rule: self.editor.unsaved_rule(),
         };
         (loss.drawing || loss.earlier_drawings > 0 || loss.rule.is_some()).then_some(loss)
@@ -65,7 +65,7 @@ impl Worker {
 
     fn save_as(&mut self, mut path: PathBuf) -> Result<()> {
         if path.extension().is_none() {
-            path.set_extension(Shelved::extension_for(self.editor.world()));
+            path.set_extension(ReplacedDrawing::extension_for(self.editor.world()));
             // Nobody has been asked about replacing a file of that name.
             if path.exists() {
                 return Err(Error::argument(
@@ -74,7 +74,7 @@ impl Worker {
                 .at(path.display()));
             }
         }
-        self.shelf_life.keep_for_ever();
+        self.idle_detector.keep_for_ever();
         let notify = self.setup.notify.clone();
         self.passing_on_notes(|editor| editor.save_as(&path).inspect(|()| notify(saved(&path))))
     }
@@ -88,7 +88,7 @@ impl Worker {
         let selection = self.editor.selection();
         let world = self.editor.world();
         let area =
-            selection.map_or_else(|| areas::glance_at_pattern(world), |area| Ok(Some(area)))?;
+            selection.map_or_else(|| areas::find_pattern_if_small(world), |area| Ok(Some(area)))?;
         let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
         let is_cut_out = selection.is_some() || is_across_seam || !areas::suits_golly(world);
         let rle = match area.filter(|_| is_cut_out) {

@@ -2,9 +2,9 @@
 
 mod changing;
 mod following;
+mod idle_detector;
 mod keeping;
 mod run;
-mod shelf_life;
 mod state;
 mod stepping;
 mod viewing;

@@ -8,7 +8,7 @@ use crate::editor::Editor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::sys::panics;
 use crate::view::files;
-use crate::view::messages::{Command, Notice, View};
+use crate::view::messages::{Notice, View, WorkerCommand};
 
 /// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -16,7 +16,7 @@ const PATIENCE: Duration = Duration::from_millis(700);
 const UNSEEN_JOURNEY: Duration = Duration::from_millis(400);
 
 /// Serves commands until one quits or the device fails.
-pub fn run(setup: Setup, mut editor: Editor, commands: &Receiver<Command>) -> Result<()> {
+pub fn run(setup: Setup, mut editor: Editor, commands: &Receiver<WorkerCommand>) -> Result<()> {
     editor.set_opened_file(setup.options.file.clone());
     let mut worker = Worker::new(setup, editor)?;
     let first_rule = worker.editor.world().rule();
@@ -36,7 +36,7 @@ pub fn run(setup: Setup, mut editor: Editor, commands: &Receiver<Command>) -> Re
 }
 
 impl Worker {
-    fn work(&mut self, commands: &Receiver<Command>) -> Result<()> {
+    fn work(&mut self, commands: &Receiver<WorkerCommand>) -> Result<()> {
         self.introduce_world()?;
         self.report_soup();
         loop {
@@ -84,17 +84,17 @@ impl Worker {
     }
 
     /// Says whether to quit. Only a failed device is an error: other problems go to the window.
-    fn serve(&mut self, command: Command) -> Result<bool> {
+    fn serve(&mut self, command: WorkerCommand) -> Result<bool> {
         self.commands_done += 1;
-        self.stale |= !matches!(command, Command::View(View::Shown));
-        self.uncounted |= matches!(command, Command::Time(_) | Command::Change(_));
+        self.stale |= !matches!(command, WorkerCommand::View(View::Shown));
+        self.uncounted |= matches!(command, WorkerCommand::Time(_) | WorkerCommand::Change(_));
         let outcome = match command {
-            Command::View(view) => self.view(view).map(|()| false),
-            Command::Time(time) => self.travel(time).map(|()| false),
-            Command::Change(change) => {
+            WorkerCommand::View(view) => self.view(view).map(|()| false),
+            WorkerCommand::Time(time) => self.travel(time).map(|()| false),
+            WorkerCommand::Change(change) => {
                 self.arrive().and_then(|()| self.change(change)).map(|()| false)
             }
-            Command::Keep(keep) => self.arrive().and_then(|()| self.keep(keep)),
+            WorkerCommand::Export(keep) => self.arrive().and_then(|()| self.keep(keep)),
         };
         match outcome {
             Err(error) if error.kind() != ErrorKind::Device => {

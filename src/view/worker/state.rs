@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::following::Follower;
-use super::shelf_life::ShelfLife;
+use super::idle_detector::IdleDetector;
 use crate::editor::{Editor, areas};
 use crate::error::Result;
 use crate::format::Count;
@@ -32,7 +32,7 @@ pub struct Setup {
 
 /// A generation that is being gone to.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct TargetGeneration {
     pub generation: u64,
     pub since: Instant,
 }
@@ -45,12 +45,12 @@ pub struct Worker {
     pub pacer: Pacer,
     pub speedometer: Speedometer,
     pub running: bool,
-    pub goal: Option<Goal>,
+    pub goal: Option<TargetGeneration>,
     pub follower: Option<Follower>,
     pub inspected: Option<Point>,
     /// Stops the latest identification.
     pub identifying: CancelToken,
-    pub shelf_life: ShelfLife,
+    pub idle_detector: IdleDetector,
     /// The density for the next fresh soup.
     pub density: f64,
     pub commands_done: u64,
@@ -84,7 +84,7 @@ impl Worker {
             follower: None,
             inspected: None,
             identifying: CancelToken::new(),
-            shelf_life: ShelfLife::new(setup.options.saver),
+            idle_detector: IdleDetector::new(setup.options.saver),
             density: density.filter(|&density| density > 0.0).unwrap_or(0.5),
             commands_done: 0,
             stale: true,
@@ -127,7 +127,7 @@ impl Worker {
         let world = self.editor.world();
         let space = world.space();
         let is_on_board = space.grid().is_some();
-        let pattern = if is_on_board { None } else { areas::glance_at_pattern(world)? };
+        let pattern = if is_on_board { None } else { areas::find_pattern_if_small(world)? };
         (self.setup.notify)(Notice::Found(space, pattern));
         for note in world.notes() {
             (self.setup.notify)(Notice::Message(note.clone()));
@@ -177,7 +177,7 @@ impl Worker {
         }
         if self.running {
             self.speedometer.observe(world.generation(), start);
-            self.shelf_life.observe(world)?;
+            self.idle_detector.observe(world)?;
         }
         let status = self.status()?;
         self.notify(Notice::Painted(Box::new(status)));
@@ -211,7 +211,7 @@ impl Worker {
                 .transpose()?
                 .flatten(),
             camera: self.follower.as_ref().map(|_| self.setup.camera),
-            is_spent: self.shelf_life.is_over(),
+            is_spent: self.idle_detector.is_over(),
             engine: editor.world().engine(),
         })
     }

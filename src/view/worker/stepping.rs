@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::state::{Goal, Worker};
+use super::state::{TargetGeneration, Worker};
 use crate::error::{ErrorKind, Result};
 use crate::state::generation_after;
 use crate::sys::text;
@@ -35,7 +35,7 @@ impl Worker {
         };
         // A held key must not put the picture off for ever.
         let since = self.goal.map_or_else(Instant::now, |goal| goal.since);
-        self.goal = Some(Goal { generation, since });
+        self.goal = Some(TargetGeneration { generation, since });
         Ok(())
     }
 

@@ -57,7 +57,7 @@ impl Worker {
             return Ok(Some(selection));
         }
         let world = self.editor.world();
-        match (areas::glance_at_pattern(world)?, world.space().grid()) {
+        match (areas::find_pattern_if_small(world)?, world.space().grid()) {
             (None, Some(grid)) if world.count()?.population != 0 => Ok(Some(grid.size.whole())),
             (pattern, _) => Ok(pattern),
         }

@@ -5,13 +5,13 @@ use fearless_simd::Simd;
 use super::corrected::CorrectedKernel;
 use super::two_input::TwoInputKernel;
 use super::{table, three_input};
-use crate::engine::cpu::scratch::Sheet;
+use crate::engine::cpu::scratch::TileLayout;
 use crate::engine::info::KernelInUse;
 use crate::rule::{NeighbourCounts, Rule};
 
 /// With more exceptions the table is faster: where a shuffle looks up 16 bytes, and where it looks
 /// up 64, which is where gates have three inputs.
-const MOST_EXCEPTIONS: [usize; 2] = [14, 2];
+const MAX_EXCEPTIONS: [usize; 2] = [14, 2];
 
 /// The fastest compiled kernel that can apply a rule. None needs compiling at run time.
 pub enum CpuKernel {
@@ -25,9 +25,9 @@ pub enum CpuKernel {
 impl CpuKernel {
     pub fn new(rule: &Rule, three_input_gates: bool) -> Self {
         let Some(counts) = rule.counts() else {
-            let most = MOST_EXCEPTIONS[usize::from(three_input_gates)];
+            let most = MAX_EXCEPTIONS[usize::from(three_input_gates)];
             return CorrectedKernel::new(rule, most)
-                .map_or_else(|| Self::Table(table::pack(rule)), Self::Corrected);
+                .map_or_else(|| Self::Table(table::lane_group(rule)), Self::Corrected);
         };
         match (three_input_gates, *rule == Rule::life()) {
             (false, _) => Self::TwoInput(TwoInputKernel::new(counts)),
@@ -45,7 +45,7 @@ impl CpuKernel {
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, rows: &mut impl Sheet) {
+    pub fn step<S: Simd>(&self, simd: S, rows: &mut impl TileLayout) {
         // Each kernel is a function of its own, so that it has the registers to itself.
         match self {
             Self::TwoInput(kernel) => kernel.step(simd, rows),

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 
 use super::two_input::TwoInputKernel;
-use crate::engine::cpu::scratch::{Feed, RowPair, Sheet};
+use crate::engine::cpu::scratch::{ColumnKernel, RowPair, TileLayout};
 use crate::engine::cpu::simd::Vector;
 use crate::rule::Rule;
 
@@ -30,24 +30,24 @@ impl CorrectedKernel {
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, sheet: &mut impl Sheet) {
-        self.base.step(simd, &mut Correcting { sheet, exceptions: &self.exceptions });
+    pub fn step<S: Simd>(&self, simd: S, arranged: &mut impl TileLayout) {
+        self.base.step(simd, &mut Correcting { arranged, exceptions: &self.exceptions });
     }
 }
 
-/// A sheet that corrects what a kernel gives it.
+/// A layout that corrects what a kernel gives it.
 struct Correcting<'a, T> {
-    sheet: &'a mut T,
+    arranged: &'a mut T,
     exceptions: &'a [[u8; 3]],
 }
 
-impl<T: Sheet> Sheet for Correcting<'_, T> {
+impl<T: TileLayout> TileLayout for Correcting<'_, T> {
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl ColumnKernel<S>) {
         let exceptions = self.exceptions;
         let mut room = [[[Vector::<S>::splat(simd, 0); 8]; 2]; 2];
         let [mut earlier, mut later] = room.each_mut();
-        self.sheet.sweep(
+        self.arranged.sweep(
             simd,
             #[inline(always)]
             |rows: RowPair<S>| {

@@ -5,13 +5,13 @@ use std::array;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
-use crate::engine::cpu::scratch::Sheet;
+use crate::engine::cpu::scratch::TileLayout;
 use crate::engine::cpu::simd::Vector;
 use crate::rule::Rule;
 
 /// The upper two rows choose a byte, and the third a bit of it. In each row's three bits, west is
 /// the lowest.
-pub fn pack(rule: &Rule) -> [u8; 64] {
+pub fn lane_group(rule: &Rule) -> [u8; 64] {
     let mirrored = |row: usize| (row as u16 & 7).reverse_bits() >> 13;
     let entry = |upper: usize, below: usize| {
         rule.entry(mirrored(upper >> 3) << 6 | mirrored(upper) << 3 | mirrored(below))
@@ -21,7 +21,7 @@ pub fn pack(rule: &Rule) -> [u8; 64] {
 
 /// Looks up one cell of every byte at a time, eight times over.
 #[inline(always)]
-pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut impl Sheet) {
+pub fn step<S: Simd>(simd: S, table: &[u8; 64], rows: &mut impl TileLayout) {
     let zero = Vector::<S>::splat(simd, 0);
     let one = S::u8s::splat(simd, 1);
     let powers_of_two = S::u8s::from_fn(simd, |lane| 1 << (lane % 8));

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use crate::circuit::{Gate, life};
-use crate::engine::cpu::scratch::Sheet;
+use crate::engine::cpu::scratch::TileLayout;
 use crate::engine::cpu::simd::{Vector, gate};
 use crate::rule::NeighbourCounts;
 
@@ -64,7 +64,7 @@ fn add<S: Simd>(simd: S, bits: [Vector<S>; 3]) -> Sum<S> {
 
 /// The circuit of `circuit::seeds::sum_of_eight`, in 8 gates.
 #[inline(always)]
-pub fn life<S: Simd>(simd: S, rows: &mut impl Sheet) {
+pub fn life<S: Simd>(simd: S, rows: &mut impl TileLayout) {
     let zero = Vector::<S>::splat(simd, 0);
     // The row being stepped: its centre, and the sum of its three cells.
     let mut alive = zero;
@@ -127,7 +127,7 @@ pub fn has_flat_ends(NeighbourCounts { birth, survival }: NeighbourCounts) -> bo
 pub fn totalistic<S: Simd, const FLAT_ENDS: bool>(
     simd: S,
     counts: NeighbourCounts,
-    rows: &mut impl Sheet,
+    rows: &mut impl TileLayout,
 ) {
     let mut masks = [[Vector::<S>::splat(simd, 0); 4]; 5];
     for (mask, &coefficient) in
@@ -162,7 +162,7 @@ pub fn coefficients(counts: NeighbourCounts) -> [[u32; 4]; 5] {
 pub fn totalistic_by_masks<S: Simd, const FLAT_ENDS: bool>(
     simd: S,
     masks: &[[Vector<S>; 4]; 5],
-    rows: &mut impl Sheet,
+    rows: &mut impl TileLayout,
 ) {
     let zero = Vector::<S>::splat(simd, 0);
     let mut above = Sum::<S> { low: zero, high: zero };

@@ -4,7 +4,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::engine::cpu::scratch::{RowPair, Sheet};
+use crate::engine::cpu::scratch::{RowPair, TileLayout};
 use crate::engine::cpu::simd::Vector;
 use crate::rule::{NeighbourCounts, Rule};
 
@@ -31,15 +31,15 @@ impl TwoInputKernel {
     }
 
     #[inline(always)]
-    pub fn step<S: Simd>(&self, simd: S, sheet: &mut impl Sheet) {
+    pub fn step<S: Simd>(&self, simd: S, arranged: &mut impl TileLayout) {
         match *self {
             Self::Life => simd.vectorize(
                 #[inline(always)]
-                || life(simd, sheet),
+                || life(simd, arranged),
             ),
             Self::Totalistic(coefficients) => simd.vectorize(
                 #[inline(always)]
-                || totalistic(simd, coefficients, sheet),
+                || totalistic(simd, coefficients, arranged),
             ),
         }
     }
@@ -69,11 +69,11 @@ impl<S: Simd> RowSum<S> {
 #[inline(always)]
 fn sweep_sums<S: Simd>(
     simd: S,
-    sheet: &mut impl Sheet,
+    arranged: &mut impl TileLayout,
     mut next: impl FnMut([RowSum<S>; 4]) -> [Vector<S>; 2],
 ) {
     let mut earlier = [RowSum::<S>::of([Vector::<S>::splat(simd, 0); 3]); 2];
-    sheet.sweep(
+    arranged.sweep(
         simd,
         #[inline(always)]
         |[first, second]: RowPair<S>| {
@@ -87,10 +87,10 @@ fn sweep_sums<S: Simd>(
 /// 16 gates a row: 5 for its sum, half of the 8 that two rows share, and 7 of its own.
 /// Simulated annealing found the circuit.
 #[inline(always)]
-fn life<S: Simd>(simd: S, sheet: &mut impl Sheet) {
+fn life<S: Simd>(simd: S, arranged: &mut impl TileLayout) {
     sweep_sums(
         simd,
-        sheet,
+        arranged,
         #[inline(always)]
         |[top, upper, lower, bottom]: [RowSum<S>; 4]| {
             // Tests on the total of the two middle rows.
@@ -113,12 +113,12 @@ fn life<S: Simd>(simd: S, sheet: &mut impl Sheet) {
 
 /// There are only four functions of the centre, so a coefficient costs a load and no gate.
 #[inline(always)]
-fn totalistic<S: Simd>(simd: S, coefficients: [u8; 10], sheet: &mut impl Sheet) {
+fn totalistic<S: Simd>(simd: S, coefficients: [u8; 10], arranged: &mut impl TileLayout) {
     let zero = Vector::<S>::splat(simd, 0);
     let mut functions = [[zero; 2], [zero; 2], [zero; 2], [!zero; 2]];
     sweep_sums(
         simd,
-        sheet,
+        arranged,
         #[inline(always)]
         |[top, upper, lower, bottom]: [RowSum<S>; 4]| {
             functions[1] = [!upper.centre, !lower.centre];

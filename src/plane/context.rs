@@ -1,4 +1,4 @@
-//! What either method is given for a spell of stepping, and how the spell ends.
+//! What either method is given for a time slice of stepping, and how the slice ends.
 
 use std::time::Instant;
 
@@ -7,14 +7,14 @@ use crate::engine::cpu::Workers;
 use crate::engine::cpu::blocks::BlockKernel;
 use crate::sys::memory::Budget;
 
-pub struct Tools<'a> {
+pub struct StepContext<'a> {
     pub kernel: &'a BlockKernel,
     pub options: &'a EngineOptions,
     pub budget: &'a Budget,
     pub deadline: Instant,
 }
 
-impl Tools<'_> {
+impl StepContext<'_> {
     pub fn is_late(&self) -> bool {
         Instant::now() >= self.deadline
     }
@@ -28,12 +28,12 @@ impl Tools<'_> {
 
 /// Why stepping was given up. The cells are still those of a whole generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum StopReason {
     Late,
     OutOfMemory,
 }
 
-pub struct Progress {
+pub struct StepProgress {
     pub generations: u64,
-    pub stop: Option<Stop>,
+    pub stop: Option<StopReason>,
 }

@@ -2,7 +2,7 @@
 
 /// One thing that goes wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
+pub enum DriverFault {
     /// A dispatch is never run, and nothing says so.
     DropDispatch,
     /// The same for all the commands of a submission.
@@ -15,19 +15,19 @@ pub enum Mishap {
     MiscompileCircuit,
 }
 
-/// The mishap that a device has in store. Outside the tests there is never one.
+/// The fault that a device has in store. Outside the tests there is never one.
 #[derive(Clone, Default)]
-pub struct Mishaps {
+pub struct DriverFaults {
     /// With the number of chances that it lets go by first.
     #[cfg(feature = "test-hooks")]
-    planned: std::sync::Arc<std::sync::Mutex<Option<(Mishap, u32)>>>,
+    planned: std::sync::Arc<std::sync::Mutex<Option<(DriverFault, u32)>>>,
 }
 
 #[cfg(feature = "test-hooks")]
-impl Mishaps {
-    pub fn plan(&self, mishap: Mishap, chances_first: u32) {
+impl DriverFaults {
+    pub fn plan(&self, driver_fault: DriverFault, chances_first: u32) {
         if let Ok(mut planned) = self.planned.lock() {
-            *planned = Some((mishap, chances_first));
+            *planned = Some((driver_fault, chances_first));
         }
     }
 
@@ -35,18 +35,20 @@ impl Mishaps {
         self.planned.lock().is_ok_and(|planned| planned.is_some())
     }
 
-    /// Whether `mishap` happens at this chance.
-    pub fn strikes(&self, mishap: Mishap) -> bool {
+    /// Whether `driver_fault` happens at this chance.
+    pub fn strikes(&self, driver_fault: DriverFault) -> bool {
         let Ok(mut planned) = self.planned.lock() else { return false };
-        let Some((_, chances)) = planned.take_if(|(kind, _)| *kind == mishap) else { return false };
-        *planned = chances.checked_sub(1).map(|chances| (mishap, chances));
+        let Some((_, chances)) = planned.take_if(|(kind, _)| *kind == driver_fault) else {
+            return false;
+        };
+        *planned = chances.checked_sub(1).map(|chances| (driver_fault, chances));
         planned.is_none()
     }
 }
 
 #[cfg(not(feature = "test-hooks"))]
-impl Mishaps {
-    pub fn strikes(&self, _: Mishap) -> bool {
+impl DriverFaults {
+    pub fn strikes(&self, _: DriverFault) -> bool {
         false
     }
 }

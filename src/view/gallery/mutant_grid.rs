@@ -1,4 +1,4 @@
-//! Running a litter on the GPU, into a texture that the panel shows.
+//! Running a rule and its mutants on the GPU, into a texture that the panel shows.
 
 use std::time::{Duration, Instant};
 
@@ -18,7 +18,7 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const GROUP_SIDE: u32 = 8;
 const GENERATION_TIME: Duration = Duration::from_millis(25);
 /// A slow device falls behind, and does not take ever longer over each frame.
-const MOST_AT_ONCE: u32 = 4;
+const MAX_AT_ONCE: u32 = 4;
 /// After this many generations, the soup starts again.
 const SHOWING: u32 = 1200;
 
@@ -27,21 +27,26 @@ uniform_struct! {
 }
 
 pub fn source() -> String {
-    [&constants(&[("TILES", TILES as u32)]), Tiling::WGSL, wgsl!("view_ages"), wgsl!("view_wall")]
-        .concat()
+    [
+        &constants(&[("TILES", TILES as u32)]),
+        Tiling::WGSL,
+        wgsl!("view_ages"),
+        wgsl!("view_gallery"),
+    ]
+    .concat()
 }
 
-pub struct Wall {
+pub struct MutantGrid {
     gpu: Gpu,
     layout: BindGroupLayout,
     pipeline: ComputePipeline,
     tiling: Buffer,
     tables: Buffer,
-    run: Option<Run>,
+    run: Option<OffspringRun>,
 }
 
-/// One litter on one soup.
-struct Run {
+/// A rule and its mutants, on one soup.
+struct OffspringRun {
     rules: Vec<Rule>,
     soup: Soup,
     size: Size,
@@ -51,7 +56,7 @@ struct Run {
     next_due: Instant,
 }
 
-impl Wall {
+impl MutantGrid {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let access = wgpu::StorageTextureAccess::WriteOnly;
         let view_dimension = wgpu::TextureViewDimension::D2;
@@ -63,9 +68,9 @@ impl Wall {
             );
             Self {
                 gpu: gpu.clone(),
-                pipeline: gpu.compute_pipeline("wall", &source(), &layout),
+                pipeline: gpu.compute_pipeline("gallery", &source(), &layout),
                 layout,
-                tiling: gpu.uniform_buffer("wall", size_of::<Tiling>()),
+                tiling: gpu.uniform_buffer("gallery", size_of::<Tiling>()),
                 tables: gpu.uniform_buffer("tables", TILES * size_of::<Rule>()),
                 run: None,
             }
@@ -79,7 +84,7 @@ impl Wall {
         size: Size,
         theme: &Theme,
     ) -> Result<Option<TextureView>> {
-        let is_current = |run: &Run| {
+        let is_current = |run: &OffspringRun| {
             run.rules == gallery.rules()
                 && run.soup == gallery.soup
                 && run.size == size
@@ -105,7 +110,7 @@ impl Wall {
 
         let now = Instant::now();
         let mut encoder = self.gpu.encoder();
-        for _ in 0..MOST_AT_ONCE {
+        for _ in 0..MAX_AT_ONCE {
             if run.generation > 0 && (gallery.is_paused || run.next_due > now) {
                 break;
             }
@@ -123,7 +128,7 @@ impl Wall {
         Ok(texture)
     }
 
-    fn start(&self, gallery: &Gallery, size: Size) -> Result<(Run, TextureView)> {
+    fn start(&self, gallery: &Gallery, size: Size) -> Result<(OffspringRun, TextureView)> {
         let gpu = &self.gpu;
         let rules = gallery.rules().to_vec();
         let tables: Vec<u64> = rules.iter().flat_map(|rule| rule.words()).collect();
@@ -140,7 +145,7 @@ impl Wall {
             let sides = [COLUMNS * size.width(), ROWS * size.height()];
             let usage = TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING;
             let texture =
-                gpu.texture("wall", sides, FORMAT, usage).create_view(&Default::default());
+                gpu.texture("gallery", sides, FORMAT, usage).create_view(&Default::default());
             let bindings = [0, 1].map(|from: usize| {
                 let [tiling, tables, old, new] =
                     [&self.tiling, &self.tables, &ages[from], &ages[1 - from]]
@@ -151,7 +156,7 @@ impl Wall {
                 )
             });
             (
-                Run {
+                OffspringRun {
                     rules,
                     soup: gallery.soup,
                     size,

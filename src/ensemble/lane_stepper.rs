@@ -1,8 +1,8 @@
 //! Worlds in the lanes of the CPU's vectors, and finding the cycles of all of them at once.
 
-use super::bank::Bank;
+use super::stepper::BatchStepper;
 use crate::engine::cpu::CpuOptions;
-use crate::engine::cpu::pack::{LANES, Pack, PackKernel};
+use crate::engine::cpu::lane_group::{LANES, LaneGroup, LaneKernel};
 use crate::error::Result;
 use crate::grid::Tiling;
 use crate::rule::{NeighbourCounts, Rule};
@@ -14,23 +14,23 @@ const FEWEST_SIDE_BY_SIDE: usize = 10;
 /// Words that each lane steps between looks at the cancel token.
 const BETWEEN_LOOKS: u64 = 1 << 20;
 
-pub struct PackBank {
+pub struct LaneStepper {
     tiling: Tiling,
     /// For worlds side by side, and for one alone.
-    packs: [Pack; 2],
+    packs: [LaneGroup; 2],
     worlds: usize,
-    kernel: PackKernel,
+    kernel: LaneKernel,
     options: CpuOptions,
     cancel: CancelToken,
 }
 
-impl PackBank {
+impl LaneStepper {
     pub fn new(tiling: Tiling, options: &CpuOptions, cancel: &CancelToken) -> Result<Self> {
         Ok(Self {
             tiling,
-            packs: [false, true].map(|is_folded| Pack::new(tiling, is_folded)),
+            packs: [false, true].map(|is_folded| LaneGroup::new(tiling, is_folded)),
             worlds: 0,
-            kernel: PackKernel::life_like(&[], options)?,
+            kernel: LaneKernel::life_like(&[], options)?,
             options: options.clone(),
             cancel: cancel.clone(),
         })
@@ -46,7 +46,7 @@ impl PackBank {
         if count < FEWEST_SIDE_BY_SIDE { 1 } else { count }
     }
 
-    fn pack(&self) -> &Pack {
+    fn lane_group(&self) -> &LaneGroup {
         &self.packs[usize::from(self.worlds == 1)]
     }
 
@@ -55,15 +55,15 @@ impl PackBank {
     /// within as long again.
     fn find_periods(&self, limit: u64) -> Result<Vec<Option<u64>>> {
         let mut periods: Vec<Option<u64>> = vec![None; self.worlds];
-        let mut pack = self.pack().clone();
+        let mut lane_group = self.lane_group().clone();
         let mut kept_at: u64 = 0;
         loop {
-            let kept = pack.clone();
+            let kept = lane_group.clone();
             let length = if kept_at == limit { limit } else { kept_at.max(1).min(limit - kept_at) };
             for gap in 1..=length {
                 self.cancel.check()?;
-                pack.step(&self.kernel, 1);
-                let matches = pack.matches(&kept, &self.kernel);
+                lane_group.step(&self.kernel, 1);
+                let matches = lane_group.matches(&kept, &self.kernel);
                 for (world, period) in periods.iter_mut().enumerate() {
                     *period = period.or((matches >> world & 1 == 1).then_some(gap));
                 }
@@ -78,19 +78,19 @@ impl PackBank {
         }
     }
 
-    /// A pack in which each world that has a period is that many generations on.
-    fn a_period_later(&self, periods: &[Option<u64>]) -> Result<Pack> {
+    /// A group in which each world that has a period is that many generations on.
+    fn a_period_later(&self, periods: &[Option<u64>]) -> Result<LaneGroup> {
         let mut order: Vec<(u64, usize)> =
             periods.iter().zip(0..).filter_map(|(&period, world)| Some((period?, world))).collect();
         order.sort_unstable();
-        let mut pack = self.pack().clone();
-        let mut later = pack.clone();
+        let mut lane_group = self.lane_group().clone();
+        let mut later = lane_group.clone();
         let mut cells: Vec<u32> = vec![0; self.tiling.size.words() as usize];
         let mut time: u64 = 0;
         for (period, world) in order {
-            advance(&mut pack, &self.kernel, self.tiling, period - time, &self.cancel)?;
+            advance(&mut lane_group, &self.kernel, self.tiling, period - time, &self.cancel)?;
             time = period;
-            pack.read(world, &mut cells);
+            lane_group.read(world, &mut cells);
             later.write(world, &cells);
         }
         Ok(later)
@@ -98,8 +98,8 @@ impl PackBank {
 }
 
 fn advance(
-    pack: &mut Pack,
-    kernel: &PackKernel,
+    lane_group: &mut LaneGroup,
+    kernel: &LaneKernel,
     tiling: Tiling,
     mut generations: u64,
     cancel: &CancelToken,
@@ -107,41 +107,41 @@ fn advance(
     while generations > 0 {
         cancel.check()?;
         let stride = generations.min(BETWEEN_LOOKS.div_ceil(tiling.size.words()));
-        pack.step(kernel, stride);
+        lane_group.step(kernel, stride);
         generations -= stride;
     }
     Ok(())
 }
 
-impl Bank for PackBank {
+impl BatchStepper for LaneStepper {
     fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()> {
         self.worlds = rules.len();
         self.kernel = if rules.iter().all(|&rule| rule == rules[0]) {
-            PackKernel::shared(&rules[0], &self.options)?
+            LaneKernel::shared(&rules[0], &self.options)?
         } else {
             let counts: Vec<NeighbourCounts> = rules.iter().map(Rule::nearest_counts).collect();
-            PackKernel::life_like(&counts, &self.options)?
+            LaneKernel::life_like(&counts, &self.options)?
         };
-        let pack = &mut self.packs[usize::from(self.worlds == 1)];
+        let lane_group = &mut self.packs[usize::from(self.worlds == 1)];
         let worlds = cells.chunks_exact(self.tiling.size.words() as usize);
-        worlds.enumerate().for_each(|(world, cells)| pack.write(world, cells));
+        worlds.enumerate().for_each(|(world, cells)| lane_group.write(world, cells));
         Ok(())
     }
 
     fn step(&mut self, generations: u64) -> Result<()> {
-        let pack = &mut self.packs[usize::from(self.worlds == 1)];
-        advance(pack, &self.kernel, self.tiling, generations, &self.cancel)
+        let lane_group = &mut self.packs[usize::from(self.worlds == 1)];
+        advance(lane_group, &self.kernel, self.tiling, generations, &self.cancel)
     }
 
     fn read(&mut self, world: usize, cells: &mut [u32]) -> Result<()> {
-        self.pack().read(world, cells);
+        self.lane_group().read(world, cells);
         Ok(())
     }
 
     /// A world is on its cycle from the first time that it equals itself a period later.
-    fn find_cycles(&mut self, most_generations: u64) -> Result<Vec<Option<Cycle>>> {
-        let mut periods = self.find_periods(most_generations)?;
-        let mut early = self.pack().clone();
+    fn find_cycles(&mut self, max_generations: u64) -> Result<Vec<Option<Cycle>>> {
+        let mut periods = self.find_periods(max_generations)?;
+        let mut early = self.lane_group().clone();
         let mut later = self.a_period_later(&periods)?;
         let mut cycles: Vec<Option<Cycle>> = vec![None; self.worlds];
         let mut time: u64 = 0;
@@ -149,7 +149,7 @@ impl Bank for PackBank {
             self.cancel.check()?;
             let matches = early.matches(&later, &self.kernel);
             for (world, (period, cycle)) in periods.iter_mut().zip(&mut cycles).enumerate() {
-                period.take_if(|period| *period > most_generations - time);
+                period.take_if(|period| *period > max_generations - time);
                 if let Some(period) = period.take_if(|_| matches >> world & 1 == 1) {
                     *cycle = Some(Cycle { stable_at: time, period });
                 }

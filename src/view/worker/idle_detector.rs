@@ -13,21 +13,21 @@ const SHORTEST_SHOWING: Duration = Duration::from_secs(10);
 const LONGEST_ON_TOUR: Duration = Duration::from_secs(40);
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// Looking at a larger grid would be seen as a stutter.
-const MOST_CELLS: u64 = 1 << 24;
+const MAX_CELLS: u64 = 1 << 24;
 /// The periods of nearly all of ash divide this.
 const PERIOD: u64 = 12;
 /// A soup has settled when no more than this share of its cells differ after that many generations.
 /// That allows for a few gliders and last embers.
 const RESTLESS: f64 = 0.004;
 
-pub struct ShelfLife {
+pub struct IdleDetector {
     saver: ScreenSaver,
     since: Instant,
     next_look: Instant,
     is_over: bool,
 }
 
-impl ShelfLife {
+impl IdleDetector {
     pub fn new(saver: ScreenSaver) -> Self {
         let now = Instant::now();
         Self { saver, since: now, next_look: now + SHORTEST_SHOWING, is_over: false }
@@ -58,7 +58,7 @@ impl ShelfLife {
 }
 
 fn has_settled(world: &mut World) -> Result<bool> {
-    let Some(grid) = world.space().grid().filter(|grid| grid.size.cells() <= MOST_CELLS) else {
+    let Some(grid) = world.space().grid().filter(|grid| grid.size.cells() <= MAX_CELLS) else {
         return Ok(false);
     };
     let now = world.cells_in(grid.size.whole())?;

@@ -1,6 +1,6 @@
 //! A narrow tile, stepped with its lower half beside its upper half so that vectors are full.
 
-use super::plain_sheet::PlainSheet;
+use super::plain_layout::PlainLayout;
 use super::scratch::{Border, Row, SCRATCH_WORDS};
 
 /// The words that each half has, with its halos.
@@ -11,13 +11,13 @@ pub fn is_worthwhile(tile_rows: usize, words: usize, generations: u32) -> bool {
     words <= HALF && tile_rows >= 4 * generations as usize
 }
 
-pub struct FoldedSheet<'a> {
-    pub halves: PlainSheet<'a>,
+pub struct FoldedLayout<'a> {
+    pub halves: PlainLayout<'a>,
     /// The row at which the lower half starts.
     crease: usize,
 }
 
-impl<'a> FoldedSheet<'a> {
+impl<'a> FoldedLayout<'a> {
     /// `rows` holds a tile, `halo_rows` more, and one to spare.
     #[inline(always)]
     pub fn fold(rows: &'a mut [Row], tile_rows: usize, halo_rows: usize) -> Self {
@@ -27,7 +27,7 @@ impl<'a> FoldedSheet<'a> {
             rows[y][HALF..].copy_from_slice(&lower[..HALF]);
         }
         let rows = &mut rows[..=(crease + halo_rows).next_multiple_of(2)];
-        Self { halves: PlainSheet { rows, words: SCRATCH_WORDS }, crease }
+        Self { halves: PlainLayout { rows, words: SCRATCH_WORDS }, crease }
     }
 
     /// Puts the lower half of a tile back below the upper.
@@ -41,7 +41,7 @@ impl<'a> FoldedSheet<'a> {
     }
 }
 
-impl Border for FoldedSheet<'_> {
+impl Border for FoldedLayout<'_> {
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
         if let Some(row) = self.halves.rows.get_mut(y) {

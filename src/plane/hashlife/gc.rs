@@ -3,8 +3,8 @@
 //! This can happen at any depth of a step, so a step of any length fits in bounded memory.
 
 use super::store::{HashLife, Level};
-use super::table::{Branch, LARGEST_CAPACITY, Table, UNKNOWN};
-use crate::plane::tools::Stop;
+use super::table::{Branch, LARGEST_CAPACITY, NodeTable, UNKNOWN};
+use crate::plane::context::StopReason;
 use crate::quadtree::{EMPTY, Id, LEAF_LEVEL, LOWEST_BRANCH, Leaf};
 use crate::sys::memory::Budget;
 
@@ -13,11 +13,11 @@ const TABLES_SHARE: f64 = 0.7;
 /// The share of that which a collection hands out, so that a table which needs more can have it.
 const HANDED_OUT: f64 = 0.85;
 /// If more than this share survives, collections would come too often.
-const MOST_SURVIVING: f64 = 0.5;
+const MAX_SURVIVING: f64 = 0.5;
 
 /// Which results survive a collection.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
+enum KeptResults {
     /// That of every branch that survives.
     Reachable,
     /// Only those that the step under way has asked for.
@@ -25,9 +25,9 @@ enum Keep {
 }
 
 /// A bit for each node of a level that survives.
-struct Marks(Vec<u64>);
+struct MarkBits(Vec<u64>);
 
-impl Marks {
+impl MarkBits {
     fn new(count: usize) -> Self {
         let mut marks = Self(vec![0; count.div_ceil(64)]);
         marks.set(EMPTY);
@@ -55,14 +55,14 @@ impl Marks {
 
 /// The numbers that survivors have once they are moved together.
 struct Renumbering {
-    marks: Marks,
+    marks: MarkBits,
     /// The survivors before each word of marks.
     before: Vec<Id>,
     count: usize,
 }
 
 impl Renumbering {
-    fn new(marks: Marks) -> Self {
+    fn new(marks: MarkBits) -> Self {
         let mut count: Id = 0;
         let tally = |word: &u64| {
             count += word.count_ones();
@@ -104,7 +104,7 @@ impl HashLife {
         level: u32,
         count: usize,
         budget: &Budget,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), StopReason> {
         let usage = self.usage(level);
         if usage.count + count <= usage.capacity {
             return Ok(());
@@ -115,7 +115,7 @@ impl HashLife {
     #[inline]
     fn usage(&self, level: u32) -> Usage {
         if level == LEAF_LEVEL {
-            let bytes_each = Table::<Leaf>::BYTES_AN_ENTRY;
+            let bytes_each = NodeTable::<Leaf>::BYTES_AN_ENTRY;
             Usage {
                 count: self.leaves.entries().len(),
                 capacity: self.leaves.capacity(),
@@ -123,7 +123,7 @@ impl HashLife {
             }
         } else {
             let table = &self.at(level).table;
-            let bytes_each = Table::<Branch>::BYTES_AN_ENTRY;
+            let bytes_each = NodeTable::<Branch>::BYTES_AN_ENTRY;
             Usage { count: table.entries().len(), capacity: table.capacity(), bytes_each }
         }
     }
@@ -143,32 +143,32 @@ impl HashLife {
     }
 
     #[cold]
-    fn make_room(&mut self, level: u32, count: usize, budget: &Budget) -> Result<(), Stop> {
+    fn make_room(&mut self, level: u32, count: usize, budget: &Budget) -> Result<(), StopReason> {
         if self.grow(level, count, budget) {
             return Ok(());
         }
         let most = (budget.bytes() as f64 * TABLES_SHARE) as u64;
         let before = self.usages();
         let is_roomy =
-            |store: &Self, limit: u64| store.bytes_in_use() as f64 <= limit as f64 * MOST_SURVIVING;
-        self.compact(Keep::Reachable);
+            |store: &Self, limit: u64| store.bytes_in_use() as f64 <= limit as f64 * MAX_SURVIVING;
+        self.compact(KeptResults::Reachable);
         while self.ceiling < most && !is_roomy(self, self.ceiling / 2) {
             self.ceiling *= 2;
         }
         if !is_roomy(self, most) {
-            self.compact(Keep::Asked);
+            self.compact(KeptResults::Asked);
         }
         self.share_out(&before, most.min(self.ceiling));
         self.collections += 1;
         if !is_roomy(self, most) {
-            return Err(Stop::OutOfMemory);
+            return Err(StopReason::OutOfMemory);
         }
         loop {
             let usage = self.usage(level);
             if usage.count + count <= usage.capacity || self.grow(level, count, budget) {
                 return Ok(());
             } else if self.ceiling >= most {
-                return Err(Stop::OutOfMemory);
+                return Err(StopReason::OutOfMemory);
             }
             self.ceiling *= 2;
         }
@@ -215,7 +215,7 @@ impl HashLife {
     }
 
     /// Drops the nodes that are not needed, and renumbers the rest. The tables must then be rebuilt.
-    fn compact(&mut self, keep: Keep) {
+    fn compact(&mut self, keep: KeptResults) {
         let renumberings: Vec<Renumbering> =
             self.mark(keep).into_iter().map(Renumbering::new).collect();
         let leaves = self.leaves.entries_mut();
@@ -230,9 +230,9 @@ impl HashLife {
     }
 
     /// The survivors of each level, from the leaves up.
-    fn mark(&self, keep: Keep) -> Vec<Marks> {
-        let mut marks: Vec<Marks> =
-            self.usages().iter().map(|usage| Marks::new(usage.count)).collect();
+    fn mark(&self, keep: KeptResults) -> Vec<MarkBits> {
+        let mut marks: Vec<MarkBits> =
+            self.usages().iter().map(|usage| MarkBits::new(usage.count)).collect();
         marks[(self.root_level - LEAF_LEVEL) as usize].set(self.root);
         for (index, level) in self.levels.iter().enumerate().rev() {
             let [below, own] = &mut marks[index..index + 2] else { unreachable!() };
@@ -245,17 +245,17 @@ impl HashLife {
                 below.set(level.partial.get(&id).copied().unwrap_or(UNKNOWN));
             };
             match keep {
-                Keep::Reachable => own.ids().for_each(keep_results),
-                Keep::Asked => level.asked.iter().for_each(|&id| keep_results(id)),
+                KeptResults::Reachable => own.ids().for_each(keep_results),
+                KeptResults::Asked => level.asked.iter().for_each(|&id| keep_results(id)),
             }
         }
         marks
     }
 
     /// Adds levels up to `level`.
-    pub(super) fn reach(&mut self, level: u32) -> Result<(), Stop> {
+    pub(super) fn reach(&mut self, level: u32) -> Result<(), StopReason> {
         while self.levels.len() <= (level - LOWEST_BRANCH) as usize {
-            self.levels.push(Level::new().ok_or(Stop::OutOfMemory)?);
+            self.levels.push(Level::new().ok_or(StopReason::OutOfMemory)?);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::bank::Bank;
+use super::stepper::BatchStepper;
 use crate::error::{Error, Result};
 use crate::gpu::resources::{READ_ONLY, READ_WRITE};
 use crate::gpu::shader::{constants, wgsl};
@@ -20,19 +20,19 @@ const TALLEST: u32 = 1024;
 /// The words of a row, times the generations of a pass, that fit in registers.
 const STAGED_WORDS: usize = 16;
 const DEEPEST: usize = 8;
-const MOST_WORDS: usize = 1 << 22;
+const MAX_WORDS: usize = 1 << 22;
 /// Each is a few milliseconds at most, so a submission stays far from any driver's time limit.
 const PASSES_A_SUBMISSION: u64 = 16;
 
 /// What the worlds' rules have in common. Nothing is compiled for any one rule but Life.
 #[derive(Clone, Copy)]
-enum Rules {
+enum GpuRules {
     Life,
     LifeLike,
     Tables,
 }
 
-impl Rules {
+impl GpuRules {
     fn of(rules: &[Rule]) -> Self {
         let life = Rule::life();
         if rules.iter().all(|&rule| rule == life) {
@@ -71,7 +71,7 @@ impl Rules {
     }
 }
 
-fn source(Tiling { size, edges }: Tiling, rules: Rules, depth: usize) -> String {
+fn source(Tiling { size, edges }: Tiling, rules: GpuRules, depth: usize) -> String {
     let mut source = constants(&[
         ("WORKGROUP", WORKGROUP as u32),
         ("DEPTH", depth as u32),
@@ -86,8 +86,8 @@ fn source(Tiling { size, edges }: Tiling, rules: Rules, depth: usize) -> String 
             },
         ),
         ("RULES", rules as u32),
-        ("LIFE", Rules::Life as u32),
-        ("TABLES", Rules::Tables as u32),
+        ("LIFE", GpuRules::Life as u32),
+        ("TABLES", GpuRules::Tables as u32),
     ]);
     // The stages are unrolled here, since an array that is indexed in a loop would leave the registers.
     let mut fields = String::new();
@@ -112,12 +112,12 @@ fn source(Tiling { size, edges }: Tiling, rules: Rules, depth: usize) -> String 
 #[cfg(feature = "test-hooks")]
 pub fn sample_shaders() -> Vec<String> {
     let tiling = Tiling { size: Size::clamped(70, 33), edges: PlainEdges::Torus };
-    [Rules::Life, Rules::LifeLike, Rules::Tables]
+    [GpuRules::Life, GpuRules::LifeLike, GpuRules::Tables]
         .map(|rules| source(tiling, rules, rules.depth(tiling.size, false)))
         .into()
 }
 
-pub struct GpuBank {
+pub struct GpuStepper {
     gpu: Gpu,
     tiling: Tiling,
     transfer: Transfer,
@@ -126,7 +126,7 @@ pub struct GpuBank {
     /// Passes go from one to the other and back.
     buffers: [wgpu::Buffer; 2],
     bindings: [wgpu::BindGroup; 2],
-    rules: Rules,
+    rules: GpuRules,
     groups: usize,
     /// Since loading, modulo 2^32.
     passes: u32,
@@ -136,7 +136,7 @@ pub struct GpuBank {
     cancel: CancelToken,
 }
 
-impl GpuBank {
+impl GpuStepper {
     pub fn can_hold(size: Size) -> bool {
         size.width() <= WIDEST && size.height() <= TALLEST
     }
@@ -144,7 +144,7 @@ impl GpuBank {
     /// The most worlds that one should have.
     pub fn capacity(gpu: &Gpu, size: Size) -> usize {
         let in_time = gpu.limits.cells_per_dispatch / (32 * size.words()) / 2;
-        let in_memory = MOST_WORDS / (size.words() as usize + RULE_WORDS);
+        let in_memory = MAX_WORDS / (size.words() as usize + RULE_WORDS);
         (in_time as usize).min(in_memory).next_multiple_of(WORKGROUP)
     }
 
@@ -168,7 +168,7 @@ impl GpuBank {
                 rule_buffer,
                 buffers,
                 bindings,
-                rules: Rules::Life,
+                rules: GpuRules::Life,
                 groups: 0,
                 passes: 0,
                 words: Vec::new(),
@@ -205,9 +205,9 @@ impl GpuBank {
     }
 }
 
-impl Bank for GpuBank {
+impl BatchStepper for GpuStepper {
     fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()> {
-        self.rules = Rules::of(rules);
+        self.rules = GpuRules::of(rules);
         self.groups = rules.len().div_ceil(WORKGROUP);
         self.passes = 0;
         self.passes_read = 0;
@@ -253,7 +253,7 @@ impl Bank for GpuBank {
         let own = &self.words[self.first_word(world)..];
         // A driver may drop work without a word.
         if own[cells.len() * WORKGROUP] != self.passes {
-            return Err(self.gpu.condemn());
+            return Err(self.gpu.mark_failed());
         }
         cells
             .iter_mut()

@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use memmap2::MmapMut;
 
 /// Zeroes that come straight from the system, and go back to it as soon as they are dropped.
-pub struct Slab<T> {
+pub struct LargeArray<T> {
     bytes: MmapMut,
     items: PhantomData<T>,
 }
 
-impl<T: Pod> Slab<T> {
+impl<T: Pod> LargeArray<T> {
     /// None if the system refuses.
     pub fn new(count: usize) -> Option<Self> {
         let bytes = MmapMut::map_anon(count.checked_mul(size_of::<T>())?).ok()?;
@@ -25,7 +25,7 @@ impl<T: Pod> Slab<T> {
     }
 }
 
-impl<T: Pod> Deref for Slab<T> {
+impl<T: Pod> Deref for LargeArray<T> {
     type Target = [T];
 
     #[inline(always)]
@@ -34,7 +34,7 @@ impl<T: Pod> Deref for Slab<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Slab<T> {
+impl<T: Pod> DerefMut for LargeArray<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.bytes)

@@ -17,7 +17,7 @@ const SHARE_OF_FUTURE: f64 = 1.0 / 8.0;
 /// or this share, if the pattern shows no order,
 const SHARE_OF_FUTURE_IN_DOUBT: f64 = 1.0 / 64.0;
 /// but no more than this many times the time so far.
-const MOST_TIMES_PAST: f64 = 2.0;
+const MAX_TIMES_PAST: f64 = 2.0;
 /// The tiles' time grows as a power of the generations, and as this one if the pattern fills space.
 const HIGHEST_POWER: f64 = 3.0;
 /// A pattern is thinning out if it has kept less than this share of its population since the last try.
@@ -25,9 +25,9 @@ const THINNING: f64 = 0.93;
 /// Fewer seconds than this say little.
 const SHORTEST_SAMPLE: f64 = 0.0005;
 
-/// What to do before the next spell of stepping.
+/// What to do before the next slice of stepping.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Verdict {
+pub enum Decision {
     Stay,
     /// Step a copy as tiles for a while, and keep it if it makes more generations a second.
     ProbeTiles {
@@ -67,8 +67,8 @@ impl Method {
     }
 }
 
-/// What a contest may ask about the cells. The answers take time.
-pub trait Stake {
+/// What the chooser may ask about the cells. The answers take time.
+pub trait CellEstimates {
     /// About how long it takes to move them to the other method.
     fn seconds_to_move(&mut self) -> f64;
     /// Whether their parts recur in space.
@@ -78,37 +78,37 @@ pub trait Stake {
 
 /// Times are in seconds of stepping.
 #[derive(Clone, Copy)]
-pub struct Contest {
+pub struct MethodChooser {
     elapsed: f64,
     /// When the trial ends, or if there is none, when the next try is due.
     due: f64,
     /// During a trial, the tiles' generations a second.
     to_beat: Option<f64>,
-    pace: Pace,
+    pace: Throughput,
     /// All that the tiles have done, apart from probes.
-    tiled: Pace,
+    tiled: Throughput,
     /// The population when the tiles were last judged.
     cell_count: f64,
 }
 
 /// Recent stepping, in which older steps count for less.
 #[derive(Clone, Copy, Default)]
-struct Pace {
+struct Throughput {
     generations: f64,
     seconds: f64,
     /// Time spent on a step that is not over.
     pending: f64,
 }
 
-impl Pace {
+impl Throughput {
     fn rate(self) -> f64 {
         self.generations / self.seconds.max(1e-9)
     }
 }
 
-impl Default for Contest {
+impl Default for MethodChooser {
     fn default() -> Self {
-        let pace = Pace::default();
+        let pace = Throughput::default();
         Self {
             elapsed: 0.0,
             due: FIRST_TRY,
@@ -120,7 +120,7 @@ impl Default for Contest {
     }
 }
 
-impl Contest {
+impl MethodChooser {
     pub fn elapsed(&self) -> f64 {
         self.elapsed
     }
@@ -158,15 +158,15 @@ impl Contest {
         method: Method,
         ahead: u64,
         hope: Option<f64>,
-        cells: &mut impl Stake,
-    ) -> Verdict {
+        cells: &mut impl CellEstimates,
+    ) -> Decision {
         if self.elapsed < self.due {
-            return Verdict::Stay;
+            return Decision::Stay;
         }
         let rate = self.pace.rate();
         self.due = 2.0 * self.elapsed;
         if let Some(to_beat) = self.to_beat.take() {
-            return if rate < to_beat { Verdict::BackToTiles } else { Verdict::Stay };
+            return if rate < to_beat { Decision::BackToTiles } else { Decision::Stay };
         }
         let past = self.elapsed * SHARE_OF_PAST;
         let seconds = match method {
@@ -174,18 +174,18 @@ impl Contest {
             Method::HashLife => past,
         };
         match method {
-            _ if seconds < SHORTEST_SAMPLE || seconds < cells.seconds_to_move() => Verdict::Stay,
-            Method::HashLife => Verdict::ProbeTiles { seconds, to_beat: hope.unwrap_or(rate) },
+            _ if seconds < SHORTEST_SAMPLE || seconds < cells.seconds_to_move() => Decision::Stay,
+            Method::HashLife => Decision::ProbeTiles { seconds, to_beat: hope.unwrap_or(rate) },
             Method::Tiles => {
                 self.to_beat = Some(rate);
                 self.due = self.elapsed + seconds;
-                Verdict::TryHashLife { generations: rate * seconds }
+                Decision::TryHashLife { generations: rate * seconds }
             }
         }
     }
 
     /// The seconds that a trial may take from the tiles, which have `ahead` generations to go.
-    fn worth_risking(&mut self, ahead: u64, cells: &mut impl Stake) -> f64 {
+    fn worth_risking(&mut self, ahead: u64, cells: &mut impl CellEstimates) -> f64 {
         let earlier = std::mem::replace(&mut self.cell_count, cells.cell_count());
         if self.cell_count < earlier * THINNING {
             return 0.0;
@@ -195,7 +195,7 @@ impl Contest {
         let power = (self.tiled.rate() / rate).clamp(1.0, HIGHEST_POWER);
         let so_far = self.tiled.generations.max(1.0);
         let future = so_far / rate / power * ((1.0 + ahead as f64 / so_far).powf(power) - 1.0);
-        let bold = (future * SHARE_OF_FUTURE).min(self.elapsed * MOST_TIMES_PAST);
+        let bold = (future * SHARE_OF_FUTURE).min(self.elapsed * MAX_TIMES_PAST);
         if bold >= cells.seconds_to_move() && cells.is_orderly() {
             bold
         } else {
@@ -205,7 +205,7 @@ impl Contest {
 
     /// Starts timing the method that has just been given the cells.
     pub fn switched(&mut self) {
-        self.pace = Pace::default();
+        self.pace = Throughput::default();
     }
 
     /// Calls off a trial that could not be started, or finished.
@@ -219,9 +219,9 @@ impl Contest {
 mod tests {
     use super::*;
 
-    struct Free;
+    struct FreeToMove;
 
-    impl Stake for Free {
+    impl CellEstimates for FreeToMove {
         fn seconds_to_move(&mut self) -> f64 {
             0.0
         }
@@ -237,26 +237,26 @@ mod tests {
 
     /// The seconds that a run takes, if each method has a rate that depends on the generation.
     fn simulate(start: Method, generations: u64, rate: impl Fn(Method, u64) -> f64) -> f64 {
-        let mut contest = Contest::default();
+        let mut chooser = MethodChooser::default();
         let mut method = start;
         let mut done: u64 = 0;
         while done < generations {
-            let switches = match contest.judge(method, generations - done, None, &mut Free) {
-                Verdict::Stay => false,
-                Verdict::ProbeTiles { to_beat, .. } => rate(Method::Tiles, done) > to_beat,
-                Verdict::TryHashLife { .. } | Verdict::BackToTiles => true,
+            let switches = match chooser.judge(method, generations - done, None, &mut FreeToMove) {
+                Decision::Stay => false,
+                Decision::ProbeTiles { to_beat, .. } => rate(Method::Tiles, done) > to_beat,
+                Decision::TryHashLife { .. } | Decision::BackToTiles => true,
             };
             if switches {
                 method = method.other();
-                contest.switched();
+                chooser.switched();
             }
             let rate = rate(method, done);
             let step =
-                ((rate * contest.seconds_left().min(0.05)) as u64).clamp(1, generations - done);
-            contest.record(Some(method), step, step as f64 / rate);
+                ((rate * chooser.seconds_left().min(0.05)) as u64).clamp(1, generations - done);
+            chooser.record(Some(method), step, step as f64 / rate);
             done += step;
         }
-        contest.elapsed()
+        chooser.elapsed()
     }
 
     #[test]

@@ -1,15 +1,15 @@
 //! One world at a time, as a simulation: for those that are large, or have Golly's other edges.
 
-use super::bank::Bank;
+use super::stepper::BatchStepper;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::rule::Rule;
 use crate::simulation::Simulation;
 use crate::state::Cycle;
 
-pub struct LoneBank(pub Simulation);
+pub struct SingleStepper(pub Simulation);
 
-impl Bank for LoneBank {
+impl BatchStepper for SingleStepper {
     fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()> {
         if self.0.rule() != rules[0] {
             self.0.set_rule(rules[0])?;
@@ -26,7 +26,7 @@ impl Bank for LoneBank {
         Ok(())
     }
 
-    fn find_cycles(&mut self, most_generations: u64) -> Result<Vec<Option<Cycle>>> {
-        Ok(vec![self.0.advance_until_stable(most_generations)?])
+    fn find_cycles(&mut self, max_generations: u64) -> Result<Vec<Option<Cycle>>> {
+        Ok(vec![self.0.advance_until_stable(max_generations)?])
     }
 }

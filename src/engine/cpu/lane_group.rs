@@ -9,7 +9,7 @@ use fearless_simd::{dispatch, u32x16};
 
 use super::engine::CpuOptions;
 use super::kernels::{CpuKernel, three_input};
-use super::scratch::{Feed, Line, SCRATCH_WORDS, Sheet};
+use super::scratch::{AlignedRow, ColumnKernel, SCRATCH_WORDS, TileLayout};
 use super::simd::{SimdLevel, Vector};
 use crate::error::Result;
 use crate::grid::{PlainEdges, Tiling};
@@ -17,17 +17,17 @@ use crate::rule::{NeighbourCounts, Rule};
 
 pub const LANES: usize = SCRATCH_WORDS;
 
-pub struct PackKernel {
+pub struct LaneKernel {
     simd: SimdLevel,
     rules: LaneRules,
 }
 
 enum LaneRules {
     Shared(CpuKernel),
-    LifeLike(Box<[[Line; 4]; 5]>),
+    LifeLike(Box<[[AlignedRow; 4]; 5]>),
 }
 
-impl PackKernel {
+impl LaneKernel {
     pub fn shared(rule: &Rule, options: &CpuOptions) -> Result<Self> {
         let simd = options.simd_level()?;
         let kernel = CpuKernel::new(rule, options.uses_three_input_gates(simd));
@@ -36,7 +36,7 @@ impl PackKernel {
 
     /// A rule for each of the first lanes.
     pub fn life_like(rules: &[NeighbourCounts], options: &CpuOptions) -> Result<Self> {
-        let mut masks: Box<[[Line; 4]; 5]> = Box::default();
+        let mut masks: Box<[[AlignedRow; 4]; 5]> = Box::default();
         for (lane, &counts) in rules.iter().enumerate() {
             let own = three_input::coefficients(counts);
             let pairs = masks.as_flattened_mut().iter_mut().zip(own.as_flattened());
@@ -55,19 +55,19 @@ struct Geometry {
 }
 
 #[derive(Clone)]
-pub struct Pack {
+pub struct LaneGroup {
     geometry: Geometry,
     /// Column after column of words, each with a row above and below it, and then a dead column.
-    cells: Vec<Line>,
-    next: Vec<Line>,
+    cells: Vec<AlignedRow>,
+    next: Vec<AlignedRow>,
 }
 
-impl Pack {
+impl LaneGroup {
     /// Room for 16 grids, or for one that is folded.
     pub fn new(tiling: Tiling, is_folded: bool) -> Self {
         let bands = if is_folded { LANES } else { 1 };
         let rows = (tiling.size.height() as usize).div_ceil(bands).next_multiple_of(2);
-        let cells = vec![Line::default(); (tiling.size.row_words() + 1) * (rows + 2)];
+        let cells = vec![AlignedRow::default(); (tiling.size.row_words() + 1) * (rows + 2)];
         Self { geometry: Geometry { tiling, is_folded, rows }, next: cells.clone(), cells }
     }
 
@@ -103,7 +103,7 @@ impl Pack {
     }
 
     /// A bit for each grid that is the same in both.
-    pub fn matches(&self, other: &Self, kernel: &PackKernel) -> u16 {
+    pub fn matches(&self, other: &Self, kernel: &LaneKernel) -> u16 {
         let Geometry { tiling, is_folded, rows } = self.geometry;
         let height = tiling.size.height();
         let differences = dispatch!(kernel.simd.level, simd => {
@@ -122,7 +122,7 @@ impl Pack {
         if is_folded { u16::from(lanes == u16::MAX) } else { lanes }
     }
 
-    pub fn step(&mut self, kernel: &PackKernel, generations: u64) {
+    pub fn step(&mut self, kernel: &LaneKernel, generations: u64) {
         let fills_words = self.geometry.tiling.size.width().is_multiple_of(32);
         dispatch!(kernel.simd.level, simd => {
             for _ in 0..generations {
@@ -148,7 +148,7 @@ impl Pack {
         };
         let load = {
             #[inline(always)]
-            |line: &Line| u32x16::from_slice(simd, &line.0)
+            |line: &AlignedRow| u32x16::from_slice(simd, &line.0)
         };
         let last_lane = (height - 1) as usize / rows;
         let last_row = (height - 1) as usize % rows + 1;
@@ -175,10 +175,10 @@ impl Pack {
         let lanes = Vector::<S>::LEN;
         for first_lane in (0..LANES).step_by(lanes) {
             let Self { geometry, cells, next } = self;
-            let mut sheet =
-                PackSheet::<FILLS_WORDS> { geometry: *geometry, cells, next, first_lane };
+            let mut arranged =
+                LaneGroupLayout::<FILLS_WORDS> { geometry: *geometry, cells, next, first_lane };
             match rules {
-                LaneRules::Shared(kernel) => kernel.step(simd, &mut sheet),
+                LaneRules::Shared(kernel) => kernel.step(simd, &mut arranged),
                 LaneRules::LifeLike(lines) => simd.vectorize(
                     #[inline(always)]
                     || {
@@ -188,7 +188,7 @@ impl Pack {
                         {
                             *mask = Vector::<S>::from_slice(simd, &line.0[first_lane..][..lanes]);
                         }
-                        three_input::totalistic_by_masks::<S, false>(simd, &masks, &mut sheet)
+                        three_input::totalistic_by_masks::<S, false>(simd, &masks, &mut arranged)
                     },
                 ),
             }
@@ -197,16 +197,16 @@ impl Pack {
 }
 
 /// One vector's worth of lanes. Unlike a tile's, its cells do not drift.
-struct PackSheet<'a, const FILLS_WORDS: bool> {
+struct LaneGroupLayout<'a, const FILLS_WORDS: bool> {
     geometry: Geometry,
-    cells: &'a [Line],
-    next: &'a mut [Line],
+    cells: &'a [AlignedRow],
+    next: &'a mut [AlignedRow],
     first_lane: usize,
 }
 
-impl<const FILLS_WORDS: bool> Sheet for PackSheet<'_, FILLS_WORDS> {
+impl<const FILLS_WORDS: bool> TileLayout for LaneGroupLayout<'_, FILLS_WORDS> {
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl ColumnKernel<S>) {
         let Geometry { tiling: Tiling { size, edges }, rows, .. } = self.geometry;
         let lanes = Vector::<S>::LEN;
         let first_lane = self.first_lane.min(LANES - lanes);
@@ -227,10 +227,12 @@ impl<const FILLS_WORDS: bool> Sheet for PackSheet<'_, FILLS_WORDS> {
             let kept = if is_last && !FILLS_WORDS { size.last_word_mask() } else { u32::MAX };
             let load = {
                 #[inline(always)]
-                |lines: [&Line; 3]| {
+                |lines: [&AlignedRow; 3]| {
                     let part = {
                         #[inline(always)]
-                        |line: &Line| Vector::<S>::from_slice(simd, &line.0[first_lane..][..lanes])
+                        |line: &AlignedRow| {
+                            Vector::<S>::from_slice(simd, &line.0[first_lane..][..lanes])
+                        }
                     };
                     let after = part(lines[2]);
                     let mut centre = part(lines[1]);

@@ -9,14 +9,14 @@ use std::array;
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{Border, Feed, Line, Row, SCRATCH_WORDS, Sheet};
+use super::scratch::{AlignedRow, Border, ColumnKernel, Row, SCRATCH_WORDS, TileLayout};
 use super::simd::Vector;
 
 const STRIPES: usize = 8;
 /// A stripe is free once its own successor is written, except the first two, which the last two need.
 const SPARES: usize = 3;
 const ROW_BYTES: usize = size_of::<Row>();
-/// A sheet's rows are a multiple of this: eight layers, each of whole pairs.
+/// The tile's rows are a multiple of this: eight layers, each of whole pairs.
 pub const ROW_MULTIPLE: usize = 2 * STRIPES;
 
 /// Whether dealing a tile out and collecting it again is repaid. Short layers and passes lose.
@@ -24,14 +24,14 @@ pub fn is_worthwhile(rows: usize, generations: u32) -> bool {
     cfg!(target_endian = "little") && rows >= 256 && generations >= 8
 }
 
-pub struct StripedSheet<'a> {
+pub struct StripedLayout<'a> {
     /// The stripes, and then the spares. Each has a row to spare, for loads that start a byte late.
     stripes: [&'a mut [u8]; STRIPES + SPARES],
     layer_rows: usize,
     words: usize,
 }
 
-impl<'a> StripedSheet<'a> {
+impl<'a> StripedLayout<'a> {
     /// The room that a tile of `rows` needs.
     pub const fn lines_for(rows: usize) -> usize {
         (rows / STRIPES + 1) * (STRIPES + SPARES)
@@ -39,7 +39,7 @@ impl<'a> StripedSheet<'a> {
 
     /// Takes the first `words` words of `rows`, whose number is a multiple of [`ROW_MULTIPLE`].
     #[inline(always)]
-    pub fn deal<S: Simd>(simd: S, rows: &[Row], words: usize, room: &'a mut [Line]) -> Self {
+    pub fn deal<S: Simd>(simd: S, rows: &[Row], words: usize, room: &'a mut [AlignedRow]) -> Self {
         let lanes = Vector::<S>::LEN;
         let layer_rows = rows.len() / STRIPES;
         let mut room = room.chunks_exact_mut(layer_rows + 1).map(bytemuck::cast_slice_mut);
@@ -106,9 +106,9 @@ impl<'a> StripedSheet<'a> {
     }
 }
 
-impl Sheet for StripedSheet<'_> {
+impl TileLayout for StripedLayout<'_> {
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl ColumnKernel<S>) {
         const PAIR_BYTES: usize = 2 * ROW_BYTES;
         let (stripes, spares) = self.stripes.split_at_mut(STRIPES);
         for stripe in 0..STRIPES {
@@ -164,7 +164,7 @@ impl Sheet for StripedSheet<'_> {
     }
 }
 
-impl Border for StripedSheet<'_> {
+impl Border for StripedLayout<'_> {
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
         let layer = y / self.layer_rows;

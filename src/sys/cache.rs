@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
 /// The last few values that were made, for any thread to use again.
-pub struct Recent<K, V> {
+pub struct Cache<K, V> {
     /// Oldest first, and never more than `capacity`.
     entries: Mutex<VecDeque<(K, V)>>,
     capacity: usize,
 }
 
-impl<K: PartialEq + Clone, V: Clone> Recent<K, V> {
+impl<K: PartialEq + Clone, V: Clone> Cache<K, V> {
     pub const fn new(capacity: usize) -> Self {
         Self { entries: Mutex::new(VecDeque::new()), capacity }
     }
@@ -37,7 +37,7 @@ mod tests {
 
     #[test]
     fn values_are_kept_until_there_are_too_many_and_failures_are_not() {
-        let cache: Recent<u8, u8> = Recent::new(2);
+        let cache: Cache<u8, u8> = Cache::new(2);
         assert_eq!(cache.get_or_make(&1, || Err("failed")), Err("failed"));
         let get = |key, fresh| cache.get_or_make(&key, || Ok::<_, ()>(fresh)).unwrap();
         assert_eq!(

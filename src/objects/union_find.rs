@@ -1,11 +1,11 @@
 //! Numbered things that are joined into sets.
 
-pub struct Unions {
+pub struct UnionFind {
     /// Each leads to the lowest number of its set.
     parents: Vec<u32>,
 }
 
-impl Unions {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
         Self { parents: (0..count as u32).collect() }
     }

@@ -5,7 +5,7 @@ use crate::rule::Rule;
 use crate::state::Cycle;
 
 /// Worlds are numbered as they were loaded. Cells are packed as in a [`Grid`](crate::Grid).
-pub trait Bank {
+pub trait BatchStepper {
     /// Starts afresh, with a world for each rule. `cells` has them one after another.
     fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()>;
 
@@ -14,7 +14,7 @@ pub trait Bank {
 
     fn read(&mut self, world: usize, cells: &mut [u32]) -> Result<()>;
 
-    /// Each world's cycle, if its first repeat is within `most_generations`. The cells are left
+    /// Each world's cycle, if its first repeat is within `max_generations`. The cells are left
     /// at any generation.
-    fn find_cycles(&mut self, most_generations: u64) -> Result<Vec<Option<Cycle>>>;
+    fn find_cycles(&mut self, max_generations: u64) -> Result<Vec<Option<Cycle>>>;
 }

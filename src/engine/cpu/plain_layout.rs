@@ -2,18 +2,18 @@
 
 use fearless_simd::prelude::*;
 
-use super::scratch::{Border, Feed, Row, SCRATCH_WORDS, Sheet};
+use super::scratch::{Border, ColumnKernel, Row, SCRATCH_WORDS, TileLayout};
 use super::simd::Vector;
 
 /// Cells in reading order.
-pub struct PlainSheet<'a> {
+pub struct PlainLayout<'a> {
     /// An even number of rows, and a spare one for the last row's neighbouring word.
     pub rows: &'a mut [Row],
     /// How many words of each row are in use.
     pub words: usize,
 }
 
-impl PlainSheet<'_> {
+impl PlainLayout<'_> {
     /// Makes the two rows after the first `height` the same as the first two.
     #[inline(always)]
     pub fn wrap_rows(&mut self, height: usize) {
@@ -28,9 +28,9 @@ impl PlainSheet<'_> {
     }
 }
 
-impl Sheet for PlainSheet<'_> {
+impl TileLayout for PlainLayout<'_> {
     #[inline(always)]
-    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl Feed<S>) {
+    fn sweep<S: Simd>(&mut self, simd: S, mut feed: impl ColumnKernel<S>) {
         let lanes = Vector::<S>::LEN;
         let load = {
             #[inline(always)]
@@ -54,7 +54,7 @@ impl Sheet for PlainSheet<'_> {
     }
 }
 
-impl Border for PlainSheet<'_> {
+impl Border for PlainLayout<'_> {
     #[inline(always)]
     fn clear_row(&mut self, y: usize) {
         if let Some(row) = self.rows.get_mut(y) {
