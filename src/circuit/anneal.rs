@@ -5,7 +5,7 @@
 //! but they keep changing what the signals are, until some are no longer needed.
 
 use super::goal::{Operand, WantedSignal};
-use super::logic::Logic;
+use super::graph::Logic;
 use super::netlist::{
     FIRST_INSTRUCTION, Instruction, LONGEST_DELAY, Netlist, Opcode, Signal, Wire, read,
 };

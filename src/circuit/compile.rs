@@ -1,8 +1,17 @@
 //! From a rule to a circuit that has been proved equal to it.
+//!
+//! Life's netlists are written out here. They are the best of about a hundred walks of 150,000 steps
+//! each, which is far more searching than a run can wait for.
 
-use super::graph::Circuit;
-use super::logic::Logic;
-use super::{refine, search};
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::anneal::{anneal, weight};
+use super::graph::{Circuit, Gate, Logic, Node};
+use super::netlist::{Instruction, Netlist, Opcode, Wire};
+use super::search;
+use super::truth::Truth;
 use crate::error::{Error, Result};
 use crate::note::Remedy;
 use crate::rule::{ENTRIES, Rule};
@@ -18,9 +27,8 @@ pub fn compile(rule: &Rule) -> Result<Circuit> {
 
 /// Searches for up to a second more, for a circuit whose every gate is one instruction of `logic`.
 pub fn compile_for(rule: &Rule, logic: Logic) -> Result<Circuit> {
-    COMPILED.get_or_make(&(*rule, Some(logic)), || {
-        proved(refine::refined(rule, compile(rule)?, logic), rule)
-    })
+    COMPILED
+        .get_or_make(&(*rule, Some(logic)), || proved(refined(rule, compile(rule)?, logic), rule))
 }
 
 impl Rule {
@@ -39,6 +47,135 @@ fn proved(circuit: Circuit, rule: &Rule) -> Result<Circuit> {
         ))
         .with_remedy(Remedy::TableKernel)),
     }
+}
+
+const WEST: Wire = Wire::to(0);
+const CENTRE: Wire = Wire::to(1);
+const EAST: Wire = Wire::to(2);
+
+/// Thirteen of AMD's instructions, one of them a NOT, and five registers.
+pub fn fused_life() -> Netlist {
+    let mut netlist = Netlist::of_cells();
+    let mut make =
+        |operation: Opcode, inputs: &[Wire]| netlist.push(Instruction::new(operation, inputs));
+    // The newest row's three cells total `ones + 2 twos`.
+    let ones = make(Opcode::Xor3, &[WEST, CENTRE, EAST]);
+    let pair = make(Opcode::And, &[CENTRE, EAST]);
+    let twos = make(Opcode::AndOr, &[!ones, WEST, pair]);
+    let alive = CENTRE.ago(1);
+    let odd = make(Opcode::Xor3, &[ones, ones.ago(1), ones.ago(2)]);
+    // These have no simple meaning. Together they say that the total is neither 3 nor 4, except
+    // where the last two steps make that not matter.
+    let a = make(Opcode::AndOr, &[alive, ones.ago(1), odd]);
+    let b = make(Opcode::Xor3, &[twos.ago(1), a, twos]);
+    let c = make(Opcode::And, &[ones.ago(2), ones]);
+    let d = make(Opcode::AndOr, &[twos.ago(2), c, b]);
+    let e = make(Opcode::Xor3, &[d, c, twos.ago(2)]);
+    let dies = make(Opcode::AndOr, &[b, twos, e]);
+    let possible = make(Opcode::Or3, &[dies, odd, alive]);
+    netlist.output = make(Opcode::Xor, &[dies, possible]);
+    netlist
+}
+
+/// Seventeen two-input gates, and six registers.
+pub fn two_input_life() -> Netlist {
+    let mut netlist = Netlist::of_cells();
+    let mut make =
+        |operation: Opcode, inputs: [Wire; 2]| netlist.push(Instruction::new(operation, &inputs));
+    let one_side = make(Opcode::Xor, [WEST, EAST]);
+    let both_sides = make(Opcode::And, [WEST, !one_side]);
+    let ones = make(Opcode::Xor, [one_side, CENTRE]);
+    let centre_and_side = make(Opcode::And, [one_side, CENTRE]);
+    let twos = make(Opcode::Or, [centre_and_side, both_sides]);
+    let odd_in_two_rows = make(Opcode::Xor, [ones.ago(1), ones]);
+    let odd = make(Opcode::Xor, [ones, odd_in_two_rows.ago(1)]);
+    let odd_or_alive = make(Opcode::Or, [odd, CENTRE.ago(1)]);
+    // The rest say that the total is 3 or 4, wherever that matters.
+    let a = make(Opcode::Xor, [twos, !twos.ago(2)]);
+    let b = make(Opcode::And, [!both_sides.ago(1), !a]);
+    let c = make(Opcode::And, [!twos.ago(2), a]);
+    let d = make(Opcode::Xor, [b, c]);
+    let e = make(Opcode::And, [odd_or_alive, d]);
+    let f = make(Opcode::Or, [odd_in_two_rows, odd_in_two_rows.ago(1)]);
+    let g = make(Opcode::Xor, [f, !twos.ago(1)]);
+    let h = make(Opcode::Xor, [a, !g]);
+    netlist.output = make(Opcode::And, [e, h]);
+    netlist
+}
+
+/// The effort is a fixed count of walks and steps, so the result does not depend on the machine.
+const STEPS: u32 = 12_000;
+/// Three-input gates come from merging a walk's two-input ones. That beats the first search only on
+/// tables with some structure: not on an adder, which is smaller than this, nor on noise.
+const WORTH_MERGING: Range<usize> = 14..50;
+
+/// A circuit with one gate for each of `logic`'s instructions, from the rule's `first` circuit.
+pub fn refined(rule: &Rule, first: Circuit, logic: Logic) -> Circuit {
+    if *rule == Rule::life() {
+        return match logic {
+            Logic::ThreeInput => first,
+            Logic::TwoInput => two_input_life().to_circuit(logic),
+            Logic::Fused => fused_life().to_circuit(logic),
+        };
+    }
+    if logic == Logic::ThreeInput && !WORTH_MERGING.contains(&first.gates()) {
+        return first;
+    }
+    let start = Netlist::spelling(&first);
+    // A small netlist's steps are quicker, and its walks differ more in where they end.
+    let count: u64 = if first.gates() < WORTH_MERGING.end { 12 } else { 4 };
+    let walks: Vec<Netlist> =
+        (0..count).into_par_iter().map(|seed| anneal(&start, logic, STEPS, seed)).collect();
+    if logic == Logic::ThreeInput {
+        let circuits = walks.iter().map(|netlist| merged(&netlist.to_circuit(logic)));
+        let weight = |circuit: &Circuit| 2 * circuit.gates() + circuit.delays();
+        return circuits.fold(first, |best, other| std::cmp::min_by_key(best, other, weight));
+    }
+    walks.iter().min_by_key(|netlist| weight(netlist, logic)).unwrap_or(&start).to_circuit(logic)
+}
+
+/// The same circuit, in which no gate can be absorbed by its only reader.
+pub fn merged(circuit: &Circuit) -> Circuit {
+    let mut circuit = circuit.clone();
+    while let Some((number, node)) = next_merger(&circuit.nodes) {
+        circuit.nodes[number] = node;
+        circuit = Circuit::needed_for(&circuit.nodes, circuit.nodes.len() - 1);
+    }
+    circuit
+}
+
+/// The number of a gate that can absorb one of its operands, and what it then becomes.
+fn next_merger(nodes: &[Node]) -> Option<(usize, Node)> {
+    (0..nodes.len()).find_map(|inner| {
+        let mut readers =
+            (inner..nodes.len()).filter(|&later| nodes[later].operands().contains(&inner));
+        let outer = readers.next().filter(|_| readers.next().is_none())?;
+        let (Node::Gate(inner_gate, inner_operands), Node::Gate(outer_gate, outer_operands)) =
+            (nodes[inner], nodes[outer])
+        else {
+            return None;
+        };
+        let mut leaves: Vec<usize> = [inner_operands, outer_operands].concat();
+        leaves.retain(|&leaf| leaf != inner);
+        leaves.sort_unstable();
+        leaves.dedup();
+        if leaves.len() > 3 {
+            return None;
+        }
+        let leaves = [0, 1, 2].map(|place| leaves[place.min(leaves.len() - 1)]);
+        let of_leaf = |leaf: usize| {
+            Truth::cell(4 >> leaves.iter().take_while(|&&other| other != leaf).count())
+        };
+        let of_operand = |operand: usize| {
+            if operand == inner {
+                Truth::of_gate(inner_gate, inner_operands.map(of_leaf))
+            } else {
+                of_leaf(operand)
+            }
+        };
+        let table = Truth::of_gate(outer_gate, outer_operands.map(of_operand));
+        Some((outer, Node::Gate(Gate(table.0[0] as u8), leaves)))
+    })
 }
 
 #[cfg(test)]

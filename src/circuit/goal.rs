@@ -1,6 +1,6 @@
 //! Finding instructions that make a wanted signal out of those that exist.
 
-use super::logic::Logic;
+use super::graph::Logic;
 use super::netlist::{Instruction, Opcode, Wire};
 use super::rng::SeededRng;
 use super::truth::Truth;

@@ -6,22 +6,13 @@
 
 mod anneal;
 mod compile;
-pub mod gate;
 mod goal;
-mod graph;
-mod known;
-mod logic;
-mod merge;
+pub mod graph;
 mod netlist;
-mod network;
-mod refine;
 mod rng;
 mod search;
-mod seeds;
 mod truth;
 
 pub use compile::{compile, compile_for};
-pub use gate::Gate;
-pub use graph::{Circuit, Node};
-pub use logic::Logic;
-pub use seeds::life;
+pub use graph::{Circuit, Gate, Logic, Node};
+pub use search::life;

@@ -3,9 +3,7 @@
 use std::ops::Not;
 use std::sync::LazyLock;
 
-use super::gate::{Formula, Gate};
-use super::graph::{Circuit, Node};
-use super::logic::Logic;
+use super::graph::{Circuit, Formula, Gate, Logic, Node};
 use super::truth::Truth;
 
 /// The newest row's cells, which are the first signals of every netlist, with their index bits.

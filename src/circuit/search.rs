@@ -8,10 +8,7 @@
 
 use rayon::prelude::*;
 
-use super::gate::Gate;
-use super::graph::{Circuit, Node};
-use super::network::{CELLS, Network};
-use super::seeds::{self, Seed};
+use super::graph::{Circuit, Gate, Node};
 use super::truth::Truth;
 use crate::grid::threefry::threefry;
 use crate::rule::{ENTRIES, Rule};
@@ -20,16 +17,11 @@ type MakeSeed = fn() -> Seed;
 
 pub fn smallest(rule: &Rule) -> Circuit {
     let plan: &[(MakeSeed, u32)] = if *rule == Rule::life() {
-        &[(seeds::sum_of_eight, 1)]
+        &[(sum_of_eight, 1)]
     } else if rule.counts().is_some() {
-        &[(seeds::sum_of_eight, 40), (seeds::sum_of_nine, 40)]
+        &[(sum_of_eight, 40), (sum_of_nine, 40)]
     } else {
-        &[
-            (seeds::sum_of_eight, 3),
-            (seeds::sum_of_nine, 2),
-            (seeds::mirrored, 4),
-            (seeds::plain, 6),
-        ]
+        &[(sum_of_eight, 3), (sum_of_nine, 2), (mirrored, 4), (plain, 6)]
     };
     let tries: Vec<(MakeSeed, u32)> = plan
         .iter()
@@ -37,7 +29,7 @@ pub fn smallest(rule: &Rule) -> Circuit {
         .collect();
     let circuits: Vec<Circuit> =
         tries.par_iter().map(|&(seed, order)| attempt(rule, seed(), order)).collect();
-    circuits.into_iter().min_by_key(cost).unwrap_or_else(|| attempt(rule, seeds::plain(), 0))
+    circuits.into_iter().min_by_key(cost).unwrap_or_else(|| attempt(rule, plain(), 0))
 }
 
 /// Fewest gates first, then fewest two-input operations, then fewest registers.
@@ -163,4 +155,148 @@ fn sample(target: Truth, care: Truth) -> Vec<u16> {
     let scattered = (0..ENTRIES).map(|step| step.wrapping_mul(197) % ENTRIES);
     let of = |part: Truth| scattered.clone().filter(move |&index| part.get(index)).take(quota);
     of(care & target).chain(of(care & !target)).collect()
+}
+
+#[derive(Clone)]
+pub struct Network {
+    nodes: Vec<Node>,
+    truths: Vec<Truth>,
+    /// How many rows back each signal looks.
+    ages: Vec<u8>,
+}
+
+/// The signals of the nine cells, as `[top, middle, bottom]` rows of `[west, centre, east]`.
+pub const CELLS: [[usize; 3]; 3] = [[2, 5, 8], [1, 4, 7], [0, 3, 6]];
+
+impl Network {
+    /// The nine cells and nothing else.
+    pub fn new() -> Self {
+        let mut network = Self { nodes: Vec::new(), truths: Vec::new(), ages: Vec::new() };
+        for (node, cell) in [(Node::West, 4), (Node::Centre, 2), (Node::East, 1)] {
+            network.push(node, Truth::cell(cell));
+        }
+        network
+    }
+
+    pub fn truths(&self) -> &[Truth] {
+        &self.truths
+    }
+
+    /// The signal for a gate, which is added unless an equal signal exists.
+    pub fn gate(&mut self, gate: Gate, operands: [usize; 3]) -> usize {
+        let truth = Truth::of_gate(gate, operands.map(|operand| self.truths[operand]));
+        self.find(truth).unwrap_or_else(|| self.push(Node::Gate(gate, operands), truth))
+    }
+
+    /// The signal that `signal` was `rows` rows ago. It must not look that far up already.
+    pub fn delayed(&self, signal: usize, rows: usize) -> usize {
+        debug_assert!(rows == 0 || self.nodes[signal + rows] == Node::Delay(signal + rows - 1));
+        signal + rows
+    }
+
+    fn find(&self, truth: Truth) -> Option<usize> {
+        self.truths.iter().position(|&known| known == truth)
+    }
+
+    /// Adds a node, followed by its delayed copies, which come free.
+    fn push(&mut self, node: Node, truth: Truth) -> usize {
+        let signal = self.nodes.len();
+        let age = match node {
+            Node::Delay(source) => self.ages[source] + 1,
+            Node::Gate(_, operands) => {
+                operands.iter().fold(0, |age, &operand| self.ages[operand].max(age))
+            }
+            _ => 0,
+        };
+        self.ages.push(age);
+        self.nodes.push(node);
+        self.truths.push(truth);
+        if age < 2 {
+            self.push(Node::Delay(signal), truth.delayed());
+        }
+        signal
+    }
+
+    /// The circuit for `output`, without the nodes that it does not use.
+    pub fn finish(&self, output: usize) -> Circuit {
+        Circuit::needed_for(&self.nodes, output)
+    }
+}
+
+/// A network, and the signals on which to split a table before turning to single cells.
+pub struct Seed {
+    pub network: Network,
+    pub splits: Vec<usize>,
+}
+
+/// The last four gates of Life, in order. An exhaustive search of four-gate networks found them,
+/// and none needs fewer two-input operations.
+pub mod life {
+    use crate::circuit::graph::Gate;
+
+    /// Of (carry, twos above, twos below): exactly one is set.
+    pub const ONE_PAIR: Gate = Gate::EXACTLY_ONE;
+    /// Of (ones below, ones so far, centre): one of the two is set, or neither and the centre is.
+    pub const ODD_OR_ALIVE: Gate = Gate(0x3e);
+    /// Of (centre, twos above, twos below): only the centre is set.
+    pub const ALIVE_WITHOUT_PAIRS: Gate = Gate(0x10);
+    /// Of the three gates above.
+    pub const OUTPUT: Gate = Gate(0xc2);
+}
+
+const CENTRE: usize = CELLS[1][1];
+
+/// Only the cells.
+pub fn plain() -> Seed {
+    Seed { network: Network::new(), splits: Vec::new() }
+}
+
+/// The two bits of the newest row's sum.
+fn row_sum(network: &mut Network) -> [usize; 2] {
+    [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, CELLS[2]))
+}
+
+/// An adder over all nine cells: the total is `ones + 2 (carry + twos) + 4 fours`.
+pub fn sum_of_nine() -> Seed {
+    let mut network = Network::new();
+    let columns = row_sum(&mut network).map(|bit| [0, 1, 2].map(|rows| network.delayed(bit, rows)));
+    let [[ones, carry], [twos, fours]] =
+        columns.map(|column| [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, column)));
+    Seed { network, splits: vec![fours, twos, carry, ones, CENTRE] }
+}
+
+/// An adder over the eight neighbours, and Life itself, since many rules are close to it.
+pub fn sum_of_eight() -> Seed {
+    let mut network = Network::new();
+    let [ones_below, twos_below] = row_sum(&mut network);
+    let twos_above = network.delayed(twos_below, 2);
+    // Adding the middle row while it is still the newest saves a register.
+    let [west, _, east] = CELLS[2];
+    let addends = [west, east, network.delayed(ones_below, 1)];
+    let [ones, carry] = [Gate::PARITY, Gate::MAJORITY].map(|gate| {
+        let early = network.gate(gate, addends);
+        network.delayed(early, 1)
+    });
+    let pairs = [carry, twos_above, twos_below];
+    let tests = [
+        network.gate(life::ONE_PAIR, pairs),
+        network.gate(life::ODD_OR_ALIVE, [ones_below, ones, CENTRE]),
+        network.gate(life::ALIVE_WITHOUT_PAIRS, [CENTRE, twos_above, twos_below]),
+    ];
+    let life = network.gate(life::OUTPUT, tests);
+    let [twos, fours] = [Gate::PARITY, Gate::MAJORITY].map(|gate| network.gate(gate, pairs));
+    Seed { network, splits: vec![life, fours, twos, ones, ones_below, CENTRE] }
+}
+
+/// Signals that a left-right mirror leaves alone, which nearly halve a table with that symmetry:
+/// whether each row is lopsided, and whether two lopsided rows lean the same way.
+pub fn mirrored() -> Seed {
+    let mut network = Network::new();
+    let [[top, ..], [middle, ..], [bottom, _, east]] = CELLS;
+    let lopsided = network.gate(Gate::DIFFERENT, [bottom, east, east]);
+    for other in [middle, top] {
+        network.gate(Gate::DIFFERENT, [bottom, other, other]);
+    }
+    let splits = [0, 1, 2].map(|rows| network.delayed(lopsided, rows)).to_vec();
+    Seed { network, splits }
 }

@@ -1,11 +1,12 @@
-//! Rectangles of any world, as a screen shows them: on a torus they may cross the seams.
+//! Rectangles of any world, which on a torus may cross the seams, and cells taken out of them.
 
 use std::ops::Range;
 
 use crate::engine::EngineOptions;
 use crate::error::{Error, Result};
+use crate::format::Pattern;
 use crate::grid::{
-    Edges, Grid, Piece, Point, Rectangle, Region, Size, Soup, Space, Topology, bits,
+    Edges, Grid, Piece, Point, Rectangle, Region, Size, Soup, Space, Topology, Transform, bits,
 };
 use crate::quadtree::{PlaneCells, Tree};
 use crate::rule::Rule;
@@ -170,4 +171,57 @@ fn shortest_arc(is_occupied: &[bool]) -> Option<Range<usize>> {
     // Things that are far apart on the board stay as they appear, unless that is much longer, or cuts one.
     let cuts = is_occupied.len() - plain.len() < INFLUENCE;
     wrapped.min_by_key(Range::len).filter(|arc| cuts || 2 * arc.len() < plain.len()).or(Some(plain))
+}
+
+/// Anything larger is for opening, not pasting.
+const MAX_CELLS: u64 = 1 << 26;
+
+#[derive(Clone)]
+pub struct Clipping {
+    /// The true cells, under any rule.
+    pub cells: Grid,
+    /// Whether they were surrounded by live cells.
+    pub live_background: bool,
+}
+
+fn check_area(cells: f64) -> Result<()> {
+    if cells > MAX_CELLS as f64 {
+        return Err(Error::pattern("the pattern is too large to paste; open its file instead"));
+    }
+    Ok(())
+}
+
+impl Clipping {
+    pub fn of_pattern(pattern: &Pattern) -> Result<Self> {
+        let bounds =
+            pattern.bounds().ok_or_else(|| Error::pattern("the pattern has no live cells"))?;
+        check_area(bounds.area())?;
+        let rule = pattern.rule().ok().flatten().unwrap_or_else(Rule::life);
+        Ok(Self { cells: pattern.cells()?, live_background: pattern.is_inverted_under(&rule) })
+    }
+
+    pub fn of_area(world: &mut World, area: Rectangle) -> Result<Self> {
+        check_area(area.area())?;
+        Ok(Self { cells: read(world, area)?, live_background: world.has_live_background() })
+    }
+
+    pub fn transformed(&self, transform: Transform) -> Result<Self> {
+        Ok(Self { cells: self.cells.transformed(transform)?, ..*self })
+    }
+
+    /// Its next generation alone on the plane, and how far the top left corner has moved.
+    pub fn advanced(&self, rule: Rule) -> Result<(Self, Point)> {
+        let cells = PlaneCells::of_grid(
+            &mut &self.cells,
+            Point::default(),
+            self.live_background,
+            &Budget::default(),
+        )?;
+        let mut plane = plane_of(cells, rule, 0)?;
+        plane.advance(1)?;
+        let area = plane
+            .bounds()?
+            .ok_or_else(|| Error::pattern("the pattern dies in the next generation"))?;
+        Ok((Self::of_area(&mut plane, area)?, area.start))
+    }
 }

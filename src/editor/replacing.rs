@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::areas;
-use super::history::{Context, Drawing, History, LARGEST_UNDONE, OwnFile, ResetPoint, Undo};
-use super::moment::WorldCopy;
-use super::shelf::ReplacedDrawing;
+use super::history::{
+    Context, Drawing, History, LARGEST_UNDONE, OwnFile, ReplacedDrawing, ResetPoint, Undo,
+};
 use super::state::Editor;
-use super::timeline::Timeline;
+use super::timeline::{Timeline, WorldCopy};
 use crate::error::{Error, Result};
 use crate::format::{Pattern, Provenance};
 use crate::grid::{Edges, Point, Rectangle, Soup, Space, Topology};

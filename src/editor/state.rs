@@ -1,22 +1,24 @@
-//! The editor's state, and undoing and redoing.
+//! The editor's state: undoing and redoing, going back over the generations, and saving.
 
-use std::time::Duration;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
 use super::areas;
 use super::history::{
-    Context, Direction, History, LARGEST_COPIED, LARGEST_UNDONE, ResetPoint, Savepoint, Undo,
+    Context, Direction, Drawing, History, LARGEST_COPIED, LARGEST_UNDONE, OwnFile, ReplacedDrawing,
+    ResetPoint, Savepoint, Undo,
 };
-use super::moment::WorldCopy;
-use super::shelf::ReplacedDrawing;
-use super::timeline::Timeline;
+use super::timeline::{LARGEST_RECORDED, Reach, Timeline, WorldCopy};
 use crate::engine::EngineOptions;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::format::{Format, WriteOptions};
 use crate::grid::{Grid, Point, Rectangle, Size, Space};
 use crate::rule::Rule;
 use crate::start::Start;
 use crate::state::Contents;
+use crate::sys::text;
 use crate::world::World;
 
 /// Every change that goes through the editor can be undone, within a budget of memory.
@@ -246,6 +248,182 @@ impl Editor {
         self.world.state_mut().provenance = moment.provenance.clone();
         self.replacements += 1;
         self.gesture = None;
+        Ok(())
+    }
+}
+
+/// A step back runs for about this long,
+const REPLAY: Duration = Duration::from_millis(30);
+/// unless that would mean spending more than one part in this many on copying.
+const STEPPING_PER_COPYING: u32 = 10;
+
+impl Editor {
+    pub fn reach(&self) -> Reach {
+        self.context.timeline.reach(self.generation())
+    }
+
+    /// Has `step` advance the world by at most `generations`. It is given fewer if an edit was made on
+    /// the way, which is then made again.
+    pub fn advance(
+        &mut self,
+        generations: u64,
+        step: impl FnOnce(&mut World, u64) -> Result<()>,
+    ) -> Result<()> {
+        self.leave_generation()?;
+        let now = self.generation();
+        let change = self.context.timeline.changes_after(now).next().cloned();
+        let generations =
+            change.as_ref().map_or(generations, |change| generations.min(change.generation - now));
+        let before = self.world.effort().time;
+        step(self.world(), generations)?;
+        self.until_keyframe = self.until_keyframe.saturating_sub(self.world.effort().time - before);
+        self.context.timeline.extend_to(self.world.generation());
+        if let Some(change) = change.filter(|change| change.generation == self.generation()) {
+            return self.restore(&change);
+        }
+        if self.until_keyframe.is_zero() {
+            let copying = Instant::now();
+            if let Some(moment) = WorldCopy::copy(self.world(), LARGEST_RECORDED)? {
+                self.context.timeline.record_shortcut(moment);
+            }
+            self.until_keyframe = REPLAY.max(copying.elapsed() * STEPPING_PER_COPYING);
+        }
+        Ok(())
+    }
+
+    /// Gets nearer to a generation, past or future, in a fraction of a second.
+    pub fn approach(&mut self, generation: u64) -> Result<()> {
+        let now = self.generation();
+        let first = self.reach().first;
+        if generation < first {
+            let is_start = match &self.context.start {
+                ResetPoint::Here => true,
+                ResetPoint::Kept(start) => start.generation == first,
+                ResetPoint::Lost => false,
+            };
+            let first = text::grouped(first);
+            return Err(Error::argument(if is_start {
+                format!("this world starts at generation {first}")
+            } else {
+                format!("there was no room to keep the generations before {first}")
+            }));
+        }
+        self.leave_generation()?;
+        match self.context.timeline.at_or_before(generation).cloned() {
+            Some(moment) if generation < now || moment.generation > now => self.restore(&moment),
+            None if generation < now => {
+                Err(Error::memory("there is no room to keep earlier generations"))
+            }
+            _ => self.advance(generation - now, |world, most| world.advance_briefly(most)),
+        }
+    }
+
+    /// Goes to the latest edit, if that is within reach. What was drawn may since have died.
+    pub(super) fn go_to_drawing(&mut self) -> Result<()> {
+        let drawn_at = self.context.drawn_at;
+        if drawn_at == self.generation() {
+            return Ok(());
+        }
+        self.leave_generation()?;
+        let drawn = self.context.timeline.changes().find(|moment| moment.generation == drawn_at);
+        drawn.cloned().map_or(Ok(()), |drawn| self.restore(&drawn))
+    }
+
+    /// Records the world, if it has been changed in this generation.
+    fn leave_generation(&mut self) -> Result<()> {
+        self.gesture = None;
+        if self.context.timeline.is_current() {
+            return Ok(());
+        }
+        let is_start = matches!(self.context.start, ResetPoint::Here);
+        let moment =
+            WorldCopy::copy(self.world(), if is_start { u64::MAX } else { LARGEST_RECORDED })?;
+        if is_start {
+            self.context.start =
+                moment.clone().map(Box::new).map_or(ResetPoint::Lost, ResetPoint::Kept);
+        }
+        self.context.timeline.record_change(moment);
+        Ok(())
+    }
+}
+
+impl Editor {
+    pub fn file(&self) -> Option<&OwnFile> {
+        self.context.file.as_ref()
+    }
+
+    /// Whether the world holds drawing that has not been saved.
+    pub fn has_unsaved_drawing(&self) -> bool {
+        self.context.drawing != Drawing::Saved
+    }
+
+    /// The latest rule, if it is in no file and has no name.
+    pub fn unsaved_rule(&self) -> Option<Rule> {
+        self.made_rule.filter(|rule| !self.kept_rules.contains(rule))
+    }
+
+    /// Records that the world's rule is in a file.
+    pub fn mark_rule_kept(&mut self) {
+        self.kept_rules.insert(self.world.rule());
+    }
+
+    /// The latest work that was replaced without being saved.
+    pub fn replaced(&self) -> Option<&ReplacedDrawing> {
+        self.replaced_drawings.last()
+    }
+
+    pub fn replaced_count(&self) -> usize {
+        self.replaced_drawings.len()
+    }
+
+    /// Saves this generation.
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        self.world.save(path)?;
+        if self.context.drawn_at <= self.generation() {
+            self.context.drawing = Drawing::Saved;
+        }
+        if matches!(
+            WriteOptions::for_path(path)?.format,
+            Format::Rle | Format::Macrocell | Format::Snapshot
+        ) {
+            self.mark_rule_kept();
+        }
+        Ok(())
+    }
+
+    /// Saves this generation, and makes that the world's own file.
+    pub fn save_as(&mut self, path: &Path) -> Result<()> {
+        self.save(path)?;
+        self.context.file = Some(OwnFile { path: path.to_owned(), may_be_replaced: true });
+        // Undoing an edit keeps the file, and gives cells that are not the ones in it.
+        for Savepoint { context, moment, .. } in self.history.savepoints() {
+            if context.number == self.context.number {
+                context.file.clone_from(&self.context.file);
+                if context.drawing == Drawing::Saved {
+                    context.mark_unsaved(moment.generation);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes to the generation of the latest edit, and saves it.
+    pub fn save_drawing(&mut self, path: &Path) -> Result<()> {
+        self.go_to_drawing()?;
+        self.save(path)
+    }
+
+    /// Saves any rule, which need not be the world's.
+    pub fn save_rule(&mut self, rule: Rule, path: &Path) -> Result<()> {
+        ReplacedDrawing::of_rule(&rule)?.save(path)?;
+        self.kept_rules.insert(rule);
+        Ok(())
+    }
+
+    /// Saves what [`Self::replaced`] gives, and forgets it.
+    pub fn save_replaced(&mut self, path: &Path) -> Result<()> {
+        self.replaced_drawings.last_mut().map_or(Ok(()), |replaced| replaced.save(path))?;
+        self.replaced_drawings.pop();
         Ok(())
     }
 }

@@ -11,15 +11,13 @@ pub mod hardware;
 pub mod info;
 mod interface;
 mod local;
-mod machine;
 pub mod options;
 
 pub use chooser::{ProcessorChooser, WorkAhead, Workload};
 pub use create::create;
-pub use hardware::Hardware;
+pub use hardware::{CpuInfo, GpuInfo, Hardware};
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
 pub use interface::{Domain, Engine, FULL_PASS, next_stride};
 pub use local::{create as create_local, device};
-pub use machine::{CpuInfo, GpuInfo};
 pub use options::EngineOptions;
 pub(crate) use options::engine_setters;

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use super::stepper::BatchStepper;
 use crate::error::{Error, Result};
-use crate::gpu::resources::{READ_ONLY, READ_WRITE};
-use crate::gpu::shader::{constants, wgsl};
+use crate::gpu::resources::{READ_ONLY, READ_WRITE, constants, wgsl};
 use crate::gpu::{Gpu, Transfer};
 use crate::grid::{PlainEdges, Size, Tiling};
 use crate::rule::Rule;

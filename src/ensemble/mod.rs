@@ -4,7 +4,6 @@ mod breeding;
 mod gpu_stepper;
 mod lane_stepper;
 mod member;
-mod single_stepper;
 mod state;
 mod stepper;
 mod words;

@@ -1,7 +1,9 @@
-//! What steps some of an ensemble's worlds together.
+//! What steps some of an ensemble's worlds together, and the plainest way to do it.
 
 use crate::error::Result;
+use crate::grid::Grid;
 use crate::rule::Rule;
+use crate::simulation::Simulation;
 use crate::state::Cycle;
 
 /// Worlds are numbered as they were loaded. Cells are packed as in a [`Grid`](crate::Grid).
@@ -17,4 +19,28 @@ pub trait BatchStepper {
     /// Each world's cycle, if its first repeat is within `max_generations`. The cells are left
     /// at any generation.
     fn find_cycles(&mut self, max_generations: u64) -> Result<Vec<Option<Cycle>>>;
+}
+
+pub struct SingleStepper(pub Simulation);
+
+impl BatchStepper for SingleStepper {
+    fn load(&mut self, rules: &[Rule], cells: &[u32]) -> Result<()> {
+        if self.0.rule() != rules[0] {
+            self.0.set_rule(rules[0])?;
+        }
+        self.0.restore(&Grid::from_packed(self.0.size(), cells.to_vec())?, 0)
+    }
+
+    fn step(&mut self, generations: u64) -> Result<()> {
+        self.0.advance(generations)
+    }
+
+    fn read(&mut self, _: usize, cells: &mut [u32]) -> Result<()> {
+        cells.copy_from_slice(self.0.cells()?.as_packed());
+        Ok(())
+    }
+
+    fn find_cycles(&mut self, max_generations: u64) -> Result<Vec<Option<Cycle>>> {
+        Ok(vec![self.0.advance_until_stable(max_generations)?])
+    }
 }

@@ -1,12 +1,20 @@
-//! What a writer is given.
+//! What a writer is given, and the part of it that a sparse format writes.
+
+use std::ops::Range;
+use std::sync::Arc;
 
 use super::header::{LIVE_BACKGROUND, Provenance};
 use super::raster::{Framing, Subject};
 use crate::error::{Error, Result};
-use crate::grid::{Layout, ReadRows, Size, Space};
+use crate::grid::{
+    Layout, Point, ReadRows, Rectangle, Region, Size, Space, WordRegion, bits,
+    for_each_row_against, live_region,
+};
 use crate::note::Notes;
-use crate::quadtree::PlaneCells;
+use crate::quadtree::{PlaneCells, Sketch, Tree};
 use crate::rule::{Rule, RuleSpec};
+use crate::sys::memory::Budget;
+use crate::sys::text;
 
 /// A world, and everything that a file might say about it.
 pub struct Document<'a> {
@@ -71,5 +79,150 @@ impl Document<'_> {
             lines += &format!("{prefix}{LIVE_BACKGROUND}\n");
         }
         lines
+    }
+}
+
+/// The smallest rectangle that holds the cells to be written. It is 0 by 0 if there are none.
+pub struct Excerpt {
+    pub width: u128,
+    pub height: u128,
+    /// The top left corner in Golly's coordinates.
+    pub position: Point,
+    origin: Origin,
+}
+
+enum Origin {
+    /// The same rectangle on the document's grid, and whether it is the dead cells that count.
+    Grid {
+        region: Region,
+        inverted: bool,
+    },
+    Tree(Arc<Tree>),
+}
+
+/// Something that makes a format's file long, or that its numbers have to hold.
+#[derive(Clone, Copy)]
+pub enum Measured {
+    Cells,
+    /// Squares of 16x16 that have cells.
+    Leaves,
+    Area,
+    Side,
+}
+
+impl Excerpt {
+    /// The live cells, or the dead ones if the plane around them is alive.
+    pub fn against_background(document: &mut Document<'_>) -> Result<Self> {
+        Self::find(document, document.has_live_background())
+    }
+
+    /// The dead cells, in the generations where Golly stores those for a B0 rule.
+    pub fn as_golly_stores(document: &mut Document<'_>) -> Result<Self> {
+        Self::find(document, document.rule.golly_inverts(document.generation))
+    }
+
+    fn find(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
+        match document.plane {
+            Some(plane) if plane.live_background == inverted => {
+                Ok(Self::of_tree(Arc::clone(&plane.tree)))
+            }
+            Some(_) => Err(Error::argument(
+                "Golly would give this generation of this rule the other background; write .lgrid or .lif instead",
+            )),
+            None => Self::on_grid(document, inverted),
+        }
+    }
+
+    fn of_tree(tree: Arc<Tree>) -> Self {
+        let nothing = Rectangle::square(Point::default(), 0);
+        let bounds = tree.bounds().unwrap_or(nothing);
+        let origin = Origin::Tree(tree);
+        Self { width: bounds.width(), height: bounds.height(), position: bounds.start, origin }
+    }
+
+    fn on_grid(document: &mut Document<'_>, inverted: bool) -> Result<Self> {
+        let Some(region) = live_region(document.cells, inverted)? else {
+            return Ok(Self::of_tree(Arc::default()));
+        };
+        let bounds = Rectangle::from(region);
+        Ok(Self {
+            width: bounds.width(),
+            height: bounds.height(),
+            position: bounds.start - document.cells.size().origin(),
+            origin: Origin::Grid { region, inverted },
+        })
+    }
+
+    /// Fails if a pattern on the plane has more than `most`. One that a grid holds is never absurd.
+    pub fn check_limit(&self, measured: Measured, most: u64) -> Result<()> {
+        let Origin::Tree(tree) = &self.origin else { return Ok(()) };
+
+        let is_within = match measured {
+            Measured::Cells => tree.population() <= most.into(),
+            Measured::Leaves => tree.occupied_leaves() <= most as f64,
+            Measured::Area => self.width.saturating_mul(self.height) <= u128::from(most),
+            Measured::Side => self.width.max(self.height) <= u128::from(most),
+        };
+        if is_within {
+            return Ok(());
+        }
+        Err(Error::argument(format!(
+            "{} cells in {}x{} are too much for this format; write .mc or .lgrid instead, which keep the pattern as a tree",
+            text::grouped(tree.population()),
+            self.width,
+            self.height
+        )))
+    }
+
+    /// Fails unless the cells are within 2^`bits` of the origin, where the format's reader takes them.
+    pub fn check_distance(&self, bits: u32) -> Result<()> {
+        let far_corner = self.position + Point { x: self.width as i128, y: self.height as i128 };
+        let coordinates = [self.position.x, self.position.y, far_corner.x, far_corner.y];
+        if coordinates.iter().all(|at| at.unsigned_abs() <= 1 << bits) {
+            return Ok(());
+        }
+        Err(Error::argument(format!(
+            "the cells are more than 2^{bits} from the origin, which is too far for this format; write .mc or .lgrid instead"
+        )))
+    }
+
+    /// Calls `visit` with the row and the columns of each run, counted from the top left corner.
+    /// The sides must fit a `u64`.
+    pub fn for_each_run(
+        &self,
+        document: &mut Document<'_>,
+        mut visit: impl FnMut(u64, Range<u64>) -> Result<()>,
+    ) -> Result<()> {
+        match &self.origin {
+            Origin::Tree(tree) => tree.for_each_run(|y, run| {
+                let column = |x: i128| (x - self.position.x) as u64;
+                visit((y - self.position.y) as u64, column(run.start)..column(run.end))
+            }),
+            &Origin::Grid { region, inverted } => for_each_row_against(
+                document.cells,
+                &WordRegion::around(region),
+                inverted,
+                |y, row| {
+                    let column = |x: u32| u64::from(x - region.x() % 32);
+                    bits::runs(row).try_for_each(|run| {
+                        visit((y - region.y()).into(), column(run.start)..column(run.end))
+                    })
+                },
+            ),
+        }
+    }
+
+    pub fn into_tree(self, document: &mut Document<'_>) -> Result<Arc<Tree>> {
+        let (region, inverted) = match self.origin {
+            Origin::Tree(tree) => return Ok(tree),
+            Origin::Grid { region, inverted } => (region, inverted),
+        };
+        let budget = Budget::default();
+        let left = Point { x: (region.x() % 32).into(), y: 0 };
+        let mut sketch = Sketch::new(self.position - left, &budget);
+        for_each_row_against(document.cells, &WordRegion::around(region), inverted, |y, row| {
+            sketch.row((y - region.y()).into(), row)
+        })?;
+        Ok(Arc::new(sketch.finish()))
     }
 }

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use super::document::Document;
-use super::excerpt::{Excerpt, Measured};
+use super::document::{Document, Excerpt, Measured};
 use super::header::{FARTHEST, Header, parse_point, refuse_xlife};
 use super::reader::{Confidence, Hints, Probe, Reader, SPACES_IN_DOUBT, holds_only};
 use super::scanner::{Scanner, is_space};

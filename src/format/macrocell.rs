@@ -5,8 +5,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::document::Document;
-use super::excerpt::Excerpt;
+use super::document::{Document, Excerpt};
 use super::header::Header;
 use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::Scanner;

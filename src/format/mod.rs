@@ -19,12 +19,9 @@ mod table;
 
 // What reading and writing them share.
 pub mod builtin;
-mod credits;
 mod document;
-mod excerpt;
 mod frames;
 mod header;
-mod meter;
 mod pattern;
 mod raster;
 mod reader;
@@ -32,15 +29,12 @@ mod scanner;
 mod sink;
 mod sniff;
 mod source;
-mod target;
 
 pub use apgcode::is_apgcode;
-pub use credits::Credits;
 pub use document::Document;
 pub use frames::{FrameFormat, FrameWriter, write_gif};
-pub use header::{Count, DeclaredSize, Provenance};
-pub use meter::Meter;
+pub use header::{Count, Credits, DeclaredSize, Provenance};
 pub use pattern::{Pattern, ReadOptions};
 pub use raster::{Framing, Scale, Subject};
-pub use table::Format;
-pub use target::{WriteOptions, save};
+pub use source::Meter;
+pub use table::{Format, WriteOptions, save};

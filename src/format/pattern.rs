@@ -7,11 +7,10 @@ use std::sync::Arc;
 
 use super::apgcode::is_apgcode;
 use super::header::Header;
-use super::meter::Meter;
 use super::reader::{Confidence, Hints};
 use super::sink::{BoundsSink, Loader, Sink};
 use super::sniff::{self, DetectedFormat};
-use super::source::ByteSource;
+use super::source::{ByteSource, Meter};
 use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};

@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::document::Document;
-use super::excerpt::{Excerpt, Measured};
+use super::document::{Document, Excerpt, Measured};
 use crate::error::Result;
 use crate::rule::Rule;
 

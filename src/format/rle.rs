@@ -3,8 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::document::Document;
-use super::excerpt::{Excerpt, Measured};
+use super::document::{Document, Excerpt, Measured};
 use super::header::{DeclaredSize, FARTHEST, Header, parse_point};
 use super::reader::{Confidence, Hints, PROBE_BYTES, Probe, Reader, holds_only};
 use super::scanner::{Scanner, is_space};

@@ -3,15 +3,11 @@
 pub mod adapters;
 mod cells;
 mod device;
-mod driver_fault;
-mod memory;
 mod profile;
 pub mod resources;
-pub mod shader;
 mod transfer;
 
 pub use cells::{DeviceBand, DeviceCells};
-pub use device::{Gpu, Limits};
-pub use driver_fault::DriverFault;
+pub use device::{DriverFault, Gpu, Limits};
 pub use profile::{DeviceClass, Family, Profile};
 pub use transfer::Transfer;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::rectangle::Point;
 use super::size::Size;
-use super::tiling::{PlainEdges, Tiling};
+use super::topology::{PlainEdges, Tiling};
 
 /// Cuts `rows` into `count` consecutive bands whose heights differ by at most one.
 pub fn split(rows: Range<u32>, count: u32) -> impl Iterator<Item = Range<u32>> {

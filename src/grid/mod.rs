@@ -15,7 +15,6 @@ mod size;
 mod soup;
 mod space;
 pub mod threefry;
-mod tiling;
 mod topology;
 mod transform;
 
@@ -29,6 +28,5 @@ pub use rows::{
 pub use size::Size;
 pub use soup::Soup;
 pub use space::{Layout, Space, Strip};
-pub use tiling::{Piece, PlainEdges, Tiling};
-pub use topology::{Edges, Seam, Topology};
+pub use topology::{Edges, Piece, PlainEdges, Seam, Tiling, Topology};
 pub use transform::Transform;

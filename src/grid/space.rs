@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use super::rectangle::{Axis, Point, Rectangle};
 use super::size::Size;
-use super::tiling::{PlainEdges, Tiling};
-use super::topology::Topology;
+use super::topology::{PlainEdges, Tiling, Topology};
 
 /// Where cells can be. It displays in words, such as `64x48, torus` or `unbounded`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

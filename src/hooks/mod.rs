@@ -14,7 +14,7 @@ pub use fuzzing::parse_everything;
 pub use offscreen::Offscreen;
 pub use shaders::{CircuitShader, PROFILES, circuit_shaders, ensemble_shaders, shader_sources};
 
-pub use crate::engine::gpu::packing::Packing;
 pub use crate::engine::gpu::shape::KernelShape;
+pub use crate::engine::gpu::shape::Packing;
 pub use crate::gpu::{DriverFault, Limits, Profile};
 pub use crate::plane::Method;

@@ -1,10 +1,9 @@
 //! The shaders and their costs, without a device.
 
 use crate::engine::Domain;
-use crate::engine::gpu::packing::Packing;
 use crate::engine::gpu::plan::Plan;
 use crate::engine::gpu::programs::{self, FixedShader};
-use crate::engine::gpu::shape::KernelShape;
+use crate::engine::gpu::shape::{KernelShape, Packing};
 use crate::engine::gpu::{codegen, defaults};
 use crate::error::Result;
 use crate::gpu::{DeviceClass, Family, Limits, Profile};

@@ -1,7 +1,6 @@
 //! Catagolue's name for an object. `src/format/apgcode.rs` reads one.
 
-use super::orbit::Motion;
-use super::shape::{Shape, ShapeStepper};
+use super::shape::{Motion, Shape, ShapeStepper};
 use crate::grid::{Point, Size, Transform};
 
 const STRIP_ROWS: u32 = 5;

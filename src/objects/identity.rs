@@ -4,7 +4,7 @@ use std::fmt::{self, Debug};
 
 use serde::{Serialize, Serializer};
 
-use super::orbit::Motion;
+use super::shape::Motion;
 use super::verdict::{self, Object, PatternKind, Verdict};
 use crate::error::Result;
 use crate::plane::Plane;

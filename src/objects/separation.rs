@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::orbit::{Motion, SearchLimit, gcd};
-use super::shape::{PackedPoint, Shape, ShapeStepper};
+use super::shape::{Motion, PackedPoint, SearchLimit, Shape, ShapeStepper, gcd};
 use super::union_find::UnionFind;
 use super::{apgcode, parts};
 

@@ -4,9 +4,10 @@ use std::array;
 
 use rustc_hash::FxHashMap;
 
-use super::builder::TreeBuilder;
-use super::leaf::{LEAF_LEVEL, Leaf};
-use super::tree::{EMPTY, Id, LOWEST_BRANCH, Nodes, Quarters, ROOT, Tree, root_square};
+use super::tree::{
+    EMPTY, Id, LEAF_LEVEL, LOWEST_BRANCH, Leaf, Nodes, Quarters, ROOT, Tree, TreeBuilder,
+    root_square,
+};
 use crate::grid::{Point, Rectangle};
 
 /// Makes a row of cells from the same row of two trees. It must give 0 for two 0s.

@@ -3,22 +3,17 @@
 //! A node of level `k` is a square of side 2^k. Equal squares are stored once, so the cost of a
 //! pattern follows its variety, and not its area or its population.
 
-mod builder;
-mod bytes;
 mod combining;
 mod cutout;
-mod leaf;
 mod shading;
 mod sketch;
 mod strips;
 mod tree;
 
-pub use builder::TreeBuilder;
 pub use cutout::PlaneCells;
-pub use leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 pub use shading::Shading;
 pub use sketch::Sketch;
 pub use tree::{
-    EMPTY, HIGHEST_LEVEL, Id, LOWEST_BRANCH, Nodes, Quarters, Tree, centre_of, quarter_of,
-    root_square,
+    EMPTY, HIGHEST_LEVEL, Id, LEAF_LEVEL, LEAF_SIDE, LOWEST_BRANCH, Leaf, Nodes, Quarters, Tree,
+    TreeBuilder, centre_of, quarter_of, root_square,
 };

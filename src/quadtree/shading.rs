@@ -1,7 +1,6 @@
 //! How full each pixel of a picture is, at any scale.
 
-use super::leaf::{LEAF_LEVEL, LEAF_SIDE};
-use super::tree::{CENTRE, EMPTY, Id, Nodes, ROOT, Tree, root_square};
+use super::tree::{CENTRE, EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, Nodes, ROOT, Tree, root_square};
 use crate::grid::{Axis, Point, Rectangle, bits};
 
 /// A node this many times narrower than a pixel is shared by area among the pixels that it touches.

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::builder::TreeBuilder;
-use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
-use super::tree::{CENTRE, EMPTY, Id, LOWEST_BRANCH, Quarters, Tree};
+use super::tree::{
+    CENTRE, EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, LOWEST_BRANCH, Leaf, Quarters, Tree, TreeBuilder,
+};
 use crate::error::Result;
 use crate::grid::Point;
 use crate::sys::memory::Budget;

@@ -5,8 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x16};
 
-use super::leaf::{LEAF_LEVEL, LEAF_SIDE};
-use super::tree::{EMPTY, Id, ROOT, Tree, root_square};
+use super::tree::{EMPTY, Id, LEAF_LEVEL, LEAF_SIDE, ROOT, Tree, root_square};
 use crate::error::Result;
 use crate::grid::{Digest, Rectangle, bits};
 

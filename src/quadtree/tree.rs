@@ -1,4 +1,4 @@
-//! The tree as a value, and what can be learnt of it without visiting every cell.
+//! The tree as a value: its nodes, building it from the bottom up, and its bytes.
 
 use std::array;
 use std::hash::BuildHasher;
@@ -7,8 +7,58 @@ use ethnum::U256;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::leaf::{LEAF_LEVEL, LEAF_SIDE, Leaf};
 use crate::grid::{Axis, Point, Population, Rectangle};
+
+pub const LEAF_LEVEL: u32 = 4;
+pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
+
+/// 16x16 cells: rows from the top, in which cell `x` is bit `x`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Leaf(pub [u16; LEAF_SIDE]);
+
+impl Leaf {
+    /// From four squares in reading order, in each of which cell (x, y) is bit `8y + x`.
+    pub fn from_quarters(quarters: [u64; 4]) -> Self {
+        let rows = quarters.map(u64::to_le_bytes);
+        Self(array::from_fn(|y| {
+            u16::from_le_bytes([rows[y / 8 * 2][y % 8], rows[y / 8 * 2 + 1][y % 8]])
+        }))
+    }
+
+    /// The reverse of [`Self::from_quarters`].
+    pub fn quarters(&self) -> [u64; 4] {
+        array::from_fn(|quarter| {
+            let row = |y: usize| self.0[quarter / 2 * 8 + y].to_le_bytes()[quarter % 2];
+            u64::from_le_bytes(array::from_fn(row))
+        })
+    }
+
+    /// The leaf in the middle of four.
+    #[inline]
+    pub fn centre_of([nw, ne, sw, se]: [&Self; 4]) -> Self {
+        let mut centre = Self::default();
+        for y in 0..8 {
+            centre.0[y] = nw.0[y + 8] >> 8 | ne.0[y + 8] << 8;
+            centre.0[y + 8] = sw.0[y] >> 8 | se.0[y] << 8;
+        }
+        centre
+    }
+
+    pub fn population(&self) -> u32 {
+        bytemuck::cast::<Self, [u64; 4]>(*self).into_iter().map(u64::count_ones).sum()
+    }
+
+    /// A bit for each column that has a cell.
+    pub fn columns(&self) -> u16 {
+        self.0.iter().fold(0, |any, row| any | row)
+    }
+
+    /// A bit for each row that has a cell.
+    pub fn rows(&self) -> u16 {
+        (0..).zip(self.0).fold(0, |any, (y, row)| any | u16::from(row != 0) << y)
+    }
+}
 
 /// A node's number among those of its level.
 pub type Id = u32;
@@ -240,4 +290,95 @@ impl Tree {
         let empty = if is_far { lines.leading_zeros() } else { lines.trailing_zeros() };
         (empty < LEAF_SIDE as u32).then_some(gap + i128::from(empty))
     }
+}
+
+/// Gives equal squares the same number, however often they are added.
+pub struct TreeBuilder {
+    leaves: IndexSet<Leaf, FxBuildHasher>,
+    /// For each level from [`LOWEST_BRANCH`] up.
+    branches: Vec<IndexSet<Quarters, FxBuildHasher>>,
+}
+
+impl TreeBuilder {
+    pub fn new() -> Self {
+        Self { leaves: IndexSet::from_iter([Leaf::default()]), branches: Vec::new() }
+    }
+
+    pub fn add_leaf(&mut self, leaf: Leaf) -> Id {
+        self.leaves.insert_full(leaf).0 as Id
+    }
+
+    pub fn add_branch(&mut self, level: u32, quarters: Quarters) -> Id {
+        let index = (level - LOWEST_BRANCH) as usize;
+        while self.branches.len() <= index {
+            self.branches.push(IndexSet::from_iter([[EMPTY; 4]]));
+        }
+        self.branches[index].insert_full(quarters).0 as Id
+    }
+
+    /// The tree whose root is a branch that has been added.
+    pub fn finish(self, level: u32, root: Id) -> Tree {
+        Tree::gather(&self, level, self.quarters(level, root))
+    }
+}
+
+impl Nodes for TreeBuilder {
+    fn leaf(&self, id: Id) -> Leaf {
+        self.leaves[id as usize]
+    }
+
+    fn quarters(&self, level: u32, id: Id) -> Quarters {
+        if id == EMPTY {
+            [EMPTY; 4]
+        } else {
+            self.branches[(level - LOWEST_BRANCH) as usize][id as usize]
+        }
+    }
+}
+
+impl Tree {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes: Vec<u8> = Vec::with_capacity(self.bytes() as usize);
+        let leaves = &self.leaves[1..];
+        bytes.extend((leaves.len() as u32).to_le_bytes());
+        bytes.extend(leaves.iter().flat_map(|leaf| leaf.0).flat_map(u16::to_le_bytes));
+        for level in &self.branches {
+            bytes.extend((level.len() as u32 - 1).to_le_bytes());
+            bytes.extend(level[1..].as_flattened().iter().flat_map(|id| id.to_le_bytes()));
+        }
+        bytes
+    }
+
+    /// None if they are not a tree.
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        let mut builder = TreeBuilder::new();
+        // The builder's number for each node of the level below.
+        let mut ids: Vec<Id> = vec![EMPTY];
+        for leaf in take_nodes::<32>(&mut bytes)? {
+            let rows = bytemuck::cast::<[u8; 32], [u16; 16]>(*leaf).map(u16::from_le);
+            ids.push(builder.add_leaf(Leaf(rows)));
+        }
+        for level in LOWEST_BRANCH..=HIGHEST_LEVEL {
+            let below = std::mem::replace(&mut ids, vec![EMPTY]);
+            for branch in take_nodes::<16>(&mut bytes)? {
+                let mut quarters = bytemuck::cast::<[u8; 16], [Id; 4]>(*branch);
+                for id in &mut quarters {
+                    *id = *below.get(Id::from_le(*id) as usize)?;
+                }
+                ids.push(builder.add_branch(level, quarters));
+            }
+            if let ([], &[_, root]) = (bytes, &ids[..]) {
+                return Some(builder.finish(level, root));
+            }
+        }
+        None
+    }
+}
+
+/// Takes a count, and that many nodes of `BYTES` each.
+fn take_nodes<'a, const BYTES: usize>(bytes: &mut &'a [u8]) -> Option<&'a [[u8; BYTES]]> {
+    let (count, rest) = bytes.split_first_chunk::<4>()?;
+    *bytes = rest;
+    let length = (u32::from_le_bytes(*count) as usize).checked_mul(BYTES)?;
+    Some(bytes.split_off(..length)?.as_chunks().0)
 }

@@ -4,10 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::digits::table_from_digits;
+use super::named;
 use super::notation::{RuleSpec, looks_like_notation};
-use super::other_names;
-use super::table::{ENTRIES, Rule};
+use super::table::{ENTRIES, Rule, table_from_digits};
 use crate::error::{Error, Located, Result};
 use crate::grid::Space;
 use crate::sys::text;
@@ -92,7 +91,7 @@ impl RuleSpec {
     pub fn resolve(argument: &str) -> Result<Self> {
         let path = Path::new(argument);
         // A user's own file wins over a name that the list of rules does not show.
-        if other_names::find(argument).is_some() && path.is_file() {
+        if named::other_notation(argument).is_some() && path.is_file() {
             return open(path);
         }
         Self::parse(argument).or_else(|error| {

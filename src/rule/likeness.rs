@@ -3,7 +3,7 @@
 use std::array;
 
 use super::named;
-use super::other_names::OTHER_NAMES;
+use super::named::OTHER_NAMES;
 use super::table::{ENTRIES, Rule};
 use crate::grid::{Point, Size, Transform};
 

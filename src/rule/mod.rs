@@ -1,26 +1,22 @@
 //! A rule is a table of 512 bits. Every notation parses to one, and every kernel applies one.
 
 mod counts;
-mod digits;
 mod file;
 pub mod hensel;
 mod hexagonal;
 mod larger_than_life;
 mod likeness;
 mod map;
-mod mutation;
 pub mod named;
 mod notation;
-pub mod other_names;
 mod sets;
 pub mod suffix;
 pub mod symmetry;
 mod table;
 
 pub use likeness::Likeness;
-pub use mutation::MutationUnit;
 pub use named::NamedRule;
 pub use notation::{RuleSpec, is_larger_than_life, looks_like_notation, marked_states};
 pub use sets::RuleSet;
-pub use symmetry::Symmetry;
+pub use symmetry::{MutationUnit, Symmetry};
 pub use table::{CENTRE, ENTRIES, NEIGHBOURS, NeighbourCounts, Rule};

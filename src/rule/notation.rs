@@ -4,7 +4,7 @@ use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
 use super::table::{CENTRE, ENTRIES, Rule};
-use super::{counts, digits, larger_than_life, map, named, other_names, suffix};
+use super::{counts, larger_than_life, map, named, suffix, table};
 use crate::error::{Error, Result};
 use crate::grid::{Space, Transform};
 use crate::sys::text;
@@ -176,7 +176,7 @@ fn parse_body(body: &str) -> Result<Rule, String> {
     if let Some(named) = named::find(body) {
         return Ok(named.rule);
     }
-    let lower = other_names::find(body).unwrap_or(body).to_ascii_lowercase();
+    let lower = named::other_notation(body).unwrap_or(body).to_ascii_lowercase();
     let number_after = |letter: char| {
         lower.strip_prefix(letter).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
     };
@@ -193,7 +193,7 @@ fn parse_body(body: &str) -> Result<Rule, String> {
     } else if number_after('g').is_some() {
         Err(counts::GENERATIONS.into())
     } else if body.len() > 18 && body.bytes().all(|byte| matches!(byte, b'0' | b'1')) {
-        digits::table_from_digits(body, &[])
+        table::table_from_digits(body, &[])
     } else if counts::looks_like(&lower) {
         counts::parse(&lower)
     } else {

@@ -18,7 +18,7 @@ use super::panels::Panels;
 use super::screen::Screen;
 use super::theme::THEMES;
 use super::worker::{self, Setup};
-use super::{picker, teardown};
+use super::{files, teardown};
 use crate::editor::Editor;
 use crate::error::{Error, Result};
 use crate::format::{Meter, ReadOptions};
@@ -208,7 +208,7 @@ impl App {
                 self.is_picking = true;
                 let proxy = self.proxy.clone();
                 let done = move |picked| _ = proxy.send_event(Notice::Picked(pick, picked));
-                picker::ask(&self.screen.window, pick, self.controls.suggested_file(), done);
+                files::ask(&self.screen.window, pick, self.controls.suggested_file(), done);
             }
             Some(WindowTask::Pick(_)) | None => {}
         }

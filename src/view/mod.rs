@@ -2,7 +2,6 @@
 
 mod app;
 pub mod camera;
-mod clipboard;
 mod controls;
 pub mod draw;
 mod files;
@@ -12,7 +11,6 @@ mod messages;
 mod options;
 mod pacing;
 mod panels;
-mod picker;
 mod saver;
 mod screen;
 mod shell;

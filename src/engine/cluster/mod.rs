@@ -6,10 +6,7 @@
 
 mod command;
 mod engine;
-mod host;
-mod job;
 mod rank;
 mod slab;
 
-pub use engine::ClusterEngine;
-pub use job::Cluster;
+pub use engine::{Cluster, ClusterEngine};

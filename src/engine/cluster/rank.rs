@@ -10,8 +10,7 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 
 use super::command::{LEADER, RankAnswer, RankCommand, RankDescription, Reply};
-use super::host::PlaceOnHost;
-use super::slab::RankRows;
+use super::slab::{PlaceOnHost, RankRows};
 use crate::engine::info::Processor;
 use crate::engine::interface::Domain;
 use crate::engine::options::EngineOptions;

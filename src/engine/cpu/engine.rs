@@ -9,8 +9,8 @@ use super::kernels::CpuKernel;
 use super::pass::{DEPTH, GridPass};
 use super::scratch::AlignedRow;
 use super::simd::{self, SimdLevel};
+use super::tiles;
 use super::tiles::{BandLayout, STRIPED_TILE_ROWS, TILE_ROWS, Tile, WHOLE_HEIGHT_ROWS};
-use super::whole_tile;
 use super::workers::Workers;
 use crate::engine::hardware::Hardware;
 use crate::engine::info::EngineInfo;
@@ -183,7 +183,7 @@ impl Engine for CpuEngine {
         let next = layout.split(&mut self.next, numbers.iter().copied());
         let tiles = current.into_iter().zip(next).collect();
         self.workers.map(tiles, &mut (), |(), ((tile, cells), (_, copy))| {
-            dispatch!(level, simd => whole_tile::fill(simd, soup, layout.domain, &tile, cells));
+            dispatch!(level, simd => tiles::fill(simd, soup, layout.domain, &tile, cells));
             copy.copy_from_slice(cells);
         });
         self.activity = Activity::new(layout, !empty);
@@ -206,7 +206,7 @@ impl Engine for CpuEngine {
         let mut cache = std::mem::take(&mut self.digests);
         let first_row = self.layout.domain.first_row;
         self.tally(&mut cache, |tile, cells| {
-            dispatch!(self.simd.level, simd => whole_tile::digest(simd, tile, first_row, cells))
+            dispatch!(self.simd.level, simd => tiles::digest(simd, tile, first_row, cells))
         });
         self.digests = cache;
         Ok(self.digests.iter().flatten().fold(Digest::default(), |sum, &part| sum.plus(part)))

@@ -1,7 +1,6 @@
 //! A narrow tile, stepped with its lower half beside its upper half so that vectors are full.
 
-use super::plain_layout::PlainLayout;
-use super::scratch::{Border, Row, SCRATCH_WORDS};
+use super::scratch::{Border, PlainLayout, Row, SCRATCH_WORDS};
 
 /// The words that each half has, with its halos.
 const HALF: usize = SCRATCH_WORDS / 2;

@@ -7,12 +7,10 @@ mod folded_layout;
 mod kernels;
 pub mod lane_group;
 mod pass;
-mod plain_layout;
 mod scratch;
 pub mod simd;
 mod striped_layout;
 mod tiles;
-mod whole_tile;
 mod workers;
 
 pub use engine::{CpuEngine, CpuOptions};

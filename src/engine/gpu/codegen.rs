@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::packing::Packing;
-use super::shape::KernelShape;
-use crate::circuit::gate::Formula;
+use super::shape::{KernelShape, Packing};
+use crate::circuit::graph::Formula;
 use crate::circuit::{Circuit, Gate, Node};
 use crate::grid::{PlainEdges, Size};
 

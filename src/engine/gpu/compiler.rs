@@ -1,16 +1,18 @@
-//! Compiling a circuit's passes, and trying each before it touches anyone's cells.
+//! Compiling a circuit's passes, here or on another thread, and trying each first.
 
 use std::num::NonZeroUsize;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use super::circuit_kernel::{CircuitKernel, CompiledPass};
 use super::device_grid::DeviceGrid;
-use super::programs;
 use super::storage::Storage;
+use super::{defaults, programs};
 use crate::engine::cpu::{CpuEngine, CpuOptions, simd};
 use crate::engine::hardware::Hardware;
 use crate::engine::interface::{Domain, Engine};
 use crate::error::{Error, Result};
-use crate::gpu::DriverFault;
+use crate::gpu::{DriverFault, Profile};
 use crate::grid::{ReadRows, Size, Soup, WordRegion};
 use crate::rule::Rule;
 
@@ -61,4 +63,81 @@ fn try_out(pass: &CompiledPass, rule: &Rule, Storage { gpu, plan, .. }: &Storage
     } else {
         Err(Error::device(format!("the driver of {} compiles the circuit wrongly", gpu.label())))
     }
+}
+
+/// The engine's load is judged over at least this long.
+const INTERVAL: Duration = Duration::from_millis(250);
+/// A shallow pass compiles quickly, and keeps frames short on a large grid.
+const DEEPEST_PASS: u64 = 4;
+
+pub struct BackgroundCompiler {
+    state: CompilerState,
+    /// The time spent stepping since `since`.
+    busy: Duration,
+    since: Instant,
+}
+
+enum CompilerState {
+    Idle,
+    Compiling(JoinHandle<Result<CircuitKernel>>),
+    /// The driver has refused one circuit, and is not asked again.
+    GivenUp,
+}
+
+impl BackgroundCompiler {
+    pub fn new() -> Self {
+        Self { state: CompilerState::Idle, busy: Duration::ZERO, since: Instant::now() }
+    }
+
+    pub fn record(&mut self, stepping: Duration) {
+        self.busy += stepping;
+    }
+
+    /// Whether stepping has taken much of the last interval. A software adapter compiles slowly, and
+    /// needs the same cores for it, so it waits until it is about as busy as a watched engine gets.
+    pub fn is_strained(&mut self, profile: Profile) -> bool {
+        let elapsed = self.since.elapsed();
+        if elapsed < INTERVAL {
+            return false;
+        }
+        self.since = Instant::now();
+        let tolerated = if profile.is_software() { elapsed / 3 } else { elapsed / 20 };
+        std::mem::take(&mut self.busy) > tolerated
+    }
+
+    /// Starts on a rule's circuit, unless it is busy.
+    pub fn start(&mut self, storage: &Storage, rule: Rule) {
+        if let CompilerState::Idle = self.state {
+            let storage = storage.clone();
+            self.state =
+                CompilerState::Compiling(std::thread::spawn(move || compile(&storage, rule)));
+        }
+    }
+
+    /// The circuit that was started, once it is ready. The rule may have changed since.
+    pub fn take_finished(&mut self) -> Result<Option<CircuitKernel>> {
+        match std::mem::replace(&mut self.state, CompilerState::GivenUp) {
+            CompilerState::Compiling(thread) if thread.is_finished() => {
+                let kernel = thread.join().map_err(|_| Error::device("its compiler failed"))??;
+                self.state = CompilerState::Idle;
+                Ok(Some(kernel))
+            }
+            unfinished => {
+                self.state = unfinished;
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn compile(storage: &Storage, rule: Rule) -> Result<CircuitKernel> {
+    let profile = storage.gpu.profile;
+    let circuit = defaults::circuit(profile.family, &rule)?;
+    // Every frame is drawn from plain rows.
+    let shape =
+        defaults::shape(profile, &circuit, &storage.plan).plain().no_deeper_than(DEEPEST_PASS);
+    let mut kernel = CircuitKernel::new(rule, circuit, shape);
+    // Full passes and single ones make up any number of generations.
+    prepare(&mut kernel, storage, u64::from(shape.depth) + 1)?;
+    Ok(kernel)
 }

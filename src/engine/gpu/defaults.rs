@@ -1,8 +1,7 @@
 //! The circuit and the shapes that suit each family of devices.
 
-use super::packing::{BLOCK_WORDS, Packing};
 use super::plan::Plan;
-use super::shape::KernelShape;
+use super::shape::{BLOCK_WORDS, KernelShape, Packing};
 use crate::circuit::{self, Circuit, Logic};
 use crate::error::Result;
 use crate::gpu::{Family, Profile};

@@ -5,9 +5,9 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use super::circuit_kernel::{CircuitKernel, CompiledPass};
-use super::packing::Packing;
 use super::plan::{DispatchOrder, Plan};
 use super::programs::{self, FixedShader, SoupRecipe};
+use super::shape::Packing;
 use super::storage::{Pipeline, Storage, Totals};
 use super::submitter::{Remainder, Submitter};
 use crate::engine::interface::Domain;

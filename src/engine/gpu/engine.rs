@@ -2,12 +2,11 @@
 
 use std::time::Instant;
 
-use super::background::BackgroundCompiler;
 use super::circuit_kernel::CircuitKernel;
+use super::compiler::BackgroundCompiler;
 use super::device_grid::DeviceGrid;
-use super::packing::Packing;
 use super::programs::FixedShader;
-use super::shape::KernelShape;
+use super::shape::{KernelShape, Packing};
 use super::{codegen, compiler, defaults, tune};
 use crate::circuit;
 use crate::engine::info::{CircuitCost, EngineInfo, Kernel, KernelInUse};

@@ -1,13 +1,11 @@
 //! The GPU engine: two buffers a band, stepped by the table kernel or the circuit kernel.
 
-mod background;
 mod circuit_kernel;
 pub mod codegen;
 mod compiler;
 pub mod defaults;
 mod device_grid;
 mod engine;
-pub mod packing;
 pub mod plan;
 pub mod programs;
 pub mod shape;

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::packing::Packing;
+use super::shape::Packing;
 use crate::engine::interface::Domain;
 use crate::error::{Error, Result};
 use crate::gpu::Limits;
-use crate::gpu::shader::uniform_struct;
+use crate::gpu::resources::uniform_struct;
 use crate::grid::bands::{self, Adjacent};
 use crate::sys::text;
 

@@ -1,11 +1,10 @@
 //! The engine's shaders: their sources, and how many invocations each needs.
 
 use super::codegen;
-use super::packing::{self, Packing};
 use super::plan::{Plan, Slice};
-use super::shape::KernelShape;
+use super::shape::{self, KernelShape, Packing};
 use crate::circuit::Circuit;
-use crate::gpu::shader::{constants, uniform_struct, wgsl};
+use crate::gpu::resources::{constants, uniform_struct, wgsl};
 use crate::grid::{PlainEdges, Soup};
 
 const WORKGROUP: u32 = 64;
@@ -97,7 +96,7 @@ fn assemble(
     );
     let mut source = [&constants(&numbers), &declarations, Slice::WGSL, wgsl!("band")].concat();
     if let [Packing::Interleaved { margin }, _] | [_, Packing::Interleaved { margin }] = packings {
-        source += &constants(&[("MARGIN", margin), ("BLOCKS", packing::blocks(size, margin))]);
+        source += &constants(&[("MARGIN", margin), ("BLOCKS", shape::blocks(size, margin))]);
         source += wgsl!("interleaving");
     }
     source.extend(parts.iter().copied());
@@ -137,7 +136,7 @@ pub fn fixed(plan: &Plan, which: FixedShader) -> Program {
             assemble(TOTALS, plan, words(TOTALLED_WORDS), PLAIN, &parts)
         }
         FixedShader::Interleave { margin } => {
-            let blocks = Invocations::Elements { per_row: packing::blocks(size, margin), each: 1 };
+            let blocks = Invocations::Elements { per_row: shape::blocks(size, margin), each: 1 };
             let packings = [Packing::Plain, Packing::Interleaved { margin }];
             assemble("interleave", plan, blocks, packings, &[wgsl!("interleave")])
         }

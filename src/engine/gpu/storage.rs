@@ -2,9 +2,9 @@
 
 use wgpu::{BindGroup, BindGroupLayout, Buffer};
 
-use super::packing::Packing;
 use super::plan::{Plan, Slice};
 use super::programs::{Invocations, Program, SoupRecipe};
+use super::shape::Packing;
 use crate::engine::interface::Domain;
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::resources::{self, READ_ONLY, READ_WRITE, UNIFORM, UNIFORM_AT_OFFSET};

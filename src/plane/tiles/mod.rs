@@ -16,7 +16,6 @@
 
 mod cells;
 mod lattice;
-mod pass;
 mod stepping;
 
 pub use cells::Occupied;

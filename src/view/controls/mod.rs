@@ -1,10 +1,7 @@
 //! The window's own state, and how keys, the pointer and the panels change it.
 
 mod actions;
-mod answers;
-mod dialog;
 mod pointer;
 mod state;
 
-pub use dialog::{Answer, Dialog, Request};
-pub use state::{Controls, Drag, WindowTask, file_name};
+pub use state::{Answer, Controls, Dialog, Drag, Request, WindowTask, file_name};

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::time::Instant;
 
-use super::dialog::Dialog;
 use crate::editor::Clipping;
 use crate::error::{Error, Result};
 use crate::format::Meter;
@@ -14,7 +13,7 @@ use crate::sys::text;
 use crate::view::camera::Camera;
 use crate::view::gallery::Gallery;
 use crate::view::keys::Panel;
-use crate::view::messages::{Change, Facts, Pick, Status, Time, View, WorkerCommand};
+use crate::view::messages::{Change, Facts, Loss, Pick, Status, Time, View, WorkerCommand};
 use crate::view::pacing::Speed;
 use crate::view::stamp::Stamp;
 use crate::view::theme::THEMES;
@@ -348,4 +347,44 @@ impl Controls {
 
 pub fn file_name(path: &std::path::Path) -> String {
     text::printable(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+pub enum Dialog {
+    Quit(Loss),
+    /// The stamp is meant for this rule, which is not the world's.
+    PastedRule(Rule),
+    Typed {
+        request: Request,
+        text: String,
+        problem: Option<Error>,
+    },
+}
+
+/// What is to be typed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Request {
+    Generation,
+    /// A file's name, where the desktop has no dialog for it.
+    File(Pick),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    /// Enter.
+    Yes,
+    /// The other way to go on.
+    No,
+    /// Escape.
+    Cancel,
+}
+
+impl Dialog {
+    /// The letter that answers [`Answer::No`].
+    pub fn key_for_no(&self) -> Option<&'static str> {
+        match self {
+            Self::Quit(_) => Some("d"),
+            Self::PastedRule(_) => Some("k"),
+            Self::Typed { .. } => None,
+        }
+    }
 }

@@ -1,17 +1,16 @@
 //! From the picture of texels to pixels, on the screen or in memory.
 
 use std::array;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::picture::{Picture, SharedPicture};
 use crate::error::Result;
-use crate::gpu::resources::UNIFORM;
-use crate::gpu::shader::{uniform_struct, wgsl};
+use crate::gpu::resources::{UNIFORM, uniform_struct, wgsl};
 use crate::gpu::{Gpu, Transfer};
 use crate::grid::PlainEdges;
 use crate::view::camera::{Camera, THINNEST_MARGIN};
-use crate::view::theme::packed;
+use crate::view::theme::{Theme, packed};
 
 /// Further than any screen reaches, in texels, and small enough to be exact in an `f32`.
 const FAR: i128 = 1 << 16;
@@ -241,5 +240,23 @@ fn place(picture: &Picture, camera: &Camera) -> Placement {
         board_end_y,
         repeats_x,
         repeats_y,
+    }
+}
+
+pub struct Picture {
+    pub texture: wgpu::TextureView,
+    /// The camera whose footprint the texture holds.
+    pub camera: Camera,
+    pub theme: Theme,
+}
+
+/// The latest picture. Each side holds the lock while it submits, so the device sees a texture and
+/// its camera change together.
+#[derive(Clone, Default)]
+pub struct SharedPicture(Arc<Mutex<Option<Picture>>>);
+
+impl SharedPicture {
+    pub(super) fn lock(&self) -> MutexGuard<'_, Option<Picture>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -2,9 +2,7 @@
 //! visible texels. The [`Canvas`], beside the window, enlarges the latest one at any moment.
 
 pub mod canvas;
-mod picture;
 pub mod sampler;
 
-pub use canvas::Canvas;
-pub use picture::SharedPicture;
+pub use canvas::{Canvas, SharedPicture};
 pub use sampler::Sampler;

@@ -2,11 +2,10 @@
 
 use wgpu::{BindGroupLayout, Buffer, ComputePipeline};
 
-use super::picture::{Picture, SharedPicture};
+use super::canvas::{Picture, SharedPicture};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM};
-use crate::gpu::shader::{uniform_struct, wgsl};
+use crate::gpu::resources::{READ_ONLY, READ_WRITE, UNIFORM, uniform_struct, wgsl};
 use crate::grid::{Point, Rect, Region, Size, bands, shade};
 use crate::quadtree::{PlaneCells, Shading};
 use crate::simulation::Simulation;

@@ -1,11 +1,10 @@
-//! Which panels show, and where.
+//! Which panels show, and where, and the bar of tools for a selection or a stamp.
 
-use egui::{Align2, Context, Ui};
+use egui::{Align2, Button, Context, RichText, Ui};
 
-use super::style::heading;
-use super::{
-    dialogs, facts, gallery, inspector, marks, notices, plot, rule_editor, status, tools, world,
-};
+use super::style::{MARK, heading, key_button};
+use super::{dialogs, gallery, notices, overlays, rule_editor, status, world};
+use crate::grid::Transform;
 use crate::view::controls::Controls;
 use crate::view::keys::{Action, Panel};
 use crate::view::messages::Status;
@@ -17,7 +16,7 @@ const MARGIN: f32 = 12.0;
 const BESIDE_STATUS: f32 = status::WIDTH + 3.0 * MARGIN;
 
 pub struct Panels {
-    plot: plot::Plot,
+    plot: status::Plot,
     world: world::SoupForm,
     rule_editor: rule_editor::RuleEditor,
     fader: Fader,
@@ -26,7 +25,7 @@ pub struct Panels {
 impl Panels {
     pub fn new(saver: ScreenSaver) -> Self {
         Self {
-            plot: plot::Plot::default(),
+            plot: status::Plot::default(),
             world: world::SoupForm::default(),
             rule_editor: rule_editor::RuleEditor::default(),
             fader: Fader::new(saver),
@@ -56,7 +55,7 @@ impl Panels {
         } else if is_left_alone && is_full_screen {
             context.set_cursor_icon(egui::CursorIcon::None);
         } else if controls.status.is_some() {
-            marks::show(context, controls);
+            overlays::show_marks(context, controls);
             if !controls.panels_hidden {
                 self.show_cards(context, controls);
             }
@@ -69,10 +68,10 @@ impl Panels {
     fn show_cards(&mut self, context: &Context, controls: &mut Controls) {
         card(context, "status", Align2::LEFT_TOP, 0.0, |ui| status::show(ui, controls, &self.plot));
         if controls.stamp.is_some() {
-            card(context, "stamp", Align2::CENTER_BOTTOM, 0.0, |ui| tools::for_stamp(ui, controls));
+            card(context, "stamp", Align2::CENTER_BOTTOM, 0.0, |ui| for_stamp(ui, controls));
         } else if controls.selection().is_some() && controls.drag.is_none() {
             card(context, "selection", Align2::CENTER_BOTTOM, 0.0, |ui| {
-                tools::for_selection(ui, controls)
+                for_selection(ui, controls)
             });
         }
         for panel in controls.open.clone() {
@@ -90,9 +89,9 @@ impl Panels {
                     match panel {
                         Panel::Help => notices::help(ui),
                         Panel::World => self.world.show(ui, controls),
-                        Panel::About => facts::about(ui, controls),
-                        Panel::Identity => facts::identity(ui, controls),
-                        Panel::Inspector => inspector::show(ui, controls),
+                        Panel::About => notices::about(ui, controls),
+                        Panel::Identity => notices::identity(ui, controls),
+                        Panel::Inspector => overlays::show_inspector(ui, controls),
                         Panel::Rule => self.rule_editor.show(ui, controls),
                     }
                 });
@@ -123,4 +122,50 @@ fn card(context: &Context, name: &str, anchor: Align2, inset: f32, contents: imp
                 egui::ScrollArea::vertical().show(ui, contents);
             });
         });
+}
+
+type Tool = (&'static str, &'static str, Action);
+
+const TURNS: [Tool; 4] = [
+    ("Turn left", "<", Action::Turn(Transform::TurnAnticlockwise)),
+    ("Turn right", ">", Action::Turn(Transform::TurnClockwise)),
+    ("Flip X", "X", Action::Turn(Transform::FlipLeftRight)),
+    ("Flip Y", "Y", Action::Turn(Transform::FlipTopBottom)),
+];
+
+pub fn for_selection(ui: &mut Ui, controls: &mut Controls) {
+    let Some(area) = controls.selection() else { return };
+    let copying = [("Cut", "^X", Action::Cut), ("Copy", "^C", Action::Copy)];
+    let filling = [
+        ("Clear", "Delete", Action::Clear),
+        ("Clear outside", "Shift+Delete", Action::ClearOutside),
+        ("Fill", "^5: fill at random", Action::Fill),
+    ];
+    let advice = "Drag it, or nudge it with the arrows. I identifies it, and Esc lets it go.";
+    bar(ui, controls, &area.sides(), advice, &[&copying[..], &TURNS, &filling].concat());
+}
+
+pub fn for_stamp(ui: &mut Ui, controls: &mut Controls) {
+    let Some(stamp) = &controls.stamp else { return };
+    let size = stamp.clipping.cells.size();
+    let subject =
+        if stamp.phase == 0 { size.to_string() } else { format!("{size}, phase +{}", stamp.phase) };
+    let phases = [("Earlier phase", "B", Action::StepBack), ("Later phase", "N", Action::Step)];
+    let advice = "A click or Enter places it, the arrows nudge it, and Esc drops it.";
+    bar(ui, controls, &subject, advice, &[&TURNS[..], &phases].concat());
+}
+
+fn bar(ui: &mut Ui, controls: &mut Controls, subject: &str, advice: &str, tools: &[Tool]) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for &(label, key, action) in tools {
+            if key_button(ui, Button::new(label), key) {
+                controls.act(action);
+            }
+        }
+    });
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(subject).color(MARK));
+        ui.weak(advice);
+    });
 }

@@ -1,17 +1,13 @@
 //! The panels that float over the cells.
 
 mod dialogs;
-mod facts;
 mod gallery;
-mod inspector;
 mod layout;
-mod marks;
 mod notices;
-mod plot;
+mod overlays;
 mod rule_editor;
 mod status;
 mod style;
-mod tools;
 mod world;
 
 pub use layout::Panels;

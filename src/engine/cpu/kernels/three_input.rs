@@ -62,7 +62,7 @@ fn add<S: Simd>(simd: S, bits: [Vector<S>; 3]) -> Sum<S> {
     Sum { low: parity(simd, bits), high: majority(simd, bits) }
 }
 
-/// The circuit of `circuit::seeds::sum_of_eight`, in 8 gates.
+/// The circuit of `circuit::search::sum_of_eight`, in 8 gates.
 #[inline(always)]
 pub fn life<S: Simd>(simd: S, rows: &mut impl TileLayout) {
     let zero = Vector::<S>::splat(simd, 0);

@@ -1,0 +1,293 @@
+//! The commands that change the world, look at it, or take something out of it.
+
+use std::path::{Path, PathBuf};
+
+use super::following::Follower;
+use super::state::Worker;
+use crate::editor::{Clipping, Edit, MODEST_CELLS, OwnFile, ReplacedDrawing, areas};
+use crate::error::{Error, Result};
+use crate::format::{Format, Meter, Pattern, WriteOptions};
+use crate::grid::{Rectangle, Soup, Topology};
+use crate::objects;
+use crate::rule::Rule;
+use crate::sys::{CancelToken, text};
+use crate::view::draw::Canvas;
+use crate::view::files::{self, Dropped};
+use crate::view::keys::COMMAND;
+use crate::view::messages::{Change, Export, Facts, Loss, Notice, Unsaved, View};
+use crate::world::World;
+
+impl Worker {
+    pub(super) fn change(&mut self, command: Change) -> Result<()> {
+        let is_spent = self.idle_detector.is_over();
+        if !matches!(command, Change::NextSoup(_)) {
+            self.idle_detector.keep_for_ever();
+        }
+        let topology = self.editor.soup_topology();
+        let rule = self.editor.world().rule();
+        let editor = &mut self.editor;
+        match command {
+            Change::Reset => editor.reset()?,
+            Change::Clear => editor.clear()?,
+            Change::Reseed => {
+                self.start_soup(Soup::new(Soup::fresh_seed(), self.density)?, topology, rule)?
+            }
+            Change::Soup(soup, topology, rule) => self.start_soup(soup, topology, rule)?,
+            Change::FullSize(soup, rule) => {
+                self.start_soup(soup, self.editor.roomy_topology(), rule)?
+            }
+            Change::NextSoup(next) if is_spent => {
+                let (rule, density) = next.unwrap_or((rule, self.density));
+                self.start_soup(Soup::new(Soup::fresh_seed(), density)?, topology, rule)?;
+                self.idle_detector.renew();
+            }
+            Change::NextSoup(_) => {}
+            Change::Builtin(name) => {
+                editor.start_pattern(Pattern::named(name)?, None)?;
+                self.introduce_world()?;
+            }
+            Change::Open(path, meter) => match self.open(path, &meter) {
+                Err(_) if meter.is_cancelled() => self.remark("The file was not opened"),
+                outcome => outcome?,
+            },
+            Change::Reshape(space) => {
+                editor.reshape(space)?;
+                self.introduce_world()?;
+            }
+            Change::Rule(rule) => editor.set_rule(rule)?,
+            // The view stays still under a stroke.
+            Change::StrokeTo(place) => return editor.stroke_to(place),
+            Change::EndStroke => editor.end_stroke(),
+            Change::Stamp { cells, corner } => editor.stamp(&cells, corner)?,
+            Change::Selection(edit) => editor.edit_selection(edit)?,
+            Change::Cut => {
+                self.copy()?;
+                self.editor.edit_selection(Edit::ClearInside)?;
+            }
+            Change::Undo if editor.undo()? => {}
+            Change::Undo => self.remark("There is nothing to undo"),
+            Change::Redo if editor.redo()? => {}
+            Change::Redo => self.remark("There is nothing to redo"),
+        }
+        // After a change, the engine may be far slower than it has been, and a spaceship may be gone.
+        self.restart_clock();
+        if let Some(follower @ Follower::Spaceship { .. }) = &mut self.follower {
+            *follower = Follower::of(self.editor.world(), None)?;
+        }
+        Ok(())
+    }
+
+    fn start_soup(&mut self, soup: Soup, topology: Topology, rule: Rule) -> Result<()> {
+        self.editor.start_soup(soup, topology, rule)?;
+        self.density = soup.density();
+        self.report_soup();
+        Ok(())
+    }
+
+    fn open(&mut self, path: PathBuf, meter: &Meter) -> Result<()> {
+        match files::open(&path, meter)? {
+            Dropped::Pattern(pattern) => {
+                self.editor.start_pattern(*pattern, Some(path))?;
+                self.introduce_world()
+            }
+            Dropped::Rule(rule) => {
+                self.editor.set_rule(rule)?;
+                self.editor.mark_rule_kept();
+                self.notify(Notice::Message(
+                    format!("The rule is now {}. S starts a soup in it.", rule.label()).into(),
+                ));
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Worker {
+    /// Says whether to quit.
+    pub(super) fn keep(&mut self, command: Export) -> Result<bool> {
+        match command {
+            Export::Copy => self.copy()?,
+            Export::Save => match self.editor.file().cloned() {
+                Some(OwnFile { path, may_be_replaced: true }) => self.save_as(path)?,
+                Some(_) => self.notify(Notice::NeedsName),
+                None => {
+                    let path = files::save_cells(&mut self.editor)?;
+                    self.tell_saved(&path);
+                    self.remark(format!(
+                        "Saved {}. {COMMAND}+Shift+S chooses a name.",
+                        path.display()
+                    ));
+                }
+            },
+            Export::SaveAs(path) => self.save_as(path)?,
+            Export::SaveRule(rule) => {
+                let path = files::save_rule(&mut self.editor, rule)?;
+                self.tell_saved(&path);
+            }
+            Export::Screenshot => {
+                self.paint()?;
+                let camera = &self.setup.camera;
+                let pixels = Canvas::capture(&self.setup.gpu, self.setup.picture.clone(), camera)?;
+                self.tell_saved(&files::save_screenshot(&pixels, camera.viewport)?);
+            }
+            Export::Quit(Unsaved::Ask) => match self.loss() {
+                Some(loss) => self.notify(Notice::Unsaved(loss)),
+                None => return Ok(true),
+            },
+            Export::Quit(Unsaved::Save) => {
+                let notify = &self.setup.notify;
+                files::save_all_work(&mut self.editor, |path| notify(saved(&path)))?;
+                return Ok(true);
+            }
+            Export::Quit(Unsaved::Discard) => return Ok(true),
+        }
+        Ok(false)
+    }
+
+    fn loss(&self) -> Option<Loss> {
+        let loss = Loss {
+            drawing: self.editor.has_unsaved_drawing(),
+            earlier_drawings: self.editor.replaced_count(),
+            rule: self.editor.unsaved_rule(),
+        };
+        (loss.drawing || loss.earlier_drawings > 0 || loss.rule.is_some()).then_some(loss)
+    }
+
+    fn save_as(&mut self, mut path: PathBuf) -> Result<()> {
+        if path.extension().is_none() {
+            path.set_extension(ReplacedDrawing::extension_for(self.editor.world()));
+            // Nobody has been asked about replacing a file of that name.
+            if path.exists() {
+                return Err(Error::argument(
+                    "it is there already; give its whole name to replace it",
+                )
+                .at(path.display()));
+            }
+        }
+        self.idle_detector.keep_for_ever();
+        let notify = self.setup.notify.clone();
+        self.passing_on_notes(|editor| editor.save_as(&path).inspect(|()| notify(saved(&path))))
+    }
+
+    fn tell_saved(&self, path: &Path) {
+        self.notify(saved(path));
+    }
+
+    /// Copies the selection, or the whole pattern.
+    pub(super) fn copy(&mut self) -> Result<()> {
+        let selection = self.editor.selection();
+        let world = self.editor.world();
+        let area =
+            selection.map_or_else(|| areas::find_pattern_if_small(world), |area| Ok(Some(area)))?;
+        let is_across_seam = area.is_some_and(|area| world.space().clip(area) != Some(area));
+        let is_cut_out = selection.is_some() || is_across_seam || !areas::suits_golly(world);
+        let rle = match area.filter(|_| is_cut_out) {
+            Some(area) => as_rle(&mut areas::excerpt(world, area)?)?,
+            None => as_rle(world)?,
+        };
+        let clipping = area.and_then(|area| Clipping::of_area(world, area).ok());
+        self.notify(Notice::Copied(rle, clipping));
+        Ok(())
+    }
+}
+
+fn saved(path: &Path) -> Notice {
+    Notice::Message(format!("Saved {}", path.display()).into())
+}
+
+/// Without its grid, so that it can be pasted anywhere.
+fn as_rle(world: &mut World) -> Result<String> {
+    if world.count()?.population > (MODEST_CELLS / 16).into() {
+        return Err(Error::argument("the pattern is too large for the clipboard; save it instead"));
+    }
+    let mut rle: Vec<u8> = Vec::new();
+    world.write_to(&mut rle, WriteOptions::new(Format::Rle).for_plane(true))?;
+    Ok(String::from_utf8_lossy(&rle).into_owned())
+}
+
+const GENERATIONS_TO_IDENTIFY: u64 = 120_000;
+
+impl Worker {
+    pub(super) fn view(&mut self, command: View) -> Result<()> {
+        match command {
+            View::Look(camera) => self.setup.camera = camera,
+            View::Theme(theme) => self.theme = theme,
+            View::Shown => self.unshown = false,
+            View::Inspect(place) => self.inspected = place,
+            View::Follow(false) => self.follower = None,
+            View::Follow(true) => {
+                self.arrive()?;
+                let selection = self.editor.selection();
+                let follower = Follower::of(self.editor.world(), selection)?;
+                self.editor.select(None);
+                self.remark(follower.in_words());
+                self.follower = Some(follower);
+            }
+            View::FindPattern => {
+                let area = self.subject()?;
+                self.notify(Notice::Found(self.editor.space(), area));
+            }
+            View::Select(area) => self.editor.select(area),
+            View::SelectAll => {
+                self.editor.select(None);
+                let area = self.subject()?;
+                if area.is_none() {
+                    self.remark("There are no cells to select");
+                }
+                self.editor.select(area);
+            }
+            View::Identify => {
+                if let Err(error) = self.identify() {
+                    self.notify(Notice::Identified(vec![("", error.to_string())]));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The selection, or else the pattern, or else a grid that is too large to search.
+    fn subject(&mut self) -> Result<Option<Rectangle>> {
+        self.arrive()?;
+        if let Some(selection) = self.editor.selection() {
+            return Ok(Some(selection));
+        }
+        let world = self.editor.world();
+        match (areas::find_pattern_if_small(world)?, world.space().grid()) {
+            (None, Some(grid)) if world.count()?.population != 0 => Ok(Some(grid.size.whole())),
+            (pattern, _) => Ok(pattern),
+        }
+    }
+
+    /// It may take seconds, so it is done on a thread of its own.
+    fn identify(&mut self) -> Result<()> {
+        self.identifying.cancel();
+        self.identifying = CancelToken::new();
+        let area = self.subject()?;
+        let subject =
+            if self.editor.selection().is_some() { "the selection" } else { "the whole pattern" };
+        let world = self.editor.world();
+        let cells = area.map(|area| areas::isolated(world, area)).transpose()?;
+        let cells = cells.filter(|cells| cells.tree.bounds().is_some());
+        let cells = cells.ok_or_else(|| Error::pattern("there are no cells to identify"))?;
+        let rule = world.rule();
+        let subject = format!(
+            "{subject} of generation {}, alone on the plane",
+            text::grouped(world.generation())
+        );
+        let cancel = self.identifying.clone();
+        let notify = self.setup.notify.clone();
+        std::thread::spawn(move || {
+            let mut facts: Facts = vec![("subject", subject)];
+            match objects::identify(&cells, rule, GENERATIONS_TO_IDENTIFY, &cancel) {
+                Ok(identity) => {
+                    facts.extend(identity.in_words("`lifegrid identify` can give it longer"))
+                }
+                Err(error) => facts.push(("", error.to_string())),
+            }
+            if !cancel.is_cancelled() {
+                notify(Notice::Identified(facts));
+            }
+        });
+        Ok(())
+    }
+}
