@@ -61,6 +61,25 @@
 //! # Ok::<(), lifegrid::Error>(())
 //! ```
 //!
+//! # Whichever world a file means, and jobs
+//!
+//! A [`World`] is either of those. A [`Start`] says what it starts from, and so which it is, and
+//! [`EngineOptions`] say what steps it. A [`Run`] gives it the command line's outputs, statistics
+//! and checkpoints.
+//!
+//! ```
+//! use lifegrid::{EngineOptions, Pattern, Run, RunLength, Start, World};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let start = Start::pattern(Pattern::named("acorn")?);
+//! let mut world = World::new(&start, &EngineOptions::default())?;
+//! let mut run = Run::new(RunLength::ToGeneration(5206));
+//! run.checkpoint = Some(folder.path().join("acorn.lgrid"));
+//! run.execute(&mut world, |_event| {})?;
+//! assert_eq!(world.population()?, 633);
+//! # Ok::<(), lifegrid::Error>(())
+//! ```
+//!
 //! # Many small experiments
 //!
 //! Simulations that share a [`Hardware`] are cheap to build. This lets soups settle, flips one cell
@@ -88,8 +107,9 @@
 //! ```
 //!
 //! Where nothing has to be edited on the way, an [`Ensemble`] is many times faster: it steps small
-//! worlds side by side, each under its own rule. A [`RuleSet`] gives it rules to search. A [`Census`]
-//! counts what soups leave behind, and [`Plane::identify`] says what one pattern is.
+//! worlds side by side, each under its own rule. A [`Sweep`] does that for every rule of a
+//! [`RuleSet`], into a file that it can resume. A [`Census`] counts what soups leave behind, and
+//! [`Plane::identify`] says what one pattern is.
 //!
 //! # Failures
 //!
@@ -100,8 +120,8 @@
 //!
 //! # Features
 //!
-//! `window`, which is on by default, and `mpi` add to the `lifegrid` command and not to this API.
-//! Depend on the crate with `default-features = false` to leave out winit and egui.
+//! `window`, which is on by default, adds the module of that name. Depend on the crate with
+//! `default-features = false` to leave out winit and egui. `mpi` adds `Cluster`.
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
