@@ -265,10 +265,11 @@ impl Sweep {
         Ok(())
     }
 
-    /// What each of some rows starts from. A rule is made once for all its rows.
+    /// What each of some rows starts from. A rule, and any text, is made once for all its rows.
     fn worlds(&self, rows: Range<u64>) -> impl Iterator<Item = Result<SweepWorld>> {
         let each_rule = self.seeds.count * self.densities.len() as u64;
         let mut latest: Option<(Rule, Rc<str>)> = None;
+        let mut latest_density: Option<Rc<str>> = None;
         rows.map(move |row| {
             latest.take_if(|_| row.is_multiple_of(each_rule));
             let (rule, notation) = latest.get_or_insert_with(|| {
@@ -277,7 +278,14 @@ impl Sweep {
             });
             let density = self.densities[(row % each_rule / self.seeds.count) as usize];
             let soup = Soup::new(self.seeds.get(row % self.seeds.count), density)?;
-            Ok(SweepWorld { rule: *rule, notation: Rc::clone(notation), soup })
+            latest_density.take_if(|_| row.is_multiple_of(self.seeds.count));
+            let density = latest_density.get_or_insert_with(|| soup.density().to_string().into());
+            Ok(SweepWorld {
+                rule: *rule,
+                soup,
+                notation: Rc::clone(notation),
+                density: Rc::clone(density),
+            })
         })
     }
 
@@ -288,21 +296,21 @@ impl Sweep {
             worlds.iter().map(|world| Member::soup(world.rule, world.soup)).collect();
         let outcomes = ensemble.run_share(&members, self.generations)?;
         let measures = Measure::for_table(&self.measures);
-        let mut text = Rows::new();
+        let mut table = Rows::new();
         for (world, outcome) in worlds.iter().zip(&outcomes).filter(|_| self.output.is_some()) {
             // No rule's notation starts a spreadsheet's formula.
-            text.field(&world.notation).field(world.soup.seed()).field(world.soup.density());
-            text.field(outcome.initial_population).field(outcome.generation);
+            table.text(&world.notation).integer(world.soup.seed()).text(&world.density);
+            table.integer(outcome.initial_population).integer(outcome.generation);
             let density = outcome.population as f64 / self.size.cells() as f64;
-            text.field(outcome.population).field(density).field(outcome.digest);
+            table.integer(outcome.population).field(density).field(outcome.digest);
             if self.until_stable {
-                text.optional(outcome.cycle.map(|cycle| cycle.period));
-                text.optional(outcome.cycle.map(|cycle| cycle.stable_at));
+                table.optional(outcome.cycle.map(|cycle| cycle.period));
+                table.optional(outcome.cycle.map(|cycle| cycle.stable_at));
             }
-            measures.iter().for_each(|&measure| measured(outcome, measure).write(&mut text));
-            text.end_row();
+            measures.iter().for_each(|&measure| measured(outcome, measure).write(&mut table));
+            table.end_row();
         }
-        Ok((outcomes, text.into_bytes()))
+        Ok((outcomes, table.into_bytes()))
     }
 
     /// Opens the file, and keeps the rows that it has of this sweep.
@@ -369,6 +377,8 @@ struct SweepWorld {
     rule: Rule,
     /// Only if there is a file.
     notation: Rc<str>,
+    /// The soup's, as text.
+    density: Rc<str>,
     soup: Soup,
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use csv::StringRecord;
+use csv::{ByteRecord, StringRecord};
 use flate2::bufread::MultiGzDecoder;
 
 use super::gzip;
@@ -18,23 +18,39 @@ const MEMBER_BYTES: usize = 1 << 16;
 const MEMBER_TIME: Duration = Duration::from_secs(5);
 /// A file of something else may have no line ends at all.
 const MAX_HEADING: u64 = 4096;
+/// Room for a usual row. A longer one is only slower.
+const ROW_BYTES: usize = 512;
 
 /// Rows in memory, ready to be added to a table.
 pub struct Rows {
     writer: csv::Writer<Vec<u8>>,
+    row: ByteRecord,
     field: String,
 }
 
 impl Rows {
     pub fn new() -> Self {
-        Self { writer: csv::Writer::from_writer(Vec::new()), field: String::new() }
+        // The buffer is small, since a run makes one of these for each row.
+        let writer = csv::WriterBuilder::new().buffer_capacity(ROW_BYTES).from_writer(Vec::new());
+        Self { writer, row: ByteRecord::with_capacity(ROW_BYTES, 16), field: String::new() }
     }
 
-    /// Adds a field to the current row. Writing to memory cannot fail.
+    /// Adds a field to the current row.
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.row.push_field(text.as_bytes());
+        self
+    }
+
+    /// Faster than [`Self::field`]. A sweep of tiny worlds spends much of its time on its rows.
+    pub fn integer(&mut self, value: u64) -> &mut Self {
+        self.text(itoa::Buffer::new().format(value))
+    }
+
+    /// Adds a field as it displays. Writing to memory cannot fail.
     pub fn field(&mut self, value: impl Display) -> &mut Self {
         self.field.clear();
         _ = write!(self.field, "{value}");
-        _ = self.writer.write_field(&self.field);
+        self.row.push_field(self.field.as_bytes());
         self
     }
 
@@ -42,12 +58,13 @@ impl Rows {
     pub fn optional(&mut self, value: Option<impl Display>) -> &mut Self {
         match value {
             Some(value) => self.field(value),
-            None => self.field(""),
+            None => self.text(""),
         }
     }
 
     pub fn end_row(&mut self) {
-        _ = self.writer.write_record(None::<&[u8]>);
+        _ = self.writer.write_byte_record(&self.row);
+        self.row.clear();
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -64,6 +81,7 @@ pub struct Table {
     pub length: u64,
     /// None until it has begun.
     file: Option<File>,
+    is_gzipped: bool,
     /// Rows that have not been written. Each write of them is a gzip member that stands alone.
     pending: Vec<u8>,
     last_write: Instant,
@@ -72,6 +90,7 @@ pub struct Table {
 impl Table {
     pub fn new(output: OutputFile, heading: Vec<&'static str>) -> Self {
         Self {
+            is_gzipped: output.has_extension("gz"),
             output,
             heading,
             length: 0,
@@ -98,8 +117,8 @@ impl Table {
         }
         let heading = heading.into_bytes();
         self.length = kept + heading.len() as u64;
+        let is_gzipped = self.is_gzipped;
         self.output.attempt(|output| {
-            let is_gzipped = output.has_extension("gz");
             match output.existing().filter(|_| kept > 0).map(Path::to_owned) {
                 // A copy of a long file might not fit the disk.
                 Some(path) if !backs_up && !is_gzipped => {
@@ -122,7 +141,7 @@ impl Table {
     pub fn add(&mut self, rows: &[u8]) {
         self.length += rows.len() as u64;
         self.pending.extend(rows);
-        let may_wait = self.output.has_extension("gz")
+        let may_wait = self.is_gzipped
             && self.pending.len() < MEMBER_BYTES
             && self.last_write.elapsed() < MEMBER_TIME;
         if !may_wait {
@@ -139,7 +158,7 @@ impl Table {
     fn write_pending(&mut self, syncs: bool) {
         let Some(file) = &mut self.file else { return };
         self.output.attempt(|output| {
-            if !self.pending.is_empty() && output.has_extension("gz") {
+            if !self.pending.is_empty() && self.is_gzipped {
                 let mut member: Vec<u8> = Vec::new();
                 copy(&self.pending[..], &mut member, true)?;
                 self.pending = member;

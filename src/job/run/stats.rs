@@ -179,7 +179,7 @@ impl StatsFile {
             self.earlier_end = None;
         }
         let mut row = Rows::new();
-        row.field(count.generation)
+        row.integer(count.generation)
             .field(count.population)
             .field(count.population.to_f64() / cells);
         measured.iter().for_each(|(_, value)| value.write(&mut row));
