@@ -63,6 +63,17 @@ fn cpu_ranks_give_the_digest_of_one_process((): ()) {
     );
 }
 
+/// Its gliders outgrow the first grid, and the one after that.
+fn a_pattern_without_a_grid_runs_as_on_the_plane((): ()) {
+    let folder = Folder::new();
+    let spread = run(&folder, 2, "r-pentomino -n 3000 --engine cpu --json").json();
+    let single = folder.summary("r-pentomino -n 3000");
+    assert_eq!(spread["method"], "grid");
+    for key in ["edges", "x", "y", "width", "height", "population", "digest"] {
+        assert_eq!(spread[key], single[key], "{key}");
+    }
+}
+
 fn slurm_tasks_that_cannot_reach_each_other_are_refused((): ()) {
     let folder = Folder::new();
     let mut alone = job(BINARY, &folder, 1, "--size 64 -n 5 --checkpoint c.lgrid");
@@ -189,8 +200,9 @@ fn sigterm_to_every_rank_stops_cleanly((): ()) {
 }
 
 fn main() {
-    let tests: common::Tests<(), 9> = named![
+    let tests: common::Tests<(), 10> = named![
         cpu_ranks_give_the_digest_of_one_process,
+        a_pattern_without_a_grid_runs_as_on_the_plane,
         a_fresh_seed_is_shared_and_only_rank_0_prints,
         slurm_tasks_that_cannot_reach_each_other_are_refused,
         every_rank_says_what_it_runs_on,

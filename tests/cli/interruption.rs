@@ -94,6 +94,7 @@ fn a_second_signal_stops_a_write_and_leaves_no_partial_files() {
     );
     run.signal("INT");
     wait_until("the files before it are written", || folder.path("out.rle").exists());
+    // Signals that come within 25 ms of each other count as one.
     std::thread::sleep(Duration::from_millis(50));
     run.signal("INT");
     run.finish().failed(130, "stopped at once");

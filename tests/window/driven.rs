@@ -29,7 +29,7 @@ fn it_fills_the_screen_animates_pauses_and_quits(desktop: Desktop) {
     desktop.xdotool("key space");
     let paused = desktop.save(1);
     assert!(paused.contains("B3/S23:T266,200") && generation_of(&paused) > 0, "{}", &paused[..100]);
-    desktop.xdotool("sleep 0.3 key F12");
+    desktop.xdotool("key F12");
     desktop.written("lifegrid-001.png");
     assert_eq!(desktop.save(2), paused);
     assert_eq!(desktop.folder.summary("lifegrid-001.png -n 0")["width"], SCREEN[0]);
@@ -132,6 +132,7 @@ fn full_speed_resizing_and_minimising_keep_the_cells_right(desktop: Desktop) {
         "key F11",
         "key bracketleft F11",
     ] {
+        // Nothing shows when a tiny or hidden window has tried to draw, so it is given time to.
         desktop.xdotool(&format!("{} sleep 0.4", change.replace("ID", &id)));
     }
     let before = generation_of(&desktop.save(1));
@@ -183,7 +184,6 @@ fn a_pattern_is_on_the_plane_and_a_soup_on_a_torus(desktop: Desktop) {
     let mut number = 1;
     wait_until("it is far past any margin", || {
         number += 1;
-        desktop.xdotool("sleep 0.5");
         generation_of(&desktop.save(number)) > 1_000_000
     });
     let name = format!("lifegrid-{number:03}.rle");

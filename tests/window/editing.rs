@@ -31,10 +31,9 @@ fn a_selection_is_dragged_nudged_turned_cut_and_cleared(desktop: Desktop) {
     [(20, 10), (21, 10), (22, 10), (30, 12)].into_iter().for_each(|cell| desktop.click(cell));
     desktop.change((20, 10), "keydown shift mousedown 1");
     desktop.change((22, 10), "mouseup 1 keyup shift");
-    desktop.change(
-        (21, 13),
-        "mousemove 430 210 mousedown 1 sleep 0.5 mousemove 430 270 sleep 0.5 mouseup 1",
-    );
+    desktop.xdotool("mousemove 430 210 mousedown 1");
+    desktop.change((21, 13), "");
+    desktop.xdotool("mouseup 1");
     assert_eq!(
         after(&desktop, "Right shift+Down"),
         board(&[(21, 21), (22, 21), (23, 21), (30, 12)])
@@ -191,6 +190,7 @@ fn a_change_of_size_keeps_the_cells(desktop: Desktop) {
     let _window = desktop.open(EMPTY);
     desktop.click((25, 15));
     desktop.disturb("key w");
+    // The caret blinks and the panel fades in, so no change of pixels says that the field is ready.
     desktop.xdotool("sleep 0.5 mousemove 480 409 click 1 sleep 1 key ctrl+a type 20x10");
     desktop.xdotool("key Return sleep 1");
     assert_eq!(after(&desktop, "w"), Board::from_fn(20, 10, |x, y| (x, y) == (15, 5)));

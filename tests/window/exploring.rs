@@ -75,7 +75,8 @@ fn the_gallery_breeds_goes_back_opens_and_saves(desktop: Desktop) {
     };
     desktop.xdotool("key g");
     wait_until("the gallery is full", is_full);
-    desktop.disturb("sleep 0.1");
+    let first = desktop.middle();
+    wait_until("the mutants are running", || desktop.middle() != first);
     assert_eq!(save("Home"), "B3/S23");
     let child = save("Right Right");
     assert_ne!(child, "B3/S23");
