@@ -17,7 +17,9 @@ pub use chooser::{ProcessorChooser, WorkAhead, Workload};
 pub use create::create;
 pub use hardware::{CpuInfo, GpuInfo, Hardware};
 pub use info::{CircuitCost, EngineInfo, Kernel, Processor};
-pub use interface::{Domain, Engine, FULL_PASS, next_stride};
+#[cfg(feature = "test-hooks")]
+pub use interface::Domain;
+pub use interface::{Engine, FULL_PASS, next_stride};
 pub use local::{create as create_local, device};
 pub use options::EngineOptions;
 pub(crate) use options::engine_setters;

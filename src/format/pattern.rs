@@ -28,7 +28,7 @@ use crate::sys::text;
 #[derive(Clone)]
 pub struct Pattern {
     source: ByteSource,
-    identity: DetectedFormat,
+    detected: DetectedFormat,
     options: ReadOptions,
     /// What to call it in messages.
     label: String,
@@ -115,30 +115,30 @@ impl ReadOptions {
     }
 
     fn identify(&self, source: &ByteSource) -> Result<DetectedFormat> {
-        let identity = sniff::identify(source, self.format)?;
-        match identity.confidence {
-            _ if self.alive.is_none() => Ok(identity),
-            Confidence::LastResort => Ok(identity),
+        let detected = sniff::identify(source, self.format)?;
+        match detected.confidence {
+            _ if self.alive.is_none() => Ok(detected),
+            Confidence::LastResort => Ok(detected),
             // A drawing in `b` and `o` looks like RLE.
             Confidence::Damaged | Confidence::Cells if self.format.is_none() => {
                 sniff::identify(source, Some(Format::Board))
             }
             _ => Err(Error::argument(format!(
                 "live marks can be named only for a board or a drawing, and its format is {}",
-                identity.format
+                detected.format
             ))),
         }
     }
 
-    fn hints(&self, identity: DetectedFormat) -> Hints<'_> {
-        Hints { preamble: identity.preamble, alive: self.alive.as_deref() }
+    fn hints(&self, detected: DetectedFormat) -> Hints<'_> {
+        Hints { preamble: detected.preamble, alive: self.alive.as_deref() }
     }
 
     /// Fails if the start of a long stream shows that it is not a pattern.
     fn check_prefix(&self, start: &ByteSource) -> Result<()> {
-        let identity = self.identify(start)?;
-        if identity.confidence == Confidence::LastResort {
-            board::check(start, self.hints(identity))
+        let detected = self.identify(start)?;
+        if detected.confidence == Confidence::LastResort {
+            board::check(start, self.hints(detected))
         } else {
             Ok(())
         }
@@ -147,13 +147,13 @@ impl ReadOptions {
     fn decode(
         &self,
         source: &ByteSource,
-        identity: DetectedFormat,
+        detected: DetectedFormat,
         mut sink: Sink<'_>,
     ) -> Result<Header> {
         let mut header = Header::default();
-        (identity.format.codec().reader.read)(
+        (detected.format.codec().reader.read)(
             source,
-            self.hints(identity),
+            self.hints(detected),
             &mut header,
             &mut sink,
         )?;
@@ -284,9 +284,9 @@ impl Pattern {
                 Some(meter) => ByteSource::Metered(Box::new(source?), meter.clone()),
                 None => source?,
             };
-            let identity = options.identify(&source)?;
+            let detected = options.identify(&source)?;
             let mut measure = BoundsSink::new();
-            let mut header = options.decode(&source, identity, Sink::Measure(&mut measure))?;
+            let mut header = options.decode(&source, detected, Sink::Measure(&mut measure))?;
             options.meter.iter().for_each(Meter::finish_measuring);
             let in_order = measure.in_order;
             let mut bounds = measure.bounds();
@@ -301,7 +301,7 @@ impl Pattern {
             }
             Ok(Self {
                 source,
-                identity,
+                detected,
                 options: options.clone(),
                 label: label.clone(),
                 header,
@@ -393,7 +393,7 @@ impl Pattern {
         let Some(tree) = &self.tree else {
             return self
                 .options
-                .decode(&self.source, self.identity, sink)
+                .decode(&self.source, self.detected, sink)
                 .map(drop)
                 .at(&self.label);
         };
@@ -425,6 +425,6 @@ fn fits_no_grid(error: Error) -> Error {
 
 impl Debug for Pattern {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Pattern({}, {:?})", self.label, self.identity.format)
+        write!(formatter, "Pattern({}, {:?})", self.label, self.detected.format)
     }
 }

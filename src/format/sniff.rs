@@ -33,7 +33,7 @@ fn surest(
         let confidence = (format.codec().reader.claims)(probe).filter(|&found| found >= least)?;
         Some(DetectedFormat { format, confidence, preamble })
     });
-    claims.min_by_key(|identity| std::cmp::Reverse(identity.confidence))
+    claims.min_by_key(|detected| std::cmp::Reverse(detected.confidence))
 }
 
 /// Recognises a file, or if its format is `named`, finds where its cells start.
@@ -41,8 +41,8 @@ pub fn identify(source: &ByteSource, named: Option<Format>) -> Result<DetectedFo
     let formats = if named.is_some() { named.as_slice() } else { Format::ALL };
     let mut bytes = source.bytes()?;
     let start = bytes.fill_buf()?;
-    if let Some(identity) = surest(formats, Probe::Start(start), Confidence::Signature, 0) {
-        return Ok(identity);
+    if let Some(detected) = surest(formats, Probe::Start(start), Confidence::Signature, 0) {
+        return Ok(detected);
     }
     let foreign = match start {
         [b'P', b'2' | b'3' | b'5' | b'6', b'\r' | b'\n', ..] => "a grey or colour Netpbm picture",
@@ -51,8 +51,8 @@ pub fn identify(source: &ByteSource, named: Option<Format>) -> Result<DetectedFo
         }
         [b'G', b'I', b'F', b'8', ..] | [0xff, 0xd8, 0xff, ..] => "a GIF or JPEG picture",
         _ => {
-            let identity = identify_text(&mut Scanner::new(source)?, formats)?;
-            return identity
+            let detected = identify_text(&mut Scanner::new(source)?, formats)?;
+            return detected
                 .ok_or_else(|| Error::pattern(format!("it is not in the format {}", formats[0])));
         }
     };
@@ -80,8 +80,8 @@ fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<Det
             Probe::Line { text, is_first: preamble == 0, tags: &tags }
         };
         let least = if !is_comment && is_title(text) { Confidence::Cells } else { weakest };
-        if let Some(identity) = surest(formats, probe, least, preamble) {
-            return Ok(Some(identity));
+        if let Some(detected) = surest(formats, probe, least, preamble) {
+            return Ok(Some(detected));
         }
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;

@@ -84,7 +84,7 @@ pub struct MethodChooser {
     due: f64,
     /// During a trial, the tiles' generations a second.
     to_beat: Option<f64>,
-    pace: Throughput,
+    throughput: Throughput,
     /// All that the tiles have done, apart from probes.
     tiled: Throughput,
     /// The population when the tiles were last judged.
@@ -108,13 +108,13 @@ impl Throughput {
 
 impl Default for MethodChooser {
     fn default() -> Self {
-        let pace = Throughput::default();
+        let throughput = Throughput::default();
         Self {
             elapsed: 0.0,
             due: FIRST_TRY,
             to_beat: None,
-            pace,
-            tiled: pace,
+            throughput,
+            tiled: throughput,
             cell_count: f64::INFINITY,
         }
     }
@@ -141,13 +141,13 @@ impl MethodChooser {
             self.tiled.seconds += seconds;
         }
         self.elapsed += seconds;
-        self.pace.pending += seconds;
+        self.throughput.pending += seconds;
         if generations > 0 {
-            let took = std::mem::take(&mut self.pace.pending);
+            let took = std::mem::take(&mut self.throughput.pending);
             let memory = (self.elapsed * SHARE_OF_PAST / 4.0).max(SHORTEST_SAMPLE);
             let weight = (-took / memory).exp();
-            self.pace.generations = self.pace.generations * weight + generations as f64;
-            self.pace.seconds = self.pace.seconds * weight + took;
+            self.throughput.generations = self.throughput.generations * weight + generations as f64;
+            self.throughput.seconds = self.throughput.seconds * weight + took;
         }
     }
 
@@ -163,7 +163,7 @@ impl MethodChooser {
         if self.elapsed < self.due {
             return Decision::Stay;
         }
-        let rate = self.pace.rate();
+        let rate = self.throughput.rate();
         self.due = 2.0 * self.elapsed;
         if let Some(to_beat) = self.to_beat.take() {
             return if rate < to_beat { Decision::BackToTiles } else { Decision::Stay };
@@ -190,7 +190,7 @@ impl MethodChooser {
         if self.cell_count < earlier * THINNING {
             return 0.0;
         }
-        let rate = self.pace.rate();
+        let rate = self.throughput.rate();
         // If the time is the generations to some power, the mean rate is that many times the latest.
         let power = (self.tiled.rate() / rate).clamp(1.0, HIGHEST_POWER);
         let so_far = self.tiled.generations.max(1.0);
@@ -205,7 +205,7 @@ impl MethodChooser {
 
     /// Starts timing the method that has just been given the cells.
     pub fn switched(&mut self) {
-        self.pace = Throughput::default();
+        self.throughput = Throughput::default();
     }
 
     /// Calls off a trial that could not be started, or finished.

@@ -12,7 +12,7 @@ use crate::rule::Rule;
 /// It has no limits: the caller watches the population. Cells are those that differ from the background.
 pub struct Sandbox {
     tiles: Tiles,
-    room: PassBuffers,
+    buffers: PassBuffers,
     kernel: BlockKernel,
     live_background: bool,
     /// The tiles that have been computed since it was loaded.
@@ -23,7 +23,7 @@ impl Sandbox {
     pub fn new(rule: Rule) -> Result<Self> {
         Ok(Self {
             tiles: Tiles::empty(),
-            room: PassBuffers::default(),
+            buffers: PassBuffers::default(),
             kernel: BlockKernel::new(rule, &CpuOptions::default())?,
             live_background: false,
             work: 0,
@@ -38,7 +38,7 @@ impl Sandbox {
 
     pub fn advance(&mut self, generations: u64) {
         let span = Span { generations, live_background: self.live_background };
-        self.work += self.tiles.advance_plainly(span, &self.kernel, &mut self.room);
+        self.work += self.tiles.advance_plainly(span, &self.kernel, &mut self.buffers);
         self.live_background = self.kernel.rule.background_after(span.live_background, generations);
     }
 

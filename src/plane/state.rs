@@ -25,8 +25,8 @@ const MAX_CELLS_FLIPPED: u64 = 1 << 12;
 /// A pattern on the unbounded plane, under any rule.
 ///
 /// It chooses by itself between stepping small tiles and HashLife, and changes its mind as the
-/// pattern does. Asked to use a GPU, it steps a grid that grows with the pattern. The cells are the same either way. Coordinates are Golly's: x runs to the right
-/// and y downwards.
+/// pattern does. Asked to use a GPU, it steps a grid that grows with the pattern. The cells are the
+/// same either way. Coordinates are Golly's: x runs to the right and y downwards.
 ///
 /// ```
 /// use lifegrid::{Pattern, Plane};

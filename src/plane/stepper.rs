@@ -72,7 +72,7 @@ pub struct Stepper {
     pub forced: Option<Method>,
     pub time_limits: TimeLimits,
     kernel: BlockKernel,
-    /// Only for a GPU or a cluster. It takes the place of both methods, and the form stays a tree.
+    /// Only for a GPU or a cluster. It takes the place of both methods, and the cells stay in a tree.
     grid: Option<GrowingGrid>,
     pub options: EngineOptions,
     pub budget: Budget,
@@ -368,13 +368,13 @@ impl Stepper {
         // Moving the cells is not a part of any trial's time.
         let mut chooser = self.chooser;
         let hope = self.stride.hope().filter(|_| method == Method::HashLife);
-        let verdict = match self.forced {
+        let decision = match self.forced {
             Some(forced) if forced == method => Decision::Stay,
             Some(Method::Tiles) => Decision::BackToTiles,
             Some(Method::HashLife) => Decision::TryHashLife { generations: 0.0 },
             None => chooser.judge(method, ahead, hope, self),
         };
-        let switches = match verdict {
+        let switches = match decision {
             Decision::Stay => false,
             Decision::ProbeTiles { seconds, to_beat } => {
                 self.probe_tiles(generations, seconds) > Some(to_beat)
@@ -383,7 +383,7 @@ impl Stepper {
         };
         if switches && self.move_to(method.other()).is_ok() {
             chooser.switched();
-            if let Decision::TryHashLife { generations } = verdict {
+            if let Decision::TryHashLife { generations } = decision {
                 self.stride = Stride::new((generations / 4.0) as u64);
             }
         } else if switches {
@@ -448,12 +448,12 @@ impl Stepper {
             }
             (Representation::HashLife(hashlife), _) => {
                 // Only a step that ends within a trial counts in it.
-                let time_limits = if self.chooser.is_trial() {
+                let max_seconds = if self.chooser.is_trial() {
                     self.chooser.seconds_left()
                 } else {
                     (self.chooser.elapsed() / 4.0).clamp(early_step, late_step)
                 };
-                self.stride.step(hashlife, span, &context, time_limits)
+                self.stride.step(hashlife, span, &context, max_seconds)
             }
         };
         self.tree.take_if(|_| progress.generations > 0);

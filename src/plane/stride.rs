@@ -38,13 +38,13 @@ impl Stride {
         self.unfinished.map(|generations| generations as f64 / self.seconds)
     }
 
-    /// Begins or resumes one step within `span`. Steps grow until they take `time_limits` seconds.
+    /// Begins or resumes one step within `span`. Steps grow until they take `max_seconds` seconds.
     pub fn step(
         &mut self,
         hashlife: &mut HashLife,
         span: Span,
         context: &StepContext<'_>,
-        time_limits: f64,
+        max_seconds: f64,
     ) -> StepProgress {
         let start = Instant::now();
         let longest = span.generations.min(hashlife.longest_step(span.live_background));
@@ -63,10 +63,10 @@ impl Stride {
             };
         }
         let took = std::mem::take(&mut self.seconds);
-        let time_limits = time_limits.max(3.0 * *self.first_seconds.get_or_insert(took));
+        let max_seconds = max_seconds.max(3.0 * *self.first_seconds.get_or_insert(took));
         // At worst, the costs are in proportion to the generations.
         let for_memory = COLLECTIONS_A_STEP as f64 / std::mem::take(&mut self.collections) as f64;
-        let growth = (time_limits / took).min(for_memory).min(MAX_GROWTH);
+        let growth = (max_seconds / took).min(for_memory).min(MAX_GROWTH);
         let affordable = generations as f64 * growth;
         if affordable > self.generations as f64 || growth < 0.5 {
             self.generations = Self::new(affordable as u64).generations;

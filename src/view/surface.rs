@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Profile, adapters};
 
 /// A surface can fail for a moment while the window changes size. After this long, it is broken.
-const PATIENCE: Duration = Duration::from_secs(5);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(5);
 /// It has to fail this often too, so that a window which was hidden in between is not blamed.
 const FEWEST_FAILURES: u32 = 20;
 
@@ -128,7 +128,7 @@ impl Surface {
         };
         let (since, count) = self.failures.get_or_insert((Instant::now(), 0));
         *count += 1;
-        if *count >= FEWEST_FAILURES && since.elapsed() > PATIENCE {
+        if *count >= FEWEST_FAILURES && since.elapsed() > GIVE_UP_AFTER {
             let what = format!("go on drawing with {}", self.gpu.label());
             return Err(failed(&what, error).advise("another adapter may work"));
         }

@@ -199,7 +199,7 @@ impl Tiles {
     ) -> StepProgress {
         let first = strip.span().start as i64;
         let last = strip.span().end as i64 - 1;
-        let mut room = PassBuffers::default();
+        let mut buffers = PassBuffers::default();
         let mut done: u64 = 0;
         while done < span.generations && (done == 0 || !context.is_late()) {
             if !self.make_room(context, 0) {
@@ -216,7 +216,7 @@ impl Tiles {
                 Span { generations: 1, live_background },
                 context.kernel,
                 || context.workers(),
-                &mut room,
+                &mut buffers,
             );
             for (from, to) in [(first - 2, first - 1), (last + 1, last + 2)] {
                 let strays = self.cells_between(strip.across, from, to);

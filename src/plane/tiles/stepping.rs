@@ -31,7 +31,7 @@ impl Tiles {
     /// Steps some of `span`, until the deadline. The tiles may take `context.budget`, less `taken`.
     pub fn advance(&mut self, span: Span, context: &StepContext<'_>, taken: u64) -> StepProgress {
         let depth = self.best_depth(span.generations);
-        let mut room = PassBuffers::default();
+        let mut buffers = PassBuffers::default();
         let mut done: u64 = 0;
         let mut unwatched: usize = 0;
         while done < span.generations {
@@ -45,9 +45,9 @@ impl Tiles {
                 done += left - left % (2 * depth);
                 continue;
             }
-            self.pass(pass, context.kernel, || context.workers(), &mut room);
+            self.pass(pass, context.kernel, || context.workers(), &mut buffers);
             done += pass.generations;
-            unwatched += room.awake.len() + self.count() / 256 + 16;
+            unwatched += buffers.awake.len() + self.count() / 256 + 16;
             if unwatched >= BETWEEN_LOOKS {
                 unwatched = 0;
                 if context.is_late() {
@@ -101,7 +101,7 @@ impl Tiles {
         &mut self,
         mut span: Span,
         kernel: &BlockKernel,
-        room: &mut PassBuffers,
+        buffers: &mut PassBuffers,
     ) -> u64 {
         let mut computed: u64 = 0;
         if self.is_due_for_pruning() {
@@ -109,8 +109,8 @@ impl Tiles {
         }
         while span.generations > 0 {
             let generations = span.generations.min(DEPTH as u64);
-            self.pass(Span { generations, ..span }, kernel, || None, room);
-            computed += room.awake.len() as u64;
+            self.pass(Span { generations, ..span }, kernel, || None, buffers);
+            computed += buffers.awake.len() as u64;
             span.generations -= generations;
             span.live_background = kernel.rule.background_after(span.live_background, generations);
         }
@@ -122,9 +122,9 @@ impl Tiles {
         span: Span,
         kernel: &BlockKernel,
         workers: impl FnOnce() -> Option<Workers>,
-        room: &mut PassBuffers,
+        buffers: &mut PassBuffers,
     ) {
-        let PassBuffers { awake, reaches, scratch } = room;
+        let PassBuffers { awake, reaches, scratch } = buffers;
         self.take_awake(span, awake);
         reaches.resize(awake.len(), 0);
         let reads_south_east = self.now == 0;

@@ -104,7 +104,7 @@ impl Worker {
 
 impl Worker {
     /// Says whether to quit.
-    pub(super) fn keep(&mut self, command: Export) -> Result<bool> {
+    pub(super) fn export(&mut self, command: Export) -> Result<bool> {
         match command {
             Export::Copy => self.copy()?,
             Export::Save => match self.editor.file().cloned() {

@@ -18,7 +18,7 @@ const MAX_CELLS: u64 = 1 << 24;
 const PERIOD: u64 = 12;
 /// A soup has settled when no more than this share of its cells differ after that many generations.
 /// That allows for a few gliders and last embers.
-const RESTLESS: f64 = 0.004;
+const MAX_CHANGING: f64 = 0.004;
 
 pub struct IdleDetector {
     saver: ScreenSaver,
@@ -72,5 +72,5 @@ fn has_settled(world: &mut World) -> Result<bool> {
     let changed: u32 =
         now.as_packed().iter().zip(later).map(|(now, later)| (now ^ later).count_ones()).sum();
     // On a small torus, a glider or two are more than that share.
-    Ok(f64::from(changed) <= (RESTLESS * grid.size.cells() as f64).max(20.0))
+    Ok(f64::from(changed) <= (MAX_CHANGING * grid.size.cells() as f64).max(20.0))
 }

@@ -12,9 +12,9 @@ use crate::view::files;
 use crate::view::messages::{Notice, Time, View, WorkerCommand};
 
 /// If a picture goes unshown for this long, the window is hidden, and stepping waits for it.
-const PATIENCE: Duration = Duration::from_millis(700);
+const HIDDEN_AFTER: Duration = Duration::from_millis(700);
 /// The generations on the way to a goal are shown only if it takes longer than this.
-const UNSEEN_JOURNEY: Duration = Duration::from_millis(400);
+const SHOW_PROGRESS_AFTER: Duration = Duration::from_millis(400);
 
 /// Serves commands until one quits or the device fails.
 pub fn run(setup: Setup, mut editor: Editor, commands: &Receiver<WorkerCommand>) -> Result<()> {
@@ -65,7 +65,7 @@ impl Worker {
     }
 
     fn next_step(&self) -> Option<Instant> {
-        let is_hidden = self.unshown && self.last_painted.elapsed() > PATIENCE + self.painting;
+        let is_hidden = self.unshown && self.last_painted.elapsed() > HIDDEN_AFTER + self.painting;
         let is_stepping = self.running && !is_hidden && !self.editor.is_drawing();
         self.goal
             .map(|goal| goal.since)
@@ -76,7 +76,7 @@ impl Worker {
         let due = self.last_painted + self.setup.frame.mul_f32(0.9);
         let due = self
             .goal
-            .map_or(due, |goal| (goal.since + UNSEEN_JOURNEY).max(due + 8 * self.painting));
+            .map_or(due, |goal| (goal.since + SHOW_PROGRESS_AFTER).max(due + 8 * self.painting));
         (self.stale && !self.unshown).then_some(due)
     }
 
@@ -95,7 +95,7 @@ impl Worker {
             WorkerCommand::Change(change) => {
                 self.arrive().and_then(|()| self.change(change)).map(|()| false)
             }
-            WorkerCommand::Export(keep) => self.arrive().and_then(|()| self.keep(keep)),
+            WorkerCommand::Export(export) => self.arrive().and_then(|()| self.export(export)),
         };
         match outcome {
             Err(error) if error.kind() != ErrorKind::Device => {
