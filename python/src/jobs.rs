@@ -175,7 +175,7 @@ pub fn sweep(
     let mut notes: Vec<String> = Vec::new();
     let report = call(py, CallLength::Long, |token| {
         sweep.engine.cancel = Some(token.clone());
-        sweep.execute(keep_notes(&mut notes), |outcome| {
+        sweep.execute_visiting(keep_notes(&mut notes), |outcome| {
             rows.next().into_iter().for_each(|row| *row = as_row(&outcome))
         })
     })?;

@@ -36,7 +36,7 @@ pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
     sweep.output = Some(args.output.clone());
     sweep.engine = args.engine.apply(base)?;
     sweep.engine.cancel = Some(monitor.cancel.clone());
-    let report = sweep.execute(|event| monitor.show(event), drop)?;
+    let report = sweep.execute(|event| monitor.show(event))?;
 
     let SweepReport { rows, total_rows, resumed_rows, time, .. } = report;
     let interrupted = rows < total_rows;

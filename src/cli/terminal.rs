@@ -179,6 +179,10 @@ impl JobMonitor {
             let bar = if is_quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
             (unit, bar.with_style(style).with_finish(ProgressFinish::AndClear))
         });
+        // A world's speed changes too much to forecast.
+        if bar.is_hidden() && unit == "generations" {
+            return;
+        }
         let taken = bar.elapsed();
         if !bar.is_hidden() && taken > QUIET_START {
             let rate = done as f64 / taken.as_secs_f64();
@@ -188,8 +192,7 @@ impl JobMonitor {
             });
             bar.set_position(done);
         }
-        // A world's speed changes too much to forecast.
-        if let Some(left) = time_left(done, total, taken).filter(|_| unit != "generations")
+        if let Some(left) = time_left(done, total, taken)
             && bar.is_hidden()
             && !std::mem::replace(&mut self.has_forecast, true)
         {

@@ -464,7 +464,7 @@ impl CensusFiles {
             rows.field(&rule).field(symmetry).field(found.status).field(found.soups);
             rows.field(&object.apgcode).field(object.count).field(&object.sample_seed).end_row();
         }
-        table.add(&rows.into_bytes());
+        table.add(&rows.take());
     }
 
     /// Reads back the findings of the rules that a survey had done.

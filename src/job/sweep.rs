@@ -82,7 +82,7 @@ impl FromIterator<u64> for Seeds {
 /// sweep.rules = "near:life:isotropic".parse()?;
 /// sweep.seeds = (0..10).into();
 /// let mut survivors = 0;
-/// let report = sweep.execute(|_event| {}, |outcome| survivors += u64::from(outcome.population > 0))?;
+/// let report = sweep.execute_visiting(|_| {}, |row| survivors += u64::from(row.population > 0))?;
 /// assert!(report.rows == 1020 && survivors > 500);
 /// # Ok::<(), lifegrid::Error>(())
 /// ```
@@ -163,14 +163,26 @@ impl Sweep {
         Ok(self.shard.of(count.ok_or_else(too_many)?))
     }
 
-    /// Runs the rows that its file does not have, and calls `visit` with each, in order.
-    ///
-    /// Cancelling is no error: the report says how far it got.
-    pub fn execute(
+    /// Runs the rows that its file does not have. Cancelling is no error: the report says how far it got.
+    pub fn execute(&self, mut events: impl FnMut(Event)) -> Result<SweepReport> {
+        self.run(&mut events, None)
+    }
+
+    /// As [`execute`](Self::execute), and calls `visit` with each of those rows, in order.
+    pub fn execute_visiting(
         &self,
         mut events: impl FnMut(Event),
         mut visit: impl FnMut(Outcome),
     ) -> Result<SweepReport> {
+        self.run(&mut events, Some(&mut visit))
+    }
+
+    fn run(
+        &self,
+        mut events: Events<'_>,
+        mut visit: Option<&mut dyn FnMut(Outcome)>,
+    ) -> Result<SweepReport> {
+        let keeps_outcomes = visit.is_some();
         self.densities.iter().try_for_each(|&density| Soup::new(0, density).map(drop))?;
         let ensemble = self.ensemble()?;
         let all = self.rows()?;
@@ -199,22 +211,22 @@ impl Sweep {
             all.start + resumed_rows..all.end,
             self.generations,
             &typical_rule,
-            |ensemble, rows| self.run_share(ensemble, rows),
-            |(outcomes, rows), ensemble, notes| {
+            |ensemble, rows| self.run_share(ensemble, rows, keeps_outcomes),
+            |share, ensemble, notes| {
                 notes.all()[notes_told..].iter().cloned().map(Event::Note).for_each(&mut events);
                 notes_told = notes.all().len();
                 if let Some(SweepFile { table, .. }) = &mut file {
-                    table.add(&rows);
+                    table.add(&share.text);
                     table.output.check_open()?;
                 }
                 if report.processor != ensemble.processor() {
                     (report.processor, report.device_name) =
                         (ensemble.processor(), ensemble.device_name()?);
                 }
-                for outcome in outcomes {
-                    report.rows += 1;
-                    report.cell_updates += outcome.generation as f64 * self.size.cells() as f64;
-                    visit(outcome);
+                report.rows += share.rows;
+                report.cell_updates += share.generations * self.size.cells() as f64;
+                if let Some(visit) = &mut visit {
+                    share.outcomes.into_iter().for_each(visit);
                 }
                 let (done, total) = (report.rows - resumed_rows, report.total_rows - resumed_rows);
                 events(Event::Progress { unit: "worlds", done, total });
@@ -289,8 +301,12 @@ impl Sweep {
         })
     }
 
-    /// The outcomes of some rows, and if there is a file, their text.
-    fn run_share(&self, ensemble: &Ensemble, rows: Range<u64>) -> Result<(Vec<Outcome>, Vec<u8>)> {
+    fn run_share(
+        &self,
+        ensemble: &Ensemble,
+        rows: Range<u64>,
+        keeps_outcomes: bool,
+    ) -> Result<FinishedRows> {
         let worlds: Vec<SweepWorld> = self.worlds(rows).collect::<Result<_>>()?;
         let members: Vec<Member> =
             worlds.iter().map(|world| Member::soup(world.rule, world.soup)).collect();
@@ -310,7 +326,12 @@ impl Sweep {
             measures.iter().for_each(|&measure| measured(outcome, measure).write(&mut table));
             table.end_row();
         }
-        Ok((outcomes, table.into_bytes()))
+        Ok(FinishedRows {
+            rows: outcomes.len() as u64,
+            generations: outcomes.iter().map(|outcome| outcome.generation as f64).sum(),
+            text: table.take(),
+            outcomes: if keeps_outcomes { outcomes } else { Vec::new() },
+        })
     }
 
     /// Opens the file, and keeps the rows that it has of this sweep.
@@ -370,6 +391,17 @@ impl Sweep {
         let heading = heading.join(",");
         format!("{seeds} {densities:?} {size} {edges} {patch} {generations} {rows:?} {heading}\n")
     }
+}
+
+/// One thread's share of a round.
+struct FinishedRows {
+    rows: u64,
+    /// Over all of them.
+    generations: f64,
+    /// Only if there is a file.
+    text: Vec<u8>,
+    /// Only if the caller wants them, since a round's take far more memory than its text.
+    outcomes: Vec<Outcome>,
 }
 
 /// What one row starts from.

@@ -1,5 +1,6 @@
 //! A CSV file that grows by whole rows, and that a later job can carry on.
 
+use std::cell::Cell;
 use std::fmt::{Display, Write as _};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -18,21 +19,32 @@ const MEMBER_BYTES: usize = 1 << 16;
 const MEMBER_TIME: Duration = Duration::from_secs(5);
 /// A file of something else may have no line ends at all.
 const MAX_HEADING: u64 = 4096;
-/// Room for a usual row. A longer one is only slower.
-const ROW_BYTES: usize = 512;
 
 /// Rows in memory, ready to be added to a table.
 pub struct Rows {
-    writer: csv::Writer<Vec<u8>>,
+    writer: csv::Writer<Written>,
     row: ByteRecord,
     field: String,
 }
 
+/// Bytes that can be taken while the writer goes on. It only lends them without `mut`.
+#[derive(Default)]
+struct Written(Cell<Vec<u8>>);
+
+impl Write for Written {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.get_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl Rows {
     pub fn new() -> Self {
-        // The buffer is small, since a run makes one of these for each row.
-        let writer = csv::WriterBuilder::new().buffer_capacity(ROW_BYTES).from_writer(Vec::new());
-        Self { writer, row: ByteRecord::with_capacity(ROW_BYTES, 16), field: String::new() }
+        let writer = csv::Writer::from_writer(Written::default());
+        Self { writer, row: ByteRecord::new(), field: String::new() }
     }
 
     /// Adds a field to the current row.
@@ -67,8 +79,10 @@ impl Rows {
         self.row.clear();
     }
 
-    pub fn into_bytes(self) -> Vec<u8> {
-        self.writer.into_inner().unwrap_or_default()
+    /// The rows that have been ended since the last call.
+    pub fn take(&mut self) -> Vec<u8> {
+        _ = self.writer.flush();
+        self.writer.get_ref().0.take()
     }
 }
 
@@ -115,7 +129,7 @@ impl Table {
             self.heading.iter().for_each(|name| _ = heading.field(name));
             heading.end_row();
         }
-        let heading = heading.into_bytes();
+        let heading = heading.take();
         self.length = kept + heading.len() as u64;
         let is_gzipped = self.is_gzipped;
         self.output.attempt(|output| {

@@ -160,7 +160,7 @@ pub fn auto_moves_between_rounds(device: hooks::Device) {
         sweep.engine = engine;
         sweep.engine.threads = Some(std::num::NonZeroUsize::MIN);
         let mut digests = Vec::new();
-        let report = sweep.execute(drop, |outcome| digests.push(outcome.digest)).unwrap();
+        let report = sweep.execute_visiting(drop, |outcome| digests.push(outcome.digest)).unwrap();
         (report.processor, digests)
     };
     // The first share is run on the CPU, and the rest on the GPU.

@@ -20,6 +20,7 @@ const ROWS_COMPARED: usize = 64;
 
 pub struct StatsFile {
     pub table: Table,
+    rows: Rows,
     /// The last row that a resumed run would keep.
     last_row: Option<Count>,
     /// How far the file that was here before had got, if this run has cut it short and may outdo it.
@@ -32,7 +33,7 @@ impl StatsFile {
     pub fn new(output: OutputFile, measures: &[Measure]) -> Self {
         let measured = Measure::for_table(measures).into_iter().flat_map(Measure::columns);
         let table = Table::new(output, COLUMNS.into_iter().chain(measured).collect());
-        Self { table, last_row: None, earlier_end: None, cut_rows: Vec::new() }
+        Self { table, rows: Rows::new(), last_row: None, earlier_end: None, cut_rows: Vec::new() }
     }
 
     /// Starts the file, or continues it if the run starts part of the way through. `series` gains
@@ -178,13 +179,13 @@ impl StatsFile {
         if self.cut_rows.iter().any(|&row| contradicts(row, count)) {
             self.earlier_end = None;
         }
-        let mut row = Rows::new();
+        let row = &mut self.rows;
         row.integer(count.generation)
             .field(count.population)
             .field(count.population.to_f64() / cells);
-        measured.iter().for_each(|(_, value)| value.write(&mut row));
+        measured.iter().for_each(|(_, value)| value.write(row));
         row.end_row();
-        self.table.add(&row.into_bytes());
+        self.table.add(&row.take());
         if !is_extra && self.table.output.is_open() {
             self.last_row = Some(count);
         }
