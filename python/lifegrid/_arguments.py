@@ -20,7 +20,7 @@ EngineName: TypeAlias = Literal["auto", "cpu", "gpu"]
 
 LAST = 2**64 - 1
 MEASURES = ("births", "deaths", "activity", "bounds")
-_MOST_THREADS = 4096
+_MAX_THREADS = 4096
 
 
 def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
@@ -123,6 +123,6 @@ class Engine(NamedTuple):
         threads, memory = self.threads, self.memory
         return _native.Engine(
             self.name,
-            None if threads is None else as_count(threads, "threads", 1, _MOST_THREADS),
+            None if threads is None else as_count(threads, "threads", 1, _MAX_THREADS),
             None if memory is None else as_count(memory, "memory", 1),
         )

@@ -97,7 +97,12 @@ class Plane(World):
         cls, pattern: _native.Pattern, rule: RuleLike | None, unbounded: bool, engine: Engine
     ) -> Plane:
         table = None if rule is None else table_of(rule)
-        return cls._holding(_native.World(engine.native(), is_plane=True, pattern=pattern, table=table, unbounded=unbounded), engine)
+        return cls._holding(
+            _native.World(
+                engine.native(), is_plane=True, pattern=pattern, table=table, unbounded=unbounded
+            ),
+            engine,
+        )
 
     @property
     def bounds(self) -> Bounds | None:

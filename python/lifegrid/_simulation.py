@@ -71,7 +71,11 @@ class Simulation(World):
         stepper = Engine(engine, threads)
         seed = None if seed is None else as_count(seed, "seed")
         native = _native.World(
-            stepper.native(), soup=(seed, density), shape=as_shape(shape, "shape"), table=table_of(rule), edges=edges
+            stepper.native(),
+            soup=(seed, density),
+            shape=as_shape(shape, "shape"),
+            table=table_of(rule),
+            edges=edges,
         )
         return cls._holding(native, stepper)
 
@@ -92,7 +96,8 @@ class Simulation(World):
 
         The shape, rule and edges are the file's unless they are given. A pattern that names no
         grid gets a margin of 1,024 cells, and raises ValueError before it would run out of that;
-        a `Plane` suits it better. `format` names the file's format, and `alive` the marks that are live cells in a drawing.
+        a `Plane` suits it better. `format` names the file's format, and `alive` the marks that are
+        live cells in a drawing.
         """
         pattern = _native.Pattern.resolve(path, format, alive)
         world = cls._from_pattern(pattern, shape, rule, edges, Engine(engine, threads))
@@ -129,7 +134,9 @@ class Simulation(World):
     ) -> Simulation:
         sides = None if shape is None else as_shape(shape, "shape")
         table = None if rule is None else table_of(rule)
-        native = _native.World(engine.native(), pattern=pattern, shape=sides, table=table, edges=edges)
+        native = _native.World(
+            engine.native(), pattern=pattern, shape=sides, table=table, edges=edges
+        )
         if shape is None and not pattern.names_a_grid():
             advice = "it names no grid, so it gets a wide margin; give a shape, or use a Plane"
             warnings.warn(advice, stacklevel=3)

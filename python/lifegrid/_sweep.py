@@ -10,7 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import LAST, Engine, EngineName, PathLike, Rows, Shape, as_count, as_measures, as_shape, as_shard, warn_of
+from ._arguments import (
+    LAST,
+    Engine,
+    EngineName,
+    PathLike,
+    Rows,
+    Shape,
+    as_count,
+    as_measures,
+    as_shape,
+    as_shard,
+    warn_of,
+)
 from ._rule import RulesLike, as_rule_set
 
 # The columns that the native module fills. In those that may be missing, LAST stands for that.
@@ -20,7 +32,7 @@ _OUTCOME = (
 )
 _MAY_BE_MISSING = ("period", "stable_at", "x", "y")
 # Such a result takes over 20 GB. The command line streams its rows, and has no limit.
-_MOST_ROWS = 10**8
+_MAX_ROWS = 10**8
 
 
 def sweep(
@@ -128,9 +140,9 @@ def _several(values: Any) -> list[Any]:
 
 
 def _check_rows(count: int) -> None:
-    if count > _MOST_ROWS:
+    if count > _MAX_ROWS:
         raise ValueError(
-            f"this sweep has {count:,} rows, and the limit is {_MOST_ROWS:,}; "
+            f"this sweep has {count:,} rows, and the limit is {_MAX_ROWS:,}; "
             "run it in parts, or with the command `lifegrid sweep`"
         )
 

@@ -23,7 +23,11 @@ def command(tmp_path):
 
         resource = file_size and pytest.importorskip("resource")
         done = subprocess.run(
-            [program, *arguments.split()], cwd=tmp_path, capture_output=True, text=True, preexec_fn=limit if file_size else None
+            [program, *arguments.split()],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            preexec_fn=limit if file_size else None,
         )
         assert done.returncode == status, done.stderr
         return done.stderr if status else done.stdout

@@ -28,7 +28,9 @@ def test_a_run_writes_the_command_lines_files(command, tmp_path):
     last_row = (tmp_path / "ours.csv").read_text().splitlines()[-1].split(",")
     assert report.measured["births"] == int(last_row[3])
     assert (report.cycle, report.measured["bounds"]) == (None, world.bounds)
-    assert np.array_equal(lg.Plane.open("acorn").record(90, every=7), np.load(tmp_path / "ours.npy"))
+    assert np.array_equal(
+        lg.Plane.open("acorn").record(90, every=7), np.load(tmp_path / "ours.npy")
+    )
 
 
 @pytest.mark.filterwarnings("error")

@@ -13,7 +13,7 @@ use super::common::{Event, Events, ResumeFile, Shard, note, open_plain, report_o
 use crate::engine::cpu::Workers;
 use crate::engine::{EngineOptions, engine_setters};
 use crate::error::{Error, ErrorKind, Result};
-use crate::objects::{Findings, Runner, Sightings, SoupSeries, SoupSymmetry, Tally};
+use crate::objects::{Findings, RuleStatus, Runner, Sightings, SoupSeries, SoupSymmetry, Tally};
 use crate::rule::{Rule, RuleSet};
 use crate::sys::{OutputOpener, Rounds, Rows, Table, text};
 
@@ -363,6 +363,9 @@ impl Debug for Census {
     }
 }
 
+/// The rule, symmetry, status, soups, apgcode, count and sample seed.
+type CensusRow = (String, String, RuleStatus, u64, String, u64, String);
+
 /// A census's outputs, and how far they have got.
 struct CensusFiles {
     table: Option<Table>,
@@ -437,6 +440,11 @@ impl CensusFiles {
         self.tables().all(|table| table.output.is_open())
     }
 
+    /// Puts every file on disk, even after one has failed, and says whether all are there.
+    fn sync(&mut self) -> bool {
+        self.tables().map(Table::sync).filter(|&is_written| !is_written).count() == 0
+    }
+
     /// Saves if that is due, and says whether the outputs still take more.
     fn keep_up(&mut self) -> Result<bool> {
         if self.last_saved.elapsed() >= SAVE_EVERY {
@@ -449,7 +457,7 @@ impl CensusFiles {
     fn save(&mut self) -> Result<()> {
         self.last_saved = Instant::now();
         self.saved.lengths = self.tables().map(|table| table.length).collect();
-        let is_written = self.tables().fold(true, |all, table| table.sync() && all);
+        let is_written = self.sync();
         let Some(resume) = self.resume.as_ref().filter(|_| is_written) else { return Ok(()) };
         resume.save(&serde_json::to_string(&self.saved).map_err(std::io::Error::from)?)
     }
@@ -476,15 +484,8 @@ impl CensusFiles {
         let mut current: Option<(String, Findings)> = None;
         while let Some(row) = earlier.next_row()? {
             let damaged = |error| Error::new(ErrorKind::Io, format!("{error}")).at(&table.output);
-            let (notation, _, status, soups, apgcode, count, sample_seed): (
-                String,
-                String,
-                _,
-                _,
-                String,
-                _,
-                _,
-            ) = row.deserialize(None).map_err(damaged)?;
+            let (notation, _, status, soups, apgcode, count, sample_seed): CensusRow =
+                row.deserialize(None).map_err(damaged)?;
             // A set may hold one rule twice running, and then its first object comes again.
             let is_another = |(known, found): &mut (String, Findings)| {
                 *known != notation
@@ -501,7 +502,7 @@ impl CensusFiles {
     }
 
     fn close(mut self, is_finished: bool, events: Events<'_>) -> Result<()> {
-        let is_written = self.tables().fold(true, |all, table| table.sync() && all);
+        let is_written = self.sync();
         match self.resume.take() {
             Some(resume) if is_finished && is_written => {
                 self.tables().for_each(|table| table.output.drop_backup_if_same());
