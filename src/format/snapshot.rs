@@ -189,8 +189,8 @@ fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<
         let size = description.size().ok_or_else(invalid)?;
         header.position = description.corner_on_plane();
         read_rows(&mut blocks, size, |y, row| {
-            // Rows that stand for the plane have its background in their corner.
-            if y == 0 && !header.is_grid {
+            // A margin is all background. A nominal grid's is dead, but its cells may reach its rim.
+            if y == 0 && !header.is_grid && description.plane.is_none() {
                 header.has_live_background = bits::get(row, 0);
             }
             if header.has_live_background {

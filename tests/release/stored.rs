@@ -78,6 +78,7 @@ fn every_snapshot_that_stood_for_the_plane_opens_as_the_plane() {
     for (file, origin) in [
         ("acorn.lgrid", "acorn"),
         ("gun.lgrid", "gosper-gun"),
+        ("in-the-corner.lgrid", "northwest.rle"),
         ("b0-tree.lgrid", "glider --rule B03/S23"),
         ("b0-margin.lgrid", "glider --rule B03/S23"),
     ] {
