@@ -15,7 +15,7 @@ use crate::engine::{EngineOptions, engine_setters};
 use crate::error::{Error, ErrorKind, Result};
 use crate::objects::{Findings, RuleStatus, Runner, Sightings, SoupSeries, SoupSymmetry, Tally};
 use crate::rule::{Rule, RuleSet};
-use crate::sys::{OutputOpener, Rounds, Rows, Table, text};
+use crate::sys::{OutputOpener, Prefix, Rounds, Rows, Table, text};
 
 const DEFAULT_GENERATIONS: u64 = 120_000;
 /// Beyond this, a cell could travel further than the census can follow.
@@ -154,8 +154,8 @@ pub struct CensusReport {
 #[derive(Default, Serialize, Deserialize)]
 struct SavedCensus {
     root: String,
-    /// The length of each output, up to which it agrees with the rest of this.
-    lengths: Vec<u64>,
+    /// The part of each output that agrees with the rest of this.
+    prefixes: Vec<Prefix>,
     /// In a survey.
     rules_done: u64,
     /// For one rule.
@@ -400,36 +400,45 @@ impl CensusFiles {
 
         let SoupSeries { root, symmetry, max_generations } = &census.series;
         let part = shard.of(if is_survey { set.count() } else { soups.end - soups.start });
-        let tables = || table.iter().chain(&each);
-        let names: Vec<_> = [&table, &each]
-            .iter()
-            .map(|table| table.as_ref()?.output.file()?.file_name())
-            .collect();
+        let names = [&table, &each]
+            .map(|table| table.as_ref().map(|table| table.output.file()?.file_name()));
         let options =
             format!("{is_survey} {root} {symmetry} {max_generations} {soups:?} {part:?} {names:?}");
-        let first = tables().next().filter(|_| tables().all(|table| table.output.is_file()));
-        let resume =
-            first.and_then(|first| ResumeFile::beside(&first.output, "census", set, &options));
-        let mut saved = SavedCensus { root: root.clone(), ..SavedCensus::default() };
-        if let (Some(resume), Some(Table { output, .. })) = (&resume, first)
-            && let Some(json) = resume.load(output)?
-        {
-            let holds = |(table, &length): (&Table, &u64)| table.output.existing_length() >= length;
-            let is_intact = |saved: &SavedCensus| tables().zip(&saved.lengths).all(holds);
-            let damaged = "its unfinished census has been changed; put that back";
-            saved = serde_json::from_str(&json)
-                .ok()
-                .filter(is_intact)
-                .ok_or_else(|| resume.refusal(output, damaged))?;
-            events(note(format!("carrying on the unfinished census in {output}")));
+        let mut resume: Option<ResumeFile> = None;
+        if let Some(first) = table.iter().chain(&each).find(|table| table.output.is_file()) {
+            resume = ResumeFile::beside(&first.output, &mut opener, "census", set, &options)?;
         }
+        let saved = SavedCensus { root: root.clone(), ..SavedCensus::default() };
+        let mut files = Self { table, each, resume: None, saved, last_saved: Instant::now() };
+        if let Some(resume) = &resume {
+            files.carry_on(resume, events)?;
+        }
+        // What has gone down a pipe cannot be carried on.
+        files.resume = resume.filter(|_| files.tables().all(|table| table.output.is_file()));
 
-        let lengths = std::mem::take(&mut saved.lengths);
-        let mut files = Self { table, each, resume, saved, last_saved: Instant::now() };
+        let kept = std::mem::take(&mut files.saved.prefixes);
         for (number, table) in files.tables().enumerate() {
-            table.begin(lengths.get(number).copied().unwrap_or(0), lengths.is_empty());
+            table.begin(kept.get(number).map_or(0, |prefix| prefix.length), kept.is_empty());
         }
         files.save().map(|()| files)
+    }
+
+    /// Takes up what an unfinished census has saved, if there is one. Fails if a file has changed since.
+    fn carry_on(&mut self, resume: &ResumeFile, events: Events<'_>) -> Result<()> {
+        let Some(json) = resume.load()? else { return Ok(()) };
+        let saved: SavedCensus = serde_json::from_str(&json)
+            .map_err(|_| resume.refusal("its unfinished census is damaged; put that back"))?;
+        for (table, &prefix) in self.tables().zip(&saved.prefixes) {
+            if !table.has_prefix(prefix)? {
+                let name = &table.output;
+                return Err(resume.refusal(&format!(
+                    "{name} has been changed since its unfinished census wrote it; put that back"
+                )));
+            }
+        }
+        self.saved = saved;
+        events(note(format!("carrying on the unfinished census in {}", resume.results)));
+        Ok(())
     }
 
     fn tables(&mut self) -> impl Iterator<Item = &mut Table> {
@@ -456,7 +465,7 @@ impl CensusFiles {
     /// Puts the files on disk, and then what says how far they go.
     fn save(&mut self) -> Result<()> {
         self.last_saved = Instant::now();
-        self.saved.lengths = self.tables().map(|table| table.length).collect();
+        self.saved.prefixes = self.tables().map(|table| table.prefix()).collect();
         let is_written = self.sync();
         let Some(resume) = self.resume.as_ref().filter(|_| is_written) else { return Ok(()) };
         resume.save(&serde_json::to_string(&self.saved).map_err(std::io::Error::from)?)

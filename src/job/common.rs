@@ -13,6 +13,9 @@ use crate::note::Note;
 use crate::rule::RuleSet;
 use crate::sys::{OutputFile, OutputOpener, PartialFile, text};
 
+/// How a resume file starts.
+const SIGNATURE: &str = "lifegrid ";
+
 /// Something that a job has to say while it runs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -105,6 +108,11 @@ pub fn open_plain(opener: &mut OutputOpener, path: &Path) -> Result<OutputFile> 
 /// search that is, and any more is the search's own.
 pub struct ResumeFile {
     path: PathBuf,
+    /// Keeps other outputs, and other jobs, off that name.
+    _lock: OutputFile,
+    /// What the user calls the search's file, and whether that was there.
+    pub results: String,
+    has_results: bool,
     identity: String,
     job: &'static str,
 }
@@ -113,43 +121,55 @@ impl ResumeFile {
     /// `options` and the rules are everything that the results depend on. A stream has no such file.
     pub fn beside(
         output: &OutputFile,
+        opener: &mut OutputOpener,
         job: &'static str,
         rules: &RuleSet,
         options: &str,
-    ) -> Option<Self> {
+    ) -> Result<Option<Self>> {
+        let Some(file) = output.file() else { return Ok(None) };
         let mut hash = Sha256::new();
         rules.fingerprint(|bytes| hash.update(bytes));
         hash.update(options);
         let checksum: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        let identity = format!("lifegrid {job} {checksum}\n");
-        Some(Self { path: Self::path_beside(output.file()?), identity, job })
+        let path = Self::path_beside(file);
+        Ok(Some(Self {
+            _lock: opener.open(&path)?,
+            path,
+            results: output.to_string(),
+            has_results: file.exists(),
+            identity: format!("{SIGNATURE}{job} {checksum}\n"),
+            job,
+        }))
     }
 
     pub fn path_beside(file: &Path) -> PathBuf {
         file.with_added_extension("resume")
     }
 
-    /// What was saved, if `output` is an unfinished file of this search. Fails if it is another's.
-    pub fn load(&self, output: &OutputFile) -> Result<Option<String>> {
-        let saved = fs::read(&self.path).ok().filter(|_| output.file().is_some_and(Path::exists));
-        let Some(saved) = saved else { return Ok(None) };
-        match String::from_utf8_lossy(&saved).strip_prefix(&self.identity) {
+    /// What was saved, if the results are an unfinished file of this search. Fails if they are another's.
+    pub fn load(&self) -> Result<Option<String>> {
+        let Ok(saved) = fs::read(&self.path) else { return Ok(None) };
+        let saved = String::from_utf8_lossy(&saved);
+        if !saved.starts_with(SIGNATURE) {
+            return Err(self.refusal("another file has the name that it needs; move that"));
+        }
+        match saved.strip_prefix(&self.identity) {
+            _ if !self.has_results => Ok(None),
             Some(rest) => Ok(Some(rest.to_owned())),
-            None => Err(self.refusal(
-                output,
-                &format!("it holds an unfinished {} with other options; repeat those", self.job),
-            )),
+            None => Err(self.refusal(&format!(
+                "it holds an unfinished {} with other options; repeat those",
+                self.job
+            ))),
         }
     }
 
     /// The error for a file that cannot be carried on.
-    pub fn refusal(&self, output: &OutputFile, cause: &str) -> Error {
+    pub fn refusal(&self, cause: &str) -> Error {
         let advice = format!("{cause}, choose another name, or delete {}", self.path.display());
-        Error::new(ErrorKind::Io, advice).at(output)
+        Error::new(ErrorKind::Io, advice).at(&self.results)
     }
 
     pub fn save(&self, state: &str) -> Result<()> {
-        PartialFile::remove_abandoned(&self.path);
         PartialFile::replace(&self.path, |file| Ok(write!(file, "{}{state}", self.identity)?))
     }
 

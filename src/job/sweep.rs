@@ -337,19 +337,20 @@ impl Sweep {
     /// Opens the file, and keeps the rows that it has of this sweep.
     fn open(&self, rows: &Range<u64>) -> Result<Option<SweepFile>> {
         let Some(path) = &self.output else { return Ok(None) };
-        let output = open_plain(&mut OutputOpener::new(self.rules.files()), path)?;
+        let mut opener = OutputOpener::new(self.rules.files());
+        let output = open_plain(&mut opener, path)?;
         let mut heading = COLUMNS.to_vec();
         if self.until_stable {
             heading.extend(["period", "stable_at"]);
         }
         heading.extend(Measure::for_table(&self.measures).into_iter().flat_map(Measure::columns));
-        let resume =
-            ResumeFile::beside(&output, "sweep", &self.rules, &self.options(rows, &heading));
+        let options = self.options(rows, &heading);
+        let resume = ResumeFile::beside(&output, &mut opener, "sweep", &self.rules, &options)?;
         let mut table = Table::new(output, heading);
 
         let (mut earlier_rows, mut kept) = (0, 0);
         if let Some(resume) = &resume
-            && resume.load(&table.output)?.is_some()
+            && resume.load()?.is_some()
             && let Some(mut earlier) =
                 table.read()?.filter(|earlier| earlier.heading == table.heading)
         {
@@ -366,7 +367,7 @@ impl Sweep {
                     let cause = format!(
                         "its row {earlier_rows} is not the one that this sweep wrote; put that back"
                     );
-                    return Err(resume.refusal(&table.output, &cause));
+                    return Err(resume.refusal(&cause));
                 }
                 kept = earlier.position();
             }
@@ -378,7 +379,7 @@ impl Sweep {
     }
 
     /// All that the rows depend on, apart from the rules. Unfinished files hold a checksum of exactly
-    /// this text, so it must never change.
+    /// this text, so it is spelled out here, and must never change.
     fn options(&self, rows: &Range<u64>, heading: &[&str]) -> String {
         let Self { size, edges, generations, densities, .. } = self;
         let seeds = match &self.seeds {

@@ -23,4 +23,4 @@ pub use destination::{has_extension, is_standard_output};
 pub use large_array::{LargeArray, prefetch};
 pub use output::{OutputFile, OutputOpener, PartialFile, exit_at_once};
 pub use rounds::Rounds;
-pub use table::{Rows, Table, TableReader};
+pub use table::{Prefix, Rows, Table, TableReader};

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use csv::{ByteRecord, StringRecord};
 use flate2::bufread::MultiGzDecoder;
+use serde::{Deserialize, Serialize};
 
 use super::gzip;
 use super::output::OutputFile;
@@ -86,13 +87,22 @@ impl Rows {
     }
 }
 
+/// The start of a file, by which a job that carries on knows that the file is still its own.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Prefix {
+    pub length: u64,
+    checksum: u32,
+}
+
 /// It is gzipped if its name says so. Like any output, it keeps its first failure and then does nothing.
 pub struct Table {
     pub output: OutputFile,
     /// Empty for a file of plain lines.
     pub heading: Vec<&'static str>,
     /// The bytes that it has been given or has kept, before any compression.
-    pub length: u64,
+    length: u64,
+    /// Of those bytes, if it began empty or its [prefix](Self::has_prefix) was checked.
+    checksum: crc32fast::Hasher,
     /// None until it has begun.
     file: Option<File>,
     is_gzipped: bool,
@@ -108,6 +118,7 @@ impl Table {
             output,
             heading,
             length: 0,
+            checksum: crc32fast::Hasher::new(),
             file: None,
             pending: Vec::new(),
             last_write: Instant::now(),
@@ -117,6 +128,22 @@ impl Table {
     /// Reads what the file holds now, if that is anything.
     pub fn read(&self) -> Result<Option<TableReader>> {
         self.output.existing().map(TableReader::open).transpose()
+    }
+
+    /// What identifies the bytes so far.
+    pub fn prefix(&self) -> Prefix {
+        Prefix { length: self.length, checksum: self.checksum.clone().finalize() }
+    }
+
+    /// Whether the file starts with those bytes. If so, its checksum carries on from them.
+    pub fn has_prefix(&mut self, prefix: Prefix) -> Result<bool> {
+        let mut found = flate2::CrcWriter::new(io::sink());
+        let mut length: u64 = 0;
+        if let Some(path) = self.output.existing() {
+            length = io::copy(&mut open(path)?.take(prefix.length), &mut found)?;
+        }
+        self.checksum = crc32fast::Hasher::new_with_initial(prefix.checksum);
+        Ok(prefix == Prefix { length, checksum: found.crc().sum() })
     }
 
     /// Cuts the file back to its first `kept` bytes, or with none, to the heading. With `backs_up`,
@@ -131,6 +158,7 @@ impl Table {
         }
         let heading = heading.take();
         self.length = kept + heading.len() as u64;
+        self.checksum.update(&heading);
         let is_gzipped = self.is_gzipped;
         self.output.attempt(|output| {
             match output.existing().filter(|_| kept > 0).map(Path::to_owned) {
@@ -154,6 +182,7 @@ impl Table {
     /// Adds whole rows, so that a reader never sees half of one.
     pub fn add(&mut self, rows: &[u8]) {
         self.length += rows.len() as u64;
+        self.checksum.update(rows);
         self.pending.extend(rows);
         let may_wait = self.is_gzipped
             && self.pending.len() < MEMBER_BYTES

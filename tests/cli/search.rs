@@ -426,3 +426,32 @@ fn a_census_keeps_its_table_when_another_output_fails() {
         .failed(1, "cannot write /dev/full");
     assert!(folder.read("a.csv").contains("xs4_33"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_census_carries_on_only_the_files_that_it_wrote() {
+    use crate::common::command::{Running, wait_until};
+
+    let folder = Folder::new();
+    let census = "census --threads 1 --soups 1e7 --root k -o a.csv --each";
+    let mut run = Running::start(&mut folder.command(&format!("{census} e.txt")));
+    wait_until("it has written", || {
+        folder.path("e.txt").metadata().is_ok_and(|file| file.len() > 0)
+    });
+    run.signal("INT");
+    run.finish();
+    let other = "another result\n".repeat(folder.read("e.txt").len());
+    let folder = folder.with("e.txt", &other);
+    folder.lifegrid(&format!("{census} e.txt")).failed(1, "e.txt has been changed");
+    folder.lifegrid(&format!("{census} -")).failed(1, "with other options");
+    assert!(folder.read("e.txt") == other);
+}
+
+#[test]
+fn a_resume_file_replaces_nothing_else() {
+    let folder = Folder::new();
+    folder.lifegrid("census --soups 9 -o a.csv --each a.csv.resume").failed(2, "two different");
+    let folder = folder.with("a.csv.resume", "mine");
+    folder.lifegrid("sweep --size 8 -n 1 -o a.csv").failed(1, "another file has the name");
+    assert_eq!(folder.read("a.csv.resume"), "mine");
+}
