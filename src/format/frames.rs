@@ -7,6 +7,7 @@ use super::npy;
 use super::raster::{self, Framing, Raster, Scale, Subject};
 use crate::error::{Error, Result};
 use crate::grid::{Edges, Grid, Layout, Size, Space, Topology};
+use crate::sys::is_bare_standard_output;
 
 const DEFAULT_FRAME_RATE: f64 = 20.0;
 /// A GIF's frame is held in memory, a byte to a pixel.
@@ -27,7 +28,7 @@ impl FrameFormat {
     /// The format for frames of cells, from the extension. `-` is boards.
     pub fn for_cells(path: &Path) -> Result<Self> {
         match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-            _ if path == "-" => Ok(Self::Boards),
+            _ if is_bare_standard_output(path) => Ok(Self::Boards),
             "txt" => Ok(Self::Boards),
             "npy" => Ok(Self::Npy),
             "pbm" => Ok(Self::Pbm),

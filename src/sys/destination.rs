@@ -25,6 +25,11 @@ pub fn is_standard_output(path: &Path) -> bool {
     Destination::of_output(path).is_ok_and(|destination| destination == Destination::StandardOutput)
 }
 
+/// Whether `path` is standard output, by a name that gives no format. It then gets the usual one.
+pub fn is_bare_standard_output(path: &Path) -> bool {
+    path.extension().is_none() && is_standard_output(path)
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

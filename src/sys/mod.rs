@@ -19,7 +19,7 @@ pub mod threads;
 pub use as_text::AsText;
 pub use cache::Cache;
 pub use cancel::CancelToken;
-pub use destination::{has_extension, is_standard_output};
+pub use destination::{has_extension, is_bare_standard_output, is_standard_output};
 pub use large_array::{LargeArray, prefetch};
 pub use output::{OutputFile, OutputOpener, PartialFile, exit_at_once};
 pub use rounds::Rounds;

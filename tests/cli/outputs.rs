@@ -97,6 +97,19 @@ fn what_the_shell_has_opened_is_added_to() {
 }
 
 #[test]
+fn every_name_of_standard_output_is_the_same() {
+    let folder = Folder::new();
+    for option in ["-o", "--frames", "--plot", "--stats", "--checkpoint"] {
+        let [dash, named] = ["-", "/dev/stdout"].map(|name| {
+            let outcome = folder.run(&format!("{SHORT} {option} {name}"));
+            (outcome.code, outcome.stdout)
+        });
+        assert_eq!(dash.0, Some(if option == "--checkpoint" { 2 } else { 0 }), "{option}");
+        assert_eq!(dash, named, "{option}");
+    }
+}
+
+#[test]
 fn statistics_are_gzipped_by_their_name_and_continued() {
     let folder = Folder::new();
     let unzipped = |name: &str| {

@@ -13,7 +13,9 @@ use crate::job::common::{Events, note, report_outputs};
 use crate::job::recording::Recording;
 use crate::measure::{Measure, MeasuredValue};
 use crate::note::{Note, Remedy};
-use crate::sys::{OutputFile, OutputOpener, has_extension};
+use crate::sys::{
+    OutputFile, OutputOpener, has_extension, is_bare_standard_output, is_standard_output,
+};
 use crate::world::World;
 
 pub struct RunOutputs<'a> {
@@ -43,8 +45,10 @@ impl<'a> RunOutputs<'a> {
     /// Checks and locks every path, and touches no file.
     pub fn open(run: &'a Run) -> Result<Self> {
         run.framing.check()?;
-        if let Some(path) =
-            run.plot.as_deref().filter(|&path| path != "-" && !has_extension(path, "svg"))
+        if let Some(path) = run
+            .plot
+            .as_deref()
+            .filter(|&path| !is_bare_standard_output(path) && !has_extension(path, "svg"))
         {
             return Err(
                 Error::argument("a plot is SVG, so its name must end in .svg").at(path.display())
@@ -59,7 +63,7 @@ impl<'a> RunOutputs<'a> {
         let mut cells: Vec<(OutputFile, WriteOptions)> = Vec::new();
         for path in stills {
             let options = match WriteOptions::for_path(path) {
-                _ if path == "-" => WriteOptions::new(Format::Board),
+                _ if is_bare_standard_output(path) => WriteOptions::new(Format::Board),
                 options => options.map_err(|error| error.advise("or .gif"))?.framed(run.framing),
             };
             // A file that is named twice for the same cells is written once.
@@ -77,7 +81,11 @@ impl<'a> RunOutputs<'a> {
         for (path, format) in
             gifs.into_iter().map(|path| (path, Ok(FrameFormat::Gif))).chain(frames)
         {
-            let (format, output) = (format?, opener.open(path)?);
+            let format = format?;
+            if recordings.iter().any(|file| file.format == format && file.output.is_at(path)) {
+                continue;
+            }
+            let output = opener.open(path)?;
             recordings.push(RecordingFile {
                 output,
                 format,
@@ -340,7 +348,7 @@ impl Checkpoint {
     fn open(path: &Path, opener: &mut OutputOpener) -> Result<Self> {
         let is_other_format =
             WriteOptions::for_path(path).is_ok_and(|how| how.format != Format::Snapshot);
-        if path == "-" || is_other_format {
+        if is_standard_output(path) || is_other_format {
             let cause = "a checkpoint is a snapshot in a file; give it the extension .lgrid";
             return Err(Error::argument(cause).at(path.display()));
         }
