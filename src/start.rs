@@ -88,7 +88,8 @@ impl Start {
         }
     }
 
-    /// The one place that decides which world is meant: its rule, its space and its first state.
+    /// Decides which world is meant: its rule, its space and its first state. The builders of a
+    /// `Simulation` and a `Plane` then make that fit their own kind, or refuse it.
     pub(crate) fn resolve(&self) -> Result<(RuleSpec, WorldState)> {
         let mut state = WorldState::default();
         let (own_rule, own_space) = match &self.source {
@@ -111,6 +112,10 @@ impl Start {
         };
         let rule = self.rule.or(own_rule).unwrap_or_else(Rule::life);
         let space = self.space_given(own_space);
+        if let Some(strip) = space.strip().filter(|_| self.edges.is_some()) {
+            let cause = format!("a {strip} has edges of its own, and no others without a size");
+            return Err(Error::argument(cause).with_remedy(Remedy::GiveSize));
+        }
         if let Some(pattern) = self.as_pattern() {
             if pattern.header().follows_golly && pattern.is_inverted_under(&rule) {
                 state.notes.push(

@@ -16,7 +16,7 @@ use crate::start::middle;
 
 /// A grid is kept if centring leaves this margin. A new one gets twice as much.
 const MIN_MARGIN: u128 = 128;
-/// A large pattern gets this share of its side instead, so that it is seldom moved.
+/// A large pattern gets this share of each side instead, so that it is seldom moved.
 const SIDE_TO_MARGIN: u128 = 16;
 
 pub struct GrowingGrid {
@@ -36,7 +36,7 @@ impl GrowingGrid {
         notes: &mut Notes,
     ) -> Result<Self> {
         let bounds = bounds_of(cells);
-        let size = bounds.grown(2 * margin_for(bounds)).size();
+        let size = with_margin(with_margin(bounds)).size();
         let created = size.and_then(|size| {
             engine::create(Topology::new(size, Edges::Torus), rule, options, notes)
         });
@@ -79,7 +79,7 @@ impl GrowingGrid {
             }
             _ => {
                 let centred = |size: Size| Rectangle::at(middle(bounds) - size.origin(), size);
-                if centred(self.engine.size()).margin_around(bounds) < margin_for(bounds) {
+                if !centred(self.engine.size()).contains(with_margin(bounds)) {
                     *self = Self::new(cells, rule, options, notes)?;
                 }
                 let area = centred(self.engine.size());
@@ -110,6 +110,8 @@ fn bounds_of(cells: &PlaneCells) -> Rectangle {
     cells.tree.bounds().unwrap_or(Rectangle::square(Point::default(), 1))
 }
 
-fn margin_for(bounds: Rectangle) -> i128 {
-    MIN_MARGIN.max(bounds.width().max(bounds.height()) / SIDE_TO_MARGIN) as i128
+fn with_margin(area: Rectangle) -> Rectangle {
+    let [x, y] =
+        [area.width(), area.height()].map(|side| MIN_MARGIN.max(side / SIDE_TO_MARGIN) as i128);
+    Rectangle { start: area.start - Point { x, y }, end: area.end + Point { x, y } }
 }

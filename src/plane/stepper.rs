@@ -90,7 +90,7 @@ impl Stepper {
         options.check()?;
         let needs_grid = options.needs_gpu() || options.is_on_cluster;
         if let Some(strip) = strip.filter(|_| needs_grid) {
-            return Err(Error::rule(format!(
+            return Err(Error::argument(format!(
                 "a {} is unbounded, so it runs only on one machine's CPU, unless it is given a size",
                 strip.name()
             )));

@@ -251,6 +251,13 @@ fn a_tube_is_named_and_never_clips_a_pattern() {
 }
 
 #[test]
+fn a_tube_takes_other_edges_only_with_a_size() {
+    let tube = "glider --rule B3/S23:T0,20 --edges dead -n 4";
+    Folder::new().run(tube).failed(2, "--size");
+    assert_eq!(Folder::new().summary(&format!("{tube} --size 30"))["edges"], "dead");
+}
+
+#[test]
 fn statistics_keep_one_meaning() {
     let folder = Folder::new();
     folder.run("glider -n 60000 --every 10000 --stats a.csv").succeeded();
