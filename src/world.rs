@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 use crate::format::{Count, Subject, WriteOptions, save};
 use crate::grid::{Digest, Grid, Layout, Point, Population, Rectangle, Region, Soup, Space};
 use crate::note::Note;
-use crate::plane::Plane;
+use crate::plane::{Plane, PlaneWatch};
 use crate::rule::Rule;
-use crate::simulation::Simulation;
+use crate::simulation::{GridWatch, Simulation};
 use crate::start::Start;
 use crate::state::{Contents, Cycle, Effort, WorldState};
 use crate::sys::CancelToken;
@@ -288,5 +288,33 @@ impl World {
             Self::Simulation(simulation) => simulation.advance_at_once(generations),
             Self::Plane(plane) => plane.advance(generations),
         }
+    }
+}
+
+/// A search for the first time that a whole world repeats, in a run that has other things to do.
+pub enum RepeatWatch {
+    Grid(GridWatch),
+    Plane(PlaneWatch),
+}
+
+impl RepeatWatch {
+    pub fn new(world: &mut World) -> Result<Self> {
+        match world {
+            World::Simulation(simulation) => GridWatch::new(simulation).map(Self::Grid),
+            World::Plane(plane) => Ok(Self::Plane(PlaneWatch::new(plane))),
+        }
+    }
+
+    /// The cycle, if one is found now, and the next generation that the search has to see.
+    pub fn observe(&mut self, world: &mut World, is_last: bool) -> Result<(Option<Cycle>, u64)> {
+        Ok(match (self, world) {
+            (Self::Grid(watch), World::Simulation(simulation)) => {
+                (watch.observe(simulation, is_last)?, watch.next_sample())
+            }
+            (Self::Plane(watch), World::Plane(plane)) => {
+                (watch.observe(plane, is_last)?, watch.next_sample())
+            }
+            _ => (None, u64::MAX),
+        })
     }
 }

@@ -7,10 +7,8 @@ use crate::engine::FULL_PASS;
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::common::{Event, Events, note};
 use crate::measure::{Measure, MeasuredValue, RecentCells};
-use crate::plane::PlaneWatch;
-use crate::simulation::GridWatch;
-use crate::state::{Contents, Cycle, generation_after};
-use crate::world::World;
+use crate::state::{Contents, generation_after};
+use crate::world::{RepeatWatch, World};
 
 impl Run {
     /// Fails if an output could not be written, without touching any. [`execute`](Self::execute)
@@ -63,19 +61,13 @@ impl Run {
     }
 }
 
-/// A search for the first time that the whole world repeats.
-enum Watch {
-    Grid(GridWatch),
-    Plane(PlaneWatch),
-}
-
 /// A run on its way.
 struct Execution<'a> {
     run: &'a Run,
     first: u64,
     /// The generation at which it ends, unless it repeats or is stopped.
     last: u64,
-    watch: Option<Watch>,
+    watch: Option<RepeatWatch>,
     verifier: Option<Verifier>,
     measures: Vec<Measure>,
     recent: RecentCells,
@@ -100,11 +92,7 @@ impl<'a> Execution<'a> {
                 return Err(Error::argument(cause));
             }
         };
-        let watch = match world {
-            _ if !run.until_stable => None,
-            World::Simulation(simulation) => Some(Watch::Grid(GridWatch::new(simulation)?)),
-            World::Plane(plane) => Some(Watch::Plane(PlaneWatch::new(plane))),
-        };
+        let watch = run.until_stable.then(|| RepeatWatch::new(world)).transpose()?;
         let measures = Measure::for_table(&run.measures);
         let recent = RecentCells::new(&measures);
         let first_cells =
@@ -127,7 +115,10 @@ impl<'a> Execution<'a> {
                 return Ok(Some(RunEnding::Unread));
             }
             let now = world.generation();
-            let (cycle, next_look) = self.look_for_repeat(world)?;
+            let (cycle, next_look) = match &mut self.watch {
+                Some(watch) => watch.observe(world, now == self.last)?,
+                None => (None, u64::MAX),
+            };
             if cycle.is_some() || now == self.last {
                 return Ok(Some(cycle.map_or(RunEnding::Finished, RunEnding::Repeated)));
             }
@@ -143,20 +134,6 @@ impl<'a> Execution<'a> {
             outputs.save_checkpoint_if_due(world);
         }
         Ok(None)
-    }
-
-    /// The cycle, if one is found now, and the next generation that the search has to see.
-    fn look_for_repeat(&mut self, world: &mut World) -> Result<(Option<Cycle>, u64)> {
-        let is_last = world.generation() == self.last;
-        Ok(match (&mut self.watch, world) {
-            (Some(Watch::Grid(watch)), World::Simulation(simulation)) => {
-                (watch.observe(simulation, is_last)?, watch.next_sample())
-            }
-            (Some(Watch::Plane(watch)), World::Plane(plane)) => {
-                (watch.observe(plane, is_last)?, watch.next_sample())
-            }
-            _ => (None, u64::MAX),
-        })
     }
 
     /// Steps for a moment, and for at most `generations`.
