@@ -267,6 +267,11 @@ impl TableReader {
         self.heading_bytes + self.rows.position().byte()
     }
 
+    /// Once the rows have ended, whether they did so in the middle of a line.
+    pub fn is_cut_short(&self) -> bool {
+        self.row.as_slice().contains(|character| character != '\0')
+    }
+
     /// None at the end of the file, or of its whole rows. Blank lines are skipped.
     pub fn next_row(&mut self) -> Result<Option<&StringRecord>> {
         loop {

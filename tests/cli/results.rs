@@ -179,3 +179,12 @@ fn verifying_catches_a_wrong_cell_at_the_wrap_and_at_a_seam() {
         assert!(folder.names().is_empty());
     }
 }
+
+#[test]
+fn statistics_without_their_last_line_end_are_refused_for_that() {
+    let folder = Folder::new();
+    folder.run("--size 20 --seed 1 -n 4 --stats s.csv -o a.lgrid").succeeded();
+    let rows = folder.read("s.csv");
+    let folder = folder.with("s.csv", rows.trim_end());
+    folder.run("a.lgrid -n 4 --stats s.csv").failed(1, "its last row has no line end");
+}

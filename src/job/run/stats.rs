@@ -57,7 +57,7 @@ impl StatsFile {
                 Ok(())
             });
             // A file of something else is never outdone.
-            self.earlier_end = read.map_or(Some(u64::MAX), |()| end).filter(|&end| end > 0);
+            self.earlier_end = read.map_or(Some(u64::MAX), |_| end).filter(|&end| end > 0);
         }
         if self.earlier_end.is_some() {
             let what = match start {
@@ -102,7 +102,7 @@ impl StatsFile {
         let mut recent: [Option<Count>; 2] = [None; 2];
         let (mut kept, mut last_row, mut previous) = (0, None, None);
         let mut cut_rows: Vec<Count> = Vec::new();
-        self.for_each_row(|count, density, end| {
+        let is_cut_short = self.for_each_row(|count, density, end| {
             let Count { generation, population } = count;
             if let Some(previous) =
                 previous.replace(generation).filter(|&previous| previous >= generation)
@@ -137,10 +137,11 @@ impl StatsFile {
             Ok(())
         })?;
         if previous.is_some() && !recent.iter().any(|row| row.is_some() && known.contains(row)) {
-            return Err(foreign(format!(
-                "nothing shows that its rows lead to this generation {}",
-                now.generation
-            )));
+            let start = now.generation;
+            return Err(foreign(match is_cut_short {
+                true => "its last row has no line end, and may be cut short".into(),
+                false => format!("nothing shows that its rows lead to this generation {start}"),
+            }));
         }
         self.earlier_end = previous.filter(|&end| end > now.generation);
         (self.last_row, self.cut_rows) = (last_row, cut_rows);
@@ -148,8 +149,9 @@ impl StatsFile {
     }
 
     /// Calls `visit` with each row's count and density, and the length of the file up to its end.
-    fn for_each_row(&self, mut visit: impl FnMut(Count, f64, u64) -> Result<()>) -> Result<()> {
-        let Some(mut file) = self.table.read()? else { return Ok(()) };
+    /// Says whether a part of a row follows them.
+    fn for_each_row(&self, mut visit: impl FnMut(Count, f64, u64) -> Result<()>) -> Result<bool> {
+        let Some(mut file) = self.table.read()? else { return Ok(false) };
         let not_ours = || foreign(format!("its rows are not `{}`", COLUMNS.join(",")));
         if !file.heading.iter().take(COLUMNS.len()).eq(COLUMNS) {
             return Err(not_ours());
@@ -165,7 +167,7 @@ impl StatsFile {
             let (count, density) = parse().ok_or_else(not_ours)?;
             visit(count, density, file.position())?;
         }
-        Ok(())
+        Ok(file.is_cut_short())
     }
 
     /// Adds a row, for an area of `cells`.
