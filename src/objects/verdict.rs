@@ -162,6 +162,8 @@ fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> 
 impl Object {
     fn of(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> Self {
         let mut is_used = [false; ENTRIES as usize];
+        // On a background that stays alive it is never met, but it is what made that background.
+        is_used[0] = true;
         let mut populations = shape.cells.len() as u64..=shape.cells.len() as u64;
         let mut changes: usize = 0;
         let mut phase = shape.clone();

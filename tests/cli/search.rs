@@ -455,3 +455,13 @@ fn a_resume_file_replaces_nothing_else() {
     folder.lifegrid("sweep --size 8 -n 1 -o a.csv").failed(1, "another file has the name");
     assert_eq!(folder.read("a.csv.resume"), "mine");
 }
+
+#[test]
+fn every_rule_in_a_range_runs_an_object_on_a_live_background() {
+    let folder = Folder::new().with("a.rle", "x = 3, y = 3, rule = B0123478/S01234678\nbo$2bo$3o!");
+    let keys = ["min_life_like_rule", "max_life_like_rule", "min_rule", "max_rule"];
+    for rule in identify(&folder, "a.rle", &keys).as_array().unwrap() {
+        let under = format!("a.rle --rule {}", rule.as_str().unwrap());
+        assert_eq!(identify(&folder, &under, &["apgcode"]), json!(["xq4_153"]), "{rule}");
+    }
+}
