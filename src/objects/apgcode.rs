@@ -1,11 +1,14 @@
 //! Catagolue's name for an object. `src/format/apgcode.rs` reads one.
 
-use super::shape::{Motion, Shape, ShapeStepper};
-use crate::grid::{Point, Size, Transform};
+use super::orientation::LinearMap;
+use super::shape::{Motion, PackedPoint, Shape, ShapeStepper};
+use crate::grid::Point;
 
-const STRIP_ROWS: u32 = 5;
-/// An object with no phase that fits a square of this side is named only by its kind, after `ov_`.
-const LARGEST_SIDE: u32 = 256;
+const STRIP_ROWS: usize = 5;
+// These two limits are lifelib's. An object that is past either is named only by its kind, after `ov_`.
+/// Of some phase's bounding box, with a border of one cell.
+const MAX_AREA: i64 = 40_000;
+const MAX_LENGTH: usize = 1280;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
 /// Only the rule's own symmetries are tried, so objects that behave differently never share a code.
@@ -19,28 +22,28 @@ pub fn of(shape: &Shape, motion: Motion, stepper: &ShapeStepper) -> String {
     let stays_alive = shape.live_background && stepper.rule.background_after(true, 1);
     let phases = stepper.history(shape).take(motion.period as usize);
     let phases = phases.filter(|phase| phase.live_background == stays_alive);
-    let texts = phases.flat_map(|phase| {
-        stepper.symmetries.iter().filter_map(move |&transform| encode(&phase, transform))
-    });
+    let fits = |phase: &Shape| {
+        let Point { x, y } = phase.bounds().extent();
+        (x + 2).saturating_mul(y + 2) <= MAX_AREA
+    };
+    let texts = phases
+        .filter(fits)
+        .flat_map(|phase| stepper.orientations().iter().map(move |&map| encode(&phase, map)));
     match texts.min_by(|first, second| (first.len(), first).cmp(&(second.len(), second))) {
-        Some(text) => format!("x{kind}_{text}"),
-        None => format!("ov_{kind}"),
+        Some(text) if text.len() <= MAX_LENGTH => format!("x{kind}_{text}"),
+        _ => format!("ov_{kind}"),
     }
 }
 
-fn encode(shape: &Shape, transform: Transform) -> Option<String> {
+fn encode(shape: &Shape, map: LinearMap) -> String {
+    let moved = shape.cells.iter().map(|&cell| map.apply((cell - shape.cells[0]).point()));
+    let shape = Shape::new(moved.map(|cell| PackedPoint::at(cell.x, cell.y)).collect(), false);
     let bounds = shape.bounds();
-    let sides: Point<u32> = bounds.extent().narrowed()?;
-    if sides.x.max(sides.y) > LARGEST_SIDE {
-        return None;
-    }
-    let size = Size::clamped(sides.x, sides.y);
-    let turned = transform.resized(size);
-    let width = turned.width() as usize;
-    let mut columns: Vec<u8> = vec![0; width * turned.height().div_ceil(STRIP_ROWS) as usize];
+    let (width, height) = (bounds.extent().x as usize, bounds.extent().y as usize);
+    let mut columns: Vec<u8> = vec![0; width * height.div_ceil(STRIP_ROWS)];
     for cell in &shape.cells {
-        let Point { x, y } = transform.moved((cell.point() - bounds.start).narrowed()?, size);
-        columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
+        let Point { x, y } = cell.point() - bounds.start;
+        columns[y as usize / STRIP_ROWS * width + x as usize] |= 1 << (y as usize % STRIP_ROWS);
     }
     let mut text = String::new();
     for strip in columns.chunks(width) {
@@ -56,7 +59,7 @@ fn encode(shape: &Shape, transform: Transform) -> Option<String> {
         text.push('z');
     }
     text.pop();
-    Some(text)
+    text
 }
 
 fn push_blanks(text: &mut String, mut blanks: usize) {

@@ -4,6 +4,7 @@ mod apgcode;
 mod escapes;
 mod fate;
 mod identity;
+mod orientation;
 mod parts;
 mod separation;
 mod shape;

@@ -1,7 +1,9 @@
 //! A few cells on the plane, as a sorted list: stepping them, and finding whether they come back.
 
+use std::cell::OnceCell;
 use std::ops::{Add, Sub};
 
+use super::orientation::{self, LinearMap};
 use crate::grid::{Point, Rect, Transform};
 use crate::rule::{ENTRIES, Rule};
 use crate::sys::CancelToken;
@@ -98,6 +100,7 @@ pub struct ShapeStepper {
     pub cancel: CancelToken,
     /// For a dead background, and for a live one.
     against: [Rule; 2],
+    orientations: OnceCell<Vec<LinearMap>>,
 }
 
 impl ShapeStepper {
@@ -108,7 +111,13 @@ impl ShapeStepper {
             symmetries: symmetries.collect(),
             cancel: CancelToken::new(),
             against: [rule.against(false), rule.against(true)],
+            orientations: OnceCell::new(),
         }
+    }
+
+    /// As `symmetries`, but under a hexagonal rule, those of the hexagon.
+    pub fn orientations(&self) -> &[LinearMap] {
+        self.orientations.get_or_init(|| orientation::kept_by(&self.rule))
     }
 
     pub fn step(&self, shape: &Shape) -> Shape {

@@ -465,3 +465,25 @@ fn every_rule_in_a_range_runs_an_object_on_a_live_background() {
         assert_eq!(identify(&folder, &under, &["apgcode"]), json!(["xq4_153"]), "{rule}");
     }
 }
+
+#[test]
+fn a_hexagonal_object_has_one_code_along_all_three_axes() {
+    for cells in ["2o!", "o$o!", "o$bo!"] {
+        let folder = Folder::new().with("a.rle", format!("x = 0, y = 0, rule = B2/S34H\n{cells}"));
+        assert_eq!(identify(&folder, "a.rle", &["apgcode"]), json!(["xp2_3"]), "{cells}");
+    }
+}
+
+#[test]
+fn only_an_object_past_lifelibs_limits_is_oversized() {
+    let code = |cells: String| {
+        let folder =
+            Folder::new().with("a.rle", format!("x = 0, y = 0, rule = B/S012345678\n{cells}!"));
+        identify(&folder, "a.rle", &["apgcode"])[0].as_str().unwrap().to_owned()
+    };
+    assert!(code("o300bo".into()).starts_with("xs2_"));
+    assert!(code("o197$197bo".into()).starts_with("xs2_"));
+    assert_eq!(code("o198$198bo".into()), "ov_s2");
+    assert!(code("3200o".into()).starts_with("xs3200_"));
+    assert_eq!(code("3205o".into()), "ov_s3205");
+}
