@@ -69,8 +69,12 @@ def identify(
     rule: RuleLike | None = None,
     *,
     limit: int = 120_000,
+    unbounded: bool = False,
 ) -> Identity:
-    """Say what a pattern is on the unbounded plane, or what becomes of it.
+    """Say what a pattern is, or what becomes of it.
+
+    Cells are taken to be on the plane. A `Simulation`, or a file that names a grid, is judged as a
+    whole, on its own edges, and has no apgcode, range of rules or objects.
 
         >>> glider = identify([[0, 1, 0], [0, 0, 1], [1, 1, 1]])
         >>> glider.apgcode, glider.speed
@@ -80,21 +84,31 @@ def identify(
         pattern: Cells, a world, or anything that `Plane.open` takes. A world is left as it is.
         rule: The default is the world's or the file's, or else Life.
         limit: Give up after this many generations.
+        unbounded: Take the pattern off its grid, and identify it on the plane.
     """
+    world: Plane | Simulation
     if isinstance(pattern, str | os.PathLike):
-        plane = Plane.open(pattern, rule=rule, unbounded=True)
-    elif isinstance(pattern, Plane):
-        plane = pattern.copy()
-    elif isinstance(pattern, Simulation):
-        plane = Plane(pattern.cells, pattern.rule)
+        world = _open(pattern, rule, unbounded)
+    elif isinstance(pattern, Simulation) and unbounded:
+        world = Plane(pattern.cells, pattern.rule)
+    elif isinstance(pattern, Plane | Simulation):
+        world = pattern.copy()
     else:
-        plane = Plane(pattern)
+        world = Plane(pattern)
     if rule is not None:
-        plane.rule = rule
-    found: dict[str, Any] = json.loads(plane._native.identify(as_count(limit, "limit", 1)))
-    if "objects" in found:
+        world.rule = rule
+    found: dict[str, Any] = json.loads(world._native.identify(as_count(limit, "limit", 1)))
+    if found.get("objects") is not None:
         found["objects"] = {kind["apgcode"]: kind["count"] for kind in found["objects"]}
     return Identity(**found)
+
+
+def _open(path: PathLike, rule: RuleLike | None, unbounded: bool) -> Plane | Simulation:
+    """The world that a file names. A board or a picture names none."""
+    pattern = _native.Pattern.resolve(path, None, None)
+    if pattern.names_edges() and not unbounded:
+        return Simulation._from_pattern(pattern, None, rule, None, Engine())
+    return Plane._from_pattern(pattern, rule, unbounded, Engine("cpu"))
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)

@@ -15,6 +15,10 @@ pub struct PyPattern(pub lifegrid::Pattern);
 
 #[pymethods]
 impl PyPattern {
+    fn names_edges(&self) -> bool {
+        self.0.edges().is_some()
+    }
+
     fn names_a_grid(&self) -> bool {
         self.0.grid_size().is_some()
     }

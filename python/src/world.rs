@@ -234,12 +234,7 @@ impl PyWorld {
 
     /// As JSON.
     fn identify(&self, py: Python<'_>, max_generations: u64) -> NativeResult<String> {
-        let identity = self.call(py, max_generations, |world| match world {
-            World::Plane(plane) => plane.identify(max_generations).map(Some),
-            World::Simulation(_) => Ok(None),
-        })?;
-        let identity =
-            identity.ok_or_else(|| PyTypeError::new_err("only the plane is identified"))?;
+        let identity = self.call(py, u64::MAX, |world| world.identify(max_generations))?;
         Ok(serde_json::to_string(&identity)?)
     }
 

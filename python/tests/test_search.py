@@ -69,7 +69,7 @@ def test_identify_takes_cells_and_worlds():
     glider = lg.identify(reference.GLIDER[:, ::-1])
     assert (glider.apgcode, glider.period, glider.dx, glider.dy) == ("xq4_153", 4, -1, 1)
     for world in [lg.Plane([[1]], "B/S0"), lg.Simulation([[1]], "B/S0")]:
-        assert lg.identify(world).apgcode == "xs1_1"
+        assert lg.identify(world, unbounded=True).apgcode == "xs1_1"
         assert lg.identify(world, "life").kind == "dies"
         assert str(world.rule) == "B/S0"
 
@@ -94,3 +94,12 @@ def test_a_census_of_many_rules_gives_up_wild_ones():
     rows = lg.census(20, rules=["life", "seeds", "B/S"], root="k_test").objects
     status = dict(rows[["rule", "status"]].tolist())
     assert status == {"B3/S23": "settles", "B2/S": "explosive", "B/S": "settles"}
+
+def test_identify_keeps_a_worlds_edges(tmp_path):
+    torus = lg.Simulation(np.pad(reference.GLIDER, (0, 5)))
+    torus.save(tmp_path / "torus.rle")
+    for world in [torus, tmp_path / "torus.rle"]:
+        found = lg.identify(world)
+        assert (found.kind, found.period, found.apgcode) == ("oscillator", 32, None)
+        assert lg.identify(world, unbounded=True).apgcode == "xq4_153"
+    assert lg.identify(lg.Simulation.open("glider")).apgcode == "xq4_153"

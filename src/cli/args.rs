@@ -272,6 +272,9 @@ pub struct IdentifyArgs {
     /// The marks that are live cells in a drawing, such as X
     #[arg(long, value_name = "MARKS", allow_hyphen_values = true)]
     pub alive: Option<String>,
+    /// Identify it on the plane, and not on the grid that its file or rule names
+    #[arg(long)]
+    pub unbounded: bool,
     /// Give up after this many generations
     #[arg(short = 'n', long, value_name = "N", default_value = "120000", allow_negative_numbers = true, value_parser = positive_count)]
     pub generations: NonZeroU64,

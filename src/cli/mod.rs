@@ -35,7 +35,7 @@ pub fn main(base: EngineOptions) -> ExitCode {
         Command::View(args) => view(args, base),
         Command::Run(args) => run::run(&args, base),
         Command::Sweep(args) => search::sweep(&args, base),
-        Command::Identify(args) => done(search::identify(&args)),
+        Command::Identify(args) => done(search::identify(&args, base)),
         Command::Census(args) => census::census(&args),
         Command::Rule(args) => done(rule::run(&args)),
         Command::Devices => done(devices::run()),

@@ -1,7 +1,7 @@
 //! `lifegrid sweep` and `lifegrid identify`.
 
 use lifegrid::{
-    EngineOptions, Plane, Processor, ReadOptions, Result, Space, Start, Sweep, SweepReport, text,
+    EngineOptions, Processor, ReadOptions, Result, Space, Start, Sweep, SweepReport, World, text,
 };
 use serde::Serialize;
 
@@ -75,26 +75,29 @@ pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
     })
 }
 
-pub fn identify(args: &IdentifyArgs) -> Result<()> {
+pub fn identify(args: &IdentifyArgs, base: EngineOptions) -> Result<()> {
     let spec = args.rule.as_deref().map(resolve_rule).transpose()?;
     let pattern =
         resolve_pattern(&args.pattern, ReadOptions::new(), args.format, args.alive.as_deref())?;
     let mut start = Start::pattern(pattern.clone());
     start.rule = spec.map(|spec| spec.rule);
-    let mut plane = Plane::builder().start(start).unbounded().build()?;
-    plane.notes().iter().for_each(|note| terminal::note(&**note));
-    let named_space = spec.map(|spec| spec.space).or(pattern.named_space());
-    if let Some(space) = named_space.filter(|&space| space != Space::Plane) {
-        terminal::note(format!("it is identified on the plane, and not on its grid ({space})"));
-    }
+    // A board or a picture has a size, but names no edges.
+    let named = spec.map(|spec| spec.space).filter(|&space| space != Space::Plane);
+    let named = named.or(pattern.named_space()).filter(|_| !args.unbounded);
+    start.space = Some(named.unwrap_or(Space::Plane));
+    let mut world = World::new(&start, &base)?;
+    world.notes().iter().cloned().for_each(terminal::note);
     let identity =
-        plane.identify(args.generations.get()).map_err(|error| error.at(pattern.label()))?;
+        world.identify(args.generations.get()).map_err(|error| error.at(pattern.label()))?;
     if args.json {
         return terminal::line(terminal::as_json(&identity)?);
     }
     let mut fields: Vec<(&str, String)> = Vec::new();
     fields.extend(pattern.name().map(|name| ("pattern", name.to_owned())));
-    fields.push(("rule", plane.rule().label()));
+    fields.push(("rule", world.rule().label()));
+    if world.space() != Space::Plane {
+        fields.push(("grid", format!("{}; --unbounded takes the pattern off it", world.space())));
+    }
     fields.extend(identity.in_words("a larger -n gives it longer"));
     terminal::line(labelled(&fields))
 }

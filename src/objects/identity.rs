@@ -4,12 +4,14 @@ use std::fmt::{self, Debug};
 
 use serde::{Serialize, Serializer};
 
-use super::shape::Motion;
+use super::bounded::Bounded;
 use super::verdict::{self, Object, PatternKind, Verdict};
 use crate::error::Result;
+use crate::grid::Space;
 use crate::plane::Plane;
 use crate::rule::Rule;
 use crate::sys::AsText;
+use crate::world::World;
 
 /// What a pattern is, or what becomes of it. It serializes as `lifegrid identify` prints JSON,
 /// which also has its heat, its range of rules, and the objects that it leaves.
@@ -21,7 +23,7 @@ pub struct Identity {
 impl Plane {
     /// Finds what the pattern is, by running a copy for up to `max_generations`.
     ///
-    /// Fails past 2^30 generations, 2^24 live cells or 2^29 cells a side.
+    /// A tube or a strip is judged [as a whole](World::identify). Fails past 2^30 generations, 2^24 live cells or 2^29 cells a side.
     ///
     /// ```
     /// use lifegrid::{Pattern, Plane};
@@ -33,13 +35,39 @@ impl Plane {
     /// ```
     pub fn identify(&mut self, max_generations: u64) -> Result<Identity> {
         let rule = self.rule();
+        if self.space() != Space::Plane {
+            return Identity::of_whole(World::Plane(self.try_clone()?), max_generations);
+        }
         let cancel = self.options().cancel.clone().unwrap_or_default();
         let verdict = verdict::identify(&self.all_cells(), rule, max_generations, &cancel)?;
         Ok(Identity { rule, verdict })
     }
 }
 
+impl World {
+    /// As [`Plane::identify`]. A world with edges is judged as a whole, on those edges: it is an
+    /// oscillator if all of it comes back in place, and has no apgcode.
+    pub fn identify(&mut self, max_generations: u64) -> Result<Identity> {
+        let simulation = match self {
+            Self::Plane(plane) => return plane.identify(max_generations),
+            Self::Simulation(simulation) => simulation,
+        };
+        let Some(cells) = simulation.as_plane()? else {
+            return Identity::of_whole(self.try_clone()?, max_generations);
+        };
+        let cancel = self.options().cancel.clone().unwrap_or_default();
+        let verdict = verdict::identify(&cells, self.rule(), max_generations, &cancel)?;
+        Ok(Identity { rule: self.rule(), verdict })
+    }
+}
+
 impl Identity {
+    fn of_whole(world: World, max_generations: u64) -> Result<Self> {
+        verdict::check_length(max_generations)?;
+        let rule = world.rule();
+        Ok(Self { rule, verdict: Verdict::Bounded(Bounded::of(world, max_generations)?) })
+    }
+
     /// What it is, or what becomes of it.
     pub fn kind(&self) -> PatternKind {
         self.verdict.kind()
@@ -47,12 +75,16 @@ impl Identity {
 
     /// The generations after which it comes back, if it does.
     pub fn period(&self) -> Option<u64> {
-        Some(self.object()?.motion.period)
+        match self.verdict {
+            Verdict::Bounded(Bounded::Periodic { period, .. }) => Some(period),
+            _ => Some(self.object()?.motion.period),
+        }
     }
 
     /// How far it has then moved, to the right and downwards.
     pub fn displacement(&self) -> Option<(i64, i64)> {
-        self.object().map(|object| (object.motion.dx, object.motion.dy))
+        let motion = self.object().map(|object| (object.motion.dx, object.motion.dy));
+        motion.or(self.period().map(|_| (0, 0)))
     }
 
     /// Catagolue's name for it, if it comes back.
@@ -68,7 +100,7 @@ impl Identity {
     fn object(&self) -> Option<&Object> {
         match &self.verdict {
             Verdict::Object(object) => Some(object),
-            Verdict::Other { .. } => None,
+            Verdict::Bounded(_) | Verdict::Other { .. } => None,
         }
     }
 
@@ -79,16 +111,33 @@ impl Identity {
                 min_population: *object.populations.start(),
                 max_population: *object.populations.end(),
                 heat: object.heat,
-                min_rule: object.rules[0].notation(),
-                max_rule: object.rules[1].notation(),
+                min_rule: Some(object.rules[0].notation()),
+                max_rule: Some(object.rules[1].notation()),
                 min_life_like_rule: object.life_like_rules.map(|[least, _]| least.notation()),
                 max_life_like_rule: object.life_like_rules.map(|[_, most]| most.notation()),
             },
             &Verdict::Other { generation, population, .. } => {
                 let ash = self.verdict.ash().into_iter();
                 let objects = ash.map(|(apgcode, count)| Found { apgcode, count }).collect();
-                Details::Other { generation, population, objects }
+                Details::Other { generation, population, objects: Some(objects) }
             }
+            Verdict::Bounded(Bounded::Periodic { populations, heat, .. }) => Details::Object {
+                speed: None,
+                min_population: *populations.start(),
+                max_population: *populations.end(),
+                heat: *heat,
+                min_rule: None,
+                max_rule: None,
+                min_life_like_rule: None,
+                max_life_like_rule: None,
+            },
+            &Verdict::Bounded(Bounded::Dies { generation }) => {
+                Details::Other { generation, population: 0, objects: None }
+            }
+            &Verdict::Bounded(
+                Bounded::Settles { generation, population, .. }
+                | Bounded::Unknown { generation, population },
+            ) => Details::Other { generation, population, objects: None },
         }
     }
 }
@@ -102,13 +151,12 @@ impl Debug for Identity {
 
 impl Serialize for Identity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let motion: Option<Motion> = self.object().map(|object| object.motion);
         let report = Report {
             rule: AsText(self.rule),
             kind: AsText(self.kind()),
             period: self.period(),
-            dx: motion.map(|motion| motion.dx),
-            dy: motion.map(|motion| motion.dy),
+            dx: self.displacement().map(|(dx, _)| dx),
+            dy: self.displacement().map(|(_, dy)| dy),
             apgcode: self.apgcode(),
             details: self.details(),
         };
@@ -137,15 +185,15 @@ enum Details<'a> {
         min_population: u64,
         max_population: u64,
         heat: f64,
-        min_rule: String,
-        max_rule: String,
+        min_rule: Option<String>,
+        max_rule: Option<String>,
         min_life_like_rule: Option<String>,
         max_life_like_rule: Option<String>,
     },
     Other {
         generation: u64,
         population: u64,
-        objects: Vec<Found<'a>>,
+        objects: Option<Vec<Found<'a>>>,
     },
 }
 

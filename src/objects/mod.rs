@@ -1,6 +1,7 @@
 //! What patterns are, and what soups leave behind, under any rule.
 
 mod apgcode;
+mod bounded;
 mod escapes;
 mod fate;
 mod identity;

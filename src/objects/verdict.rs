@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 use super::apgcode;
+use super::bounded::{Bounded, range_in_words};
 use super::fate::{Fate, Runner, Thoroughness};
 use super::shape::{Motion, PackedPoint, SearchLimit, Shape, ShapeStepper};
 use crate::error::{Error, Result};
@@ -24,6 +25,8 @@ const SHORT_PERIOD: u64 = 2048;
 pub enum Verdict {
     /// The pattern itself comes back.
     Object(Box<Object>),
+    /// What a whole grid, tube or strip does. Its edges may be a part of that.
+    Bounded(Bounded),
     /// It turns into something else, or it is not known to come back.
     Other {
         fate: Fate,
@@ -76,6 +79,11 @@ impl Verdict {
             Self::Object(object) if object.motion.moves() => PatternKind::Spaceship,
             Self::Object(object) if object.motion.period == 1 => PatternKind::StillLife,
             Self::Object(_) => PatternKind::Oscillator,
+            Self::Bounded(Bounded::Periodic { period: 1, .. }) => PatternKind::StillLife,
+            Self::Bounded(Bounded::Periodic { .. }) => PatternKind::Oscillator,
+            Self::Bounded(Bounded::Dies { .. }) => PatternKind::Dies,
+            Self::Bounded(Bounded::Settles { .. }) => PatternKind::Settles,
+            Self::Bounded(Bounded::Unknown { .. }) => PatternKind::Unknown,
             Self::Other { fate: Fate::Settled(ash), .. } if ash.objects.is_empty() => {
                 PatternKind::Dies
             }
@@ -104,11 +112,7 @@ pub fn identify(
     max_generations: u64,
     cancel: &CancelToken,
 ) -> Result<Verdict> {
-    if max_generations > MAX_GENERATIONS {
-        return Err(Error::argument(
-            "a pattern can be given at most 2^30 generations to show what it is",
-        ));
-    }
+    check_length(max_generations)?;
     let shape = to_shape(cells)?;
     let mut stepper = ShapeStepper::new(rule);
     stepper.cancel = cancel.clone();
@@ -138,6 +142,15 @@ pub fn identify(
     };
     let verdict = as_object(longest_period, work).unwrap_or(other);
     cancel.check().map(|()| verdict)
+}
+
+pub fn check_length(max_generations: u64) -> Result<()> {
+    if max_generations > MAX_GENERATIONS {
+        return Err(Error::argument(
+            "a pattern can be given at most 2^30 generations to show what it is",
+        ));
+    }
+    Ok(())
 }
 
 fn to_shape(PlaneCells { tree, live_background }: &PlaneCells) -> Result<Shape> {
@@ -228,6 +241,7 @@ impl Verdict {
     pub fn in_words(&self, remedy: &str) -> Vec<(&'static str, String)> {
         let (fate, [generation, population]) = match self {
             Self::Object(object) => return object.in_words(self.kind()),
+            Self::Bounded(bounded) => return bounded.in_words(self.kind().to_string(), remedy),
             Self::Other { fate, generation, population, .. } => {
                 (fate, [generation, population].map(text::grouped))
             }
@@ -268,10 +282,7 @@ impl Object {
         if let Some(speed) = self.motion.speed() {
             fields.push(("speed", format!("{speed}: it moves by ({dx}, {dy}) in each period")));
         }
-        let mut populations =
-            vec![text::grouped(self.populations.start()), text::grouped(self.populations.end())];
-        populations.dedup();
-        fields.push(("population", populations.join(" to ")));
+        fields.push(("population", range_in_words(&self.populations)));
         fields.push(("heat", format!("{:.2}", self.heat)));
         fields.push(("apgcode", named(&self.apgcode)));
         fields.push(("rules", format!("{} to {}", self.rules[0], self.rules[1])));

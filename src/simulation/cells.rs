@@ -12,6 +12,7 @@ use crate::grid::{
     copy_rows, live_region,
 };
 use crate::measure::{Measure, RecentCells, Turnover};
+use crate::quadtree::PlaneCells;
 use crate::rule::RuleSpec;
 use crate::state::{Contents, generation_after};
 
@@ -140,12 +141,17 @@ impl Simulation {
         options: impl Into<WriteOptions>,
     ) -> Result<()> {
         let (rule, grid) = (self.rule(), Space::Grid(self.topology()));
-        let plane = self.margin.map_or(Ok(None), |margin| margin.plane(&mut *self.engine))?;
+        let plane = self.as_plane()?;
         let (cells, space) = match &plane {
             Some(plane) => (Subject::Plane(plane), Space::Plane),
             None => (Subject::Grid(&mut *self.engine), grid),
         };
         self.state.write(cells, RuleSpec { rule, space }, options.into(), &mut out)
+    }
+
+    /// The plane that it stands for, if it is a grid that was chosen for a pattern.
+    pub(crate) fn as_plane(&mut self) -> Result<Option<PlaneCells>> {
+        self.margin.map_or(Ok(None), |margin| margin.plane(&mut *self.engine))
     }
 
     /// The cells where they lie on a device, if they are on one.

@@ -487,3 +487,21 @@ fn only_an_object_past_lifelibs_limits_is_oversized() {
     assert!(code("3200o".into()).starts_with("xs3200_"));
     assert_eq!(code("3205o".into()), "ov_s3205");
 }
+
+#[test]
+fn a_pattern_is_identified_on_the_grid_that_it_names() {
+    let folder = Folder::new()
+        .with("torus.rle", "x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!")
+        .with("board.txt", "0 1 0\n0 0 1\n1 1 1\n");
+    let keys = ["kind", "period", "heat", "apgcode"];
+    assert_eq!(identify(&folder, "torus.rle", &keys), json!(["oscillator", 32, 4.0, null]));
+    for on_plane in ["torus.rle --unbounded", "board.txt"] {
+        assert_eq!(identify(&folder, on_plane, &keys), json!(["spaceship", 4, 4.0, "xq4_153"]));
+    }
+    for (rule, kind) in
+        [("B3/S23:P8,8", "settles"), ("B/S:T8,8", "dies"), ("B3/S23:T0,8", "unknown")]
+    {
+        let arguments = format!("torus.rle --rule {rule} -n 200");
+        assert_eq!(identify(&folder, &arguments, &["kind"]), json!([kind]), "{rule}");
+    }
+}
