@@ -15,6 +15,8 @@ struct SweepJson<'a> {
     rows: u64,
     total_rows: u64,
     resumed_rows: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unsettled: Option<u64>,
     engine: &'static str,
     adapter: &'a str,
     seconds: f64,
@@ -48,6 +50,7 @@ pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
         rows,
         total_rows,
         resumed_rows,
+        unsettled: args.until_stable.then_some(report.unsettled_rows),
         engine: if report.processor == Processor::Gpu { "gpu" } else { "cpu" },
         adapter: &report.device_name,
         seconds: time.as_secs_f64(),
@@ -61,6 +64,9 @@ pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
         let factors = [sweep.rules.count(), sweep.densities.len() as u64, sweep.seeds.count()];
         let of_total =
             if interrupted { format!(" of {}", text::grouped(total_rows)) } else { String::new() };
+        let unsettled = json
+            .unsettled
+            .map(|count| format!(", of which {} did not settle", text::grouped(count)));
         let rate = text::si(json.cell_updates_per_second);
         Ok(labelled(&[
             (
@@ -68,7 +74,7 @@ pub fn sweep(args: &SweepArgs, base: EngineOptions) -> Result<ExitStatus> {
                 format!("{} (rules x densities x seeds)", factors.map(text::grouped).join(" x ")),
             ),
             ("grid", format!("{}, {}", args.size, args.edges)),
-            ("rows", text::grouped(rows) + &of_total),
+            ("rows", text::grouped(rows) + &of_total + &unsettled.unwrap_or_default()),
             ("engine", format!("{}, {}", json.engine.to_uppercase(), json.adapter)),
             ("time", format!("{time:.3?}, {rate} cell updates a second")),
         ]))

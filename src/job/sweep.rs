@@ -125,6 +125,8 @@ pub struct SweepReport {
     pub total_rows: u64,
     /// Those that its file had already.
     pub resumed_rows: u64,
+    /// With [`Sweep::until_stable`], the rows whose worlds did not repeat, the resumed ones included.
+    pub unsettled_rows: u64,
     /// The processor that ran last.
     pub processor: Processor,
     /// The adapter's name, or the CPU's SIMD level.
@@ -199,6 +201,7 @@ impl Sweep {
             rows: resumed_rows,
             total_rows: all.end - all.start,
             resumed_rows,
+            unsettled_rows: file.as_ref().map_or(0, |file| file.earlier_unsettled),
             processor: ensemble.processor(),
             device_name: ensemble.device_name()?,
             time: Duration::ZERO,
@@ -224,6 +227,7 @@ impl Sweep {
                         (ensemble.processor(), ensemble.device_name()?);
                 }
                 report.rows += share.rows;
+                report.unsettled_rows += share.unsettled;
                 report.cell_updates += share.generations * self.size.cells() as f64;
                 if let Some(visit) = &mut visit {
                     share.outcomes.into_iter().for_each(visit);
@@ -237,6 +241,13 @@ impl Sweep {
         let failure = ran.err().filter(|error| error.kind() != ErrorKind::Cancelled);
         if let Some(file) = &mut file {
             file.close(report.rows == report.total_rows, &mut events)?;
+        }
+        if report.unsettled_rows > 0 {
+            let [unsettled, rows, limit] =
+                [report.unsettled_rows, report.rows, self.generations].map(text::grouped);
+            events(note(format!(
+                "{unsettled} of {rows} worlds had not settled by generation {limit}, so a mean of stable_at is too low"
+            )));
         }
         report_outputs(file.iter().map(|file| &file.table.output), failure, &mut events)?;
         Ok(report)
@@ -328,6 +339,10 @@ impl Sweep {
         }
         Ok(FinishedRows {
             rows: outcomes.len() as u64,
+            unsettled: outcomes
+                .iter()
+                .filter(|outcome| self.until_stable && outcome.cycle.is_none())
+                .count() as u64,
             generations: outcomes.iter().map(|outcome| outcome.generation as f64).sum(),
             text: table.take(),
             outcomes: if keeps_outcomes { outcomes } else { Vec::new() },
@@ -348,7 +363,7 @@ impl Sweep {
         let resume = ResumeFile::beside(&output, &mut opener, "sweep", &self.rules, &options)?;
         let mut table = Table::new(output, heading);
 
-        let (mut earlier_rows, mut kept) = (0, 0);
+        let (mut earlier_rows, mut earlier_unsettled, mut kept) = (0, 0, 0);
         if let Some(resume) = &resume
             && resume.load()?.is_some()
             && let Some(mut earlier) =
@@ -363,6 +378,7 @@ impl Sweep {
                     && row[1].parse() == Ok(soup.seed())
                     && row[2].parse() == Ok(soup.density());
                 earlier_rows += 1;
+                earlier_unsettled += u64::from(self.until_stable && row[COLUMNS.len()].is_empty());
                 if !is_same {
                     let cause = format!(
                         "its row {earlier_rows} is not the one that this sweep wrote; put that back"
@@ -375,7 +391,7 @@ impl Sweep {
         table.begin(kept, kept == 0);
         table.output.failure().map_or(Ok(()), |error| Err(error.clone()))?;
         resume.iter().try_for_each(|resume| resume.save(""))?;
-        Ok(Some(SweepFile { table, resume, earlier_rows }))
+        Ok(Some(SweepFile { table, resume, earlier_rows, earlier_unsettled }))
     }
 
     /// All that the rows depend on, apart from the rules. Unfinished files hold a checksum of exactly
@@ -397,6 +413,7 @@ impl Sweep {
 /// One thread's share of a round.
 struct FinishedRows {
     rows: u64,
+    unsettled: u64,
     /// Over all of them.
     generations: f64,
     /// Only if there is a file.
@@ -432,6 +449,7 @@ struct SweepFile {
     /// None for a stream.
     resume: Option<ResumeFile>,
     earlier_rows: u64,
+    earlier_unsettled: u64,
 }
 
 impl SweepFile {

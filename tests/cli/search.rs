@@ -505,3 +505,13 @@ fn a_pattern_is_identified_on_the_grid_that_it_names() {
         assert_eq!(identify(&folder, &arguments, &["kind"]), json!([kind]), "{rule}");
     }
 }
+
+#[test]
+fn a_sweep_counts_the_worlds_that_did_not_settle() {
+    let folder = Folder::new();
+    let sweep = "sweep --size 24 --seeds 0..50 -n 200 --until-stable -o a.csv";
+    let unsettled = folder.lifegrid(&format!("{sweep} --json")).json()["unsettled"].clone();
+    let empty = rows(&folder.read("a.csv")).iter().filter(|row| row["period"].is_empty()).count();
+    assert!(unsettled == empty && (1..50).contains(&empty), "{unsettled} {empty}");
+    assert!(folder.lifegrid(sweep).stdout.contains(&format!("of which {empty} did not settle")));
+}
