@@ -1,11 +1,13 @@
 //! `lifegrid census`, of one rule or of many.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::Instant;
 
 use lifegrid::{
-    Census, CensusRules, Findings, LongLived, Result, RuleStatus, Sightings, Space, text,
+    Census, CensusRules, Findings, LongLived, Pattern, Plane, Result, RuleStatus, Sightings, Space,
+    text,
 };
 use serde::Serialize;
 
@@ -17,6 +19,8 @@ use super::world::{resolve_rule, resolve_rule_sets};
 const MAX_RULES_SHOWN: usize = 30;
 /// This many of the commonest objects are shown, and as many of the rarest that move or oscillate.
 const MAX_OBJECTS_SHOWN: usize = 20;
+/// An object that has not come back in Life by then is taken not to work there.
+const LIFE_GENERATIONS: u64 = 256;
 /// A longer code would push the other columns aside.
 const CODE_WIDTH: usize = 28;
 
@@ -58,7 +62,7 @@ pub fn census(args: &CensusArgs) -> Result<ExitStatus> {
             totals.add(&found);
             kept.push(found);
             if is_survey && !args.json {
-                kept.retain(|found| example(found).is_some());
+                kept.retain(|found| lively_objects(found).next().is_some());
                 kept.sort_by_cached_key(|found| {
                     Reverse(['q', 'p'].map(|kind| of_kind(found, kind).count()))
                 });
@@ -92,8 +96,8 @@ pub fn census(args: &CensusArgs) -> Result<ExitStatus> {
             ("time", format!("{time:.3?}, {rate} soups a second")),
         ]);
         let Some(best) = kept.first() else { return Ok(head) };
-        let tables = if is_survey { table_of_rules(&kept) } else { tables_of_objects(best) };
-        let seed = most_interesting_seed(best).unwrap_or(&first_seed);
+        let tables = if is_survey { table_of_rules(&kept, &totals) } else { tables_of_objects(best) };
+        let seed = most_interesting_seed(best, &totals).unwrap_or(&first_seed);
         Ok(format!(
             "{head}\n\n{tables}\nAny seed opens in the window, like this:\n  lifegrid soup:{}:{seed} --rule {}",
             args.symmetry, best.rule
@@ -126,21 +130,27 @@ fn of_kind(found: &Findings, kind: char) -> impl Iterator<Item = &Sightings> {
     })
 }
 
-/// A spaceship or an oscillator, if the rule has one.
-fn example(found: &Findings) -> Option<&Sightings> {
-    of_kind(found, 'q').chain(of_kind(found, 'p')).next()
+fn lively_objects(found: &Findings) -> impl Iterator<Item = &Sightings> {
+    of_kind(found, 'q').chain(of_kind(found, 'p'))
 }
 
-fn most_interesting_seed(found: &Findings) -> Option<&String> {
+/// Whether Life has this very object.
+fn is_in_life(apgcode: &str) -> bool {
+    let identity =
+        || Plane::builder().pattern(Pattern::named(apgcode)?).build()?.identify(LIFE_GENERATIONS);
+    identity().is_ok_and(|identity| identity.apgcode() == Some(apgcode))
+}
+
+fn most_interesting_seed<'a>(found: &'a Findings, totals: &SurveyTotals) -> Option<&'a String> {
     let longest = found.longest_lived.iter().flatten().next().map(|soup| &soup.seed);
-    longest.or(example(found).or(found.objects.first()).map(|object| &object.sample_seed))
+    longest.or_else(|| Some(&totals.example(found).or(found.objects.first())?.sample_seed))
 }
 
-fn table_of_rules(best: &[Findings]) -> String {
+fn table_of_rules(best: &[Findings], totals: &SurveyTotals) -> String {
     let mut table = String::from(
         "The rules with the most kinds of each; -o and --json list them all:\nspaceships oscillators  rule, and an example\n",
     );
-    for (found, example) in best.iter().filter_map(|found| Some((found, example(found)?))) {
+    for (found, example) in best.iter().filter_map(|found| Some((found, totals.example(found)?))) {
         let [ships, oscillators] = ['q', 'p'].map(|kind| of_kind(found, kind).count());
         let Sightings { apgcode, sample_seed, .. } = example;
         _ = writeln!(
@@ -190,6 +200,8 @@ struct SurveyTotals {
     unsettled: u64,
     with_spaceships: u64,
     with_oscillators: u64,
+    /// For each spaceship and oscillator, the rules that left it.
+    with_object: HashMap<String, u64>,
 }
 
 impl SurveyTotals {
@@ -199,10 +211,20 @@ impl SurveyTotals {
         self.unsettled += u64::from(found.status == RuleStatus::Unsettled);
         self.with_spaceships += u64::from(of_kind(found, 'q').next().is_some());
         self.with_oscillators += u64::from(of_kind(found, 'p').next().is_some());
+        for object in lively_objects(found) {
+            *self.with_object.entry(object.apgcode.clone()).or_default() += 1;
+        }
+    }
+
+    /// The spaceship or oscillator that the fewest rules share, and if there is a choice, not one of Life's.
+    fn example<'a>(&self, found: &'a Findings) -> Option<&'a Sightings> {
+        let mut objects: Vec<&Sightings> = lively_objects(found).collect();
+        objects.sort_by_key(|object| self.with_object.get(&object.apgcode));
+        objects.iter().find(|object| !is_in_life(&object.apgcode)).or(objects.first()).copied()
     }
 
     fn in_words(&self) -> String {
-        let Self { rules, explosive, unsettled, with_spaceships, with_oscillators } = self;
+        let Self { rules, explosive, unsettled, with_spaceships, with_oscillators, .. } = self;
         let [rules, explosive, unsettled, ships, oscillators] =
             [rules, explosive, unsettled, with_spaceships, with_oscillators].map(text::grouped);
         format!(

@@ -515,3 +515,13 @@ fn a_sweep_counts_the_worlds_that_did_not_settle() {
     assert!(unsettled == empty && (1..50).contains(&empty), "{unsettled} {empty}");
     assert!(folder.lifegrid(sweep).stdout.contains(&format!("of which {empty} did not settle")));
 }
+
+#[test]
+fn a_rules_example_is_particular_to_it() {
+    let report =
+        Folder::new().lifegrid("census --rules life B3/S2-i34q --soups 300 --root k").stdout;
+    let row = report.lines().find(|row| row.contains("  B3/S2-i34q  ")).unwrap();
+    let example = row.split_whitespace().nth(3).unwrap();
+    let code = |rule| identify(&Folder::new(), &format!("{example} --rule {rule}"), &["apgcode"]);
+    assert!(code("B3/S2-i34q") == json!([example]) && code("life") != json!([example]), "{row}");
+}
