@@ -9,9 +9,10 @@ use std::str::FromStr;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Format, WriteOptions};
 use crate::note::Note;
 use crate::rule::RuleSet;
-use crate::sys::{OutputFile, OutputOpener, PartialFile, text};
+use crate::sys::{OutputFile, OutputOpener, PartialFile, has_extension, text};
 
 /// How a resume file starts.
 const SIGNATURE: &str = "lifegrid ";
@@ -94,8 +95,24 @@ impl FromStr for Shard {
     }
 }
 
+/// Fails if the name of a CSV file says that it is something else.
+pub fn check_csv_name(path: &Path) -> Result<()> {
+    const OTHERS: [&str; 8] = ["json", "jsonl", "html", "xlsx", "xls", "parquet", "svg", "gif"];
+    let is_other = match WriteOptions::for_path(path) {
+        Ok(options) => !matches!(options.format, Format::Csv | Format::Board),
+        Err(_) => OTHERS.iter().any(|extension| has_extension(path, extension)),
+    };
+    if is_other {
+        return Err(
+            Error::argument("the rows are CSV; give it the extension .csv").at(path.display())
+        );
+    }
+    Ok(())
+}
+
 /// Opens a search's output, which is cut back in place when the search carries on.
 pub fn open_plain(opener: &mut OutputOpener, path: &Path) -> Result<OutputFile> {
+    check_csv_name(path)?;
     let output = opener.open(path)?;
     if output.has_extension("gz") {
         let cause = "a search's results are plain text; for gzip, pipe `-` into it";

@@ -525,3 +525,14 @@ fn a_rules_example_is_particular_to_it() {
     let code = |rule| identify(&Folder::new(), &format!("{example} --rule {rule}"), &["apgcode"]);
     assert!(code("B3/S2-i34q") == json!([example]) && code("life") != json!([example]), "{row}");
 }
+
+#[test]
+fn rows_are_not_written_under_another_formats_name() {
+    let folder = Folder::new();
+    for job in ["census --soups 1 -o", "sweep --size 8 -n 1 -o", "run glider -n 1 --stats"] {
+        for name in ["a.rle", "a.json", "a.tsv", "a.HTML"] {
+            folder.lifegrid(&format!("{job} {name}")).failed(2, "the rows are CSV");
+        }
+    }
+    assert!(folder.names().is_empty());
+}

@@ -9,7 +9,7 @@ use super::plot::{self, Series};
 use super::stats::StatsFile;
 use crate::error::{Error, Located, Result};
 use crate::format::{Format, FrameFormat, FrameWriter, ReadOptions, WriteOptions};
-use crate::job::common::{Events, note, report_outputs};
+use crate::job::common::{Events, check_csv_name, note, report_outputs};
 use crate::job::recording::Recording;
 use crate::measure::{Measure, MeasuredValue};
 use crate::note::{Note, Remedy};
@@ -54,6 +54,7 @@ impl<'a> RunOutputs<'a> {
                 Error::argument("a plot is SVG, so its name must end in .svg").at(path.display())
             );
         }
+        run.stats.as_deref().map_or(Ok(()), check_csv_name)?;
         let mut opener = OutputOpener::new(&run.inputs);
         let checkpoint = run.checkpoint.as_deref().map(|path| Checkpoint::open(path, &mut opener));
         let checkpoint = checkpoint.transpose()?;
