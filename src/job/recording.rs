@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 
-use super::common::{Event, Events, note};
+use super::common::{Event, Events};
 use crate::error::{Error, Result};
 use crate::format::{FrameFormat, FrameWriter, Framing, Subject};
 use crate::grid::{Grid, Layout, Rectangle, Space};
@@ -142,7 +142,7 @@ impl Recording {
         let has_trees = self.writer.is_none();
         let mut writer = match self.writer.take() {
             Some(writer) => writer,
-            None => self.writer_for_trees(events)?,
+            None => self.writer_for_trees()?,
         };
         if let Some(mut spool) = self.spool {
             let total = spool.frames.len() as u64;
@@ -163,17 +163,20 @@ impl Recording {
         Ok(self.file)
     }
 
-    fn writer_for_trees(&self, events: Events<'_>) -> Result<FrameWriter> {
+    /// Fails if the frames have turned out too large for their scale or their format.
+    pub fn check_size(&self) -> Result<()> {
+        if self.writer.is_some() { Ok(()) } else { self.writer_for_trees().map(drop) }
+    }
+
+    /// The same frames of the plane, as a GIF in another file, at a scale that fits.
+    pub fn shrunk_into(self, output: &OutputFile) -> Result<Self> {
+        let framing = Framing { scale: None, ..self.framing };
+        Ok(Self { file: output.create()?, format: FrameFormat::Gif, framing, ..self })
+    }
+
+    fn writer_for_trees(&self) -> Result<FrameWriter> {
         let layout = self.spool.as_ref().map(|spool| spool.layout(self.space));
-        let layout = layout.unwrap_or(Layout::new(self.space, None));
-        FrameWriter::new(self.format, layout, self.framing).or_else(|error| {
-            if self.format != FrameFormat::Gif || self.framing.scale.is_none() {
-                return Err(error);
-            }
-            // The pattern has outgrown the scale, and the run cannot be had again for the asking.
-            events(note(format!("{error}, so the animation is drawn at that")));
-            FrameWriter::new(self.format, layout, Framing { scale: None, ..self.framing })
-        })
+        FrameWriter::new(self.format, layout.unwrap_or(Layout::new(self.space, None)), self.framing)
     }
 }
 

@@ -137,19 +137,19 @@ pub fn hidden_beside(file: &Path, rest: &str) -> PathBuf {
     file.with_file_name(format!(".{short}.{rest}"))
 }
 
-/// For `run.csv`, the first of `run.previous.csv`, `run.previous-2.csv` and so on that is not taken.
-pub fn free_name_beside(file: &Path) -> PathBuf {
+/// For `run.csv` and the tag `previous`, the first of `run.previous.csv`, `run.previous-2.csv` and so on that is not taken.
+pub fn free_name_beside(file: &Path, tag: &str) -> PathBuf {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let without_gzip = name.strip_suffix(".gz").unwrap_or(&name);
     let (stem, extensions) =
         name.split_at(without_gzip.rfind('.').filter(|&at| at > 0).unwrap_or(without_gzip.len()));
     let stem = &stem[..stem.floor_char_boundary(200)];
-    let mut path = file.with_file_name(format!("{stem}.previous{extensions}"));
+    let mut path = file.with_file_name(format!("{stem}.{tag}{extensions}"));
     for number in 2_u64.. {
         if path.symlink_metadata().is_err() {
             break;
         }
-        path.set_file_name(format!("{stem}.previous-{number}{extensions}"));
+        path.set_file_name(format!("{stem}.{tag}-{number}{extensions}"));
     }
     path
 }

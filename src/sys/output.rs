@@ -12,6 +12,8 @@ use crate::error::{Error, ErrorKind, Located, Result};
 
 const SUFFIX: &str = ".partial";
 
+const BACKUP_TAG: &str = "previous";
+
 /// Opens a job's outputs, and sees that none is an input or another output, under any name.
 pub struct OutputOpener {
     inputs: Vec<PathBuf>,
@@ -153,7 +155,7 @@ impl OutputFile {
     pub fn commit(&mut self, mut file: PartialFile, backs_up: bool) -> Result<()> {
         file.flush()?;
         if let Some(existing) = self.existing().filter(|_| backs_up && self.backup.is_none()) {
-            let backup = free_name_beside(existing);
+            let backup = free_name_beside(existing, BACKUP_TAG);
             // With a link, there is no moment at which the first name is missing.
             fs::hard_link(existing, &backup).or_else(|_| rename(existing, &backup))?;
             self.backup = Some(backup);
@@ -172,13 +174,23 @@ impl OutputFile {
         self.commit(file, backs_up)
     }
 
+    /// Opens a new file for a result that this one cannot hold: beside it, or for a stream, in the
+    /// current folder.
+    pub fn open_substitute(&self, extension: &str) -> Result<Self> {
+        let own = if self.is_file() { &self.path } else { Path::new("lifegrid") };
+        OutputOpener::new(&[]).open(&free_name_beside(&own.with_extension(extension), "kept"))
+    }
+
     pub fn has_backup(&self) -> bool {
         self.backup.is_some()
     }
 
     /// The name under which the earlier file has been kept, or would be.
     pub fn backup_name(&self) -> String {
-        let path = self.backup.clone().or_else(|| self.existing().map(free_name_beside));
+        let path = self
+            .backup
+            .clone()
+            .or_else(|| self.existing().map(|file| free_name_beside(file, BACKUP_TAG)));
         path.unwrap_or_default().file_name().unwrap_or_default().display().to_string()
     }
 

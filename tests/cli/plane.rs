@@ -266,17 +266,24 @@ fn statistics_keep_one_meaning() {
 }
 
 #[test]
-fn an_animation_that_outgrows_its_scale_shrinks() {
+fn an_animation_that_outgrows_its_scale_is_kept_under_another_name() {
     let folder = Folder::new();
-    let run = folder
-        .run("gosper-gun -n 1e5 --every 5e4 --scale 4 --edges unbounded -o a.gif")
-        .succeeded();
-    assert!(
-        run.stderr.contains("a scale of 1/32 would do, so the animation is drawn at that"),
-        "{}",
-        run.stderr
-    );
-    assert_eq!(crate::results::frames(&folder, "a.gif").len(), 3);
+    let run = folder.run("gosper-gun -n 1e5 --every 5e4 --scale 4 -o a.gif");
+    run.failed(2, "a scale of 1/32 would do").failed(2, "a.kept.gif");
+    assert_eq!(folder.names(), ["a.kept.gif"]);
+    assert_eq!(crate::results::frames(&folder, "a.kept.gif").len(), 3);
+}
+
+#[test]
+fn a_result_that_its_only_output_refuses_is_kept_in_a_snapshot() {
+    for output in ["only.rle", "only.txt", "only.png --scale 1"] {
+        let folder = Folder::new();
+        folder.run(&format!("gosper-gun -n 1e12 -o {output}")).failed(2, "kept in only.kept.lgrid");
+        assert_eq!(folder.summary("only.kept.lgrid -n 0")["population"], 166_666_666_713_u64);
+    }
+    let folder = Folder::new();
+    folder.run("glider -n 10 -o a.png --scale 100000").failed(2, "too large");
+    assert!(folder.names().is_empty());
 }
 
 #[test]

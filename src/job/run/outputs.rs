@@ -7,8 +7,9 @@ use std::time::Instant;
 use super::description::Run;
 use super::plot::{self, Series};
 use super::stats::StatsFile;
-use crate::error::{Error, Located, Result};
+use crate::error::{Error, ErrorKind, Located, Result};
 use crate::format::{Format, FrameFormat, FrameWriter, ReadOptions, WriteOptions};
+use crate::grid::Layout;
 use crate::job::common::{Events, check_csv_name, note, report_outputs};
 use crate::job::recording::Recording;
 use crate::measure::{Measure, MeasuredValue};
@@ -121,18 +122,15 @@ impl<'a> RunOutputs<'a> {
         let is_resumed = self.holders().any(is_source);
         self.is_resumed = is_resumed;
 
-        // What a picture of the plane shows is known only once it has been run.
-        let (layout, framing) = (world.layout(), self.run.framing);
-        if layout.is_grid()
-            || last == world.generation()
-            || framing.region.and(framing.scale).is_some()
-        {
-            for (output, options) in &self.cells {
-                options.scale(layout).at(output)?;
-            }
-            for RecordingFile { output, format, .. } in &self.recordings {
-                FrameWriter::new(*format, layout, framing).at(output)?;
-            }
+        // What a picture of the plane shows is known only once it has been run, but it has a cell.
+        let framing = self.run.framing;
+        let is_known = world.space().grid().is_some() || last == world.generation();
+        let layout = if is_known { world.layout() } else { Layout::new(world.space(), None) };
+        for (output, options) in &self.cells {
+            options.scale(layout).at(output)?;
+        }
+        for RecordingFile { output, format, .. } in &self.recordings {
+            FrameWriter::new(*format, layout, framing).at(output)?;
         }
         for RecordingFile { output, format, recording, .. } in &mut self.recordings {
             let may_rewind = self.run.until_stable;
@@ -264,6 +262,9 @@ impl<'a> RunOutputs<'a> {
                 Ok(())
             });
         }
+        if world.effort().generations > 0 {
+            self.keep_refused_cells(world, events);
+        }
         if let Some(output) = &mut self.plot {
             let svg = plot::draw(&self.series, world);
             output.attempt(|output| {
@@ -274,6 +275,14 @@ impl<'a> RunOutputs<'a> {
             // A resumed run's frames start afresh, so they do not take the place of the earlier ones.
             let Some(recording) = recording.take() else { continue };
             output.attempt(|output| {
+                if let Err(refusal) = recording.check_size() {
+                    let mut substitute = output.open_substitute("gif")?;
+                    substitute
+                        .commit(recording.shrunk_into(&substitute)?.finish(events)?, false)?;
+                    return Err(
+                        refusal.advise(format!("the frames are kept, shrunk, in {substitute}"))
+                    );
+                }
                 output.commit(recording.finish(events)?, backs_up || self.is_resumed)
             });
         }
@@ -282,6 +291,32 @@ impl<'a> RunOutputs<'a> {
             self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.finish_at(generation));
         }
         Ok(())
+    }
+
+    /// A format can refuse the plane's cells only after the run. If no other file then has all of
+    /// them, they go in a snapshot.
+    fn keep_refused_cells(&self, world: &mut World, events: Events<'_>) {
+        let is_whole =
+            |format| matches!(format, Format::Rle | Format::Macrocell | Format::Snapshot);
+        let are_kept =
+            self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.output.is_open())
+                || self.cells.iter().any(|(output, how)| output.is_open() && is_whole(how.format));
+        let is_refused = |output: &&OutputFile| {
+            output.failure().is_some_and(|error| error.kind() == ErrorKind::Argument)
+        };
+        let Some(refused) = self.holders().find(is_refused).filter(|_| !are_kept) else { return };
+        let kept = refused.open_substitute("lgrid").and_then(|mut substitute| {
+            substitute.replace(false, |file| world.write_to(file, Format::Snapshot))?;
+            Ok(substitute)
+        });
+        events(note(match kept {
+            Ok(substitute) => {
+                format!("{refused} cannot hold the result, so it is kept in {substitute}")
+            }
+            Err(error) => {
+                format!("{refused} cannot hold the result, and nor could a snapshot: {error}")
+            }
+        }));
     }
 
     /// The search for a repeat runs past it, and comes back.
