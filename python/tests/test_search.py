@@ -95,6 +95,7 @@ def test_a_census_of_many_rules_gives_up_wild_ones():
     status = dict(rows[["rule", "status"]].tolist())
     assert status == {"B3/S23": "settles", "B2/S": "explosive", "B/S": "settles"}
 
+
 def test_identify_keeps_a_worlds_edges(tmp_path):
     torus = lg.Simulation(np.pad(reference.GLIDER, (0, 5)))
     torus.save(tmp_path / "torus.rle")

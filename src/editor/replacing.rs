@@ -131,7 +131,8 @@ impl Editor {
             };
             areas::write(&mut world, target.start, &areas::read(self.world(), area)?)?;
         }
-        world.state_mut().provenance.credits = self.world.state().provenance.credits.clone();
+        let Provenance { credits, is_builtin, .. } = self.world.state().provenance.clone();
+        world.state_mut().provenance = Provenance { credits, is_builtin, ..Provenance::default() };
         // An edit in any other generation goes with the timeline.
         let is_just_drawn = self.context.drawn_at == self.generation();
         self.replace(if is_just_drawn { Drawing::SinceStart } else { Drawing::Saved }, |editor| {

@@ -15,6 +15,8 @@ use crate::sys::{as_number, text};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
     pub credits: Credits,
+    /// Whether the credits are those of a built-in pattern, and not of the user's own file.
+    pub is_builtin: bool,
     pub soup: Option<Soup>,
     /// The file that holds the cells that it began as, or `-` for standard input.
     pub file: Option<PathBuf>,
@@ -23,8 +25,11 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    /// Edited cells no longer follow from a seed.
+    /// Edited cells no longer follow from a seed, and are not the pattern that someone else found.
     pub fn mark_edited(&mut self) {
+        if std::mem::take(&mut self.is_builtin) {
+            self.credits = Credits::default();
+        }
         self.soup = None;
         self.last_row = None;
     }

@@ -218,6 +218,7 @@ impl Pattern {
         )?;
         // These are the true cells under any rule, although they are kept as RLE.
         pattern.header.follows_golly = false;
+        pattern.header.provenance.is_builtin = true;
         Ok(pattern)
     }
 

@@ -258,3 +258,19 @@ fn jobs_write_what_the_command_line_writes() {
         );
     }
 }
+
+#[test]
+fn an_edit_drops_a_built_in_patterns_credits_but_not_a_files() {
+    use lifegrid::{EngineOptions, Start, World};
+
+    let own = Pattern::from_bytes("#N Mine\nx = 3, y = 1\n3o!").unwrap();
+    for (pattern, name) in [(Pattern::named("gosper-gun").unwrap(), None), (own, Some("Mine"))] {
+        let mut world = World::new(&Start::pattern(pattern), &EngineOptions::default()).unwrap();
+        assert!(world.name().is_some());
+        world.set_cell(50, 50, true).unwrap();
+        let mut rle: Vec<u8> = Vec::new();
+        world.write_to(&mut rle, lifegrid::Format::Rle).unwrap();
+        assert_eq!(world.name(), name);
+        assert!(!String::from_utf8(rle).unwrap().contains("Gosper"));
+    }
+}
