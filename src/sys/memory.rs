@@ -13,23 +13,38 @@ pub const ALWAYS_FITS: u64 = 16 << 20;
 /// Left for everything that is not cells: buffers for files, the driver, the program.
 const HEADROOM: u64 = 64 << 20;
 
-/// Bytes that can still be had without being killed, within any container's limit.
+/// Bytes that can still be had without being killed, within any limit of a container's or of `ulimit -v`.
 pub fn available() -> Option<u64> {
     let mut system = System::new().ok()?;
     system.refresh_memory();
     if system.total_memory() == 0 {
         return None;
     }
-    // A batch scheduler limits the process's own control group, a container the root one.
-    let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
+    let pid = sysinfo::get_current_pid().ok().inspect(|&pid| {
         let only_us = ProcessesToUpdate::Some(&[pid]);
-        system.refresh_processes_specifics(only_us, false, ProcessRefreshKind::nothing());
-        system.process(pid)?.cgroup_limits()
+        system.refresh_processes_specifics(
+            only_us,
+            false,
+            ProcessRefreshKind::nothing().with_memory(),
+        );
     });
+    let process = pid.and_then(|pid| system.process(pid));
+    let mapped = process.map_or(0, |process| process.virtual_memory());
+    let unmapped = address_space_limit().map(|limit| limit.saturating_sub(mapped));
+    // A batch scheduler limits the process's own control group, a container the root one.
+    let own_group = process.and_then(|process| process.cgroup_limits());
     let groups = [own_group, system.cgroup_limits()].into_iter().flatten();
     // A group's page cache counts as used but gives way, so only resident memory is taken off.
     let left = groups.map(|group| group.total_memory.saturating_sub(group.rss));
-    Some(left.fold(system.available_memory(), u64::min).saturating_sub(HEADROOM))
+    Some(left.chain(unmapped).fold(system.available_memory(), u64::min).saturating_sub(HEADROOM))
+}
+
+/// Only Linux enforces one.
+fn address_space_limit() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(target_os = "linux"))]
+    None
 }
 
 /// All the memory that the machine has.
@@ -96,7 +111,8 @@ impl Budget {
 
     /// The failure of `what`, which does not fit.
     pub fn exceeded(&self, what: &str) -> Error {
-        let limit = text::bytes(self.granted());
+        let limit =
+            text::bytes(self.granted().max(ALWAYS_FITS.min(self.asked.unwrap_or(u64::MAX))));
         let error = Error::memory(format!("{what} does not fit the limit of {limit} of memory"));
         if self.asked.is_some_and(|asked| asked > self.granted()) {
             error.advise("no more is available")

@@ -295,3 +295,16 @@ fn nothing_is_written_too_far_out_to_be_read_back() {
     folder.run("far.rle -n 1e6 -o later.mc").succeeded();
     assert_eq!(folder.summary("later.mc -n 0")["population"], 5);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_limit_on_address_space_is_a_limit_on_memory() {
+    // The test's build is larger than a release, and an emulator needs far more.
+    if option_env!("LIFEGRID_TEST_BINARY").is_some() {
+        return eprintln!("not run: the limit would apply to the emulator");
+    }
+    let folder = Folder::new();
+    let run = "run soup:C1:k1 --rule B2/S -n 1e6 --checkpoint c.lgrid --threads 2";
+    folder.shell(&format!("ulimit -v 300000; {run}")).failed(1, "c.lgrid holds generation");
+    assert!(folder.summary("c.lgrid -n 0")["generation"].as_u64() > Some(100));
+}
