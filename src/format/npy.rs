@@ -1,6 +1,6 @@
 //! NumPy's arrays, whose last two axes are rows and columns.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 
@@ -17,6 +17,8 @@ use crate::sys::text;
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit. The header's parser takes memory for whatever length is claimed.
 const LONGEST_HEADER: u32 = 10_000;
+/// An array of numbers has two. The parser's time multiplies with each one that is nested.
+const MAX_BRACKETS: usize = 6;
 /// Cells that are converted together.
 const AT_ONCE: usize = 1 << 15;
 
@@ -92,12 +94,16 @@ fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<
 }
 
 fn read_header(input: &mut impl BufRead) -> Result<NpyHeader> {
-    let length = match input.fill_buf()?.get(MAGIC.len()..) {
-        Some(&[1, _, low, high, ..]) => u16::from_le_bytes([low, high]).into(),
-        Some(&[_, _, a, b, c, d, ..]) => u32::from_le_bytes([a, b, c, d]),
-        _ => 0,
+    let (start, length) = match input.fill_buf()?.get(MAGIC.len()..) {
+        Some(&[1, _, low, high, ..]) => (10, u16::from_le_bytes([low, high]).into()),
+        Some(&[_, _, a, b, c, d, ..]) => (12, u32::from_le_bytes([a, b, c, d])),
+        _ => (0, 0),
     };
-    let array = (length <= LONGEST_HEADER).then(|| NpyHeader::from_reader(input).ok());
+    let mut bytes: Vec<u8> = Vec::new();
+    input.take(u64::from(length.min(LONGEST_HEADER)) + start).read_to_end(&mut bytes)?;
+    let brackets = bytes.iter().skip(start as usize).filter(|byte| b"([{".contains(byte)).count();
+    let array = (length <= LONGEST_HEADER && brackets <= MAX_BRACKETS)
+        .then(|| NpyHeader::from_reader(&bytes[..]).ok());
     array.flatten().ok_or_else(|| {
         Error::pattern("the array's header is damaged, or it is not an array of numbers")
     })

@@ -104,3 +104,13 @@ fn a_damaged_gzip_file_is_refused_even_after_the_last_cell() {
     bytes[checksum] ^= 1;
     assert!(open(bytes).unwrap_err().to_string().contains("gzip"));
 }
+
+#[test]
+fn an_array_with_deeply_nested_brackets_is_refused() {
+    for bracket in ["(", "[", "{"] {
+        let header = format!("{{'descr': {}\n", bracket.repeat(120));
+        let file = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+        let error = lifegrid::Pattern::from_bytes(file).unwrap_err().to_string();
+        assert!(error.contains("header is damaged"), "{error}");
+    }
+}
