@@ -36,6 +36,9 @@ fn find_header(line: &[u8]) -> Option<Range<usize>> {
     Some(start..value + line[value..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count())
 }
 
+/// Golly reads RLE's coordinates, and their differences, into 32-bit integers.
+const GOLLY_BITS: u32 = 30;
+
 pub const READER: Reader = Reader { claims, read };
 
 fn claims(probe: Probe<'_>) -> Option<Confidence> {
@@ -334,6 +337,11 @@ pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     excerpt.check_limit(Measured::Side, LONGEST)?;
     excerpt.check_distance(COORDINATE_BITS)?;
     let Excerpt { width, height, position: Point { x, y }, .. } = excerpt;
+    if excerpt.check_distance(GOLLY_BITS).is_err() {
+        document
+            .notes
+            .push("Golly misreads RLE whose cells are this far from the origin; give it .mc");
+    }
     // Golly looks for this on the first line only.
     writeln!(out, "#CXRLE Pos={x},{y} Gen={}", document.generation)?;
     out.write_all(document.provenance.credits.lines("#N ", "#O ", "#C ").as_bytes())?;

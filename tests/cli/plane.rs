@@ -308,3 +308,12 @@ fn a_limit_on_address_space_is_a_limit_on_memory() {
     folder.shell(&format!("ulimit -v 300000; {run}")).failed(1, "c.lgrid holds generation");
     assert!(folder.summary("c.lgrid -n 0")["generation"].as_u64() > Some(100));
 }
+
+#[test]
+fn rle_that_golly_would_misread_gets_a_note() {
+    let says_so = |generations: &str| {
+        let run = Folder::new().run(&format!("glider -n {generations} -o a.rle")).succeeded();
+        run.stderr.contains("give it .mc")
+    };
+    assert!(says_so("1e10") && !says_so("1e9"));
+}
