@@ -283,7 +283,8 @@ impl PartialFile {
             let name = path.to_string_lossy();
             if name.starts_with(&prefix)
                 && name.ends_with(SUFFIX)
-                && File::open(&path).is_ok_and(|file| file.try_lock().is_ok())
+                // NFS gives an exclusive lock only on a file that is open for writing.
+                && File::options().write(true).open(&path).is_ok_and(|file| file.try_lock().is_ok())
             {
                 _ = fs::remove_file(&path);
             }
