@@ -21,7 +21,7 @@ pub fn levels() -> Vec<SimdLevel> {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let known = [
         best.as_avx512()
-            .or_else(avx512_in_a_virtual_machine)
+            .or_else(avx512_despite_hidden_features)
             .map(|token| SimdLevel { name: "AVX-512", level: token.level() }),
         best.as_avx2().map(|token| SimdLevel { name: "AVX2", level: token.level() }),
         best.as_sse4_2().map(|token| SimdLevel { name: "SSE4.2", level: token.level() }),
@@ -35,22 +35,23 @@ pub fn levels() -> Vec<SimdLevel> {
     if levels.is_empty() { vec![SimdLevel { name: "no SIMD", level: best }] } else { levels }
 }
 
-/// fearless_simd asks for XSAVES too, which some hypervisors hide. Going without the level makes
+/// fearless_simd asks for XSAVES too, which some hypervisors hide, and RDSEED, which Linux hides on
+/// some Zen 5 processors. Going without the level makes
 /// Life less than half as fast there.
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-#[expect(unsafe_code, reason = "there is no safe way to overlook one feature")]
-fn avx512_in_a_virtual_machine() -> Option<fearless_simd::Avx512> {
+#[expect(unsafe_code, reason = "there is no safe way to overlook a feature")]
+fn avx512_despite_hidden_features() -> Option<fearless_simd::Avx512> {
     macro_rules! has_all {
         ($($feature:tt)*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
     }
     let is_supported = has_all!(
         "adx" "aes" "avx512bitalg" "avx512bw" "avx512cd" "avx512dq" "avx512f" "avx512ifma"
         "avx512vbmi" "avx512vbmi2" "avx512vl" "avx512vnni" "avx512vpopcntdq" "bmi1" "bmi2"
-        "cmpxchg16b" "fma" "fxsr" "gfni" "lzcnt" "movbe" "pclmulqdq" "popcnt" "rdrand" "rdseed"
+        "cmpxchg16b" "fma" "fxsr" "gfni" "lzcnt" "movbe" "pclmulqdq" "popcnt"
         "sha" "vaes" "vpclmulqdq" "xsave" "xsavec" "xsaveopt"
     );
-    // SAFETY: these are all the features that fearless_simd 1.3 enables, except XSAVES. Its
-    // instructions are privileged, so no compiler emits them unasked, and nothing here asks.
+    // SAFETY: these are all the features that fearless_simd 1.3 enables, except XSAVES, RDRAND
+    // and RDSEED. No compiler emits their instructions unasked, and nothing here asks.
     is_supported.then(|| unsafe { fearless_simd::Avx512::assume_supported() })
 }
 
