@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::anneal::{anneal, weight};
 use super::graph::{Circuit, Gate, Logic, Node};
 use super::netlist::{Instruction, Netlist, Opcode, Wire};
@@ -16,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::note::Remedy;
 use crate::rule::{ENTRIES, Rule};
 use crate::sys::Cache;
+use crate::sys::threads::map_on_new_threads;
 
 /// Many small simulations of one rule should pay for its search only once.
 static COMPILED: Cache<(Rule, Option<Logic>), Circuit> = Cache::new(64);
@@ -125,7 +124,7 @@ pub fn refined(rule: &Rule, first: Circuit, logic: Logic) -> Circuit {
     // A small netlist's steps are quicker, and its walks differ more in where they end.
     let count: u64 = if first.gates() < WORTH_MERGING.end { 12 } else { 4 };
     let walks: Vec<Netlist> =
-        (0..count).into_par_iter().map(|seed| anneal(&start, logic, STEPS, seed)).collect();
+        map_on_new_threads((0..count).collect(), |seed| anneal(&start, logic, STEPS, seed));
     if logic == Logic::ThreeInput {
         let circuits = walks.iter().map(|netlist| merged(&netlist.to_circuit(logic)));
         let weight = |circuit: &Circuit| 2 * circuit.gates() + circuit.delays();

@@ -6,12 +6,11 @@
 //! once a part is down to 16 neighbourhoods. Several seeds and orders are tried, and the smallest
 //! result wins. The effort is a fixed count of tries, so the result does not depend on the machine.
 
-use rayon::prelude::*;
-
 use super::graph::{Circuit, Gate, Node};
 use super::truth::Truth;
 use crate::grid::threefry::threefry;
 use crate::rule::{ENTRIES, Rule};
+use crate::sys::threads::map_on_new_threads;
 
 type MakeSeed = fn() -> Seed;
 
@@ -28,7 +27,7 @@ pub fn smallest(rule: &Rule) -> Circuit {
         .flat_map(|&(seed, orders)| (0..orders).map(move |order| (seed, order)))
         .collect();
     let circuits: Vec<Circuit> =
-        tries.par_iter().map(|&(seed, order)| attempt(rule, seed(), order)).collect();
+        map_on_new_threads(tries, |(seed, order)| attempt(rule, seed(), order));
     circuits.into_iter().min_by_key(cost).unwrap_or_else(|| attempt(rule, plain(), 0))
 }
 
