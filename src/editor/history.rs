@@ -49,8 +49,16 @@ pub enum ResetPoint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OwnFile {
     pub path: PathBuf,
-    /// Whether the user has chosen to save there, and has not merely opened it.
-    pub may_be_replaced: bool,
+    /// The generation that the user has saved there. None if they have merely opened it.
+    pub saved_generation: Option<u64>,
+}
+
+impl OwnFile {
+    /// Whether `generation` may be saved over it unasked. Any other would replace a construction
+    /// with what it became, and that cannot be run backwards.
+    pub fn may_be_replaced_at(&self, generation: u64) -> bool {
+        self.saved_generation == Some(generation)
+    }
 }
 
 /// What goes with a world's cells.

@@ -93,7 +93,7 @@ impl Editor {
     }
 
     pub fn set_opened_file(&mut self, path: Option<PathBuf>) {
-        self.context.file = path.map(|path| OwnFile { path, may_be_replaced: false });
+        self.context.file = path.map(|path| OwnFile { path, saved_generation: None });
     }
 
     /// Changes the size or the edges, and keeps the cells where they are from the middle, or else

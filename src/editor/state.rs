@@ -394,7 +394,8 @@ impl Editor {
     /// Saves this generation, and makes that the world's own file.
     pub fn save_as(&mut self, path: &Path) -> Result<()> {
         self.save(path)?;
-        self.context.file = Some(OwnFile { path: path.to_owned(), may_be_replaced: true });
+        self.context.file =
+            Some(OwnFile { path: path.to_owned(), saved_generation: Some(self.generation()) });
         // Undoing an edit keeps the file, and gives cells that are not the ones in it.
         for Savepoint { context, moment, .. } in self.history.savepoints() {
             if context.number == self.context.number {

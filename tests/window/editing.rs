@@ -164,10 +164,16 @@ fn files_are_opened_and_saved_by_name(desktop: Desktop) {
     desktop.will_choose("chosen.mc");
     desktop.xdotool("key ctrl+shift+s");
     wait_until("the title follows", || desktop.title() == "chosen.mc - lifegrid");
+    std::fs::remove_file(desktop.folder.path("chosen.mc")).unwrap();
+    desktop.xdotool("key ctrl+s");
+    desktop.written("chosen.mc");
+    // What it has become does not replace it.
+    desktop.will_choose("later.mc");
     desktop.xdotool("key n ctrl+s");
-    wait_until("it is saved there again", || {
-        desktop.folder.summary("chosen.mc -n 0")["generation"] == 2
-    });
+    wait_until("the title follows again", || desktop.title() == "later.mc - lifegrid");
+    for (name, generation) in [("chosen.mc", 1), ("later.mc", 2)] {
+        assert_eq!(desktop.folder.summary(&format!("{name} -n 0"))["generation"], generation);
+    }
     assert!(desktop.folder.read("chosen.mc").contains("A comment"));
 
     desktop.will_choose("long.rle");

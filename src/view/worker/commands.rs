@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::following::Follower;
 use super::state::Worker;
-use crate::editor::{Clipping, Edit, MODEST_CELLS, OwnFile, ReplacedDrawing, areas};
+use crate::editor::{Clipping, Edit, MODEST_CELLS, ReplacedDrawing, areas};
 use crate::error::{Error, Result};
 use crate::format::{Format, Meter, Pattern, WriteOptions};
 use crate::grid::{Rectangle, Soup, Topology};
@@ -108,7 +108,9 @@ impl Worker {
         match command {
             Export::Copy => self.copy()?,
             Export::Save => match self.editor.file().cloned() {
-                Some(OwnFile { path, may_be_replaced: true }) => self.save_as(path)?,
+                Some(file) if file.may_be_replaced_at(self.editor.generation()) => {
+                    self.save_as(file.path)?
+                }
                 Some(_) => self.notify(Notice::NeedsName),
                 None => {
                     let path = files::save_cells(&mut self.editor)?;
