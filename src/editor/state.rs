@@ -116,11 +116,15 @@ impl Editor {
 
     fn travel(&mut self, direction: Direction, opposite: Direction) -> Result<bool> {
         self.gesture = None;
-        let Some(undo) = self.history.side(direction).pop_back() else { return Ok(false) };
+        let Some(mut undo) = self.history.side(direction).pop_back() else { return Ok(false) };
         let rule = self.world.rule();
-        match self.apply(undo)? {
-            Some(reverse) => self.history.push(opposite, reverse),
-            None => self.history.side(opposite).clear(),
+        match self.apply(&mut undo) {
+            Ok(Some(reverse)) => self.history.push(opposite, reverse),
+            Ok(None) => self.history.side(opposite).clear(),
+            Err(error) => {
+                self.history.side(direction).push_back(undo);
+                return Err(error);
+            }
         }
         self.withdraw_rule(rule);
         self.note_rule();
@@ -140,34 +144,34 @@ impl Editor {
         self.made_rule.take_if(|made| *made == rule);
     }
 
-    /// Returns the way back, if there is memory for it.
-    fn apply(&mut self, undo: Undo) -> Result<Option<Undo>> {
+    /// Returns the way back, if there is memory for it. After a failure, `undo` can be tried again.
+    fn apply(&mut self, undo: &mut Undo) -> Result<Option<Undo>> {
         Ok(match undo {
-            Undo::Rule(rule) => Some(self.change_rule(rule)?),
+            Undo::Rule(rule) => Some(self.change_rule(*rule)?),
             Undo::Cells { changed, were_alive } => {
                 self.mark_drawn();
-                let changed = self.world.paint(changed, were_alive)?;
-                Some(Undo::Cells { changed, were_alive: !were_alive })
+                let changed = self.world.paint(changed.clone(), *were_alive)?;
+                Some(Undo::Cells { changed, were_alive: !*were_alive })
             }
             Undo::Areas { areas, selection } => {
                 let places =
                     areas.iter().map(|(corner, cells)| Rectangle::at(*corner, cells.size()));
                 let reverse = self.keep_areas(&places.collect::<Vec<Rectangle>>())?;
                 self.mark_drawn();
-                for (corner, cells) in &areas {
+                for (corner, cells) in areas {
                     areas::write(self.world(), *corner, cells)?;
                 }
-                self.context.selection = selection;
+                self.context.selection = *selection;
                 Some(reverse)
             }
             Undo::World(savepoint) => {
-                let Savepoint { moment, context, replaced, brought_back } = *savepoint;
+                let Savepoint { moment, context, replaced, brought_back } = &mut **savepoint;
                 let reverse = self.savepoint(LARGEST_UNDONE)?;
-                self.restore(&moment)?;
-                self.context = context;
-                let replaced = replaced.min(self.replaced_drawings.len());
+                self.restore(moment)?;
+                self.context = std::mem::take(context);
+                let replaced = (*replaced).min(self.replaced_drawings.len());
                 let brought_back =
-                    self.replaced_drawings.splice(replaced.., brought_back).collect();
+                    self.replaced_drawings.splice(replaced.., brought_back.drain(..)).collect();
                 reverse.map(|reverse| {
                     Undo::World(Box::new(Savepoint { replaced, brought_back, ..*reverse }))
                 })

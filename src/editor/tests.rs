@@ -383,3 +383,19 @@ fn a_drawing_that_has_died_is_kept_as_it_was_drawn() {
         assert!(!editor.has_unsaved_drawing());
     }
 }
+
+#[test]
+fn an_undo_that_fails_keeps_its_step() {
+    let mut editor = empty(64, Edges::Torus);
+    draw(&mut editor, &[[1, 1]]);
+    editor.reshape(Space::Grid(Topology::new(Size::new(8, 8).unwrap(), Edges::Torus))).unwrap();
+    let limit = |editor: &mut Editor, memory| match &mut editor.world {
+        crate::World::Simulation(simulation) => simulation.options.memory = memory,
+        crate::World::Plane(_) => unreachable!(),
+    };
+    limit(&mut editor, Some(100));
+    assert_eq!(editor.undo().unwrap_err().kind(), crate::ErrorKind::Memory);
+    limit(&mut editor, None);
+    assert!(editor.undo().unwrap());
+    assert_eq!(live(&mut editor), [(1, 1)]);
+}
