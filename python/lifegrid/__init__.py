@@ -10,9 +10,6 @@ calls, and a `Plane` has no edges. `sweep`, `census` and `identify` search rules
 Axes are always NumPy's: a shape is (rows, columns), and an index is [row, column].
 """
 
-import os as _os
-import sys as _sys
-
 from ._native import VERSION
 from ._objects import Census, Identity, census, identify
 from ._plane import Plane
@@ -40,12 +37,6 @@ __all__ = [
     "step",
     "sweep",
 ]
-
-# Without a runtime folder, as in containers, Mesa prints false errors whenever GPUs are listed.
-if _sys.platform == "linux" and not any(
-    name in _os.environ for name in ("XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME")
-):
-    _os.environ["NODEVICE_SELECT"] = "1"
 
 # Pickles name these by module, and must outlast any rearrangement of the private ones.
 for _name in __all__:

@@ -39,6 +39,11 @@ def step(
             f"cells must have the shape (rows, columns) or (grids, rows, columns), "
             f"not {given.shape}"
         )
+    if given.ndim == 3 and given.shape[2] == 1:
+        raise ValueError(
+            f"the shape {given.shape} could be one picture with a channel, or {len(given)} grids "
+            "one cell wide; pass cells[:, :, 0] for the first, and each grid alone for the second"
+        )
     before = as_bits(given, "cells")
     after = np.empty_like(before)
     generations = as_count(generations, "generations")

@@ -40,7 +40,7 @@ def sweep(
     *,
     size: Shape,
     generations: int,
-    seeds: int | Iterable[int] = 0,
+    seeds: Iterable[int] = (0,),
     densities: float | Iterable[float] = 0.5,
     edges: str = "torus",
     patch: Shape | None = None,
@@ -62,7 +62,7 @@ def sweep(
             "random:COUNT" or "@FILE".
         size: Each grid's (rows, columns), or one number for a square.
         generations: How long each runs.
-        seeds: One seed or several, such as `range(100)`.
+        seeds: Such as `range(100)`, or `[7]` for one.
         densities: One density or several.
         edges: "torus", "dead", or any other that a `Simulation` takes.
         patch: Start from a soup of this shape, in the middle of an empty grid.
@@ -147,7 +147,11 @@ def _check_rows(count: int) -> None:
         )
 
 
-def _as_seeds(seeds: int | Iterable[int]) -> NDArray[np.uint64]:
+def _as_seeds(seeds: Iterable[int]) -> NDArray[np.uint64]:
+    if isinstance(seeds, numbers.Real) and seeds != 0:
+        raise ValueError(
+            f"seeds={seeds} could be one seed or that many; write [{seeds}] or range({seeds})"
+        )
     if isinstance(seeds, range):
         _check_rows((seeds.stop - seeds.start) // seeds.step)
     return np.array([as_count(seed, "a seed") for seed in _several(seeds)], np.uint64)

@@ -1,4 +1,7 @@
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -87,3 +90,17 @@ def test_the_plane_takes_a_pattern_off_its_torus_only_when_it_is_asked_to():
     with pytest.raises(ValueError, match="3x3, torus"):
         lg.Plane.parse(text)
     assert lg.Plane.parse(text, unbounded=True).population == 3
+
+
+def test_what_could_mean_two_things_is_refused():
+    with pytest.raises(ValueError, match="one picture with a channel"):
+        lg.step(np.zeros((8, 8, 1)))
+    with pytest.raises(ValueError, match=r"range\(100\)"):
+        lg.sweep(size=8, generations=1, seeds=100)
+
+
+def test_importing_leaves_the_environment_alone():
+    names = ("XDG_RUNTIME_DIR", "NODEVICE_SELECT")
+    bare = {name: value for name, value in os.environ.items() if name not in names}
+    script = "import os, numpy; was = {**os.environ}; import lifegrid; assert os.environ == was"
+    subprocess.run([sys.executable, "-c", script], env=bare, check=True)
