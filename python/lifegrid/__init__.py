@@ -17,7 +17,7 @@ from ._recording import Recording
 from ._rule import Rule
 from ._simulation import Simulation
 from ._step import step
-from ._sweep import sweep
+from ._sweep import SweepRows, sweep
 from ._world import Bounds, Cycle, RunReport
 
 __version__: str = VERSION
@@ -32,6 +32,7 @@ __all__ = [
     "Rule",
     "RunReport",
     "Simulation",
+    "SweepRows",
     "census",
     "identify",
     "step",

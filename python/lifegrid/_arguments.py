@@ -5,7 +5,7 @@ import operator
 import os
 import warnings
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ EngineName: TypeAlias = Literal["auto", "cpu", "gpu"]
 
 LAST = 2**64 - 1
 MEASURES = ("births", "deaths", "activity", "bounds")
+_Result = TypeVar("_Result")
 _MAX_THREADS = 4096
 
 
@@ -109,6 +110,14 @@ def warn_of(notes: Iterable[str], stacklevel: int = 3) -> None:
     """The library's notes, as warnings at the line that called the public function."""
     for note in notes:
         warnings.warn(note, stacklevel=stacklevel)
+
+
+def unless_interrupted(result: _Result, interruption: BaseException | None) -> _Result:
+    """A job's result. After Ctrl-C, it goes with the exception instead, as its `partial`."""
+    if interruption is None:
+        return result
+    vars(interruption)["partial"] = result
+    raise interruption
 
 
 class Engine(NamedTuple):

@@ -25,6 +25,7 @@ _Cells = NDArray[np.uint8]
 _Counts = NDArray[np.uint64]
 _Area = tuple[int, int, int, int]
 _Shape = tuple[int, int]
+_Stop = BaseException | None
 _Path = str | os.PathLike[str]
 
 VERSION: str
@@ -38,11 +39,13 @@ def step_batch(
 ) -> None: ...
 def run(
     world: World, given: dict[str, Any]
-) -> tuple[list[str], tuple[int, int] | None, list[tuple[str, str | _Area | None]]]: ...
+) -> tuple[list[str], tuple[int, int] | None, list[tuple[str, str | _Area | None]], _Stop]: ...
 def sweep(
     rules: RuleSet, seeds: _Counts, given: dict[str, Any], engine: Engine, out: _Counts
-) -> tuple[list[str], int]: ...
-def census(rules: RuleSet, given: dict[str, Any], engine: Engine) -> tuple[list[str], str, str]: ...
+) -> tuple[list[str], int, int, _Stop]: ...
+def census(
+    rules: RuleSet, given: dict[str, Any], engine: Engine
+) -> tuple[list[str], str, str, _Stop]: ...
 
 @final
 class Engine:

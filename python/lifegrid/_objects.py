@@ -9,7 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arguments import LAST, Engine, PathLike, Rows, as_count, as_shard, warn_of
+from ._arguments import (
+    LAST,
+    Engine,
+    PathLike,
+    Rows,
+    as_count,
+    as_shard,
+    unless_interrupted,
+    warn_of,
+)
 from ._plane import Plane
 from ._rule import RuleLike, RulesLike, as_rule_set, table_of
 from ._simulation import Simulation
@@ -160,6 +169,8 @@ def census(
 ) -> Census:
     """Run apgsearch's soups on the plane until they settle, and count the objects that they leave.
 
+    After Ctrl-C, the KeyboardInterrupt's `partial` is the census of the soups that were done.
+
     Args:
         soups: How many, for each rule.
         rule: The default is Life.
@@ -192,12 +203,16 @@ def census(
         "each": each,
     }
     rule_set = as_rule_set("life" if rules is None else rules)
-    notes, root, report = _native.census(rule_set, given, Engine("cpu", threads).native())
+    engine = Engine("cpu", threads).native()
+    notes, root, report, interruption = _native.census(rule_set, given, engine)
     warn_of(notes)
     findings = json.loads(report)
     objects = [found | kind for found in findings for kind in found["objects"] or [_NO_OBJECT]]
     longest_lived = [soup for found in findings for soup in found.get("longest_lived", [])]
-    return Census(root, symmetry, _as_rows(objects, _OBJECT), _as_rows(longest_lived, _LONG_LIVED))
+    result = Census(
+        root, symmetry, _as_rows(objects, _OBJECT), _as_rows(longest_lived, _LONG_LIVED)
+    )
+    return unless_interrupted(result, interruption)
 
 
 def _as_rows(records: list[dict[str, Any]], fields: list[Any]) -> Rows:

@@ -15,12 +15,12 @@ from ._arguments import (
     Engine,
     EngineName,
     PathLike,
-    Rows,
     Shape,
     as_count,
     as_measures,
     as_shape,
     as_shard,
+    unless_interrupted,
     warn_of,
 )
 from ._rule import RulesLike, as_rule_set
@@ -33,6 +33,20 @@ _OUTCOME = (
 _MAY_BE_MISSING = ("period", "stable_at", "x", "y")
 # Such a result takes over 20 GB. The command line streams its rows, and has no limit.
 _MAX_ROWS = 10**8
+
+
+class SweepRows(np.ndarray[Any, np.dtype[np.void]]):
+    """The structured array that `sweep` returns."""
+
+    @property
+    def unsettled(self) -> int:
+        """With `until_stable`, how many worlds did not repeat. A mean without them is too low."""
+        return int(np.isnan(np.asarray(self)["period"]).sum())
+
+    def __getitem__(self, index: Any) -> Any:
+        # A column is a plain array, so that its mean is a plain number.
+        part = np.asarray(self)[index]
+        return part.view(SweepRows) if isinstance(part, np.ndarray) and part.dtype.names else part
 
 
 def sweep(
@@ -50,12 +64,13 @@ def sweep(
     output: PathLike | None = None,
     threads: int | None = None,
     engine: EngineName = "auto",
-) -> Rows:
+) -> SweepRows:
     """Run a soup for every rule, density and seed, and return a structured array of results.
 
     `pandas.DataFrame(rows)` takes it as it is. The rows and fields are those of `lifegrid sweep`:
     rule, seed, initial_density, initial_population, generation, population, final_density and
-    digest. The seed changes fastest, and the rule slowest.
+    digest. The seed changes fastest, and the rule slowest. After Ctrl-C, the
+    KeyboardInterrupt's `partial` has the rows that were done.
 
     Args:
         rules: A rule, a list of them, an array of tables, or a set: "life-like", "near:RULE",
@@ -67,7 +82,7 @@ def sweep(
         edges: "torus", "dead", or any other that a `Simulation` takes.
         patch: Start from a soup of this shape, in the middle of an empty grid.
         until_stable: Stop each grid at its first repeat. This adds period and stable_at,
-            which are NaN if it did not repeat.
+            which are NaN if it did not repeat. The result's `unsettled` counts those.
         measure: Any of "births", "deaths", "activity" and "bounds", for the last generation.
             The bounds are x, the first column; y, the first row; width; and height.
         shard: (I, N) runs only part I of N of the rows.
@@ -102,8 +117,9 @@ def sweep(
     places = np.arange(total * part // parts, total * (part + 1) // parts)
     counts = np.empty((len(places), len(_OUTCOME)), np.uint64)
     stepper = Engine(engine, threads).native()
-    notes, resumed = _native.sweep(rule_set, seed_array, given, stepper, counts)
+    notes, resumed, done, interruption = _native.sweep(rule_set, seed_array, given, stepper, counts)
     warn_of(notes)
+    places, counts = places[:done], counts[:done]
     if output is not None and resumed:
         counts = np.roll(counts, resumed, axis=0)
         _read_rows(output, counts[:resumed])
@@ -122,7 +138,7 @@ def sweep(
     rows = np.empty(len(counts), [(name, values.dtype) for name, values in columns.items()])
     for name, values in columns.items():
         rows[name] = values
-    return rows
+    return unless_interrupted(rows.view(SweepRows), interruption)
 
 
 def _read_rows(path: PathLike, counts: NDArray[np.uint64]) -> None:

@@ -12,7 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._arguments import Cells, Engine, PathLike, as_bits, as_count, as_measures, warn_of
+from ._arguments import (
+    Cells,
+    Engine,
+    PathLike,
+    as_bits,
+    as_count,
+    as_measures,
+    unless_interrupted,
+    warn_of,
+)
 from ._native import Pattern
 from ._recording import Recording
 from ._rule import Rule, RuleLike, table_of
@@ -206,13 +215,14 @@ class World(ABC):
             "fps": fps,
         }
         start = self.generation
-        notes, found, figures = _native.run(self._native, given)
+        notes, found, figures, interruption = _native.run(self._native, given)
         warn_of(notes)
         measured = {
             name: int(value) if isinstance(value, str) else value and Bounds(*value)
             for name, value in figures
         }
-        return RunReport(found and Cycle(*found, found[0] - start), measured)
+        report = RunReport(found and Cycle(*found, found[0] - start), measured)
+        return unless_interrupted(report, interruption)
 
     def copy(self: AnyWorld) -> AnyWorld:
         """Return an independent world with the same cells, rule and generation."""

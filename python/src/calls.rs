@@ -53,9 +53,21 @@ pub fn call<T: Send>(
     length: CallLength,
     work: impl FnOnce(&CancelToken) -> lifegrid::Result<T> + Send,
 ) -> NativeResult<T> {
+    match call_job(py, length, work)? {
+        (result, None) => Ok(result),
+        (_, Some(interruption)) => Err(interruption.into()),
+    }
+}
+
+/// As [`call`], for work that still has a result when it is cancelled. The exception goes beside that.
+pub fn call_job<T: Send>(
+    py: Python<'_>,
+    length: CallLength,
+    work: impl FnOnce(&CancelToken) -> lifegrid::Result<T> + Send,
+) -> NativeResult<(T, Option<PyErr>)> {
     let token = CancelToken::new();
     if let CallLength::Brief = length {
-        return Ok(py.detach(|| work(&token))?);
+        return Ok((py.detach(|| work(&token))?, None));
     }
     let caller = thread::current();
     let is_done = AtomicBool::new(false);
@@ -75,8 +87,10 @@ pub fn call<T: Send>(
         token.cancel();
         let result =
             py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        signals?;
-        Ok(result?)
+        match (result, signals.err()) {
+            (Err(_), Some(interruption)) => Err(interruption.into()),
+            (result, interruption) => Ok((result?, interruption)),
+        }
     })
 }
 

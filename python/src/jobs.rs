@@ -1,4 +1,5 @@
-//! The library's jobs, and batches of grids. Each job returns its notes first, for Python to warn of.
+//! The library's jobs, and batches of grids. Each job returns its notes first, for Python to warn of,
+//! and last any exception that interrupted it.
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
@@ -12,7 +13,7 @@ use numpy::{PyReadonlyArray1, PyReadonlyArray3, PyReadwriteArray2, PyReadwriteAr
 use pyo3::prelude::*;
 
 use crate::arrays::{ArrayShape, edges_named, grid_size, items, items_mut, size_of};
-use crate::calls::{CallLength, call};
+use crate::calls::{CallLength, call, call_job};
 use crate::engine::{Optional, PyEngine};
 use crate::failure::NativeResult;
 use crate::rules::{PyRuleSet, to_rule};
@@ -102,7 +103,7 @@ pub enum Figure {
 }
 
 /// The notes; `stable_at` and the period; and each measure by its name.
-type RunResults = (Vec<String>, Option<(u64, u64)>, Vec<(&'static str, Figure)>);
+type RunResults = (Vec<String>, Option<(u64, u64)>, Vec<(&'static str, Figure)>, Option<PyErr>);
 
 #[pyfunction]
 pub fn run(py: Python<'_>, world: &PyWorld, given: RunArguments) -> NativeResult<RunResults> {
@@ -125,7 +126,8 @@ pub fn run(py: Python<'_>, world: &PyWorld, given: RunArguments) -> NativeResult
     run.framing.has_grid_lines = given.grid_lines;
     run.framing.frame_rate = given.fps;
     let mut notes: Vec<String> = Vec::new();
-    let report = world.call(py, u64::MAX, |world| run.execute(world, keep_notes(&mut notes)))?;
+    let (report, interruption) =
+        world.call_job(py, |world| run.execute(world, keep_notes(&mut notes)))?;
     let figure = |&(measure, value): &(Measure, MeasuredValue)| match value {
         MeasuredValue::Cells(count) => {
             (measure.name(), Figure::Cells(count.map(|count| count.to_string())))
@@ -133,7 +135,7 @@ pub fn run(py: Python<'_>, world: &PyWorld, given: RunArguments) -> NativeResult
         MeasuredValue::Bounds(area) => (measure.name(), Figure::Bounds(area.map(to_area))),
     };
     let cycle = report.cycle().map(|cycle| (cycle.stable_at, cycle.period));
-    Ok((notes, cycle, report.measured.iter().map(figure).collect()))
+    Ok((notes, cycle, report.measured.iter().map(figure).collect(), interruption))
 }
 
 #[derive(FromPyObject)]
@@ -150,7 +152,8 @@ pub struct SweepArguments {
     output: Option<PathBuf>,
 }
 
-/// Fills the first rows of `out` with those that it runs. Returns how many its file had already.
+/// Fills the first rows of `out` with those that it runs. Returns how many its file had already,
+/// and how many are done in all.
 #[pyfunction]
 pub fn sweep(
     rules: &PyRuleSet,
@@ -158,7 +161,7 @@ pub fn sweep(
     given: SweepArguments,
     engine: &PyEngine,
     mut out: PyReadwriteArray2<'_, u64>,
-) -> NativeResult<(Vec<String>, u64)> {
+) -> NativeResult<(Vec<String>, u64, u64, Option<PyErr>)> {
     let mut sweep = Sweep::new(size_of(given.shape)?, given.generations);
     sweep.rules = rules.0.clone();
     sweep.densities = given.densities;
@@ -173,13 +176,13 @@ pub fn sweep(
     let py = out.py();
     let mut rows = items_mut(&mut out)?.as_chunks_mut::<COLUMNS>().0.iter_mut();
     let mut notes: Vec<String> = Vec::new();
-    let report = call(py, CallLength::Long, |token| {
+    let (report, interruption) = call_job(py, CallLength::Long, |token| {
         sweep.engine.cancel = Some(token.clone());
         sweep.execute_visiting(keep_notes(&mut notes), |outcome| {
             rows.next().into_iter().for_each(|row| *row = as_row(&outcome))
         })
     })?;
-    Ok((notes, report.resumed_rows))
+    Ok((notes, report.resumed_rows, report.rows, interruption))
 }
 
 /// In the order of `_OUTCOME` in `_sweep.py`.
@@ -225,7 +228,7 @@ pub fn census(
     rules: &PyRuleSet,
     given: CensusArguments,
     engine: &PyEngine,
-) -> NativeResult<(Vec<String>, String, String)> {
+) -> NativeResult<(Vec<String>, String, String, Option<PyErr>)> {
     let builder = Census::builder()
         .engine(&engine.0)
         .symmetry(given.symmetry.parse()?)
@@ -239,12 +242,12 @@ pub fn census(
         .map_or(CensusRules::Survey(&rules.0), |table| CensusRules::One(to_rule(&table)));
     let mut notes: Vec<String> = Vec::new();
     let mut findings: Vec<Findings> = Vec::new();
-    let root = call(py, CallLength::Long, |token| {
+    let (root, interruption) = call_job(py, CallLength::Long, |token| {
         let census = builder.cancel_token(token).build()?;
         census.execute(rules, given.first..given.end, keep_notes(&mut notes), |found| {
             findings.push(found)
         })?;
         Ok(census.root().to_owned())
     })?;
-    Ok((notes, root, serde_json::to_string(&findings)?))
+    Ok((notes, root, serde_json::to_string(&findings)?, interruption))
 }

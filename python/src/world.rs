@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{ArrayShape, edges_named, grid_size, items_mut, size_of, to_grid};
-use crate::calls::{CallLength, call, call_for_bytes, take};
+use crate::calls::{CallLength, call, call_for_bytes, call_job, take};
 use crate::engine::PyEngine;
 use crate::failure::NativeResult;
 use crate::patterns::{PyPattern, write_options};
@@ -62,6 +62,19 @@ impl PyWorld {
     ) -> NativeResult<T> {
         let world = &mut *take(&self.0)?;
         call(py, CallLength::of_stepping(size_of_world(world), generations), |token| {
+            world.set_cancel_token(token);
+            work(world)
+        })
+    }
+
+    /// As [`call_job`].
+    pub fn call_job<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut World) -> lifegrid::Result<T> + Send,
+    ) -> NativeResult<(T, Option<PyErr>)> {
+        let world = &mut *take(&self.0)?;
+        call_job(py, CallLength::Long, |token| {
             world.set_cancel_token(token);
             work(world)
         })

@@ -1,7 +1,10 @@
+import _thread
 import os
 import pickle
 import subprocess
 import sys
+import threading
+import time
 
 import numpy as np
 import pytest
@@ -104,3 +107,36 @@ def test_importing_leaves_the_environment_alone():
     bare = {name: value for name, value in os.environ.items() if name not in names}
     script = "import os, numpy; was = {**os.environ}; import lifegrid; assert os.environ == was"
     subprocess.run([sys.executable, "-c", script], env=bare, check=True)
+
+
+def interrupted(work, growing):
+    """What `work` has done when Ctrl-C comes, which is once a file has some rows."""
+
+    def interrupt():
+        while not (growing.exists() and growing.stat().st_size > 200):
+            time.sleep(0.005)
+        _thread.interrupt_main()
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt) as caught, pytest.warns(match="interrupted"):
+        work()
+    return caught.value.partial
+
+
+def test_an_interrupted_search_gives_what_it_has_done(tmp_path):
+    file = tmp_path / "rows.csv"
+    options = {"size": 64, "generations": 2000, "threads": 1}
+    rows = interrupted(lambda: lg.sweep(seeds=range(10**6), output=file, **options), file)
+    assert 0 < len(rows) < 10**6
+    assert rows.tolist() == lg.sweep(seeds=range(len(rows)), **options).tolist()
+
+    file = tmp_path / "soups.txt"
+    found = interrupted(lambda: lg.census(10**9, root="k", each=file), file)
+    assert found.counts == lg.census(found.objects["soups"][0], root="k").counts
+
+
+def test_a_sweep_counts_the_worlds_that_did_not_settle():
+    with pytest.warns(match="had not settled"):
+        rows = lg.sweep(size=24, seeds=range(50), generations=200, until_stable=True)
+    assert 0 < rows.unsettled == np.isnan(rows["stable_at"]).sum() < 50
+    assert type(rows["generation"].mean()) is np.float64
