@@ -110,8 +110,13 @@ fn read(
              and a drawing needs `.` for its dead cells",
         ));
     }
-    if header.declared != DeclaredSize::default() {
-        header.notes.push("there is no closing `!`, so the file may be cut short".into());
+    // Only the header can show that nothing is missing. A last row may stop short of the width, but
+    // then so may one that has been cut.
+    let DeclaredSize { width, height } = header.declared;
+    if cursor.y + 1 < height || cursor.y + 1 == height && cursor.x < width {
+        return Err(scanner.error(format!(
+            "the cells stop before the end of their {width}x{height}, and there is no closing `!`, so the file may be cut short; if it is whole, add that"
+        )));
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod boards;
 #[path = "../common/mod.rs"]
 mod common;
+mod doubtful;
 mod hostile;
 mod reading;
 mod rules;

@@ -213,14 +213,8 @@ fn a_pasted_rule_is_not_lost_in_a_title() {
 }
 
 #[test]
-fn what_is_read_with_doubt_gets_a_note() {
-    for (text, note) in [
-        ("x = 3, y = 3\nbo$2b", "cut short"),
-        ("10\n01\n\n11\n00\n", "after row 2"),
-        ("o!\nx = 1, y = 1\no!", "second pattern"),
-    ] {
-        assert!(open(text).unwrap().notes()[0].contains(note), "{text}");
-    }
+fn what_follows_an_rle_pattern_is_comment() {
+    assert!(open("o!\nx = 1, y = 1\no!").unwrap().notes()[0].contains("second pattern"));
 }
 
 #[test]
