@@ -19,6 +19,8 @@ pub enum Remedy {
     MoreMemory,
     /// Use the GPU's table kernel.
     TableKernel,
+    /// Give the file as a rule, or say that it is a board.
+    RuleOrBoard,
     /// Say which of a drawing's marks are alive.
     NameLiveMarks,
     /// Say which format a list of pairs has.
@@ -42,6 +44,7 @@ impl Display for Remedy {
             Self::Unbound => "open it as a Simulation, or ask for it unbounded",
             Self::MoreMemory => "a higher limit may be set",
             Self::TableKernel => "use the table kernel",
+            Self::RuleOrBoard => "give it as the rule, or name its format as board",
             Self::NameLiveMarks => "say which marks are alive",
             Self::NamePairs => {
                 "say which the format is: xy, row-column, sized-xy or sized-row-column"

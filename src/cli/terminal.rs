@@ -77,6 +77,7 @@ fn as_flags(remedy: Remedy) -> String {
         Remedy::MoreMemory => "--memory sets the limit",
         Remedy::TableKernel => "use --kernel table",
         Remedy::JoinTasks => "start them with `srun --mpi=pmix`",
+        Remedy::RuleOrBoard => "give it to --rule, or if it is a board, add --format board",
         Remedy::NameLiveMarks => "--alive says which marks are alive",
         Remedy::NamePairs => "say which with --format xy, row-column, sized-xy or sized-row-column",
         Remedy::FramePicture => "--scale and --region change that",

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lifegrid::{
-    Edges, EngineOptions, Error, ErrorKind, Format, Pattern, ReadOptions, Result, Rule, RuleSet,
+    Edges, EngineOptions, Error, ErrorKind, Format, Pattern, ReadOptions, Result, RuleSet,
     RuleSpec, Size, Soup, Space, Start,
 };
 
@@ -104,21 +104,7 @@ pub fn resolve_pattern(
     if argument == "-" {
         return options.read_standard_input();
     }
-    let pattern = options.resolve(argument)?;
-    // A table is written as 512 digits in one row, or in eight.
-    if format.is_none()
-        && pattern
-            .grid_size()
-            .is_some_and(|size| matches!((size.width(), size.height()), (512, 1) | (64, 8)))
-        && argument.is_file()
-        && Rule::open(argument).is_ok()
-    {
-        terminal::note(format!(
-            "{} is read as a board; if it is a rule's table, give it to --rule",
-            pattern.label()
-        ));
-    }
-    Ok(pattern)
+    options.resolve(argument)
 }
 
 pub fn resolve_rule(argument: &str) -> Result<RuleSpec> {

@@ -131,7 +131,11 @@ impl ReadOptions {
     }
 
     fn hints(&self, detected: DetectedFormat) -> Hints<'_> {
-        Hints { preamble: detected.preamble, alive: self.alive.as_deref() }
+        Hints {
+            preamble: detected.preamble,
+            is_named: self.format.is_some(),
+            alive: self.alive.as_deref(),
+        }
     }
 
     /// Fails if the start of a long stream shows that it is not a pattern.

@@ -87,6 +87,8 @@ pub fn is_title(line: &str) -> bool {
 pub struct Hints<'a> {
     /// How many lines that are not blank come before the one that was claimed.
     pub preamble: usize,
+    /// Whether the user has named the format.
+    pub is_named: bool,
     /// The live marks of a drawing, if the user has named them.
     pub alive: Option<&'a str>,
 }

@@ -221,16 +221,10 @@ fn a_mistyped_or_reordered_table_is_recognised() {
 }
 
 #[test]
-fn a_table_that_is_given_as_the_pattern_gets_a_note() {
+fn a_table_that_is_given_as_the_pattern_is_refused() {
     let table: String =
         (0..512).map(|index| if lifegrid::Rule::life().entry(index) { '1' } else { '0' }).collect();
-    let folder = Folder::new().with("table.txt", table).with("board.txt", "010");
-    let has_note = |name: &str| {
-        folder
-            .lifegrid(&format!("run {name} -n 0"))
-            .succeeded()
-            .stderr
-            .contains("give it to --rule")
-    };
-    assert!(has_note("table.txt") && !has_note("board.txt"));
+    let folder = Folder::new().with("table.txt", table);
+    folder.run("table.txt -n 0").failed(1, "give it to --rule");
+    assert_eq!(folder.summary("table.txt -n 0 --format board")["width"], 512);
 }

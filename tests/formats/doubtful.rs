@@ -29,3 +29,28 @@ fn rle_that_is_cut_anywhere_among_its_cells_is_refused() {
         assert_refused(&format!("{header}{}", &cells[..end]), "line ");
     }
 }
+
+#[test]
+fn a_board_that_may_be_something_else_is_refused() {
+    assert_refused(
+        "0 1 0\n0 1 0\n0 1 0\n\n0 0 0\n1 1 1\n0 0 0\n",
+        "line 4: the rows on either side",
+    );
+    assert_shape("0 1 0\n\n0 0 1\n\n1 1 1\n", GLIDER);
+    for decimals in ["0,0\t1,0\n1,0\t1,0\n", "0,0 1,0\n1,0 1,0\n"] {
+        assert_refused(decimals, "line 1: only some cells have a comma");
+    }
+    assert_refused("id,c_0,c_1,c_2,c_3\n1,0,1,1,0\n", "line 1: the column `id`");
+    let table =
+        include_str!("../../rules/life.txt").lines().filter(|line| line.starts_with(['0', '1']));
+    for line_end in ["\n", ""] {
+        assert_refused(&table.clone().collect::<Vec<_>>().join(line_end), "may be a rule's table");
+    }
+}
+
+#[test]
+fn ones_among_blank_rows_are_a_drawing() {
+    let mut blinker = open("      \n      \n 111  \n      \n").unwrap();
+    blinker.advance(1).unwrap();
+    assert_eq!(board_of(&mut blinker).shape(), Board::parse("O/O/O"));
+}

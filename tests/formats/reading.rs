@@ -30,7 +30,7 @@ const BOARDS: [&str; 17] = [
     "array([[1, 0, 0], [0, 0, 1], [1, 1, 1], [1, 0, 1]], dtype=uint8)",
     "1 0 0\n0 0 1\n1 1 1\n1 0 1\n",
     "100\n001\n111\n101",
-    "My starting board:\n\n1 0 0 \n0 0 1 \n\n1 1 1 \n1 0 1 \n\n",
+    "My starting board:\n\n1 0 0 \n0 0 1 \n1 1 1 \n1 0 1 \n\n",
     "1;0;0\n0;0;1\n1;1;1\n1;0;1\n;;\n",
     "a,b,c\n1,0,0,\n0,0,1,\n1,1,1,\n1,0,1,\n",
     "1\t0\t0\n0\t0\t1\n1\t1\t1\n1\t0\t1\n",

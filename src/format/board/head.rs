@@ -62,6 +62,9 @@ pub fn find_body<'a>(sample: &'a Sample, alive: &BTreeSet<char>) -> Result<Body<
     } else {
         body.has_row_numbers =
             above.last().is_some_and(|heading| heads_row_numbers(heading, below));
+        if let Some(heading) = above.last().filter(|_| !body.has_row_numbers) {
+            check_columns_are_cells(heading, below)?;
+        }
     }
 
     let start = first_row(rest, !alive.is_empty());
@@ -196,6 +199,21 @@ fn labels(lines: &[SampleLine<'_>]) -> Option<bool> {
 fn heads_row_numbers(heading: &SampleLine<'_>, rows: &[SampleLine<'_>]) -> bool {
     let has_unnamed_column = heading.text.trim_start_matches('"').starts_with([',', ';', '\t']);
     (has_unnamed_column || rows.len() > 2) && are_numbered(rows, tokens(heading.text).count())
+}
+
+/// Fails under names such as `id,cell_0,cell_1`, of which only some are a numbered series.
+fn check_columns_are_cells(heading: &SampleLine<'_>, rows: &[SampleLine<'_>]) -> Result<()> {
+    let names: Vec<&str> = tokens(heading.text).collect();
+    let is_numbered = |name: &str| name.ends_with(|c: char| c.is_ascii_digit());
+    let is_series = names.iter().filter(|name| is_numbered(name)).count() > 2
+        && rows.first().is_some_and(|row| tokens(row.text).count() == names.len());
+    match names.iter().find(|name| is_series && !is_numbered(name)) {
+        Some(name) => Err(heading.error(format!(
+            "the column {} does not seem to hold cells; remove it, and give each row of the board a line",
+            text::quoted(name)
+        ))),
+        None => Ok(()),
+    }
 }
 
 /// Whether lines are coordinates. Pairs of nothing but 0 and 1 are a board, unless `title` says not.

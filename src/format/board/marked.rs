@@ -5,10 +5,11 @@ use super::dialect::Dialect;
 use super::rows::RowBuilder;
 use super::symbols::{LONGEST_WORD, digit_for, is_binary_digits, is_layout, next_character};
 use crate::error::{Error, Result};
-use crate::format::header::Header;
+use crate::format::header::{DeclaredSize, Header};
 use crate::format::reader::SPACES_IN_DOUBT;
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
+use crate::note::Remedy;
 
 pub struct MarkedReader<'a> {
     dialect: &'a Dialect,
@@ -26,8 +27,13 @@ pub struct MarkedReader<'a> {
     has_brackets: bool,
     /// Whether the current line has had nothing but white space.
     is_line_blank: bool,
-    /// How many rows came before the first blank line.
-    first_gap: Option<u64>,
+    /// The first blank line between rows, and how many rows came before it.
+    first_gap: Option<(u64, u64)>,
+    /// The rows that have had a blank line after them, and the latest of those.
+    gaps: u64,
+    last_gap: u64,
+    /// Whether any row has had separators.
+    is_separated: bool,
     /// The refusal to give if the rows turn out ragged, so that spaces may have been cells.
     doubt: Option<Error>,
 }
@@ -47,6 +53,9 @@ struct RowStyle {
     open_fields: u32,
     /// The most that have come between two tokens, or one more than came before the first.
     widest_gap: u32,
+    /// Whether any two tokens have had only white space between them, and whether any have had more.
+    has_blank_gap: bool,
+    has_separated_gap: bool,
 }
 
 impl<'a> MarkedReader<'a> {
@@ -72,12 +81,16 @@ impl<'a> MarkedReader<'a> {
             has_brackets: false,
             is_line_blank: true,
             first_gap: None,
+            gaps: 0,
+            last_gap: 0,
+            is_separated: false,
             doubt: None,
         }
     }
 
     pub fn read(
         mut self,
+        is_named: bool,
         scanner: &mut Scanner,
         header: &mut Header,
         sink: &mut Sink<'_>,
@@ -97,7 +110,7 @@ impl<'a> MarkedReader<'a> {
         if self.depth > 0 {
             return Err(scanner.error("a bracket is never closed: the board may be cut short"));
         }
-        self.finish(header)
+        self.finish(is_named, header)
     }
 
     /// The quick way through marks and single spaces. Returns how many bytes it took.
@@ -117,6 +130,8 @@ impl<'a> MarkedReader<'a> {
         let row = &mut self.row;
         if !row.is_in_token {
             row.widest_gap = row.widest_gap.max(row.open_fields + u32::from(row.tokens == 0));
+            row.has_blank_gap |= row.tokens > 0 && row.open_fields == 0;
+            row.has_separated_gap |= row.tokens > 0 && row.open_fields > 0;
             row.open_fields = 0;
             row.tokens += 1;
             row.is_in_token = true;
@@ -225,8 +240,10 @@ impl<'a> MarkedReader<'a> {
         if std::mem::replace(&mut self.is_line_blank, true) && !self.has_brackets {
             // A board's first row is often set apart, like a heading.
             if self.rows.y > u64::from(self.is_grid) {
-                self.first_gap.get_or_insert(self.rows.y);
+                self.first_gap.get_or_insert_with(|| (scanner.line(), self.rows.y));
             }
+            self.gaps +=
+                u64::from(std::mem::replace(&mut self.last_gap, self.rows.y) != self.rows.y);
             if self.has_empty_rows() {
                 self.rows.end_row(sink)?;
             }
@@ -261,6 +278,12 @@ impl<'a> MarkedReader<'a> {
             let dead = marks.dead.first().unwrap_or(&'0');
             return Err(scanner.error(format!("a field is empty; write {dead} for a dead cell")));
         }
+        if row.has_blank_gap && row.has_separated_gap {
+            return Err(scanner.error(
+                "only some cells have a comma between them, so it may be a decimal one; write 0 and 1",
+            ));
+        }
+        self.is_separated |= row.tokens > 1;
         // In plaintext, spaces among dots only group the cells.
         let may_be_grouped = marks.are_plaintext() && row.separator.is_none();
         if row.tokens > 1 && cells > row.tokens && !may_be_grouped {
@@ -282,18 +305,29 @@ impl<'a> MarkedReader<'a> {
         self.rows.end_row(sink)
     }
 
-    fn finish(self, header: &mut Header) -> Result<()> {
+    /// With `is_named`, the user has said that it is a board.
+    fn finish(self, is_named: bool, header: &mut Header) -> Result<()> {
         if let Some(doubt) = self.doubt.as_ref().filter(|_| self.rows.is_ragged) {
             return Err(doubt.clone());
         }
-        if let Some(row) =
-            self.first_gap.filter(|&row| row < self.rows.frame.height && !self.rows.is_ragged)
-        {
-            header.notes.push(if self.has_empty_rows() {
-                format!("the blank line after row {row} is taken as a row of dead cells")
-            } else {
-                format!("the blank line after row {row} is skipped, and the rows on both sides make one board")
-            });
+        let DeclaredSize { width, height } = self.rows.frame;
+        let is_double_spaced = self.gaps + 1 >= height;
+        match self.first_gap.filter(|&(_, row)| row < height && !self.rows.is_ragged) {
+            Some((_, row)) if self.has_empty_rows() => header
+                .notes
+                .push(format!("the blank line after row {row} is taken as a row of dead cells")),
+            Some((line, _)) if !is_double_spaced && self.dialect.sizes.is_none() => {
+                return Err(Error::pattern(format!(
+                    "line {line}: the rows on either side of this blank line may be two boards; remove it, or one of them"
+                )));
+            }
+            _ => {}
+        }
+        let is_like_a_table =
+            (width, height) == (512, 1) || (width, height) == (64, 8) && !self.is_separated;
+        if is_like_a_table && self.is_grid && !is_named && self.dialect.sizes.is_none() {
+            return Err(Error::pattern("its 512 digits may be a rule's table")
+                .with_remedy(Remedy::RuleOrBoard));
         }
         self.rows.finish(self.dialect, self.is_grid, header)
     }

@@ -50,9 +50,12 @@ fn read(
         next_character(scanner)?;
     }
     match dialect.layout {
-        BoardLayout::Marked { indentation, is_spaced } => {
-            MarkedReader::new(&dialect, indentation, is_spaced).read(scanner, header, sink)
-        }
+        BoardLayout::Marked { indentation, is_spaced } => MarkedReader::new(
+            &dialect,
+            indentation,
+            is_spaced,
+        )
+        .read(hints.is_named, scanner, header, sink),
         BoardLayout::Spaces { indentation } => {
             blanks::read_spaces(scanner, &dialect, indentation, header, sink)
         }

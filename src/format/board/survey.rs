@@ -30,7 +30,7 @@ pub fn survey(source: &ByteSource, alive: Option<&str>) -> Result<Dialect> {
     let sample = Sample::read(source)?;
     let body = find_body(&sample, &named)?;
     let mut marks = choose_marks(&body, named, &sample)?;
-    let layout = choose_layout(&body, &marks)?;
+    let layout = choose_layout(&body, &marks, &sample)?;
     if marks.dead.is_empty()
         && (matches!(layout, BoardLayout::Marked { .. }) || !sample.is_whole_file)
     {
@@ -179,12 +179,17 @@ fn too_many_marks(rows: &[SampleLine<'_>], found: &BTreeSet<char>) -> Error {
     }
 }
 
-fn choose_layout(body: &Body<'_>, marks: &CellMarks) -> Result<BoardLayout> {
+fn choose_layout(body: &Body<'_>, marks: &CellMarks, sample: &Sample) -> Result<BoardLayout> {
     let rows: Vec<SampleLine<'_>> =
         body.rows.iter().filter(|row| row.width() > 0).copied().collect();
     let least_indentation =
         |rows: &[SampleLine<'_>]| rows.iter().map(SampleLine::indentation).min().unwrap_or(0);
-    if !marks.dead.is_empty() || is_solid_block(body, marks) {
+    // Lines of spaces around rows of 1 are dead cells.
+    let is_blank_row = |line: SampleLine<'_>| {
+        let covers = |row: &SampleLine<'_>| line.text.len() >= row.text.trim_end().len();
+        line.text.trim_matches(' ').is_empty() && rows.first().is_some_and(covers)
+    };
+    if !marks.dead.is_empty() || is_solid_block(body, marks) && !sample.lines().any(is_blank_row) {
         let has_dead = |row: &&SampleLine<'_>| row.text.contains(|mark| marks.dead.contains(&mark));
         return Ok(BoardLayout::Marked {
             // Pasting often loses the first row's.
