@@ -168,11 +168,15 @@ pub const MAX_TITLES: usize = 50;
 /// Coordinates stay below this, so that sums of a few cannot overflow.
 pub const FARTHEST: i64 = 1 << 60;
 
-/// Whole numbers, separated by spaces, commas or semicolons, and perhaps in brackets or quotes.
+/// Whole numbers such as `2` or `2.0`, separated by spaces, commas or semicolons, and perhaps in brackets or quotes.
 pub fn parse_numbers(text: &str) -> Option<Vec<i64>> {
     let parts = text.split(|c: char| c.is_whitespace() || ",;()[]{}\"`".contains(c));
     let number = |part: &str| {
-        part.parse::<i64>().ok().filter(|value| (-FARTHEST..=FARTHEST).contains(value))
+        // A float is exact up to 2^53.
+        let float =
+            || part.parse::<f64>().ok().filter(|value| value.fract() == 0.0 && value.abs() < 9e15);
+        let whole = part.parse::<i64>().ok().or_else(|| Some(float()? as i64));
+        whole.filter(|value| (-FARTHEST..=FARTHEST).contains(value))
     };
     parts.filter(|part| !part.is_empty()).map(number).collect()
 }
@@ -194,6 +198,17 @@ pub fn parse_point(text: &str) -> Option<Point<i64>> {
 pub fn labelled_rule(line: &str) -> Option<&str> {
     let (label, rule) = line.split_once(['=', ':'])?;
     (label.trim().eq_ignore_ascii_case("rule") && !rule.trim().is_empty()).then_some(rule)
+}
+
+/// Fails on a line that starts with what a spreadsheet writes in a cell that holds an error.
+pub fn refuse_spreadsheet_error(scanner: &Scanner, line: &str) -> Result<()> {
+    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
+    match ERRORS.iter().find(|error| line.starts_with(*error)) {
+        Some(error) => {
+            Err(scanner.error(format!("`{error}` is not a cell, but a spreadsheet's error")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Fails on one of Xlife's `#I` lines, which places a pattern that is defined elsewhere.

@@ -1,6 +1,6 @@
 //! Lists of coordinates with no header. Only the user knows what their numbers mean.
 
-use super::header::{DeclaredSize, Header, holds_pairs, parse_numbers};
+use super::header::{DeclaredSize, Header, holds_pairs, parse_numbers, refuse_spreadsheet_error};
 use super::reader::{Confidence, Hints, Probe, Reader};
 use super::scanner::Scanner;
 use super::sink::Sink;
@@ -26,9 +26,19 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
 ) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     let comment = |scanner: &Scanner, header: &mut Header, line: &str| {
+        refuse_spreadsheet_error(scanner, line)?;
+        check_order::<ROW_FIRST>(scanner, line)?;
         header.add_tagged_comment(scanner, &line[1..])
     };
-    hints.read_preamble(scanner, header, comment)?;
+    for _ in 0..hints.preamble {
+        let line = scanner.next_line()?.unwrap_or_default();
+        if line.starts_with(['#', '!']) {
+            comment(scanner, header, &line)?;
+        } else {
+            check_order::<ROW_FIRST>(scanner, &line)?;
+            header.add_title(scanner, &line)?;
+        }
+    }
     header.position = (!SIZED).then(Point::default);
     header.counts_from_corner = true;
     // A number that has not been paired yet. Only a size may have its two on separate lines.
@@ -65,6 +75,18 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
         return Err(scanner.error("the list ends before it has given a size"));
     }
     Ok(())
+}
+
+/// Fails on a heading that names the two axes in the other order.
+fn check_order<const ROW_FIRST: bool>(scanner: &Scanner, heading: &str) -> Result<()> {
+    let heading = heading.to_lowercase();
+    let names = heading.split(|c: char| !c.is_alphanumeric()).filter(|name| !name.is_empty());
+    let format = match names.collect::<Vec<&str>>()[..] {
+        ["x" | "col" | "column", "y" | "row"] if ROW_FIRST => "xy",
+        ["y" | "row", "x" | "col" | "column"] if !ROW_FIRST => "row-column",
+        _ => return Ok(()),
+    };
+    Err(scanner.error(format!("the heading has the other order, which is the format {format}")))
 }
 
 fn add<const SIZED: bool>(

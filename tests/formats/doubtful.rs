@@ -54,3 +54,23 @@ fn ones_among_blank_rows_are_a_drawing() {
     blinker.advance(1).unwrap();
     assert_eq!(board_of(&mut blinker).shape(), Board::parse("O/O/O"));
 }
+
+#[test]
+fn pairs_are_held_to_their_heading_and_may_be_floats() {
+    let read = |format: &str, text: &str| {
+        let options = lifegrid::ReadOptions::new().format(format.parse().unwrap());
+        options.read(text.as_bytes()).map(|pairs| pairs.size().to_string())
+    };
+    assert_eq!(read("xy", "1.0 0.0\n3.000e+00 1.0\n").unwrap(), "3x2");
+    for (format, text, cause) in [
+        ("xy", "1.5 0\n", "line 1: `1.5 0` is not a pair"),
+        ("xy", "y,x\n0,1\n", "line 1: the heading has the other order"),
+        ("xy", "# row col\n0 1\n", "line 1: the heading has the other order"),
+        ("row-column", "\"x\",\"y\"\n0,1\n", "line 1: the heading has the other order"),
+        ("xy", "x,y\n1,0\n#DIV/0!,1\n", "line 3: `#DIV/0!`"),
+        ("xy", "1,0\n2,#N/A\n", "line 2"),
+    ] {
+        let error = read(format, text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -2,13 +2,10 @@
 
 use super::symbols::tokens;
 use crate::error::Result;
-use crate::format::header::{Header, labelled_rule, refuse_xlife};
+use crate::format::header::{Header, labelled_rule, refuse_spreadsheet_error, refuse_xlife};
 use crate::format::scanner::Scanner;
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::text;
-
-/// What a spreadsheet writes after a `#`, in a cell that holds an error.
-const SPREADSHEET_ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"];
 
 /// Takes the rest of a line whose `start` has been taken, and reads it as a comment.
 pub fn read_comment_line(scanner: &mut Scanner, header: &mut Header, start: char) -> Result<()> {
@@ -30,9 +27,7 @@ pub fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Resul
             Err(scanner.error("a backquote is not a cell"))
         };
     }
-    if let Some(error) = SPREADSHEET_ERRORS.iter().find(|error| comment.starts_with(*error)) {
-        return Err(scanner.error(format!("`#{error}` is not a cell; a board holds 0 and 1")));
-    }
+    refuse_spreadsheet_error(scanner, line)?;
     refuse_xlife(scanner, line)?;
     match labelled_rule(comment) {
         // With a space before it, the label is how a comment of ours that says this is written.
