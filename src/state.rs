@@ -49,6 +49,7 @@ impl WorldState {
             generation: self.generation,
             provenance: &self.provenance,
             is_for_plane: options.is_for_plane,
+            is_bare: options.is_bare,
             framing: options.framing,
             notes: &mut self.notes,
         };

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::header::{LIVE_BACKGROUND, Provenance};
+use super::header::{LIVE_BACKGROUND, Provenance, labelled_rule};
 use super::raster::{Framing, Subject};
 use crate::error::{Error, Result};
 use crate::grid::{
-    Layout, Point, ReadRows, Rectangle, Region, Size, Space, WordRegion, bits,
-    for_each_row_against, live_region,
+    Layout, PlainEdges, Point, ReadRows, Rectangle, Region, Size, Space, Topology, WordRegion,
+    bits, for_each_row_against, live_region,
 };
 use crate::note::Notes;
 use crate::quadtree::{PlaneCells, Sketch, Tree};
@@ -27,6 +27,8 @@ pub struct Document<'a> {
     pub provenance: &'a Provenance,
     /// Whether to leave a grid's size and edges out, so that the cells lie on the plane.
     pub is_for_plane: bool,
+    /// Whether nothing but the cells is wanted, as on a terminal.
+    pub is_bare: bool,
     pub framing: Framing,
     /// Where a writer says what its format could not keep.
     pub notes: &'a mut Notes,
@@ -64,6 +66,61 @@ impl Document<'_> {
 
     pub(super) fn has_live_background(&self) -> bool {
         self.plane.is_some_and(|plane| plane.live_background)
+    }
+
+    /// Comments, each after `prefix`, that give a format of bare cells its rule and its world. It has
+    /// none for Life where the format implies the world: on a torus with `is_whole_grid`, or else on the
+    /// plane. `corner` is the first cell's place, in Golly's coordinates.
+    pub(super) fn labels(&self, prefix: char, is_whole_grid: bool, corner: Point) -> String {
+        let mut spec = self.rule_spec();
+        let mut labels = String::new();
+        match spec.space {
+            Space::Plane if is_whole_grid => labels += &format!("{prefix}Edges: unbounded\n"),
+            Space::Plane => {}
+            Space::Grid(_) if is_whole_grid && self.is_plain_torus() => spec.space = Space::Plane,
+            Space::Grid(_) if is_whole_grid => {}
+            _ => labels += &format!("{prefix}Position: {},{}\n", corner.x, corner.y),
+        }
+        // A comment that names a rule would otherwise be taken at its word.
+        let mut comments = self.provenance.credits.comments().lines();
+        if spec.rule != Rule::life()
+            || spec.space != Space::Plane
+            || comments.any(|line| labelled_rule(line).is_some())
+        {
+            labels += &format!("{prefix}Rule: {spec}\n");
+        }
+        labels
+    }
+
+    /// For a format of the whole grid that has no comments: says what it will take to read it back.
+    pub(super) fn note_what_is_left_out(&mut self) {
+        let RuleSpec { rule, space } = self.rule_spec();
+        let mut needs: Vec<String> = Vec::new();
+        if space == Space::Plane {
+            needs.push("unbounded edges".into());
+        }
+        let spec =
+            RuleSpec { rule, space: if self.is_plain_torus() { Space::Plane } else { space } };
+        if rule != Rule::life() || spec.space != Space::Plane {
+            needs.push(format!("the rule {spec}"));
+        }
+        if !needs.is_empty() && !self.note_live_background() {
+            let needs = needs.join(" and ");
+            self.notes
+                .push(format!("this format holds only cells; to carry on from it, give {needs}"));
+        }
+    }
+
+    /// For a format of the whole grid: says if it cannot be carried on, and returns whether that is so.
+    pub(super) fn note_live_background(&mut self) -> bool {
+        if self.has_live_background() {
+            self.notes.push("this format cannot hold the live background, so a run cannot carry on from it; .lif and .lgrid can");
+        }
+        self.has_live_background()
+    }
+
+    fn is_plain_torus(&self) -> bool {
+        matches!(self.layout.space.grid().and_then(Topology::plain), Some(tiling) if matches!(tiling.edges, PlainEdges::Torus))
     }
 
     /// Lines of comments, and after them one with `prefix` if the background is alive.

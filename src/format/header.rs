@@ -78,6 +78,8 @@ pub struct Header {
     pub declared: DeclaredSize,
     /// Whether the declared size is a whole grid, as a board or a picture is.
     pub is_grid: bool,
+    /// Whether such a grid is only a part of the plane.
+    pub is_unbounded: bool,
     /// Whether a B0 rule's cells are stored as Golly stores them.
     pub follows_golly: bool,
     /// Whether the file says [`LIVE_BACKGROUND`].
@@ -101,6 +103,30 @@ impl Header {
         let says_so = comment.trim().eq_ignore_ascii_case(LIVE_BACKGROUND);
         self.has_live_background |= says_so;
         says_so
+    }
+
+    /// Reads a comment of a format that has no other place for its world, and says whether that was
+    /// all there was to it. [`Document::labels`](super::Document::labels) writes them.
+    pub fn takes_label(&mut self, line: impl Fn() -> u64, comment: &str) -> Result<bool> {
+        if let Some(rule) = labelled_rule(comment) {
+            // With a space before it, it may be prose, and it gives way to a label without one.
+            let is_label = !comment.starts_with(' ');
+            let is_rule =
+                || rule::looks_like_notation(rule.trim()) || RuleSpec::parse(rule).is_ok();
+            if is_label || self.rule.is_none() && self.rule_lines < MAX_RULE_LINES && is_rule() {
+                self.set_rule_on(line(), rule)?;
+            }
+            self.rule_lines += u32::from(!is_label && self.rule.is_none());
+            return Ok(is_label);
+        }
+        match comment.split_once(": ") {
+            Some(("Edges", "unbounded")) => self.is_unbounded = true,
+            Some(("Position", place)) if let Some(place) = parse_point(place) => {
+                self.position = Some(place.widened())
+            }
+            _ => return Ok(self.takes_background_from(comment)),
+        }
+        Ok(true)
     }
 
     /// Takes a line of words above the cells. It may give the rule, or open a Markdown block.
@@ -128,15 +154,21 @@ impl Header {
     }
 
     pub fn set_rule(&mut self, scanner: &Scanner, text: &str) -> Result<()> {
+        self.set_rule_on(scanner.line(), text)
+    }
+
+    fn set_rule_on(&mut self, line: u64, text: &str) -> Result<()> {
         // Parsing a rule is slow next to reading a line, so a file may not ask for it without end.
         self.rule_lines += 1;
-        if self.rule_lines > 100 {
-            return Err(scanner.error("the file gives its rule more than 100 times"));
+        if self.rule_lines > MAX_RULE_LINES {
+            return Err(Error::pattern(format!(
+                "line {line}: the file gives its rule more than {MAX_RULE_LINES} times"
+            )));
         }
         self.marked_states = rule::marked_states(text);
         // Golly's engine for these keeps the true cells.
         self.follows_golly &= !rule::is_larger_than_life(text);
-        self.rule = Some(RuleSpec::parse(text).at(format_args!("line {}", scanner.line())));
+        self.rule = Some(RuleSpec::parse(text).at(format_args!("line {line}")));
         Ok(())
     }
 
@@ -164,6 +196,7 @@ impl Header {
     }
 }
 
+const MAX_RULE_LINES: u32 = 100;
 pub const MAX_TITLES: usize = 50;
 /// Coordinates stay below this, so that sums of a few cannot overflow.
 pub const FARTHEST: i64 = 1 << 60;

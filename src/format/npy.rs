@@ -163,6 +163,7 @@ fn read_cells(
 /// Writes `uint8`.
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let size = document.whole_grid(1 << 32)?;
+    document.note_what_is_left_out();
     let mut writer = begin(out, &[size.height().into(), size.width().into()])?;
     let mut bytes: Vec<u8> = vec![0; size.width() as usize];
     for_each_row(document.cells, &WordRegion::whole(size), |_, row| {

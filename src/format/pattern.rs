@@ -321,7 +321,7 @@ impl Pattern {
     /// The world that it is meant for. A board or a picture that names none is a torus of its own size.
     pub(crate) fn space(&self) -> Space {
         match self.named_space() {
-            None | Some(Space::Plane) if self.header.is_grid => {
+            None | Some(Space::Plane) if self.header.is_grid && !self.header.is_unbounded => {
                 Space::Grid(Topology::new(self.size(), Edges::Torus))
             }
             named => named.unwrap_or_default(),

@@ -47,6 +47,7 @@ fn read(source: &ByteSource, _: Hints<'_>, header: &mut Header, sink: &mut Sink<
 fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>) -> Result<Size> {
     let mut fields: Vec<String> = vec![String::new()];
     let mut comment: Option<Vec<u8>> = None;
+    let mut line_number: u64 = 1;
     while fields.len() <= 3 {
         let byte = next()?.ok_or_else(|| Error::pattern("the picture ends inside its header"))?;
         let field = fields.len() - 1;
@@ -56,12 +57,13 @@ fn read_header(header: &mut Header, mut next: impl FnMut() -> Result<Option<u8>>
             }
             (None, b'#') => comment = Some(Vec::new()),
             _ if is_space(byte) || byte == b'\r' => {
-                comment
-                    .take()
-                    .map(|line| {
-                        header.provenance.credits.add(String::from_utf8_lossy(&line).trim())
-                    })
-                    .transpose()?;
+                if let Some(line) = comment.take() {
+                    let line = String::from_utf8_lossy(&line);
+                    if !header.takes_label(|| line_number, line.trim_end())? {
+                        header.provenance.credits.add(line.trim())?;
+                    }
+                }
+                line_number += u64::from(byte == b'\n');
                 fields.extend((!fields[field].is_empty()).then(String::new));
             }
             (None, _) if fields[field].len() < 20 => fields[field].push(byte.into()),
@@ -143,10 +145,12 @@ fn read_text(scanner: &mut Scanner, size: Size, sink: &mut Sink<'_>) -> Result<(
 /// Writes P4.
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let size = document.whole_grid(1 << 35)?;
+    document.note_live_background();
     write!(
         out,
-        "P4\n{}{} {}\n",
+        "P4\n{}{}{} {}\n",
         document.provenance.credits.labelled_lines("# "),
+        document.labels('#', true, document.layout.area.start),
         size.width(),
         size.height()
     )?;

@@ -4,20 +4,14 @@ use std::io::{self, Write};
 
 use super::document::{Document, Excerpt, Measured};
 use crate::error::Result;
-use crate::rule::Rule;
 
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     // The space keeps a comment from being read back as a label.
     let comments = document.provenance.credits.lines("!Name: ", "!Author: ", "! ");
     out.write_all(document.with_background(&comments, "! ").as_bytes())?;
-    if document.rule.entry(0) && document.plane.is_none() {
-        document.notes.push("a .cells file does not keep the grid, so under this B0 rule it will not carry on as this run would");
-    }
-    if document.rule != Rule::life() {
-        writeln!(out, "!Rule: {}", document.rule)?;
-    }
     let excerpt = Excerpt::against_background(document)?;
     excerpt.check_limit(Measured::Area, 1 << 32)?;
+    out.write_all(document.labels('!', false, excerpt.position).as_bytes())?;
     let mut row: u64 = 0;
     let mut column: u64 = 0;
     excerpt.for_each_run(document, |y, run| {

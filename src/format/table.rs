@@ -127,6 +127,7 @@ impl Display for Format {
 pub struct WriteOptions {
     pub(crate) format: Format,
     pub(crate) is_for_plane: bool,
+    pub(crate) is_bare: bool,
     pub(crate) framing: Framing,
     is_gzipped: bool,
 }
@@ -134,7 +135,13 @@ pub struct WriteOptions {
 impl WriteOptions {
     /// The options that [`Simulation::save`](crate::Simulation::save) uses.
     pub fn new(format: Format) -> Self {
-        Self { format, is_for_plane: false, framing: Framing::default(), is_gzipped: false }
+        Self {
+            format,
+            is_for_plane: false,
+            is_bare: false,
+            framing: Framing::default(),
+            is_gzipped: false,
+        }
     }
 
     /// Lets the grid stand in for the unbounded plane: RLE, macrocell and Life 1.06 then give the
@@ -169,6 +176,11 @@ impl WriteOptions {
             return Err(Error::argument(cause).at(path.display()));
         };
         Ok(Self::new(format).gzipped(stem.len() < name.len()))
+    }
+
+    /// Rows of 0 and 1, with no comment and no note.
+    pub(crate) fn bare_board() -> Self {
+        Self { is_bare: true, ..Self::new(Format::Board) }
     }
 
     pub(crate) fn framed(self, framing: Framing) -> Self {

@@ -317,3 +317,31 @@ fn rle_that_golly_would_misread_gets_a_note() {
     };
     assert!(says_so("1e10") && !says_so("1e9"));
 }
+
+#[test]
+fn a_format_of_bare_cells_keeps_the_world_or_says_what_it_needs() {
+    let folder = Folder::new();
+    let keys = ["edges", "rule", "population", "digest"];
+    for world in [
+        "r-pentomino",
+        "r-pentomino --rule B36/S23",
+        "r-pentomino --rule B3/S23:P40,30",
+        "r-pentomino --rule B3/S23:K40*,30",
+        "r-pentomino --rule B3/S23:P0,30",
+        "r-pentomino --size 40x30",
+    ] {
+        let unbroken = fields(&folder.summary(&format!("{world} -n 400")), keys);
+        for name in ["a.txt", "a.pbm", "a.cells"] {
+            assert_eq!(folder.run(&format!("{world} -n 50 -o {name}")).succeeded().stderr, "");
+            let resumed = folder.summary(&format!("{name} -n 350"));
+            assert_eq!(fields(&resumed, keys), unbroken, "{world} {name}");
+        }
+    }
+    for name in ["a.npy", "a.csv"] {
+        let notes = |world: &str| folder.run(&format!("{world} -n 1 -o {name}")).succeeded().stderr;
+        assert!(notes("acorn --rule highlife").contains("unbounded edges and the rule B36/S23"));
+        assert!(notes("acorn --size 9 --edges dead").contains("the rule B3/S23:P9,9"));
+        assert!(notes("acorn --rule B0/S").contains("cannot hold the live background"));
+        assert_eq!(notes("acorn --size 9"), "");
+    }
+}

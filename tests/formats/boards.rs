@@ -269,13 +269,19 @@ fn the_command_line_names_the_flags_that_help() {
 }
 
 #[test]
-fn a_rule_in_a_comment_is_applied_or_noted() {
-    let highlife: Rule = "B36/S23".parse().unwrap();
-    for comment in ["!Rule: B36/S23 (HighLife)", "!rule = 23/36", "#Rule: HighLife"] {
-        assert_eq!(open(format!("{comment}\n.O\n")).unwrap().rule(), highlife, "{comment}");
+fn a_rule_in_a_comment_is_applied() {
+    let rule = |comments: &str| open(format!("{comments}\n.O\n")).unwrap().rule();
+    for comments in [
+        "!Rule: B36/S23 (HighLife)",
+        "!rule = 23/36",
+        "#Rule: HighLife",
+        "! Rule: B36/S23",
+        "# rule: highlife",
+        "! Rule: B2/S\n!Rule: B36/S23",
+    ] {
+        assert_eq!(rule(comments), "B36/S23".parse().unwrap(), "{comments}");
     }
-    let noted = open("! Rule: B36/S23\n.O\n").unwrap();
-    assert!(noted.rule() == Rule::life() && noted.notes()[0].contains("not applied"));
+    assert_eq!(rule("! Rule: never touch the block"), Rule::life());
 }
 
 #[test]

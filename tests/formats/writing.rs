@@ -23,10 +23,9 @@ proptest! {
         let board = board_of(&mut original);
         for extension in EXTENSIONS {
             let mut copy = open(saved(&mut original, extension)).unwrap();
-            if extension == "cells" {
-                prop_assert_eq!((board_of(&mut copy).shape(), copy.rule()), (board.shape(), rule));
-            } else {
-                prop_assert_eq!(&board_of(&mut copy), &board, "{}", extension);
+            prop_assert_eq!(&board_of(&mut copy), &board, "{}", extension);
+            if ["cells", "txt", "pbm", "lif"].contains(&extension) {
+                prop_assert_eq!((copy.rule(), copy.edges()), (rule, edges), "{}", extension);
             }
             if ["rle", "mc", "lgrid"].contains(&extension) {
                 prop_assert_eq!((copy.rule(), copy.edges(), copy.generation()), (rule, edges, generations), "{}", extension);

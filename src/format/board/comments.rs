@@ -2,10 +2,8 @@
 
 use super::symbols::tokens;
 use crate::error::Result;
-use crate::format::header::{Header, labelled_rule, refuse_spreadsheet_error, refuse_xlife};
+use crate::format::header::{Header, refuse_spreadsheet_error, refuse_xlife};
 use crate::format::scanner::Scanner;
-use crate::rule::{Rule, RuleSpec};
-use crate::sys::text;
 
 /// Takes the rest of a line whose `start` has been taken, and reads it as a comment.
 pub fn read_comment_line(scanner: &mut Scanner, header: &mut Header, start: char) -> Result<()> {
@@ -29,21 +27,7 @@ pub fn read_comment(scanner: &Scanner, header: &mut Header, line: &str) -> Resul
     }
     refuse_spreadsheet_error(scanner, line)?;
     refuse_xlife(scanner, line)?;
-    match labelled_rule(comment) {
-        // With a space before it, the label is how a comment of ours that says this is written.
-        Some(rule) if !comment.starts_with(' ') => return header.set_rule(scanner, rule),
-        Some(rule)
-            if header.notes.len() < 10
-                && RuleSpec::parse(rule).is_ok_and(|spec| spec.rule != Rule::life()) =>
-        {
-            header.notes.push(format!(
-                "a comment names the rule {}, which is not applied; `!Rule:` with no space would be",
-                text::quoted(rule.trim())
-            ));
-        }
-        _ => {}
-    }
-    if header.takes_background_from(comment) {
+    if header.takes_label(|| scanner.line(), comment)? {
         Ok(())
     } else if line.starts_with('#') {
         header.add_tagged_comment(scanner, comment)

@@ -9,6 +9,15 @@ use crate::grid::{WordRegion, bits, for_each_row};
 pub fn write<const SEPARATOR: u8>(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     const PIECE: u32 = 1 << 15;
     let size = document.whole_grid(1 << 31)?;
+    match SEPARATOR {
+        _ if document.is_bare => {}
+        b' ' => {
+            document.note_live_background();
+            out.write_all(document.labels('#', true, document.layout.area.start).as_bytes())?
+        }
+        // A spreadsheet has no comments.
+        _ => document.note_what_is_left_out(),
+    }
     let mut text: Vec<u8> = Vec::new();
     for_each_row(document.cells, &WordRegion::whole(size), |_, row| {
         for start in (0..size.width()).step_by(PIECE as usize) {

@@ -65,7 +65,7 @@ impl<'a> RunOutputs<'a> {
         let mut cells: Vec<(OutputFile, WriteOptions)> = Vec::new();
         for path in stills {
             let options = match WriteOptions::for_path(path) {
-                _ if is_bare_standard_output(path) => WriteOptions::new(Format::Board),
+                _ if is_bare_standard_output(path) => WriteOptions::bare_board(),
                 options => options.map_err(|error| error.advise("or .gif"))?.framed(run.framing),
             };
             // A file that is named twice for the same cells is written once.
