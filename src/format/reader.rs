@@ -69,7 +69,9 @@ pub fn holds_only(text: &str, allowed: &str) -> bool {
 pub fn is_title(line: &str) -> bool {
     let tokens = || line.split(|c: char| !c.is_alphanumeric()).filter(|token| !token.is_empty());
     let is_plain_letter = |c: char| c.is_alphabetic() && !"boxy".contains(c);
-    let has_word = tokens().any(|token| token.chars().filter(|&c| is_plain_letter(c)).count() >= 3);
+    let words =
+        tokens().filter(|token| token.chars().filter(|&c| is_plain_letter(c)).count() >= 3).count();
+    let has_word = words > 0;
     let symbols = line.chars().filter(|&c| c.is_alphanumeric() || ".*".contains(c)).count();
     let mostly_letters = line.chars().filter(|&c| is_plain_letter(c)).count() * 2 >= symbols;
     let names_axes = tokens().eq(["x", "y"]) || tokens().eq(["y", "x"]);
@@ -79,7 +81,9 @@ pub fn is_title(line: &str) -> bool {
         || (digits >= 2 && (line.starts_with(['0', '1']) || digits * 2 > tokens().count()))
         || (line.contains([',', ';', '\t'])
             && line.split([',', ';', '\t']).any(|field| matches!(field.trim(), "0" | "1")));
-    (has_word || mostly_letters || names_axes) && !is_like_a_row && !line.contains('$')
+    (has_word || mostly_letters || names_axes)
+        && !is_like_a_row
+        && (words > 1 && line.contains(' ') || !line.contains('$'))
 }
 
 /// What a reader is told, besides the bytes.

@@ -74,3 +74,34 @@ fn pairs_are_held_to_their_heading_and_may_be_floats() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn words_around_a_drawing_are_not_cells() {
+    assert_shape(
+        "Glider\n\n\t.*.\n\t..*\n\t***\n\nIt moves one cell in four generations.\n",
+        GLIDER,
+    );
+    assert_shape(
+        "The $5 glider\n.O.\n..O\nOOO\nFound while tracking the R-pentomino,\nin 1969.\n",
+        GLIDER,
+    );
+    assert_shape("A glider, first seen in\n1969.\n.O.\n..O\nOOO\n", GLIDER);
+    assert_refused(".O.\n..O\nOOO\nAnd this is the block:\nOO\nOO\n", "line 5: a second drawing");
+}
+
+#[test]
+fn a_json_object_gives_its_one_board() {
+    assert_shape(
+        r#"{"name": "glider 1", "period": 4, "board": [[0,1,0],[0,0,1],[1,1,1]]}"#,
+        GLIDER,
+    );
+    assert_shape(
+        "{\n \"tags\": [\"ship\"],\n \"start\": {\"rows\": [\".O.\", \"..O\", \"OOO\"]}\n}",
+        GLIDER,
+    );
+    let highlife = open(r#"{"rule": "B36/S23", "cells": [[true, false]]}"#).unwrap();
+    assert_eq!(highlife.rule().to_string(), "B36/S23");
+    assert_refused(r#"{"before": [[0,1]], "after": [[1,0]]}"#, "several boards");
+    assert_refused(r#"{"cells": [[4,2],[5,3],[3,4]]}"#, "pairs");
+    assert_refused(r#"{"period": 4}"#, "no list of rows");
+}

@@ -105,7 +105,15 @@ fn count_titles(lines: &[SampleLine<'_>]) -> usize {
             && declaration_length(line.text) == 0
             && !holds_numbers(line)
     };
-    lines.iter().take_while(is_words).count()
+    // A sentence may wrap just before its last word, such as `1969.`.
+    let ends_sentence = |line: &SampleLine<'_>| {
+        let number = line.text.trim().strip_suffix('.').unwrap_or_default();
+        number.parse::<u32>().is_ok() && !is_binary_digits(number)
+    };
+    let is_above = |(index, line): &(usize, &SampleLine<'_>)| {
+        is_words(line) || *index > 0 && ends_sentence(line)
+    };
+    lines.iter().enumerate().take_while(is_above).count()
 }
 
 /// Whether a line has cells in it, spelled out or in a list, so that it must not be skipped as words.

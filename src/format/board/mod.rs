@@ -7,6 +7,7 @@
 mod blanks;
 mod comments;
 mod dialect;
+mod embedded;
 mod hashes;
 mod head;
 mod marked;

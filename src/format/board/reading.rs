@@ -3,6 +3,7 @@
 use super::blanks;
 use super::comments::read_comment;
 use super::dialect::BoardLayout;
+use super::embedded;
 use super::marked::MarkedReader;
 use super::survey::survey;
 use super::symbols::next_character;
@@ -31,9 +32,12 @@ fn read(
     header: &mut Header,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
+    let board = embedded::extract(source, header)?;
+    let source = board.as_ref().unwrap_or(source);
     let scanner = &mut Scanner::new(source)?;
     let dialect = survey(source, hints.alive).or_else(|error| {
         // A comment may say better what is wrong, as one of Xlife's does.
+        let hints = Hints { preamble: if board.is_some() { 0 } else { hints.preamble }, ..hints };
         hints.read_preamble(scanner, header, read_comment).and(Err(error))
     })?;
     for number in 1..dialect.first_row {

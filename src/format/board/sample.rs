@@ -54,6 +54,11 @@ impl Sample {
         Ok(Self { text, is_whole_file: false })
     }
 
+    /// The text before a line.
+    pub fn above(&self, number: u64) -> String {
+        self.text.split_inclusive('\n').take(number as usize - 1).collect()
+    }
+
     pub fn lines(&self) -> impl Iterator<Item = SampleLine<'_>> {
         let lines =
             (1..).zip(self.text.split('\n')).map(|(number, text)| SampleLine { number, text });
