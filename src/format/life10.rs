@@ -13,6 +13,9 @@ use crate::grid::{Point, Space};
 use crate::rule::Rule;
 use crate::sys::text;
 
+/// The tags that stand over Xlife's pairs.
+const XLIFE_LISTS: [&str; 2] = ["#r", "#a"];
+
 pub const READER: Reader = Reader { claims, read };
 
 fn claims(probe: Probe<'_>) -> Option<Confidence> {
@@ -25,9 +28,19 @@ fn claims(probe: Probe<'_>) -> Option<Confidence> {
         Probe::Line { text, tags, .. } if tags.contains("#p") && holds_only(text, ".o*x") => {
             Some(Confidence::Cells)
         }
+        // Xlife's lists, which are relative to a place or absolute.
+        Probe::Line { text, tags, .. }
+            if XLIFE_LISTS.iter().any(|&tag| tags.contains(tag)) && is_pair(text) =>
+        {
+            Some(Confidence::Cells)
+        }
         Probe::Line { .. } => Some(Confidence::IfNamed),
         _ => None,
     }
+}
+
+fn is_pair(line: &str) -> bool {
+    parse_point(line).is_some() && holds_only(line, "0123456789-")
 }
 
 fn read(
@@ -38,9 +51,9 @@ fn read(
 ) -> Result<()> {
     let scanner = &mut Scanner::new(source)?;
     header.position = Some(Point::default());
-    let mut pen = Point::default();
+    let (mut pen, mut origin) = (Point::default(), Point::default());
     hints.read_preamble(scanner, header, |scanner, header, line| {
-        read_directive(scanner, header, line, &mut pen)
+        read_directive(scanner, header, line, &mut pen, &mut origin)
     })?;
     let mut has_dots = false;
     // Without dots, spaces might be the dead cells.
@@ -53,12 +66,12 @@ fn read(
             b'\n' => scanner.consume(1),
             b'#' | b'!' => {
                 let line = scanner.take_line()?;
-                read_directive(scanner, header, &line, &mut pen)?;
+                read_directive(scanner, header, &line, &mut pen, &mut origin)?;
             }
             b'0'..=b'9' | b'-' | b'+' | b'(' | b'[' => {
                 let line = scanner.take_line()?;
                 let Point { x, y } = point(scanner, &line)?;
-                sink.run(x, y, 1)?;
+                sink.run(origin.x + x, origin.y + y, 1)?;
             }
             _ => {
                 let row = read_row(scanner, pen, sink)?;
@@ -119,11 +132,13 @@ fn point(scanner: &Scanner, text: &str) -> Result<Point<i64>> {
     })
 }
 
+/// `pen` is where a block's next row goes, and `origin` what pairs count from.
 fn read_directive(
     scanner: &Scanner,
     header: &mut Header,
     line: &str,
     pen: &mut Point<i64>,
+    origin: &mut Point<i64>,
 ) -> Result<()> {
     let (tag, rest) = line[1..].split_once(char::is_whitespace).unwrap_or((&line[1..], ""));
     refuse_xlife(scanner, line)?;
@@ -133,6 +148,12 @@ fn read_directive(
         "p" if rest.is_empty() => *pen = Point::default(),
         "p" => *pen = point(scanner, rest)?,
         "n" if rest.is_empty() => header.set_rule(scanner, "life")?,
+        "r" | "a" if rest.is_empty() => *origin = Point::default(),
+        "r" if rest.contains(' ')
+            && let Some(place) = parse_point(rest) =>
+        {
+            *origin = place
+        }
         "r" => header.set_rule(scanner, rest)?,
         _ => header.add_tagged_comment(scanner, &line[1..])?,
     }

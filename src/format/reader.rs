@@ -10,7 +10,7 @@ use crate::error::Result;
 
 pub const SPACES_IN_DOUBT: &str =
     "spaces here could be dead cells or only layout; write dead cells as `.`";
-pub const KNOWN_FORMATS: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.06, macrocell, boards, drawings, lists of pairs, PBM, PNG, NumPy arrays and snapshots";
+pub const KNOWN_FORMATS: &str = "lifegrid reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, boards, drawings, lists of pairs, PBM, PNG, NumPy arrays and snapshots";
 pub const COUNTED_ROWS: &str = "dblife's counted rows, such as `5.O`, are not supported; open the file in Golly and save it as RLE";
 
 /// How much of a line is enough to recognise it.

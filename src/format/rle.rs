@@ -36,6 +36,19 @@ fn find_header(line: &[u8]) -> Option<Range<usize>> {
     Some(start..value + line[value..].iter().take_while(|byte| !byte.is_ascii_whitespace()).count())
 }
 
+/// In a line of a collection, which is `population, rule, dx, dy, period, cells`: the rule, and where
+/// the cells start.
+fn collection_entry(line: &str) -> Option<(&str, usize)> {
+    let [population, rule, dx, dy, period, cells] = line.splitn(6, ',').collect::<Vec<&str>>()[..]
+    else {
+        return None;
+    };
+    let are_numbers =
+        [population, dx, dy, period].iter().all(|field| field.trim().parse::<i64>().is_ok());
+    (are_numbers && cells.contains('o') && rule.contains('/'))
+        .then(|| (rule.trim(), line.len() - cells.len()))
+}
+
 /// Golly reads RLE's coordinates, and their differences, into 32-bit integers.
 const GOLLY_BITS: u32 = 30;
 
@@ -46,7 +59,7 @@ fn claims(probe: Probe<'_>) -> Option<Confidence> {
     let runs = text.split('!').next().unwrap_or_default();
     let is_runs =
         holds_only(runs, "0123456789bo$") && runs.contains(['b', 'o', '$']) && !text.contains(' ');
-    if find_header(text.as_bytes()).is_some() {
+    if find_header(text.as_bytes()).is_some() || collection_entry(text).is_some() {
         Some(Confidence::Header)
     } else if is_runs && !holds_only(text, "o0") && !holds_only(text, "$0") {
         // Those are rows of a drawing.
@@ -75,6 +88,11 @@ fn read(
         let line = String::from_utf8_lossy(&probe[span.clone()]).into_owned();
         scanner.consume(span.end);
         read_header(scanner, header, line.trim())?;
+    } else if let Ok(line) = str::from_utf8(probe).map(str::to_owned)
+        && let Some((rule, cells)) = collection_entry(&line)
+    {
+        scanner.consume(cells);
+        header.set_rule(scanner, rule)?;
     }
     let mut cursor = Cursor::new(header);
     loop {
@@ -203,6 +221,11 @@ fn read_header(scanner: &Scanner, header: &mut Header, line: &str) -> Result<()>
 /// Whatever follows the `!` is comment.
 fn read_trailer(scanner: &mut Scanner, header: &mut Header) -> Result<()> {
     while let Some(line) = scanner.next_line()? {
+        if collection_entry(&line).is_some() {
+            return Err(
+                scanner.error("a second pattern of the collection starts here; keep one line")
+            );
+        }
         if find_header(line.as_bytes()).is_some() {
             header.notes.push(format!(
                 "a second pattern starts on line {}; only the first is read",

@@ -96,10 +96,8 @@ fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<Det
 
 /// Why a file with this lower-case line cannot be read, if the line shows that.
 fn refusal(line: &str) -> Option<&'static str> {
-    if line.starts_with("#mcell") {
-        Some("MCell files are not supported; open it in Golly and save it as RLE")
-    } else if line.starts_with("@rule") {
-        Some("this is a Golly @RULE file, which is not a pattern and may have more than two states")
+    if line.starts_with("@rule") {
+        Some("this is a Golly @RULE file, which is a rule and not a pattern")
     } else if line.starts_with(['#', '!']) {
         None
     } else if line.contains('\0') {

@@ -8,7 +8,9 @@ use std::str::FromStr;
 use super::document::Document;
 use super::raster::{Framing, Scale};
 use super::reader::Reader;
-use super::{apgcode, board, life10, macrocell, npy, pairs, pbm, plaintext, png, rle, snapshot};
+use super::{
+    apgcode, board, life10, macrocell, mcell, npy, pairs, pbm, plaintext, png, rle, snapshot,
+};
 use crate::error::{Error, Result};
 use crate::grid::{Layout, Size};
 use crate::sys::{PartialFile, gzip, text};
@@ -82,6 +84,8 @@ formats! {
     SizedRowColumn: "sized-row-column", [], pairs::reader::<true, true>(), None;
     /// The whole grid as a NumPy array of rows and columns, `.npy`.
     Npy: "npy", ["npy"], npy::READER, Some(npy::write);
+    /// MCell's format, for its two-state games. It can be read, but not written.
+    MCell: "mcell", [], mcell::READER, None;
 }
 
 impl Format {

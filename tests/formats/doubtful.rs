@@ -105,3 +105,26 @@ fn a_json_object_gives_its_one_board() {
     assert_refused(r#"{"cells": [[4,2],[5,3],[3,4]]}"#, "pairs");
     assert_refused(r#"{"period": 4}"#, "no list of rows");
 }
+
+#[test]
+fn xlifes_lists_a_collections_line_and_mcell_are_read() {
+    assert_shape("#R\n0 -1\n1 0\n-1 1\n0 1\n1 1\n", GLIDER);
+    assert_shape("#A\n1 0\n2 1\n#R 0 2\n0 0\n1 0\n2 0\n", GLIDER);
+    assert_shape("5, B3/S23, 1, 1, 4, bo$2bo$3o!\n", GLIDER);
+    assert_shape("#MCell 4.00\n#GAME Life\n#RULE 23/3\n#D A glider\n#L .A$..\n#L A$3A\n", GLIDER);
+    assert_refused("1, B/S0, 0, 0, 1, o!\n2, B/S1, 0, 0, 1, 2o!\n", "line 2: a second pattern");
+    assert_refused("#MCell 4.00\n#GAME Generations\n#RULE 2/2/3\n#L AB\n", "state");
+    for (text, rule) in [
+        ("5, B36/S23, 1, 1, 4, bo$2bo$3o!", "B36/S23"),
+        ("#MCell\n#GAME Life\n#RULE 23/36\n#L A", "B36/S23"),
+        ("#MCell\n#GAME Vote for Life\n#RULE 46789\n#L A", "B4678/S35678"),
+        (
+            "#MCell\n#GAME Weighted Life\n#RULE NW0,NN1,NE0,WW1,ME0,EE1,\n#RULE SW0,SS1,SE0,HI0,RS1,RB2\n#L A",
+            "B2/S1V",
+        ),
+    ] {
+        assert_eq!(open(text).unwrap().rule(), rule.parse().unwrap(), "{text}");
+    }
+    let torus = open("#MCell\n#BOARD 20x10\n#WRAP 1\n#L A").unwrap();
+    assert_eq!(format!("{} {}", torus.size(), torus.edges()), "20x10 torus");
+}

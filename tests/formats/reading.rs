@@ -273,7 +273,7 @@ fn what_is_broken_or_ambiguous_names_its_line_and_cause() {
         ("x = 1, y = 1, rule = LifeSuper\npB!", "state 26"),
         ("x = 1, y = 1, rule = LifeSuper\nF!", "state 6"),
         ("xs4_3y", "needs a digit"),
-        ("#MCell 4.00\n#L A\n", "MCell"),
+        ("#MCell 4.00\n#GAME Margolus\n#L A\n", "MCell"),
         ("Dear diary\n", "line 1: `Dear diary`"),
         ("# nothing\n", "no pattern"),
     ] {

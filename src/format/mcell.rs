@@ -1,0 +1,104 @@
+//! MCell's files, for the games that are two-state rules. Their cells are RLE, on lines after `#L`.
+
+use super::header::Header;
+use super::reader::{Confidence, Hints, Probe, Reader};
+use super::rle;
+use super::scanner::Scanner;
+use super::sink::Sink;
+use super::source::ByteSource;
+use crate::error::{Error, Result};
+use crate::rule::{CENTRE, Rule, RuleSpec};
+use crate::sys::text;
+
+const MAX_CELL_BYTES: usize = 16 << 20;
+/// The weights of Weighted Life, in the order of an entry's bits from the highest.
+const PLACES: [&str; 9] = ["NW", "NN", "NE", "WW", "ME", "EE", "SW", "SS", "SE"];
+
+pub const READER: Reader = Reader { claims, read };
+
+fn claims(probe: Probe<'_>) -> Option<Confidence> {
+    matches!(probe, Probe::Comment(text) if text.starts_with("#mcell"))
+        .then_some(Confidence::Signature)
+}
+
+fn read(
+    source: &ByteSource,
+    hints: Hints<'_>,
+    header: &mut Header,
+    sink: &mut Sink<'_>,
+) -> Result<()> {
+    let scanner = &mut Scanner::new(source)?;
+    let (mut game, mut rule, mut board) = ("life".to_owned(), String::new(), None);
+    let (mut wraps, mut cells) = (false, String::new());
+    while let Some(line) = scanner.next_line()? {
+        let (tag, value) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
+        match tag.to_ascii_lowercase().as_str() {
+            "#game" => game = value.trim().to_lowercase(),
+            // A long rule takes several lines.
+            "#rule" if rule.len() < 1 << 12 => rule += value.trim(),
+            "#board" => board = Some(value.trim().replace(['x', 'X'], ",")),
+            "#wrap" => wraps = value.trim() == "1",
+            "#d" => header.add_comment(scanner, value)?,
+            "#l" if cells.len() < MAX_CELL_BYTES => cells += value,
+            "#l" => return Err(scanner.error("the cells are past the limit of 16 MiB")),
+            "#div" => {
+                return Err(scanner.error(
+                    "MCell's diversities, which change cells as it runs, are not supported",
+                ));
+            }
+            _ if line.starts_with('#') => {}
+            _ => return Err(scanner.error("every line of an MCell file starts with `#`")),
+        }
+    }
+    let grid = board.map(|sides| format!(":{}{sides}", if wraps { 'T' } else { 'P' }));
+    let spec = table_of(&game, &rule)
+        .and_then(|rule| RuleSpec::parse(&format!("{rule}{}", grid.unwrap_or_default())));
+    header.rule = Some(spec);
+    let cells = ByteSource::Memory(format!("x = 0, y = 0\n{cells}!").into_bytes().into());
+    (rle::READER.read)(&cells, Hints { preamble: 0, ..hints }, header, sink)?;
+    // MCell stores the true cells under any rule.
+    header.follows_golly = false;
+    Ok(())
+}
+
+fn table_of(game: &str, rule: &str) -> Result<Rule> {
+    match game {
+        "life" if rule.is_empty() => Ok(Rule::life()),
+        "life" | "generations" => rule.parse(),
+        // Its digits count the cell itself among nine.
+        "vote for life" if rule.bytes().all(|byte| byte.is_ascii_digit()) => {
+            Ok(Rule::from_fn(|index| rule.contains(&index.count_ones().to_string())))
+        }
+        "weighted life" => weighted(rule),
+        _ => Err(Error::rule(format!(
+            "MCell's game {} with the rule {} is not supported",
+            text::quoted(game),
+            text::quoted(rule)
+        ))),
+    }
+}
+
+/// Terms such as `NW1` give weights, `RS3` and `RB3` the sums that survive and are born, and `HI` states.
+fn weighted(rule: &str) -> Result<Rule> {
+    let mut weights = [0_i64; 9];
+    let (mut births, mut survivals): (Vec<i64>, Vec<i64>) = Default::default();
+    for term in rule.split(',').map(str::trim).filter(|term| !term.is_empty()) {
+        let unknown = || {
+            Error::rule(format!("{} is not a term of two-state Weighted Life", text::quoted(term)))
+        };
+        let (name, number) = term.split_at_checked(2).ok_or_else(unknown)?;
+        let number: i64 = number.parse::<i32>().map_err(|_| unknown())?.into();
+        match (name, PLACES.iter().position(|&place| place == name)) {
+            (_, Some(place)) => weights[place] = number,
+            ("RB", _) => births.push(number),
+            ("RS", _) => survivals.push(number),
+            ("HI", _) if number <= 2 => {}
+            _ => return Err(unknown()),
+        }
+    }
+    Ok(Rule::from_fn(|index| {
+        let sum =
+            (0..9).filter(|place| index >> (8 - place) & 1 == 1).map(|place| weights[place]).sum();
+        if index & CENTRE == 0 { births.contains(&sum) } else { survivals.contains(&sum) }
+    }))
+}
