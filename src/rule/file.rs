@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::named;
 use super::notation::{RuleSpec, looks_like_notation};
 use super::table::{ENTRIES, Rule, table_from_digits};
+use super::{golly, named};
 use crate::error::{Error, Located, Result};
 use crate::grid::Space;
 use crate::sys::text;
@@ -122,7 +122,10 @@ fn parse(contents: &str) -> Result<RuleSpec> {
     if contents.contains('\0') {
         return Err(Error::rule(text::ZERO_BYTES));
     }
-    let mut lines = significant_lines(contents)?;
+    if contents.split(['\n', '\r']).any(golly::is_sign) {
+        return golly::parse(contents).map(|rule| RuleSpec { rule, space: Space::Plane });
+    }
+    let mut lines = significant_lines(contents);
     if lines.iter().any(|line| line.is_quoted_table) {
         // No other code can be mistaken for a piece of a table.
         lines.retain(|line| !line.is_title());
@@ -185,28 +188,18 @@ fn is_punctuation(character: char) -> bool {
     character.is_whitespace() || PUNCTUATION.contains(character)
 }
 
-fn significant_lines(contents: &str) -> Result<Vec<ContentLine>> {
+fn significant_lines(contents: &str) -> Vec<ContentLine> {
     let mut lines: Vec<ContentLine> = Vec::new();
     let has_map = contents.contains("MAP");
     for (number, whole) in (1..).zip(contents.replace("\r\n", "\n").split(['\n', '\r'])) {
         let code = without_comments(whole, has_map);
         let text = code.trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
         let line = ContentLine::new(number, text);
-        if is_golly_rule_file(text) {
-            return Err(line.error("Golly's @RULE files, tables and trees are not supported, since they may have more than two states"));
-        }
         if line.symbols().next().is_some() {
             lines.push(line);
         }
     }
-    Ok(lines)
-}
-
-fn is_golly_rule_file(line: &str) -> bool {
-    let line = line.to_ascii_lowercase();
-    ["@rule", "@table", "@tree", "n_states", "num_states"]
-        .iter()
-        .any(|start| line.starts_with(start))
+    lines
 }
 
 /// A MAP string may hold `//`, so in a file with one, that has to stand apart to start a comment.

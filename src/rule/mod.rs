@@ -2,6 +2,7 @@
 
 mod counts;
 mod file;
+mod golly;
 pub mod hensel;
 mod hexagonal;
 mod larger_than_life;

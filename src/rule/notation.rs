@@ -198,7 +198,7 @@ fn parse_body(body: &str) -> Result<Rule, String> {
         counts::parse(&lower)
     } else {
         Err("it is neither a two-state rule string, such as B3/S23, nor a name that `lifegrid rule` lists; \
-             rules with more states, such as WireWorld or any @RULE table, are not supported"
+             rules with more states, such as WireWorld, are not supported, and a two-state @RULE is given by its file"
             .into())
     }
 }

@@ -180,7 +180,7 @@ fn a_rule_file_is_read_by_its_grammar() {
         ("Variant of \"Life\"".into(), "line 1: cannot use the rule"),
         ("Birth 36\nS23".into(), "line 2: only one list"),
         ("A variant of\nLife".into(), "line 2: a name has to be alone"),
-        ("@RULE Ember\nNothing like \"Life\".\n@TABLE".into(), "line 1: Golly's @RULE"),
+        ("@RULE Ember\nNothing like \"Life\".\n@TABLE".into(), "Golly's @RULE"),
         ("# A table\nn_states:3\n1,1,0".to_owned(), "line 2: Golly's"),
     ] {
         let message = from_file(&contents).expect_err(&contents).to_string();
@@ -334,4 +334,41 @@ proptest! {
             prop_assert!(error.to_string().contains(&text) || error.to_string().contains("suffix"));
         }
     }
+}
+
+#[test]
+fn gollys_two_state_tables_and_trees_are_rules() {
+    let open = |text: &str| {
+        let folder = crate::common::command::Folder::new().with("a.rule", text);
+        lifegrid::Rule::open(folder.path("a.rule")).map_err(|error| error.to_string())
+    };
+    let table = |neighbourhood: &str, symmetries: &str, transitions: &str| {
+        open(&format!(
+            "@RULE A\nProse.\n@TABLE\nn_states:2\nneighborhood:{neighbourhood}\nsymmetries:{symmetries}\n\
+             var a={{0,1}}\nvar b={{a}}\n{transitions}\n@COLORS\n1 2 3 4\n"
+        ))
+    };
+    for (neighbourhood, symmetries, transitions, rule) in [
+        ("Moore", "permute", "0111000001 # born\n1,1,0,0,0,0,0,0,0,0", "B3/S02345678"),
+        ("Moore", "rotate4reflect", "0,1,1,0,0,0,0,0,0,1", "B2a/S012345678"),
+        ("Moore", "rotate8", "0,1,0,1,0,0,0,0,0,1", "B2ce/S012345678"),
+        ("vonNeumann", "rotate4", "1,0,0,0,0,1\n1,a,a,a,a,0\n0,1,b,0,0,b", "B/S0123V"),
+        ("hexagonal", "rotate6", "0,1,1,0,0,0,0,1", "B2o/S0123456H"),
+    ] {
+        let mut wanted: lifegrid::Rule = rule.parse().unwrap();
+        if neighbourhood == "vonNeumann" {
+            // And a birth beside two neighbours at a right angle.
+            let is_corner = |index: u16| [136, 10, 34, 160].contains(&(index & 0b010_111_010));
+            wanted = lifegrid::Rule::from_fn(|index| wanted.entry(index) || is_corner(index));
+        }
+        assert_eq!(table(neighbourhood, symmetries, transitions), Ok(wanted), "{transitions}");
+    }
+    assert!(table("Moore", "rotate3", "").unwrap_err().contains("line 6"));
+    assert!(table("Moore", "none", "0,c,0,0,0,0,0,0,0,1").unwrap_err().contains("line 9: `c`"));
+
+    // Each cell becomes its northern neighbour.
+    let tree = "@TREE\nnum_states=2\nnum_neighbors=4\nnum_nodes=9\n\
+        1 0 0\n1 1 1\n2 0 0\n2 1 1\n3 2 2\n3 3 3\n4 4 4\n4 5 5\n5 6 7\n";
+    assert_eq!(open(tree), Ok(lifegrid::Rule::from_fn(|index| index & 128 != 0)));
+    assert!(open(tree.trim_end_matches("5 6 7\n")).unwrap_err().contains("cut short"));
 }
