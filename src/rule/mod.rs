@@ -7,6 +7,7 @@ pub mod hensel;
 mod hexagonal;
 mod larger_than_life;
 mod likeness;
+mod list;
 mod map;
 pub mod named;
 mod notation;

@@ -1,20 +1,16 @@
 //! Sets of rules to search, as `--rules` names them. A set makes its rules as they are asked for.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use super::list::read_list;
 use super::symmetry;
 use super::table::{ENTRIES, NeighbourCounts, Rule};
 use crate::error::{Error, Located, Result};
 use crate::grid::threefry::threefry;
 use crate::sys::text;
-
-const MAX_LISTED: usize = 1 << 24;
-const LONGEST_LINE: u64 = 1 << 16;
 
 /// Entries that change together.
 type Classes = Vec<Vec<u16>>;
@@ -257,33 +253,4 @@ fn parse_mutants(mut rest: &str) -> Result<Vec<Rule>> {
         }
     }
     Ok(mutants)
-}
-
-/// A rule a line. `#` starts a comment.
-fn read_list(path: &Path) -> Result<Vec<Rule>> {
-    let mut input = BufReader::new(text::decoded(File::open(path)?));
-    let mut rules: Vec<Rule> = Vec::new();
-    let mut bytes: Vec<u8> = Vec::new();
-    for number in 1_u64.. {
-        bytes.clear();
-        match input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 {
-            0 => break,
-            LONGEST_LINE => {
-                return Err(Error::rule(format!("line {number} is longer than 64 KiB")));
-            }
-            _ if bytes.contains(&0) => return Err(Error::rule(text::ZERO_BYTES)),
-            _ => {}
-        }
-        for line in String::from_utf8_lossy(&bytes).split('\r') {
-            // A spreadsheet may have quoted it.
-            let rule = line.split('#').next().unwrap_or_default().trim().trim_matches('"');
-            if !rule.is_empty() {
-                rules.push(rule.parse::<Rule>().at(format_args!("line {number}"))?);
-            }
-        }
-        if rules.len() > MAX_LISTED {
-            return Err(Error::rule("it has more than the limit of 2^24 rules"));
-        }
-    }
-    if rules.is_empty() { Err(Error::rule("it has no rules")) } else { Ok(rules) }
 }

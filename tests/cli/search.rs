@@ -536,3 +536,27 @@ fn rows_are_not_written_under_another_formats_name() {
     }
     assert!(folder.names().is_empty());
 }
+
+#[test]
+fn a_list_of_rules_may_have_names_or_a_heading_or_be_a_sweeps_file() {
+    let folder = Folder::new();
+    folder
+        .lifegrid("sweep --rules life highlife --seeds 0..3 --size 8 -n 1 -o own.csv")
+        .succeeded();
+    let wanted = rules_of(&folder, "life highlife");
+    for list in [
+        &folder.read("own.csv"),
+        "rule\nB3/S23\nB3,6/S2,3\n",
+        "Name;Rule;Year\r\nLife;B3/S23;1970\r\n\"High, Life\";23/36;1994\r\n",
+        "Life: B3/S23\nB36/S23\tHighLife\n",
+        "Life,B3/S23\nHighLife,B36/S23\n",
+    ] {
+        assert_eq!(rules_of(&Folder::new().with("list", list), "@list"), wanted, "{list}");
+    }
+    for list in ["rule,year\nB3,6/S23,1994\n", "Mine B3,6/S2,3\n", "Either B3/S23 B2/S\n"] {
+        Folder::new()
+            .with("list", list)
+            .lifegrid("sweep --size 1 -n 0 --rules @list -o -")
+            .failed(1, "line ");
+    }
+}
