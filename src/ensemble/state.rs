@@ -170,7 +170,7 @@ impl Ensemble {
             ensemble.run_share(&members[share.start as usize..share.end as usize], generations)
         };
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(members.len());
-        self.run_in_rounds(0..members.len() as u64, generations, &rule, run, |share, _, _| {
+        self.run_in_rounds(0..members.len() as u64, generations, &rule, run, |share, _| {
             outcomes.extend(share);
             Ok(())
         })?;
@@ -186,13 +186,14 @@ impl Ensemble {
         generations: u64,
         typical: &Rule,
         run: impl Fn(&Self, Range<u64>) -> Result<T> + Sync,
-        mut consume: impl FnMut(T, &Self, &Notes) -> Result<()>,
+        mut consume: impl FnMut(T, &Self) -> Result<()>,
     ) -> Result<()> {
         let options = &self.description.engine;
         let cells = self.words.size.cells().saturating_mul(WORLDS_A_GRID);
         let workload = Workload { cells, rule: typical, options };
         let as_one_grid = |worlds: u64| worlds.saturating_mul(generations).div_ceil(WORLDS_A_GRID);
         let mut chooser = ProcessorChooser::new(options, self.each.processor);
+        // The rows are the same on either processor, so having no GPU is not worth a warning.
         let mut notes = Notes::default();
         let mut moved: Option<Self> = None;
         let mut rounds = Rounds::new(numbers);
@@ -210,7 +211,7 @@ impl Ensemble {
                 .map(shares.unwrap_or_default(), &mut (), |(), share| run(current, share));
             let worlds_run = worlds_left - (rounds.left.end - rounds.left.start);
             chooser.record(as_one_grid(worlds_run), started.elapsed());
-            results.into_iter().try_for_each(|result| consume(result?, current, &notes))?;
+            results.into_iter().try_for_each(|result| consume(result?, current))?;
         }
         Ok(())
     }

@@ -209,15 +209,12 @@ impl Sweep {
         };
         let started = Instant::now();
         let typical_rule = self.rules.iter().next().unwrap_or_else(Rule::life);
-        let mut notes_told: usize = 0;
         let ran = ensemble.run_in_rounds(
             all.start + resumed_rows..all.end,
             self.generations,
             &typical_rule,
             |ensemble, rows| self.run_share(ensemble, rows, keeps_outcomes),
-            |share, ensemble, notes| {
-                notes.all()[notes_told..].iter().cloned().map(Event::Note).for_each(&mut events);
-                notes_told = notes.all().len();
+            |share, ensemble| {
                 if let Some(SweepFile { table, .. }) = &mut file {
                     table.add(&share.text);
                     table.output.check_open()?;
