@@ -138,6 +138,7 @@ fn no_output_destroys_an_input_or_another_output() {
     symlink("r.txt", folder.path("soft.csv")).unwrap();
     std::fs::hard_link(folder.path("r.txt"), folder.path("hard.csv")).unwrap();
     symlink("new.rle", folder.path("new.png")).unwrap();
+    symlink("new.csv", folder.path("new.tsv")).unwrap();
     for arguments in [
         "--rule r.txt --stats r.txt",
         "--rule r.txt -o ./r.txt",
@@ -145,7 +146,7 @@ fn no_output_destroys_an_input_or_another_output() {
         "--rule r.txt --stats hard.csv",
         "--rule soft.csv -o r.txt",
         "- --stats b.txt < b.txt",
-        "--stats new.rle -o new.png",
+        "--stats new.csv -o new.tsv",
         "-o new.rle -o new.png",
         "--stats - -o -",
         "--stats /dev/stdout -o -",

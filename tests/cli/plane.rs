@@ -247,7 +247,7 @@ fn a_tube_is_named_and_never_clips_a_pattern() {
     assert_eq!(fields(&folder.summary("tube.rle -n 320"), keys), json!(["tube", 79, -1, 5]));
     assert_eq!(folder.summary("tube.rle -n 320 --size 8")["edges"], "torus");
     folder.run("tube.rle -n 1 --rule life:P0,2").failed(1, "does not fit a strip, 2 high");
-    folder.lifegrid("run tube.rle -n 1 --kernel table").failed(1, "unless it is given a size");
+    folder.lifegrid("run tube.rle -n 1 --kernel table").failed(2, "unless it is given a size");
 }
 
 #[test]

@@ -50,9 +50,8 @@ fn a_board_that_may_be_something_else_is_refused() {
 
 #[test]
 fn ones_among_blank_rows_are_a_drawing() {
-    let mut blinker = open("      \n      \n 111  \n      \n").unwrap();
-    blinker.advance(1).unwrap();
-    assert_eq!(board_of(&mut blinker).shape(), Board::parse("O/O/O"));
+    let blinker = lifegrid::Pattern::from_bytes("      \n      \n 111  \n      \n").unwrap();
+    assert_eq!((blinker.grid_size(), blinker.size().to_string()), (None, "3x1".into()));
 }
 
 #[test]

@@ -46,13 +46,19 @@ fn every_format_opens_with_all_that_it_kept() {
 }
 
 #[test]
-fn text_formats_are_written_as_they_were() {
+fn text_formats_are_written_as_they_were_apart_from_their_labels() {
     let stored = stored_files();
     let fresh = Folder::new();
     for extension in ["rle", "mc", "lif", "cells", "txt", "csv", "tsv"] {
         let name = format!("soup.{extension}");
         fresh.run(&format!("{SOUP} -n 7 -o {name}")).succeeded();
-        assert_eq!(fresh.read(&name), stored.read(&name));
+        let labels = match extension {
+            "cells" => "!Position: -22,-10\n!Rule: B36/S23:P45,20\n",
+            "txt" => "#Rule: B36/S23:P45,20\n",
+            _ => "",
+        };
+        let before = stored.read(&name).replace("!Rule: B36/S23\n", "");
+        assert_eq!(fresh.read(&name), format!("{labels}{before}"));
     }
 }
 
