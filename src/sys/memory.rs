@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::text;
+use super::{text, threads};
 use crate::error::{Error, Result};
 use crate::note::Remedy;
 
@@ -12,6 +12,8 @@ use crate::note::Remedy;
 pub const ALWAYS_FITS: u64 = 16 << 20;
 /// Left for everything that is not cells: buffers for files, the driver, the program.
 const HEADROOM: u64 = 64 << 20;
+/// A thread's stack, and the arena that glibc reserves for it.
+const ADDRESSES_A_THREAD: u64 = 72 << 20;
 
 /// Bytes that can still be had without being killed, within any limit of a container's or of `ulimit -v`.
 pub fn available() -> Option<u64> {
@@ -20,23 +22,33 @@ pub fn available() -> Option<u64> {
     if system.total_memory() == 0 {
         return None;
     }
-    let pid = sysinfo::get_current_pid().ok().inspect(|&pid| {
-        let only_us = ProcessesToUpdate::Some(&[pid]);
-        system.refresh_processes_specifics(
-            only_us,
-            false,
-            ProcessRefreshKind::nothing().with_memory(),
-        );
-    });
-    let process = pid.and_then(|pid| system.process(pid));
-    let mapped = process.map_or(0, |process| process.virtual_memory());
-    let unmapped = address_space_limit().map(|limit| limit.saturating_sub(mapped));
     // A batch scheduler limits the process's own control group, a container the root one.
-    let own_group = process.and_then(|process| process.cgroup_limits());
+    let own_group = own_process(&mut system).and_then(Process::cgroup_limits);
     let groups = [own_group, system.cgroup_limits()].into_iter().flatten();
     // A group's page cache counts as used but gives way, so only resident memory is taken off.
     let left = groups.map(|group| group.total_memory.saturating_sub(group.rss));
-    Some(left.chain(unmapped).fold(system.available_memory(), u64::min).saturating_sub(HEADROOM))
+    Some(left.chain(unmapped()).fold(system.available_memory(), u64::min).saturating_sub(HEADROOM))
+}
+
+fn own_process(system: &mut System) -> Option<&Process> {
+    let pid = sysinfo::get_current_pid().ok()?;
+    let memory = ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+    system.process(pid)
+}
+
+/// What is left of a limit on address space, if there is one.
+fn unmapped() -> Option<u64> {
+    let limit = address_space_limit()?;
+    let mapped = own_process(&mut System::new().ok()?)?.virtual_memory();
+    Some(limit.saturating_sub(mapped))
+}
+
+/// As [`available`], but with address space left for threads that have not started yet.
+fn available_for_growth() -> Option<u64> {
+    let for_threads = threads::cores().get() as u64 * ADDRESSES_A_THREAD;
+    let spare = unmapped().map(|left| left.saturating_sub(for_threads + HEADROOM).max(left / 8));
+    available().into_iter().chain(spare).min()
 }
 
 /// Only Linux enforces one.
@@ -93,7 +105,7 @@ impl Budget {
     }
 
     fn granted(&self) -> u64 {
-        *self.granted.get_or_init(|| match (self.asked, available()) {
+        *self.granted.get_or_init(|| match (self.asked, available_for_growth()) {
             (Some(asked), available) => asked.min(available.unwrap_or(asked)),
             (None, available) => available.unwrap_or(4 << 30) / 2,
         })
