@@ -85,7 +85,16 @@ fn words_around_a_drawing_are_not_cells() {
         GLIDER,
     );
     assert_shape("A glider, first seen in\n1969.\n.O.\n..O\nOOO\n", GLIDER);
-    assert_refused(".O.\n..O\nOOO\nAnd this is the block:\nOO\nOO\n", "line 5: a second drawing");
+    assert_refused(".O.\n..O\nOOO\nAnd this is the block:\nOO\nOO\n", "line 4");
+    assert_shape("=-=-=-=\nThe glider, a spaceship\n.O.\n..O\nOOO\n", GLIDER);
+    assert_shape("##.\n##.\n\nBlock\n", "OO/OO");
+    assert_shape("0,1,0\n0,0,1\nTrue,True,True\n", GLIDER);
+    assert_refused(".O.\n..O\nOOO <- leading edge\n", "line 3");
+    assert_refused("0 1 0\n0 0 1\nNone None 1\n", "line 3");
+    for rule in ["!Rule: B36/S23", "Rule: B36/S23"] {
+        let text = format!(".O.\n..O\nOOO\n\nThis is a glider.\n{rule}\n");
+        assert_eq!(open(text).unwrap().rule().to_string(), "B36/S23");
+    }
 }
 
 #[test]
@@ -98,10 +107,15 @@ fn a_json_object_gives_its_one_board() {
         "{\n \"tags\": [\"ship\"],\n \"start\": {\"rows\": [\".O.\", \"..O\", \"OOO\"]}\n}",
         GLIDER,
     );
-    let highlife = open(r#"{"rule": "B36/S23", "cells": [[true, false]]}"#).unwrap();
+    let highlife = open(r#"{"a": {"Rule": "B36/S23", "cells": [[true, false]]}}"#).unwrap();
     assert_eq!(highlife.rule().to_string(), "B36/S23");
     assert_refused(r#"{"before": [[0,1]], "after": [[1,0]]}"#, "several boards");
     assert_refused(r#"{"cells": [[4,2],[5,3],[3,4]]}"#, "pairs");
+    assert_shape(r####"{"width": 3, "height": 3, "board": [" # ", "  #", "###"]}"####, GLIDER);
+    assert_refused(r#"{"cells": [[0,0],[0,1],[1,0],[1,1]]}"#, "pairs");
+    assert_refused(r#"{"wrap": false, "cells": [[0,1,1]]}"#, "`wrap` cannot be read");
+    assert_refused(r#"{"birth": [3, 6], "cells": [[0,1,1]]}"#, "`birth` cannot be read");
+    assert_refused(r#"{"width": 9, "height": 7, "cells": [[0,1,1]]}"#, "do not match");
     assert_refused(r#"{"period": 4}"#, "no list of rows");
 }
 

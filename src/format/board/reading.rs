@@ -32,7 +32,7 @@ fn read(
     header: &mut Header,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
-    let board = embedded::extract(source, header)?;
+    let board = embedded::extract(source)?;
     let source = board.as_ref().unwrap_or(source);
     let scanner = &mut Scanner::new(source)?;
     let dialect = survey(source, hints.alive).or_else(|error| {
