@@ -33,6 +33,8 @@ fn read(
     header: &mut Header,
     sink: &mut Sink<'_>,
 ) -> Result<()> {
+    // A code gives the cells that differ from the background.
+    header.follows_golly = true;
     let scanner = &mut Scanner::new(source)?;
     hints.read_preamble(scanner, header, |scanner, header, line| {
         header.add_tagged_comment(scanner, &line[1..])

@@ -81,6 +81,9 @@ impl Document<'_> {
             Space::Grid(_) if is_whole_grid => {}
             _ => labels += &format!("{prefix}Position: {},{}\n", corner.x, corner.y),
         }
+        if is_whole_grid && self.has_live_background() {
+            labels += &format!("{prefix}Background: alive\n");
+        }
         // A comment that names a rule would otherwise be taken at its word.
         let mut comments = self.provenance.credits.comments().lines();
         if spec.rule != Rule::life()
@@ -104,19 +107,13 @@ impl Document<'_> {
         if rule != Rule::life() || spec.space != Space::Plane {
             needs.push(format!("the rule {spec}"));
         }
-        if !needs.is_empty() && !self.note_live_background() {
+        if self.has_live_background() {
+            self.notes.push("this format cannot hold the live background, so a run cannot carry on from it; .txt and .lgrid can");
+        } else if !needs.is_empty() {
             let needs = needs.join(" and ");
             self.notes
                 .push(format!("this format holds only cells; to carry on from it, give {needs}"));
         }
-    }
-
-    /// For a format of the whole grid: says if it cannot be carried on, and returns whether that is so.
-    pub(super) fn note_live_background(&mut self) -> bool {
-        if self.has_live_background() {
-            self.notes.push("this format cannot hold the live background, so a run cannot carry on from it; .lif and .lgrid can");
-        }
-        self.has_live_background()
     }
 
     fn is_plain_torus(&self) -> bool {

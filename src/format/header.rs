@@ -80,6 +80,8 @@ pub struct Header {
     pub is_grid: bool,
     /// Whether such a grid is only a part of the plane.
     pub is_unbounded: bool,
+    /// Whether it is then surrounded by live cells. Its own are the true ones.
+    pub is_among_live_cells: bool,
     /// Whether a B0 rule's cells are stored as Golly stores them.
     pub follows_golly: bool,
     /// Whether the file says [`LIVE_BACKGROUND`].
@@ -121,6 +123,7 @@ impl Header {
         }
         match comment.split_once(": ") {
             Some(("Edges", "unbounded")) => self.is_unbounded = true,
+            Some(("Background", "alive")) => self.is_among_live_cells = true,
             Some(("Position", place)) if let Some(place) = parse_point(place) => {
                 self.position = Some(place.widened())
             }

@@ -15,7 +15,7 @@ use super::table::Format;
 use super::{board, builtin};
 use crate::error::{Error, Located, Result};
 use crate::grid::{Edges, Grid, Point, Rectangle, Size, Soup, Space, Topology, WriteRows};
-use crate::quadtree::{Sketch, Tree};
+use crate::quadtree::{PlaneCells, Sketch, Tree};
 use crate::rule::{Rule, RuleSpec};
 use crate::sys::memory::Budget;
 use crate::sys::text;
@@ -220,8 +220,8 @@ impl Pattern {
             &ReadOptions::new(),
             text::printable(name),
         )?;
-        // These are the true cells under any rule, although they are kept as RLE.
-        pattern.header.follows_golly = false;
+        // The built-in patterns are the true cells under any rule, although they are kept as RLE.
+        pattern.header.follows_golly &= pattern.detected.format == Format::Apgcode;
         pattern.header.provenance.is_builtin = true;
         Ok(pattern)
     }
@@ -291,31 +291,49 @@ impl Pattern {
             };
             let detected = options.identify(&source)?;
             let mut measure = BoundsSink::new();
-            let mut header = options.decode(&source, detected, Sink::Measure(&mut measure))?;
+            let header = options.decode(&source, detected, Sink::Measure(&mut measure))?;
             options.meter.iter().for_each(Meter::finish_measuring);
-            let in_order = measure.in_order;
-            let mut bounds = measure.bounds();
-            if header.is_grid {
-                let size = Size::checked(header.declared.width, header.declared.height)
-                    .map_err(fits_no_grid)?;
-                bounds = Some(size.whole());
-            } else if let Some(tree) = &measure.tree {
-                let live = tree.bounds();
-                header.position = Some(live.map_or(Point::default(), |live| live.start));
-                bounds = live.map(|live| Rectangle { start: Point::default(), end: live.extent() });
-            }
-            Ok(Self {
+            let mut pattern = Self {
                 source,
                 detected,
                 options: options.clone(),
                 label: label.clone(),
                 header,
-                bounds,
-                tree: measure.tree.map(Arc::new),
-                in_order,
-            })
+                bounds: measure.bounds(),
+                tree: None,
+                in_order: measure.in_order,
+            };
+            let Header { is_grid, is_among_live_cells, declared, position, .. } = pattern.header;
+            if is_grid {
+                let size = Size::checked(declared.width, declared.height).map_err(fits_no_grid)?;
+                pattern.bounds = Some(size.whole());
+                if is_among_live_cells && pattern.space().grid().is_none() {
+                    pattern
+                        .keep_dead_cells(position.unwrap_or(Point::default() - size.origin()))?;
+                }
+            } else if let Some(tree) = measure.tree {
+                pattern.set_tree(Arc::new(tree));
+            }
+            Ok(pattern)
         };
         measure().at(&label)
+    }
+
+    fn set_tree(&mut self, tree: Arc<Tree>) {
+        let live = tree.bounds();
+        self.header.position = Some(live.map_or(Point::default(), |live| live.start));
+        self.bounds = live.map(|live| Rectangle { start: Point::default(), end: live.extent() });
+        self.tree = Some(tree);
+    }
+
+    /// Holds a board on a live background as other formats do: by the cells that differ from that.
+    fn keep_dead_cells(&mut self, corner: Point) -> Result<()> {
+        let cells =
+            PlaneCells::of_grid(&mut self.stored_cells()?, corner, true, &Budget::default())?;
+        self.header.is_grid = false;
+        self.header.has_live_background = true;
+        self.set_tree(cells.tree);
+        Ok(())
     }
 
     /// The world that it is meant for. A board or a picture that names none is a torus of its own size.

@@ -145,7 +145,6 @@ fn read_text(scanner: &mut Scanner, size: Size, sink: &mut Sink<'_>) -> Result<(
 /// Writes P4.
 pub fn write(document: &mut Document<'_>, out: &mut dyn Write) -> Result<()> {
     let size = document.whole_grid(1 << 35)?;
-    document.note_live_background();
     write!(
         out,
         "P4\n{}{}{} {}\n",

@@ -329,10 +329,12 @@ fn a_format_of_bare_cells_keeps_the_world_or_says_what_it_needs() {
         "r-pentomino --rule B3/S23:K40*,30",
         "r-pentomino --rule B3/S23:P0,30",
         "r-pentomino --size 40x30",
+        "glider --rule B0123478/S01234678",
     ] {
         let unbroken = fields(&folder.summary(&format!("{world} -n 400")), keys);
         for name in ["a.txt", "a.pbm", "a.cells"] {
-            assert_eq!(folder.run(&format!("{world} -n 50 -o {name}")).succeeded().stderr, "");
+            let notes = folder.run(&format!("{world} -n 50 -o {name}")).succeeded().stderr;
+            assert!(notes.is_empty() || world.contains("B0") && name == "a.cells", "{notes}");
             let resumed = folder.summary(&format!("{name} -n 350"));
             assert_eq!(fields(&resumed, keys), unbroken, "{world} {name}");
         }

@@ -462,7 +462,9 @@ fn every_rule_in_a_range_runs_an_object_on_a_live_background() {
     let keys = ["min_life_like_rule", "max_life_like_rule", "min_rule", "max_rule"];
     for rule in identify(&folder, "a.rle", &keys).as_array().unwrap() {
         let under = format!("a.rle --rule {}", rule.as_str().unwrap());
-        assert_eq!(identify(&folder, &under, &["apgcode"]), json!(["xq4_153"]), "{rule}");
+        for pattern in [under.replace("a.rle", "xq4_153"), under] {
+            assert_eq!(identify(&folder, &pattern, &["apgcode"]), json!(["xq4_153"]), "{pattern}");
+        }
     }
 }
 

@@ -11,10 +11,7 @@ pub fn write<const SEPARATOR: u8>(document: &mut Document<'_>, out: &mut dyn Wri
     let size = document.whole_grid(1 << 31)?;
     match SEPARATOR {
         _ if document.is_bare => {}
-        b' ' => {
-            document.note_live_background();
-            out.write_all(document.labels('#', true, document.layout.area.start).as_bytes())?
-        }
+        b' ' => out.write_all(document.labels('#', true, document.layout.area.start).as_bytes())?,
         // A spreadsheet has no comments.
         _ => document.note_what_is_left_out(),
     }
