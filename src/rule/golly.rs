@@ -29,13 +29,14 @@ pub fn is_sign(line: &str) -> bool {
 
 /// As in Golly, the first table or tree counts.
 pub fn parse(contents: &str) -> Result<Rule> {
-    let lower = contents.to_lowercase().replace("\r\n", "\n");
+    let contents = contents.replace("\r\n", "\n");
     let lines =
-        lower.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim());
+        contents.split(['\n', '\r']).map(|line| line.split('#').next().unwrap_or_default().trim());
     let mut lines: Vec<NumberedLine<'_>> =
         (1..).zip(lines).filter(|(_, line)| !line.is_empty()).collect();
     if lines.iter().any(|(_, line)| line.starts_with('@')) {
-        let start = lines.iter().position(|&(_, line)| matches!(line, "@table" | "@tree"));
+        let start =
+            lines.iter().position(|&(_, line)| matches!(&*line.to_lowercase(), "@table" | "@tree"));
         let start =
             start.ok_or_else(|| Error::rule("Golly's @RULE file has no @TABLE or @TREE"))?;
         lines = lines[start + 1..]
@@ -110,11 +111,12 @@ fn parse_tree(lines: &[NumberedLine<'_>]) -> Result<Rule> {
 
 /// The first transition that matches a neighbourhood decides it. A cell with none stays as it is.
 fn parse_table(lines: &[NumberedLine<'_>]) -> Result<Rule> {
-    let ring: &[u16] = match setting(lines, "neighborhood") {
-        Some((_, "moore")) => &[N, NE, E, SE, S, SW, W, NW],
-        Some((_, "vonneumann")) => &[N, E, S, W],
-        Some((_, "hexagonal")) => &[N, E, SE, S, W, NW],
-        Some((_, "onedimensional")) => &[W, E],
+    let neighbourhood = setting(lines, "neighborhood").map(|(_, name)| name.to_lowercase());
+    let ring: &[u16] = match neighbourhood.as_deref() {
+        Some("moore") => &[N, NE, E, SE, S, SW, W, NW],
+        Some("vonneumann") => &[N, E, S, W],
+        Some("hexagonal") => &[N, E, SE, S, W, NW],
+        Some("onedimensional") => &[W, E],
         _ => {
             return Err(Error::rule(
                 "a table's neighborhood is Moore, vonNeumann, hexagonal or oneDimensional",
@@ -172,15 +174,23 @@ fn parse_table(lines: &[NumberedLine<'_>]) -> Result<Rule> {
         if first[output] == output && !is_constant {
             return Err(error_on(number, "the result is a variable that no cell binds"));
         }
+        let mut own: HashMap<usize, bool> = HashMap::new();
         for index in 0..ENTRIES {
             let state = |at: usize| index & cells[at] != 0;
             if (0..cells.len())
                 .all(|at| allowed[at][usize::from(state(at))] && state(at) == state(first[at]))
             {
                 let result = if is_constant { allowed[output][1] } else { state(first[output]) };
-                results[class_of[usize::from(index)]].get_or_insert(result);
+                let class = class_of[usize::from(index)];
+                if results[class].is_none() && *own.entry(class).or_insert(result) != result {
+                    return Err(error_on(
+                        number,
+                        "under the symmetries, it gives one neighbourhood both results",
+                    ));
+                }
             }
         }
+        own.into_iter().for_each(|(class, result)| results[class] = Some(result));
     }
     Ok(Rule::from_fn(|index| results[class_of[usize::from(index)]].unwrap_or(index & CENTRE != 0)))
 }

@@ -363,6 +363,9 @@ fn gollys_two_state_tables_and_trees_are_rules() {
         }
         assert_eq!(table(neighbourhood, symmetries, transitions), Ok(wanted), "{transitions}");
     }
+    let by_case = table("vonNeumann", "none", "var A={0,1}\n0,a,A,0,0,1").unwrap();
+    assert!(by_case.entry(128) && by_case.entry(8));
+    assert!(table("vonNeumann", "permute", "1,1,a,0,b,a").unwrap_err().contains("both results"));
     assert!(table("Moore", "rotate3", "").unwrap_err().contains("line 6"));
     assert!(table("Moore", "none", "0,c,0,0,0,0,0,0,0,1").unwrap_err().contains("line 9: `c`"));
 
