@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::notation::looks_like_notation;
+use super::notation::{could_change_rule, looks_like_notation};
 use super::table::Rule;
 use crate::error::{Error, Located, Result};
 use crate::sys::text;
@@ -70,13 +70,17 @@ impl Columns {
     fn of(heading: &str) -> Option<Self> {
         let delimiter = b"\t;,".iter().copied().find(|byte| heading.as_bytes().contains(byte));
         let names = fields(heading, delimiter);
-        let position = names.iter().position(|name| HEADINGS.contains(&&*name.to_lowercase()))?;
+        let position = names
+            .iter()
+            .position(|name| HEADINGS.contains(&name.to_lowercase().trim_end_matches(':')))?;
         Some(Self { delimiter, count: names.len(), position })
     }
 
     fn rule(&self, row: &str) -> Result<Rule> {
         match fields(row, self.delimiter) {
-            fields if fields.len() == self.count => fields[self.position].parse(),
+            fields if (self.position + 1..=self.count).contains(&fields.len()) => {
+                fields[self.position].parse()
+            }
             _ => Err(Error::rule(format!(
                 "the row does not have the heading's {} columns",
                 self.count
@@ -103,10 +107,26 @@ fn rule_among_words(line: &str) -> Result<Rule> {
         let (rules, others): (Vec<&str>, Vec<&str>) = words.partition(|word| {
             word.contains('/') && looks_like_notation(word) || word.starts_with("MAP")
         });
-        // A count that stands apart may belong to the rule.
-        let is_count = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit() || c == '/');
+        // A count that stands apart may belong to the rule, and so may a word such as `C3`.
+        let is_notation = |word: &&str| {
+            let number = word.trim_start_matches(['C', 'G', 'c', 'g', '/']);
+            number.parse::<u64>().is_ok()
+                || word.starts_with('/')
+                || word.contains(|c: char| c.is_ascii_digit())
+                    && looks_like_notation(word)
+                    && word.parse::<Rule>().is_ok()
+        };
         match rules[..] {
-            [rule] if !others.iter().any(is_count) => rule.parse(),
+            // As a remark, each word is checked against the rule.
+            [rule] if !others.iter().any(is_notation) => {
+                let words = others.iter().map(|word| word.trim_matches(['(', ')']));
+                let contradicts =
+                    |word: &str| word.parse::<Rule>().is_ok() || could_change_rule(word);
+                for word in words.filter(|word| contradicts(word)) {
+                    format!("{rule} ({word})").parse::<Rule>()?;
+                }
+                rule.parse()
+            }
             _ => Err(error),
         }
     })

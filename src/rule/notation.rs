@@ -134,7 +134,7 @@ fn parse_with_remark(text: &str) -> Result<RuleSpec, String> {
 }
 
 /// Whether a remark speaks of states or of a neighbourhood.
-fn could_change_rule(remark: &str) -> bool {
+pub fn could_change_rule(remark: &str) -> bool {
     let is_telling = |word: &str| {
         matches!(word, "v" | "h")
             || ["hex", "neumann", "state", "generations"]

@@ -555,7 +555,15 @@ fn a_list_of_rules_may_have_names_or_a_heading_or_be_a_sweeps_file() {
     ] {
         assert_eq!(rules_of(&Folder::new().with("list", list), "@list"), wanted, "{list}");
     }
-    for list in ["rule,year\nB3,6/S23,1994\n", "Mine B3,6/S2,3\n", "Either B3/S23 B2/S\n"] {
+    for list in [
+        "rule,year\nB3,6/S23,1994\n",
+        "Mine B3,6/S2,3\n",
+        "Either B3/S23 B2/S\n",
+        "B2/S34 hexagonal\n",
+        "B2/S C3 Brian\n",
+        "B3/S23, seeds\n",
+        "B3/S23 B36S23\n",
+    ] {
         Folder::new()
             .with("list", list)
             .lifegrid("sweep --size 1 -n 0 --rules @list -o -")
