@@ -141,3 +141,12 @@ fn xlifes_lists_a_collections_line_and_mcell_are_read() {
     let torus = open("#MCell\n#BOARD 20x10\n#WRAP 1\n#L A").unwrap();
     assert_eq!(format!("{} {}", torus.size(), torus.edges()), "20x10 torus");
 }
+
+#[test]
+fn a_board_of_one_row_of_512_cells_opens_unless_it_is_a_likely_rule() {
+    let row = |is_alive: &dyn Fn(u16) -> bool| {
+        (0..512).map(|x| if is_alive(x) { "1," } else { "0," }).collect::<String>()
+    };
+    assert_eq!(open(row(&|x| x % 7 == 0)).unwrap().size().to_string(), "512x1");
+    assert_refused(&row(&|x| lifegrid::Rule::life().entry(x)), "may be a rule's table");
+}

@@ -323,9 +323,15 @@ impl<'a> MarkedReader<'a> {
             }
             _ => {}
         }
-        let is_like_a_table =
-            (width, height) == (512, 1) || (width, height) == (64, 8) && !self.is_separated;
-        if is_like_a_table && self.is_grid && !is_named && self.dialect.sizes.is_none() {
+        // Our own boards have separators, so one of those is doubted only if it makes a likely rule.
+        let is_like_a_table = match (width, height) {
+            (512, 1) => !self.is_separated || self.has_brackets || self.rows.starts_with_a_rule,
+            (64, 8) => !self.is_separated,
+            _ => false,
+        };
+        let is_said_to_be_a_board =
+            is_named || self.dialect.sizes.is_some() || header.rule.is_some();
+        if is_like_a_table && self.is_grid && !is_said_to_be_a_board {
             return Err(Error::pattern("its 512 digits may be a rule's table")
                 .with_remedy(Remedy::RuleOrBoard));
         }

@@ -5,7 +5,8 @@ use crate::error::{Error, Result};
 use crate::format::header::{DeclaredSize, Header};
 use crate::format::scanner::Scanner;
 use crate::format::sink::Sink;
-use crate::grid::Size;
+use crate::grid::{Size, bits};
+use crate::rule::{ENTRIES, Rule, Symmetry};
 use crate::sys::text;
 
 /// A single row this long may be a square that has lost its line ends.
@@ -25,6 +26,8 @@ pub struct RowBuilder {
     pub written: DeclaredSize,
     pub first_width: Option<u64>,
     pub is_ragged: bool,
+    /// Whether the first row is the table of an isotropic rule, and not nearly all one digit.
+    pub starts_with_a_rule: bool,
 }
 
 impl RowBuilder {
@@ -51,6 +54,12 @@ impl RowBuilder {
     /// Sends the row on, even if it is empty.
     pub fn end_row(&mut self, sink: &mut Sink<'_>) -> Result<()> {
         self.y += 1;
+        if self.first_width.is_none() && self.cells == u64::from(ENTRIES) {
+            let rule = Rule::from_fn(|index| bits::get(&self.words, index.into()));
+            let alive: u32 = self.words.iter().map(|word| word.count_ones()).sum();
+            self.starts_with_a_rule = (8..=504).contains(&alive)
+                && matches!(rule.symmetry(), Symmetry::OuterTotalistic | Symmetry::Isotropic);
+        }
         if self.cells > 0 {
             sink.row(self.y as i64 - 1, &self.words)?;
             self.is_ragged |= *self.first_width.get_or_insert(self.cells) != self.cells;
