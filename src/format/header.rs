@@ -238,10 +238,18 @@ pub fn labelled_rule(line: &str) -> Option<&str> {
 
 /// Fails on a line that starts with what a spreadsheet writes in a cell that holds an error.
 pub fn refuse_spreadsheet_error(scanner: &Scanner, line: &str) -> Result<()> {
-    const ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"];
-    match ERRORS.iter().find(|error| line.starts_with(*error)) {
+    // They differ between programs and languages, so any such word before a number is one too.
+    let (first, rest) = line.split_once([',', ';', '\t']).unwrap_or((line, ""));
+    let is_listed = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+        .iter()
+        .any(|error| line.starts_with(error));
+    let is_shouted = first.starts_with('#')
+        && first.len() > 2
+        && first.chars().all(|c| c.is_uppercase() || "#/!?".contains(c))
+        && rest.trim().parse::<f64>().is_ok();
+    match (is_listed || is_shouted).then(|| text::quoted(first)) {
         Some(error) => {
-            Err(scanner.error(format!("`{error}` is not a cell, but a spreadsheet's error")))
+            Err(scanner.error(format!("{error} is not a cell, but a spreadsheet's error")))
         }
         None => Ok(()),
     }

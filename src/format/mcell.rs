@@ -30,6 +30,7 @@ fn read(
     let scanner = &mut Scanner::new(source)?;
     let (mut game, mut rule, mut board) = ("life".to_owned(), String::new(), None);
     let (mut wraps, mut cells) = (false, String::new());
+    let mut last_line: u64 = 1;
     while let Some(line) = scanner.next_line()? {
         let (tag, value) = line.split_once(char::is_whitespace).unwrap_or((&line, ""));
         match tag.to_ascii_lowercase().as_str() {
@@ -39,7 +40,12 @@ fn read(
             "#board" => board = Some(value.trim().replace(['x', 'X'], ",")),
             "#wrap" => wraps = value.trim() == "1",
             "#d" => header.add_comment(scanner, value)?,
-            "#l" if cells.len() < MAX_CELL_BYTES => cells += value,
+            "#l" if cells.len() < MAX_CELL_BYTES => {
+                // Each stays on its own line, for the sake of messages.
+                let earlier = std::mem::replace(&mut last_line, scanner.line());
+                cells.extend((earlier..last_line).map(|_| '\n'));
+                cells += value;
+            }
             "#l" => return Err(scanner.error("the cells are past the limit of 16 MiB")),
             "#div" => {
                 return Err(scanner.error(
@@ -50,11 +56,14 @@ fn read(
             _ => return Err(scanner.error("every line of an MCell file starts with `#`")),
         }
     }
+    if cells.is_empty() {
+        return Err(scanner.error("there is no `#L` line of cells, so the file may be cut short"));
+    }
     let grid = board.map(|sides| format!(":{}{sides}", if wraps { 'T' } else { 'P' }));
     let spec = table_of(&game, &rule)
         .and_then(|rule| RuleSpec::parse(&format!("{rule}{}", grid.unwrap_or_default())));
     header.rule = Some(spec);
-    let cells = ByteSource::Memory(format!("x = 0, y = 0\n{cells}!").into_bytes().into());
+    let cells = ByteSource::Memory(format!("x = 0, y = 0{cells}").into_bytes().into());
     (rle::READER.read)(&cells, Hints { preamble: 0, ..hints }, header, sink)?;
     // MCell stores the true cells under any rule.
     header.follows_golly = false;
@@ -66,7 +75,7 @@ fn table_of(game: &str, rule: &str) -> Result<Rule> {
         "life" if rule.is_empty() => Ok(Rule::life()),
         "life" | "generations" => rule.parse(),
         // Its digits count the cell itself among nine.
-        "vote for life" if rule.bytes().all(|byte| byte.is_ascii_digit()) => {
+        "vote for life" if !rule.is_empty() && rule.bytes().all(|byte| byte.is_ascii_digit()) => {
             Ok(Rule::from_fn(|index| rule.contains(&index.count_ones().to_string())))
         }
         "weighted life" => weighted(rule),

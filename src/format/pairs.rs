@@ -80,10 +80,16 @@ fn read<const ROW_FIRST: bool, const SIZED: bool>(
 /// Fails on a heading that names the two axes in the other order.
 fn check_order<const ROW_FIRST: bool>(scanner: &Scanner, heading: &str) -> Result<()> {
     let heading = heading.to_lowercase();
-    let names = heading.split(|c: char| !c.is_alphanumeric()).filter(|name| !name.is_empty());
-    let format = match names.collect::<Vec<&str>>()[..] {
-        ["x" | "col" | "column", "y" | "row"] if ROW_FIRST => "xy",
-        ["y" | "row", "x" | "col" | "column"] if !ROW_FIRST => "row-column",
+    let separators: &[char] = if heading.contains([',', ';']) { &[',', ';'] } else { &[' ', '\t'] };
+    // Such as `y` for `Y pos`, and `row` for `row_index`.
+    let stems = heading
+        .split(separators)
+        .filter_map(|name| name.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty()));
+    let is_across = |stem: &str| matches!(stem.trim_end_matches('s'), "x" | "c" | "col" | "column");
+    let is_down = |stem: &str| matches!(stem.trim_end_matches('s'), "y" | "r" | "row");
+    let format = match stems.collect::<Vec<&str>>()[..] {
+        [first, second] if ROW_FIRST && is_across(first) && is_down(second) => "xy",
+        [first, second] if !ROW_FIRST && is_down(first) && is_across(second) => "row-column",
         _ => return Ok(()),
     };
     Err(scanner.error(format!("the heading has the other order, which is the format {format}")))

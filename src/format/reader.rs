@@ -36,7 +36,7 @@ pub enum Probe<'a> {
     Line {
         text: &'a str,
         is_first: bool,
-        /// The first words of the comments above it, such as `#p`.
+        /// The tags above it that stand alone or before a place, such as `#p`.
         tags: &'a HashSet<String>,
     },
     /// There has been nothing but comments and titles.

@@ -45,7 +45,7 @@ fn collection_entry(line: &str) -> Option<(&str, usize)> {
     };
     let are_numbers =
         [population, dx, dy, period].iter().all(|field| field.trim().parse::<i64>().is_ok());
-    (are_numbers && cells.contains('o') && rule.contains('/'))
+    (are_numbers && cells.contains(['o', 'O']) && rule.contains('/'))
         .then(|| (rule.trim(), line.len() - cells.len()))
 }
 
@@ -84,6 +84,7 @@ fn read(
     let probe = scanner.peek_line(PROBE_BYTES)?;
     let span = find_header(probe);
     let has_header = span.is_some();
+    let mut is_entry = false;
     if let Some(span) = span {
         let line = String::from_utf8_lossy(&probe[span.clone()]).into_owned();
         scanner.consume(span.end);
@@ -91,6 +92,7 @@ fn read(
     } else if let Ok(line) = str::from_utf8(probe).map(str::to_owned)
         && let Some((rule, cells)) = collection_entry(&line)
     {
+        is_entry = true;
         scanner.consume(cells);
         header.set_rule(scanner, rule)?;
     }
@@ -121,6 +123,9 @@ fn read(
     }
     if cursor.count > 0 {
         return Err(scanner.error("the file ends in the middle of a run"));
+    }
+    if is_entry {
+        return Err(scanner.error("there is no closing `!`, so the line may be cut short"));
     }
     if !has_header && cursor.y == 0 && cursor.first_line_end.is_some_and(|x| x < cursor.x) {
         return Err(Error::pattern(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::header::{Header, MAX_TITLES};
+use super::header::{Header, MAX_TITLES, parse_point};
 use super::reader::{Confidence, KNOWN_FORMATS, PROBE_BYTES, Probe, is_title};
 use super::scanner::Scanner;
 use super::source::ByteSource;
@@ -86,7 +86,9 @@ fn identify_text(scanner: &mut Scanner, formats: &[Format]) -> Result<Option<Det
         let whole_line = scanner.take_line()?;
         comments.add_comment(scanner, &whole_line)?;
         if is_comment && tags.len() < MAX_TAGS {
-            tags.extend(text.split_whitespace().next().map(str::to_owned));
+            let (tag, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+            let is_place = !rest.contains('/') && parse_point(rest).is_some();
+            tags.extend((rest.is_empty() || is_place).then(|| tag.to_owned()));
         }
         titles += usize::from(!is_comment);
         preamble += 1;

@@ -68,6 +68,8 @@ fn pairs_are_held_to_their_heading_and_may_be_floats() {
         ("row-column", "\"x\",\"y\"\n0,1\n", "line 1: the heading has the other order"),
         ("xy", "x,y\n1,0\n#DIV/0!,1\n", "line 3: `#DIV/0!`"),
         ("xy", "1,0\n2,#N/A\n", "line 2"),
+        ("xy", "1,0\n#SPILL!,1\n", "line 2: `#SPILL!`"),
+        ("xy", "row_index,col_index\n0,1\n", "line 1: the heading has the other order"),
     ] {
         let error = read(format, text).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
@@ -126,6 +128,10 @@ fn xlifes_lists_a_collections_line_and_mcell_are_read() {
     assert_shape("5, B3/S23, 1, 1, 4, bo$2bo$3o!\n", GLIDER);
     assert_shape("#MCell 4.00\n#GAME Life\n#RULE 23/3\n#D A glider\n#L .A$..\n#L A$3A\n", GLIDER);
     assert_refused("1, B/S0, 0, 0, 1, o!\n2, B/S1, 0, 0, 1, 2o!\n", "line 2: a second pattern");
+    assert_refused("5, B3/S23, 1, 1, 4, bo$2bo$o", "cut short");
+    assert_refused("#MCell\n#L .A$..A$3", "middle of a run");
+    assert_refused("#MCell\n#GAME Life\n", "cut short");
+    assert_refused("#A list of row, column\n0 1\n1 2\n2 0\n", "pairs");
     assert_refused("#MCell 4.00\n#GAME Generations\n#RULE 2/2/3\n#L AB\n", "state");
     for (text, rule) in [
         ("5, B36/S23, 1, 1, 4, bo$2bo$3o!", "B36/S23"),
