@@ -93,6 +93,11 @@ impl OutputFile {
         self.error.as_ref().is_some_and(Error::is_closed_pipe)
     }
 
+    /// Adds to what its failure says.
+    pub fn advise(&mut self, advice: &str) {
+        self.error = self.error.take().map(|error| error.advise(advice));
+    }
+
     pub fn failure(&self) -> Option<&Error> {
         self.error.as_ref().filter(|error| !error.is_closed_pipe())
     }

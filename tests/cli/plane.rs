@@ -278,7 +278,9 @@ fn an_animation_that_outgrows_its_scale_is_kept_under_another_name() {
 fn a_result_that_its_only_output_refuses_is_kept_in_a_snapshot() {
     for output in ["only.rle", "only.txt", "only.png --scale 1"] {
         let folder = Folder::new();
-        folder.run(&format!("gosper-gun -n 1e12 -o {output}")).failed(2, "kept in only.kept.lgrid");
+        folder
+            .run(&format!("gosper-gun -n 1e12 -q -o {output}"))
+            .failed(2, "kept in only.kept.lgrid");
         assert_eq!(folder.summary("only.kept.lgrid -n 0")["population"], 166_666_666_713_u64);
     }
     let folder = Folder::new();

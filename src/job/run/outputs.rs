@@ -263,7 +263,7 @@ impl<'a> RunOutputs<'a> {
             });
         }
         if world.effort().generations > 0 {
-            self.keep_refused_cells(world, events);
+            self.keep_refused_cells(world);
         }
         if let Some(output) = &mut self.plot {
             let svg = plot::draw(&self.series, world);
@@ -295,28 +295,25 @@ impl<'a> RunOutputs<'a> {
 
     /// A format can refuse the plane's cells only after the run. If no other file then has all of
     /// them, they go in a snapshot.
-    fn keep_refused_cells(&self, world: &mut World, events: Events<'_>) {
+    fn keep_refused_cells(&mut self, world: &mut World) {
         let is_whole =
             |format| matches!(format, Format::Rle | Format::Macrocell | Format::Snapshot);
         let are_kept =
             self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.output.is_open())
                 || self.cells.iter().any(|(output, how)| output.is_open() && is_whole(how.format));
-        let is_refused = |output: &&OutputFile| {
+        let is_refused = |output: &&mut OutputFile| {
             output.failure().is_some_and(|error| error.kind() == ErrorKind::Argument)
         };
-        let Some(refused) = self.holders().find(is_refused).filter(|_| !are_kept) else { return };
+        let mut outputs = self.cells.iter_mut().map(|(output, _)| output);
+        let Some(refused) = outputs.find(is_refused).filter(|_| !are_kept) else { return };
         let kept = refused.open_substitute("lgrid").and_then(|mut substitute| {
             substitute.replace(false, |file| world.write_to(file, Format::Snapshot))?;
             Ok(substitute)
         });
-        events(note(match kept {
-            Ok(substitute) => {
-                format!("{refused} cannot hold the result, so it is kept in {substitute}")
-            }
-            Err(error) => {
-                format!("{refused} cannot hold the result, and nor could a snapshot: {error}")
-            }
-        }));
+        refused.advise(&match kept {
+            Ok(substitute) => format!("the result is kept in {substitute}"),
+            Err(error) => format!("nor could it be kept in a snapshot: {error}"),
+        });
     }
 
     /// The search for a repeat runs past it, and comes back.
