@@ -23,6 +23,7 @@ from ._arguments import (
     warn_of,
 )
 from ._native import Pattern
+from ._native import World as NativeWorld
 from ._recording import Recording
 from ._rule import Rule, RuleLike, table_of
 
@@ -72,12 +73,12 @@ class World(ABC):
     """Cells, a rule and a generation."""
 
     __slots__ = ("__weakref__", "_engine", "_native")
-    _native: _native.World
+    _native: NativeWorld
     _engine: Engine
     _IS_PLANE: ClassVar[bool]
 
     @classmethod
-    def _holding(cls: type[AnyWorld], native: _native.World, engine: Engine) -> AnyWorld:
+    def _holding(cls: type[AnyWorld], native: NativeWorld, engine: Engine) -> AnyWorld:
         world = cls.__new__(cls)
         world._native = native
         world._engine = engine
