@@ -156,7 +156,7 @@ fn no_output_destroys_an_input_or_another_output() {
     }
     folder.run("-n 1 --checkpoint -").failed(2, ".lgrid");
     assert_eq!([folder.read("r.txt"), folder.read("b.txt")], ["B36/S23\n", "1 0\n"]);
-    assert_eq!(folder.names(), ["b.txt", "hard.csv", "new.png", "r.txt", "soft.csv"]);
+    assert_eq!(folder.names(), ["b.txt", "hard.csv", "new.png", "new.tsv", "r.txt", "soft.csv"]);
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn words_around_a_drawing_are_not_cells() {
     assert_shape("=-=-=-=\nThe glider, a spaceship\n.O.\n..O\nOOO\n", GLIDER);
     assert_shape("##.\n##.\n\nBlock\n", "OO/OO");
     assert_shape("0,1,0\n0,0,1\nTrue,True,True\n", GLIDER);
-    assert_refused(".O.\n..O\nOOO <- leading edge\n", "line 3");
+    assert_refused(".O.\n..O\nOOO <- leading edge\n", "is not a cell");
     assert_refused("0 1 0\n0 0 1\nNone None 1\n", "line 3");
     for rule in ["!Rule: B36/S23", "Rule: B36/S23"] {
         let text = format!(".O.\n..O\nOOO\n\nThis is a glider.\n{rule}\n");
