@@ -185,6 +185,7 @@ pub use world::World;
 
 /// What belongs to a whole process, and so is for a program to call. The library never does.
 pub mod process {
+    pub use crate::sys::memory::share_one_arena_if_limited;
     pub use crate::sys::panics::silence_caught_panics;
     pub use crate::sys::signals::{QuitRequest, on_request_to_quit};
     pub use crate::sys::{exit_at_once, is_standard_output};

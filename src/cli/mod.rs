@@ -25,6 +25,7 @@ use terminal::ExitStatus;
 /// The whole command. The arguments' choices of engine are made on top of `base`.
 pub fn main(base: EngineOptions) -> ExitCode {
     lifegrid::process::silence_caught_panics();
+    lifegrid::process::share_one_arena_if_limited();
     let parsed = Cli::try_parse();
     if (parsed.is_err() || cfg!(not(feature = "mpi"))) && is_following_rank() {
         return ExitCode::SUCCESS;

@@ -51,6 +51,19 @@ fn available_for_growth() -> Option<u64> {
     available().into_iter().chain(spare).min()
 }
 
+/// Under a limit on address space, has all threads allocate from one arena. glibc would reserve
+/// 64 MiB of addresses for each, and a small allocation could then abort the process.
+pub fn share_one_arena_if_limited() {
+    if address_space_limit().is_some() {
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        #[expect(unsafe_code, reason = "only glibc's own call can set this")]
+        // SAFETY: it takes two integers, and sets one of the allocator's parameters under its lock.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1);
+        }
+    }
+}
+
 /// Only Linux enforces one.
 fn address_space_limit() -> Option<u64> {
     #[cfg(target_os = "linux")]
