@@ -17,7 +17,8 @@ def test_random_tables_match_the_reference(random, shape, edges):
     cells = random.integers(0, 2, (3, *shape))
     expected = [reference.step(grid, 5, table, edges) for grid in cells]
     assert_array_equal(lg.step(cells[0], 5, rule=table, edges=edges, threads=1), expected[0])
-    assert_array_equal(lg.step(cells, 5, rule=table, edges=edges), expected)
+    if shape[1] > 1:  # A batch of grids one cell wide is refused as ambiguous.
+        assert_array_equal(lg.step(cells, 5, rule=table, edges=edges), expected)
 
 
 def test_the_gpu_gives_the_same(random):
