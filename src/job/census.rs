@@ -2,20 +2,19 @@
 
 use std::fmt::{self, Debug};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use rand::distr::{Alphanumeric, SampleString};
-use serde::{Deserialize, Serialize};
 
-use super::common::{Event, Events, ResumeFile, Shard, note, open_plain, report_outputs};
+use super::census_files::{CensusFiles, CensusPaths};
+use super::common::{Event, Events, Shard, note};
 use crate::engine::cpu::Workers;
 use crate::engine::{EngineOptions, engine_setters};
-use crate::error::{Error, ErrorKind, Result};
-use crate::objects::{Findings, RuleStatus, Runner, Sightings, SoupSeries, SoupSymmetry, Tally};
+use crate::error::{Error, Result};
+use crate::objects::{Findings, Runner, SoupSeries, SoupSymmetry, Tally};
 use crate::rule::{Rule, RuleSet};
-use crate::sys::{OutputOpener, Prefix, Rounds, Rows, Table, text};
+use crate::sys::{Rounds, text};
 
 const DEFAULT_GENERATIONS: u64 = 120_000;
 /// Beyond this, a cell could travel further than the census can follow.
@@ -25,10 +24,6 @@ const MAX_ROOT: usize = 100;
 const SHARE: usize = 64;
 /// A survey gives a rule up if half of this many first soups do not settle.
 const TRIAL_SOUPS: u64 = 8;
-/// A kill loses about this much work.
-const SAVE_EVERY: Duration = Duration::from_secs(2);
-const COLUMNS: [&str; 7] =
-    ["rule", "symmetry", "status", "soups", "apgcode", "count", "sample_seed"];
 
 /// Describes a [`Census`].
 #[derive(Clone, Debug, Default)]
@@ -38,9 +33,7 @@ pub struct CensusBuilder {
     symmetry: SoupSymmetry,
     max_generations: Option<u64>,
     shard: Shard,
-    output: Option<PathBuf>,
-    each: Option<PathBuf>,
-    inputs: Vec<PathBuf>,
+    paths: CensusPaths,
     engine: EngineOptions,
 }
 
@@ -68,18 +61,20 @@ impl CensusBuilder {
 
     /// Writes a CSV row for each kind of object, with `-` for standard output. The same census
     /// carries unfinished files on.
-    pub fn output(self, path: impl Into<PathBuf>) -> Self {
-        Self { output: Some(path.into()), ..self }
+    pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.output = Some(path.into());
+        self
     }
 
     /// Writes a line for each soup of one rule: its seed, and then `apgcode:count` for what it leaves.
-    pub fn each(self, path: impl Into<PathBuf>) -> Self {
-        Self { each: Some(path.into()), ..self }
+    pub fn each(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.each = Some(path.into());
+        self
     }
 
     /// Names a file that was read, such as a rule's, so that no output may replace it.
     pub fn input(mut self, path: impl Into<PathBuf>) -> Self {
-        self.inputs.push(path.into());
+        self.paths.inputs.push(path.into());
         self
     }
 
@@ -93,8 +88,7 @@ impl CensusBuilder {
         } else if self.engine.needs_gpu() {
             return Err(Error::argument("a census runs on the CPU, and cannot use a GPU"));
         }
-        let saved_root =
-            || Some(SavedCensus::beside(self.output.as_ref().or(self.each.as_ref())?)?.root);
+        let saved_root = || self.paths.saved_root();
         let fresh_root = || format!("k_{}_", Alphanumeric.sample_string(&mut rand::rng(), 8));
         let root = self.root.clone().or_else(saved_root).unwrap_or_else(fresh_root);
         // Seeds go into CSV files and shell commands, where these characters mean nothing.
@@ -150,26 +144,6 @@ pub struct CensusReport {
     pub is_finished: bool,
 }
 
-/// What a census needs in order to carry on, as JSON in its resume file.
-#[derive(Default, Serialize, Deserialize)]
-struct SavedCensus {
-    root: String,
-    /// The part of each output that agrees with the rest of this.
-    prefixes: Vec<Prefix>,
-    /// In a survey.
-    rules_done: u64,
-    /// For one rule.
-    tally: Tally,
-}
-
-impl SavedCensus {
-    fn beside(output: &Path) -> Option<Self> {
-        let saved =
-            std::fs::read_to_string(ResumeFile::path_beside(&output.canonicalize().ok()?)).ok()?;
-        serde_json::from_str(saved.split_once('\n')?.1).ok()
-    }
-}
-
 impl Census {
     /// Starts describing a census.
     pub fn builder() -> CensusBuilder {
@@ -210,7 +184,7 @@ impl Census {
         mut visit: impl FnMut(Findings),
     ) -> Result<CensusReport> {
         let soups = soups.start..soups.end.max(soups.start);
-        let mut files = CensusFiles::open(self, rules, &soups, &mut events)?;
+        let mut files = self.open_files(rules, &soups, &mut events)?;
         events(Event::Started);
         let report = match rules {
             CensusRules::One(rule) => {
@@ -222,6 +196,26 @@ impl Census {
         }?;
         files.close(report.is_finished, &mut events)?;
         Ok(report)
+    }
+
+    fn open_files(
+        &self,
+        rules: CensusRules<'_>,
+        soups: &Range<u64>,
+        events: Events<'_>,
+    ) -> Result<CensusFiles> {
+        let CensusBuilder { paths, shard, .. } = &self.description;
+        let (set, is_survey) = match rules {
+            CensusRules::One(rule) => (&RuleSet::from_iter([rule]), false),
+            CensusRules::Survey(_) if paths.each.is_some() => {
+                return Err(Error::argument("a line for each soup needs a census of one rule"));
+            }
+            CensusRules::Survey(set) => (set, true),
+        };
+        let SoupSeries { root, symmetry, max_generations } = &self.series;
+        let part = shard.of(if is_survey { set.count() } else { soups.end - soups.start });
+        let options = format!("{is_survey} {root} {symmetry} {max_generations} {soups:?} {part:?}");
+        CensusFiles::open(paths, set, root, &options, events)
     }
 
     fn of_one_rule(
@@ -339,7 +333,7 @@ impl Census {
             let runner = idle().pop();
             let mut runner = runner.map_or_else(|| Runner::new(rule), Ok)?;
             let mut lines = String::new();
-            let listed = self.description.each.as_ref().map(|_| &mut lines);
+            let listed = self.description.paths.each.as_ref().map(|_| &mut lines);
             let tally = self.series.run(&mut runner, share.clone(), listed, &cancel);
             idle().push(runner);
             Ok((tally.soups == share.end - share.start, tally, lines))
@@ -360,166 +354,5 @@ impl Census {
 impl Debug for Census {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Census({}, {})", self.series.symmetry, self.series.root)
-    }
-}
-
-/// The rule, symmetry, status, soups, apgcode, count and sample seed.
-type CensusRow = (String, String, RuleStatus, u64, String, u64, String);
-
-/// A census's outputs, and how far they have got.
-struct CensusFiles {
-    table: Option<Table>,
-    each: Option<Table>,
-    /// Only if there are outputs, and all are files.
-    resume: Option<ResumeFile>,
-    saved: SavedCensus,
-    last_saved: Instant,
-}
-
-impl CensusFiles {
-    fn open(
-        census: &Census,
-        rules: CensusRules<'_>,
-        soups: &Range<u64>,
-        events: Events<'_>,
-    ) -> Result<Self> {
-        let CensusBuilder { output, each, shard, inputs, .. } = &census.description;
-        let (set, is_survey) = match rules {
-            CensusRules::One(rule) => (&RuleSet::from_iter([rule]), false),
-            CensusRules::Survey(_) if each.is_some() => {
-                return Err(Error::argument("a line for each soup needs a census of one rule"));
-            }
-            CensusRules::Survey(set) => (set, true),
-        };
-        let mut opener = OutputOpener::new(&[inputs, set.files()].concat());
-        let mut open = |path: &Option<PathBuf>, heading: &[&'static str]| {
-            let output = path.as_ref().map(|path| open_plain(&mut opener, path)).transpose();
-            output.map(|output| Some(Table::new(output?, heading.to_vec())))
-        };
-        let (table, each) = (open(output, &COLUMNS)?, open(each, &[])?);
-
-        let SoupSeries { root, symmetry, max_generations } = &census.series;
-        let part = shard.of(if is_survey { set.count() } else { soups.end - soups.start });
-        let names = [&table, &each]
-            .map(|table| table.as_ref().map(|table| table.output.file()?.file_name()));
-        let options =
-            format!("{is_survey} {root} {symmetry} {max_generations} {soups:?} {part:?} {names:?}");
-        let mut resume: Option<ResumeFile> = None;
-        if let Some(first) = table.iter().chain(&each).find(|table| table.output.is_file()) {
-            resume = ResumeFile::beside(&first.output, &mut opener, "census", set, &options)?;
-        }
-        let saved = SavedCensus { root: root.clone(), ..SavedCensus::default() };
-        let mut files = Self { table, each, resume: None, saved, last_saved: Instant::now() };
-        if let Some(resume) = &resume {
-            files.carry_on(resume, events)?;
-        }
-        // What has gone down a pipe cannot be carried on.
-        files.resume = resume.filter(|_| files.tables().all(|table| table.output.is_file()));
-
-        let kept = std::mem::take(&mut files.saved.prefixes);
-        for (number, table) in files.tables().enumerate() {
-            table.begin(kept.get(number).map_or(0, |prefix| prefix.length), kept.is_empty());
-        }
-        files.save().map(|()| files)
-    }
-
-    /// Takes up what an unfinished census has saved, if there is one. Fails if a file has changed since.
-    fn carry_on(&mut self, resume: &ResumeFile, events: Events<'_>) -> Result<()> {
-        let Some(json) = resume.load()? else { return Ok(()) };
-        let saved: SavedCensus = serde_json::from_str(&json)
-            .map_err(|_| resume.refusal("its unfinished census is damaged; put that back"))?;
-        for (table, &prefix) in self.tables().zip(&saved.prefixes) {
-            if !table.has_prefix(prefix)? {
-                let name = &table.output;
-                return Err(resume.refusal(&format!(
-                    "{name} has been changed since its unfinished census wrote it; put that back"
-                )));
-            }
-        }
-        self.saved = saved;
-        events(note(format!("carrying on the unfinished census in {}", resume.results)));
-        Ok(())
-    }
-
-    fn tables(&mut self) -> impl Iterator<Item = &mut Table> {
-        self.table.iter_mut().chain(&mut self.each)
-    }
-
-    fn are_open(&mut self) -> bool {
-        self.tables().all(|table| table.output.is_open())
-    }
-
-    /// Puts every file on disk, even after one has failed, and says whether all are there.
-    fn sync(&mut self) -> bool {
-        self.tables().map(Table::sync).filter(|&is_written| !is_written).count() == 0
-    }
-
-    /// Saves if that is due, and says whether the outputs still take more.
-    fn keep_up(&mut self) -> Result<bool> {
-        if self.last_saved.elapsed() >= SAVE_EVERY {
-            self.save()?;
-        }
-        Ok(self.are_open())
-    }
-
-    /// Puts the files on disk, and then what says how far they go.
-    fn save(&mut self) -> Result<()> {
-        self.last_saved = Instant::now();
-        self.saved.prefixes = self.tables().map(|table| table.prefix()).collect();
-        let is_written = self.sync();
-        let Some(resume) = self.resume.as_ref().filter(|_| is_written) else { return Ok(()) };
-        resume.save(&serde_json::to_string(&self.saved).map_err(std::io::Error::from)?)
-    }
-
-    /// A rule that leaves nothing still has a row.
-    fn add_rows(&mut self, found: &Findings, symmetry: SoupSymmetry) {
-        let Some(table) = &mut self.table else { return };
-        let nothing = [Sightings { apgcode: String::new(), count: 0, sample_seed: String::new() }];
-        let rule = found.rule.notation();
-        let mut rows = Rows::new();
-        for object in if found.objects.is_empty() { &nothing[..] } else { &found.objects } {
-            rows.field(&rule).field(symmetry).field(found.status).field(found.soups);
-            rows.field(&object.apgcode).field(object.count).field(&object.sample_seed).end_row();
-        }
-        table.add(&rows.take());
-    }
-
-    /// Reads back the findings of the rules that a survey had done.
-    fn for_each_earlier_rule(&self, visit: &mut dyn FnMut(Findings)) -> Result<()> {
-        let Some(table) = self.table.as_ref().filter(|_| self.saved.rules_done > 0) else {
-            return Ok(());
-        };
-        let Some(mut earlier) = table.read()? else { return Ok(()) };
-        let mut current: Option<(String, Findings)> = None;
-        while let Some(row) = earlier.next_row()? {
-            let damaged = |error| Error::new(ErrorKind::Io, format!("{error}")).at(&table.output);
-            let (notation, _, status, soups, apgcode, count, sample_seed): CensusRow =
-                row.deserialize(None).map_err(damaged)?;
-            // A set may hold one rule twice running, and then its first object comes again.
-            let is_another = |(known, found): &mut (String, Findings)| {
-                *known != notation
-                    || found.objects.first().is_none_or(|first| first.apgcode == apgcode)
-            };
-            current.take_if(is_another).into_iter().for_each(|(_, found)| visit(found));
-            let rule = notation.parse()?;
-            let fresh = Findings { rule, status, soups, objects: Vec::new(), longest_lived: None };
-            let (_, found) = current.get_or_insert((notation, fresh));
-            found.objects.extend((count > 0).then_some(Sightings { apgcode, count, sample_seed }));
-        }
-        current.into_iter().for_each(|(_, found)| visit(found));
-        Ok(())
-    }
-
-    fn close(mut self, is_finished: bool, events: Events<'_>) -> Result<()> {
-        let is_written = self.sync();
-        match self.resume.take() {
-            Some(resume) if is_finished && is_written => {
-                self.tables().for_each(|table| table.output.drop_backup_if_same());
-                resume.remove()?;
-            }
-            Some(_) => events(note("interrupted; the same census carries its files on")),
-            None => {}
-        }
-        report_outputs(self.tables().map(|table| &table.output), None, events)
     }
 }

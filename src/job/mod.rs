@@ -4,6 +4,7 @@
 //! events and the report that come back.
 
 mod census;
+mod census_files;
 mod common;
 mod recording;
 mod run;
