@@ -1,0 +1,163 @@
+//! `lifegrid identify`.
+
+use serde_json::json;
+
+use super::identify;
+use crate::common::command::Folder;
+
+#[test]
+fn objects_are_identified() {
+    let folder =
+        Folder::new().with("b0.rle", "x = 7, y = 4, rule = B013568/S01\nbo4bo$b2ob3o$2o3bo$2bobo!");
+    let keys = [
+        "kind",
+        "period",
+        "dx",
+        "dy",
+        "apgcode",
+        "speed",
+        "min_population",
+        "max_population",
+        "heat",
+    ];
+    assert_eq!(
+        identify(&folder, "glider", &keys),
+        json!(["spaceship", 4, 1, 1, "xq4_153", "c/4 diagonal", 5, 5, 4.0])
+    );
+    assert_eq!(
+        identify(&folder, "xp15_4r4z4r4", &keys),
+        json!(["oscillator", 15, 0, 0, "xp15_4r4z4r4", null, 12, 40, 22.4])
+    );
+    assert_eq!(
+        identify(&folder, "xq4_6frc", &["apgcode", "speed"]),
+        json!(["xq4_6frc", "c/2 orthogonal"])
+    );
+    assert_eq!(
+        identify(&folder, "xs8_33yzy033", &["kind", "apgcode"]),
+        json!(["still life", "xs8_33yzy033"])
+    );
+    assert_eq!(identify(&folder, "b0.rle", &["kind", "period"]), json!(["spaceship", 168]));
+}
+
+#[test]
+fn an_object_is_the_same_just_in_its_range_of_rules() {
+    let folder = Folder::new();
+    let ends = identify(
+        &folder,
+        "glider",
+        &["min_life_like_rule", "max_life_like_rule", "min_rule", "max_rule"],
+    );
+    assert_eq!([&ends[0], &ends[1], &ends[2]], ["B3/S23", "B3678/S0235678", "B3aijn/S2ae3jnr"]);
+    for rule in ends.as_array().unwrap() {
+        assert_eq!(
+            identify(&folder, &format!("glider --rule {}", rule.as_str().unwrap()), &["apgcode"]),
+            json!(["xq4_153"])
+        );
+    }
+    assert_eq!(identify(&folder, "glider --rule B3aijn/S2ae3jn", &["apgcode"]), json!([null]));
+}
+
+#[test]
+fn a_rule_without_a_symmetry_tells_images_apart() {
+    // Everything stays as it is, but for one neighbourhood that these do not have.
+    let rule = lifegrid::Rule::from_fn(|index| (index & 16 != 0) != (index == 0b111_111_001));
+    let folder = Folder::new().with("across.rle", "3o!").with("down.rle", "o$o$o!");
+    let codes = ["across", "down"]
+        .map(|name| identify(&folder, &format!("{name}.rle --rule {rule}"), &["apgcode"]));
+    assert_eq!(codes, [json!(["xs3_111"]), json!(["xs3_7"])]);
+}
+
+#[test]
+fn other_patterns_meet_their_fates() {
+    let folder = Folder::new().with("far.rle", "bo$2bo$3o3000$3002b2o$3002b2o!");
+    assert_eq!(identify(&folder, "diehard", &["kind", "generation"]), json!(["dies", 130]));
+    assert_eq!(
+        identify(&folder, "acorn", &["kind", "generation", "population"]),
+        json!(["settles", 5206, 633])
+    );
+    assert_eq!(
+        identify(&folder, "r-pentomino", &["objects"])[0][1],
+        json!({"apgcode": "xq4_153", "count": 6})
+    );
+    assert_eq!(identify(&folder, "gosper-gun", &["kind"]), json!(["grows"]));
+    assert_eq!(identify(&folder, "glider --rule seeds", &["kind"]), json!(["grows"]));
+    assert!(
+        folder.lifegrid("identify acorn -n 500").stdout.contains("a larger -n gives it longer")
+    );
+    // The population is steady long before the glider reaches the block.
+    assert!(identify(&folder, "far.rle", &["generation"])[0].as_u64() > Some(11_000));
+}
+
+#[test]
+fn growth_that_ends_is_not_taken_for_growth_without_end() {
+    let gun = "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o";
+    let folder = Folder::new()
+        .with("eaten.rle", format!("{gun}600$622b2o$622bobo$624bo$624b2o!"))
+        .with("lidka.rle", "bo$obo$bo8$8bo$6bobo$5b2obo2$4b3o!");
+    assert_eq!(identify(&folder, "eaten.rle", &["kind"]), json!(["settles"]));
+    assert_eq!(identify(&folder, "lidka.rle -n 10000", &["kind"]), json!(["unknown"]));
+    assert!(
+        folder
+            .lifegrid("identify glider --rule B012345678/S012345678")
+            .stdout
+            .contains("live background")
+    );
+}
+
+#[test]
+fn a_replicator_is_no_explosion() {
+    let command = "census --rule highlife --root k_lifegrid --first 115 --soups 1 --each -";
+    assert_eq!(Folder::new().lifegrid(command).stdout, "k_lifegrid115 zz_LINEAR:1\n");
+}
+
+#[test]
+fn every_rule_in_a_range_runs_an_object_on_a_live_background() {
+    let folder = Folder::new().with("a.rle", "x = 3, y = 3, rule = B0123478/S01234678\nbo$2bo$3o!");
+    let keys = ["min_life_like_rule", "max_life_like_rule", "min_rule", "max_rule"];
+    for rule in identify(&folder, "a.rle", &keys).as_array().unwrap() {
+        let under = format!("a.rle --rule {}", rule.as_str().unwrap());
+        for pattern in [under.replace("a.rle", "xq4_153"), under] {
+            assert_eq!(identify(&folder, &pattern, &["apgcode"]), json!(["xq4_153"]), "{pattern}");
+        }
+    }
+}
+
+#[test]
+fn a_hexagonal_object_has_one_code_along_all_three_axes() {
+    for cells in ["2o!", "o$o!", "o$bo!"] {
+        let folder = Folder::new().with("a.rle", format!("x = 0, y = 0, rule = B2/S34H\n{cells}"));
+        assert_eq!(identify(&folder, "a.rle", &["apgcode"]), json!(["xp2_3"]), "{cells}");
+    }
+}
+
+#[test]
+fn only_an_object_past_lifelibs_limits_is_oversized() {
+    let code = |cells: String| {
+        let folder =
+            Folder::new().with("a.rle", format!("x = 0, y = 0, rule = B/S012345678\n{cells}!"));
+        identify(&folder, "a.rle", &["apgcode"])[0].as_str().unwrap().to_owned()
+    };
+    assert!(code("o300bo".into()).starts_with("xs2_"));
+    assert!(code("o197$197bo".into()).starts_with("xs2_"));
+    assert_eq!(code("o198$198bo".into()), "ov_s2");
+    assert!(code("3200o".into()).starts_with("xs3200_"));
+    assert_eq!(code("3205o".into()), "ov_s3205");
+}
+
+#[test]
+fn a_pattern_is_identified_on_the_grid_that_it_names() {
+    let folder = Folder::new()
+        .with("torus.rle", "x = 3, y = 3, rule = B3/S23:T8,8\nbo$2bo$3o!")
+        .with("board.txt", "0 1 0\n0 0 1\n1 1 1\n");
+    let keys = ["kind", "period", "heat", "apgcode"];
+    assert_eq!(identify(&folder, "torus.rle", &keys), json!(["oscillator", 32, 4.0, null]));
+    for on_plane in ["torus.rle --unbounded", "board.txt"] {
+        assert_eq!(identify(&folder, on_plane, &keys), json!(["spaceship", 4, 4.0, "xq4_153"]));
+    }
+    for (rule, kind) in
+        [("B3/S23:P8,8", "settles"), ("B/S:T8,8", "dies"), ("B3/S23:T0,8", "unknown")]
+    {
+        let arguments = format!("torus.rle --rule {rule} -n 200");
+        assert_eq!(identify(&folder, &arguments, &["kind"]), json!([kind]), "{rule}");
+    }
+}
